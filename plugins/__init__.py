@@ -1,0 +1,1 @@
+"""The bundled plugins. Installed ones join this package when they load."""

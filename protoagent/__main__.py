@@ -1,0 +1,3 @@
+from protoagent.cli.main import main
+
+main()

@@ -1,0 +1,73 @@
+"""How client commands reach a daemon."""
+
+import json
+import os
+import ssl
+from contextlib import suppress
+from typing import Annotated, Any
+from urllib.parse import quote
+
+import httpx
+import typer
+
+from protoagent.errors import BadInput, PeerError
+from protoagent.paths import address_file, instance_root
+from protoagent.redaction import remember_secret
+
+DEFAULT_URL = "http://127.0.0.1:7870"
+
+UrlOption = Annotated[
+    str | None,
+    typer.Option("--url", help=f"The daemon. Default: PROTOAGENT_URL, this instance's daemon, or {DEFAULT_URL}."),
+]
+TokenOption = Annotated[str | None, typer.Option("--token", help="Its token. Default: A2A_AUTH_TOKEN.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the tool's result as JSON.")]
+
+
+class Client:
+    def __init__(self, url: str | None = None, token: str | None = None) -> None:
+        url = (url or os.environ.get("PROTOAGENT_URL") or _local_url()).strip().rstrip("/").removesuffix("/a2a")
+        self.url = url if "://" in url else f"http://{url}"
+        token = remember_secret((os.environ.get("A2A_AUTH_TOKEN", "") if token is None else token).strip())
+        if not (token.isascii() and token.isprintable()):
+            raise BadInput("The token must be printable ASCII; check --token and A2A_AUTH_TOKEN.")
+        # Loading the certificate store takes longer than the call itself, so plain HTTP gets an empty one.
+        tls = ssl.create_default_context() if self.url.startswith("https") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self.http = httpx.Client(
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            timeout=httpx.Timeout(None, connect=10),
+            verify=tls,
+            trust_env=False,
+        )
+
+    def call(self, tool: str, /, **arguments: Any) -> Any:
+        """Call a tool. Arguments that are None are left to the tool's defaults."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        return self.request("POST", f"/api/tools/{quote(tool, safe='')}", given)
+
+    def request(self, method: str, path: str, body: Any = None) -> Any:
+        try:
+            response = self.http.request(method, self.url + path, json=body)
+            result = response.json()
+        except UnicodeEncodeError:
+            raise BadInput("An argument is not valid UTF-8 text.") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise PeerError(
+                f"No daemon answered at {self.url} ({error}); start one with `protoagent up` or `protoagent serve`, "
+                "or pass --url.",
+                code="peer_unreachable",
+            ) from None
+        except ValueError:
+            result = None
+        if not isinstance(result, dict):
+            raise PeerError(f"{self.url} answered {response.status_code}, but not as a daemon would; check --url.")
+        if not response.is_success:
+            detail = str(result.get("detail", f"{self.url} answered {response.status_code}."))
+            raise PeerError(detail, code=result.get("code"), peer_status=response.status_code)
+        return result
+
+
+def _local_url() -> str:
+    with suppress(OSError, ValueError, KeyError):
+        return str(json.loads(address_file(instance_root()).read_bytes())["url"])
+    return DEFAULT_URL

@@ -1,0 +1,74 @@
+"""`protoagent fleet`: the /api/fleet routes without curl."""
+
+import os
+from typing import Annotated
+from urllib.parse import quote
+
+import typer
+
+from protoagent.cli.client import Client, JsonOption, TokenOption, UrlOption
+from protoagent.cli.output import print_json, print_table, say
+from protoagent.errors import BadInput
+
+fleet = typer.Typer(no_args_is_help=True)
+
+Name = Annotated[str, typer.Argument(help="The agent's name in this fleet, which is also its board's.")]
+TokenVariable = Annotated[
+    str | None, typer.Option("--token-env", metavar="VARIABLE", help="A variable that holds the remote's token.")
+]
+
+
+@fleet.command("list")
+def list_agents(url: UrlOption = None, token: TokenOption = None, as_json: JsonOption = False) -> None:
+    """List this daemon, its local members and its remotes."""
+    result = Client(url, token).request("GET", "/api/fleet")
+    if as_json:
+        print_json(result)
+        return
+    kinds = [("host" if it.get("host") else "remote" if it.get("remote") else "member", it) for it in result["agents"]]
+    print_table(["name", "kind", "url", "pid"], [(it["name"], kind, it["url"], it["pid"]) for kind, it in kinds])
+
+
+@fleet.command()
+def add(
+    name: Name,
+    address: Annotated[str, typer.Argument(help="The remote's URL.")],
+    token_env: TokenVariable = None,
+    url: UrlOption = None,
+    token: TokenOption = None,
+) -> None:
+    """Register a team that runs elsewhere."""
+    body = {"name": name, "url": address, "token": _read_token(token_env)}
+    result = Client(url, token).request("POST", "/api/fleet/remotes", body)
+    say(f"Added {name}." if result["reachable"] else f"Added {name}, though it does not answer yet.")
+
+
+@fleet.command()
+def edit(
+    name: Name,
+    rename: Annotated[str | None, typer.Option(help="Its new name. Links and baselines follow.")] = None,
+    address: Annotated[str | None, typer.Option(help="Its new URL.")] = None,
+    token_env: TokenVariable = None,
+    url: UrlOption = None,
+    token: TokenOption = None,
+) -> None:
+    """Change a remote's name, URL or token."""
+    body = {"name": rename, "url": address, "token": _read_token(token_env)}
+    result = Client(url, token).request("PATCH", f"/api/fleet/remotes/{quote(name, safe='')}", body)
+    say(f"{result['agent']['name']} is at {result['agent']['url']}.")
+
+
+@fleet.command()
+def remove(name: Name, url: UrlOption = None, token: TokenOption = None) -> None:
+    """Forget a remote, or stop and forget a local member. Its repo, board and workspace stay."""
+    client = Client(url, token)
+    agents = client.request("GET", "/api/fleet")["agents"]
+    local = any(it["name"] == name and not it.get("remote") and not it.get("host") for it in agents)
+    client.request("DELETE", f"/api/fleet/{'' if local else 'remotes/'}{quote(name, safe='')}")
+    say(f"Removed {name}.")
+
+
+def _read_token(variable: str | None) -> str | None:
+    if variable and variable not in os.environ:
+        raise BadInput("--token-env takes the name of an exported variable, and no variable has that name.")
+    return os.environ[variable] if variable else None

@@ -1,0 +1,67 @@
+"""The `protoagent` command."""
+
+import importlib
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from protoagent import __version__
+from protoagent.errors import ProtoagentError
+from protoagent.plugins.manifest import Command, bundled_manifests
+from protoagent.redaction import redact
+from protoagent.text import printable
+
+HOST_COMMANDS = {
+    "serve": Command("protoagent.cli.serve:serve", "Run one daemon."),
+    "call": Command("protoagent.cli.call:call", "Call any tool and print its JSON; with no tool, list them."),
+    "fleet": Command("protoagent.cli.fleet:fleet", "List the fleet, and add, change or remove its agents."),
+}
+
+
+def all_commands() -> dict[str, Command]:
+    commands = dict(HOST_COMMANDS)
+    for manifest in bundled_manifests().values():
+        for name, command in manifest.commands.items():
+            commands.setdefault(name, Command(f"{manifest.package}.{command.run}", command.help))
+    return commands
+
+
+def build_cli(commands: dict[str, Command], wanted: list[str]) -> typer.Typer:
+    """Only the `wanted` commands are imported. The rest are there by name, for --help and for spelling hints."""
+    cli = typer.Typer(add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
+    cli.callback()(_root)
+    for name, command in commands.items():
+        module, _, attribute = command.run.partition(":")
+        target = getattr(importlib.import_module(module), attribute) if name in wanted else lambda: None
+        if isinstance(target, typer.Typer):
+            cli.add_typer(target, name=name, help=command.help)
+        else:
+            cli.command(name, help=f"{command.help}\n\n{target.__doc__ or ''}", short_help=command.help)(target)
+    return cli
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """One PM agent directs many team agents, each with its own repo and board."""
+
+
+def main() -> None:
+    wanted = [word for word in sys.argv[1:] if not word.startswith("-")][:1]
+    try:
+        build_cli(all_commands(), wanted)(prog_name="protoagent")
+    except ProtoagentError as error:
+        sys.exit(printable(redact(error.detail)))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,18 @@
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from protoagent.config import load_config
+from protoagent.daemon import run_daemon
+from protoagent.paths import instance_root
+
+
+def serve(
+    config: Annotated[Path | None, typer.Option(help="A config file, in place of the instance's config.yaml.")] = None,
+    host: Annotated[str | None, typer.Option(help="The address to listen on (127.0.0.1).")] = None,
+    port: Annotated[int | None, typer.Option(help="The port to listen on (7870); 0 picks a free one.")] = None,
+) -> None:
+    root = instance_root()
+    asyncio.run(run_daemon(root, load_config(root, config, {"network": {"bind": host, "port": port}})))

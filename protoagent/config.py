@@ -1,0 +1,120 @@
+"""The config cascade: defaults, the box's file, the instance's file, the environment, then flags."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from protoagent.errors import BadInput, ConfigError
+from protoagent.models import explain
+from protoagent.parsing import MAX_YAML_BYTES, parse_yaml
+from protoagent.paths import box_root
+from protoagent.settings import Settings
+from protoagent.text import did_you_mean
+
+T = TypeVar("T")
+KeyPath = Sequence[int | str]
+
+# Variables that configure one daemon. A daemon's local members do not inherit them.
+ENVIRONMENT = {
+    "A2A_AUTH_TOKEN": ("auth", "token"),
+    "AGENT_NAME": ("identity", "name"),
+    "PROTOAGENT_HOST": ("network", "bind"),
+}
+
+
+@dataclass(frozen=True)
+class Layer:
+    source: str
+    values: Mapping[str, Any]
+    folder: Path | None = None
+
+    def depth_of(self, key: KeyPath) -> int:
+        """How many leading steps of `key` this layer sets."""
+        value: Any = self.values
+        for depth, step in enumerate(key):
+            children = dict(enumerate(value)) if isinstance(value, list) else value
+            if not isinstance(children, Mapping) or step not in children:
+                return depth
+            value = children[step]
+        return len(key)
+
+
+class Config:
+    """The merged layers, which remember where each value came from."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        self.layers = layers
+        self._values: dict[str, Any] = {}
+        for layer in layers:
+            self._values = merge(self._values, layer.values)
+        ours = {key: value for key, value in self._values.items() if key in Settings.model_fields}
+        self.settings = self._validate(Settings, ours, ())
+
+    def section(self, name: str, shape: type[T], default: Any) -> T:
+        return self._validate(shape, self._values.get(name, default), (name,))
+
+    def check_sections(self, plugin_sections: Collection[str]) -> None:
+        known = [*Settings.model_fields, *plugin_sections]
+        for key in self._values:
+            if key not in known:
+                raise self.error((key,), f"is not a known key{did_you_mean(str(key), known)}")
+
+    def path(self, key: KeyPath, value: str) -> Path:
+        """A relative path is relative to the file that sets it, never to the working directory."""
+        return ((self._origin(key).folder or Path.cwd()) / Path(value).expanduser()).resolve()
+
+    def error(self, key: KeyPath, problem: str) -> ConfigError:
+        return ConfigError(f"{self._origin(key).source}: {'.'.join(map(str, key))} {problem}.")
+
+    def _origin(self, key: KeyPath) -> Layer:
+        best = max(reversed(self.layers), key=lambda layer: layer.depth_of(key))
+        return best if best.depth_of(key) else next((it for it in reversed(self.layers) if it.folder), best)
+
+    def _validate(self, shape: type[T], value: Any, prefix: KeyPath) -> T:
+        try:
+            return TypeAdapter(shape).validate_python(value)
+        except ValidationError as failure:
+            where, problem = explain(failure.errors()[0])
+            raise self.error((*prefix, *where), problem) from None
+
+
+def load_config(root: Path, file: Path | None = None, flags: Mapping[str, Any] | None = None) -> Config:
+    """Read the cascade for the instance at `root`. `file` stands in for its config.yaml and must exist."""
+    if file and not file.exists():
+        raise ConfigError(f"The config file {file} does not exist.")
+    layers = [read_layer(box_root() / "host-config.yaml"), read_layer(file or root / "config.yaml")]
+    for variable, (section, key) in ENVIRONMENT.items():
+        if os.environ.get(variable):
+            layers.append(Layer(variable, {section: {key: os.environ[variable]}}))
+    return Config([*layers, Layer("The command line", flags or {})])
+
+
+def read_layer(path: Path) -> Layer:
+    try:
+        with path.open("rb") as file:
+            values = parse_yaml(file.read(MAX_YAML_BYTES + 1), str(path))
+    except FileNotFoundError:
+        values = None
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be read: {error.strerror}.") from None
+    except BadInput as error:
+        raise ConfigError(error.detail) from None
+    if not isinstance(values, dict | None):
+        raise ConfigError(f"{path} should be a mapping of keys to values.")
+    return Layer(str(path), values or {}, path.absolute().parent)
+
+
+def merge(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge key by key. Anything else replaces what is below it, and null sets nothing."""
+    merged = dict(below)
+    for key, value in above.items():
+        if isinstance(value, Mapping):
+            under = merged.get(key)
+            merged[key] = merge(under if isinstance(under, Mapping) else {}, value)
+        elif value is not None:
+            merged[key] = value
+    return merged

@@ -1,0 +1,90 @@
+"""Remotes and members under one set of names."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from protoagent.concurrency import Signal
+from protoagent.errors import BadInput, NotFound
+from protoagent.fleet.members import Members
+from protoagent.fleet.roster import Member, Remote, RemoteList, new_agent_id
+from protoagent.peers import Peer
+from protoagent.storage.json_file import JsonFile
+from protoagent.text import listed, shorten
+
+MAX_AGENTS = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Agent(Peer):
+    """A fleet entry. Its id never changes; its name and URL may. A member that is down has an empty URL."""
+
+    id: str
+    local: bool
+
+
+class Fleet:
+    def __init__(self, root: Path) -> None:
+        self.changed = Signal()
+        self.members = Members(root, self.changed)
+        self._remotes = JsonFile(root / "remotes.json", RemoteList)
+        self._naming = asyncio.Lock()
+
+    async def agents(self) -> list[Agent]:
+        found = []
+        for member in await self.members.all():
+            address = self.members.address(member.name)
+            found.append(Agent(member.name, address.url if address else "", member.token, id=member.id, local=True))
+        remotes = (await self._remotes.read()).remotes
+        return found + [Agent(it.name, it.url, it.token, id=it.id, local=False) for it in remotes]
+
+    async def add_member(self, name: str, config: Mapping[str, Any], port: int = 0) -> Member:
+        async with self._naming:
+            await self._check_free(name, None)
+            return await self.members.add(name, config, port)
+
+    async def add_remote(self, name: str, url: str, token: str) -> Remote:
+        remote = Remote(id=new_agent_id(name), name=name, url=url, token=token)
+        async with self._naming:
+            await self._check_free(name, url)
+            async with self._remotes.edit() as stored:
+                stored.remotes.append(remote)
+        self.changed.notify()
+        return remote
+
+    async def update_remote(self, name_or_id: str, changes: Mapping[str, str]) -> Remote:
+        async with self._naming:
+            before = _find(await self._remotes.read(), name_or_id)
+            after = before.model_copy(update=changes)
+            await self._check_free(after.name, after.url, replacing=before.id)
+            async with self._remotes.edit() as stored:
+                stored.remotes = [after if remote.id == after.id else remote for remote in stored.remotes]
+        self.changed.notify()
+        return after
+
+    async def remove_remote(self, name_or_id: str) -> Remote:
+        async with self._naming, self._remotes.edit() as stored:
+            remote = _find(stored, name_or_id)
+            stored.remotes.remove(remote)
+        self.changed.notify()
+        return remote
+
+    async def _check_free(self, name: str, url: str | None, replacing: str = "") -> None:
+        others = [agent for agent in await self.agents() if agent.id != replacing]
+        if len(others) >= MAX_AGENTS:
+            raise BadInput(f"The fleet is at its limit of {MAX_AGENTS:,} boards; remove one first.", code="too_many")
+        for other in others:
+            if other.name.lower() == name.lower():
+                raise BadInput(f"The fleet already has {other.name}; choose another name.", code="name_taken")
+            if other.url == url:
+                raise BadInput(f"{url} is already in the fleet, as {other.name}.", code="url_taken")
+
+
+def _find(stored: RemoteList, name_or_id: str) -> Remote:
+    by_name = [remote for remote in stored.remotes if remote.name.lower() == name_or_id.lower()]
+    for remote in by_name or [remote for remote in stored.remotes if remote.id == name_or_id]:
+        return remote
+    known = listed(remote.name for remote in stored.remotes)
+    raise NotFound(f"No remote is named {shorten(name_or_id, 80)}; the remotes are: {known}.", code="unknown_remote")

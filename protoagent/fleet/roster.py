@@ -1,0 +1,51 @@
+"""What is stored about remotes and members."""
+
+import re
+import secrets
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from protoagent.clock import utc_now
+from protoagent.models import Model, Secret, Word
+from protoagent.storage.json_file import Document
+from protoagent.urls import AgentUrl
+
+
+def _agent_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9_][A-Za-z0-9_-]{0,63}", name) or name.lower() == "host":
+        raise ValueError("must be up to 64 letters, digits, - and _, must not start with -, and must not be host")
+    return name
+
+
+AgentName = Annotated[Word, AfterValidator(_agent_name)]
+
+
+def new_agent_id(name: str) -> str:
+    return f"{name}-{secrets.token_hex(2)}"
+
+
+class Remote(Model):
+    id: str
+    name: AgentName
+    url: AgentUrl
+    token: Secret = ""
+    added: datetime = Field(default_factory=utc_now)
+
+
+class RemoteList(Document):
+    remotes: list[Remote] = Field(default_factory=list)
+
+
+class Member(Model):
+    id: str
+    name: AgentName
+    token: Secret
+    port: int = 0
+    """The port that was asked for. With 0, each start picks a free one."""
+    added: datetime = Field(default_factory=utc_now)
+
+
+class MemberList(Document):
+    members: list[Member] = Field(default_factory=list)

@@ -1,0 +1,43 @@
+"""The parts of a running daemon that its routes and plugins share."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from protoagent.a2a.skills import Skills
+from protoagent.concurrency import Signal
+from protoagent.config import Config
+from protoagent.fleet.fleet import Fleet
+from protoagent.peers import Peers
+from protoagent.settings import Settings
+from protoagent.tools import Tools
+
+Hook = Callable[[], Awaitable[None]]
+
+
+@dataclass
+class Host:
+    root: Path
+    """The instance root, where all state is kept."""
+    config: Config
+    fleet: Fleet
+    peers: Peers
+    tools: Tools = field(default_factory=Tools)
+    skills: Skills = field(default_factory=Skills)
+    url: str = ""
+    """Where this daemon listens; empty until it does."""
+    stopping: bool = False
+    stop_requested: Signal = field(default_factory=Signal)
+    """Sent as `stopping` turns true, so that requests which are waiting for something can end."""
+
+    @property
+    def settings(self) -> Settings:
+        return self.config.settings
+
+    @property
+    def name(self) -> str:
+        return self.settings.identity.name
+
+    def stop(self) -> None:
+        self.stopping = True
+        self.stop_requested.notify()

@@ -1,0 +1,1 @@
+"""Finding and loading plugins. The plugins themselves live in `protoagent_plugins`."""

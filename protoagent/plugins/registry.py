@@ -1,0 +1,83 @@
+"""What a plugin's `register(registry)` is given."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from aiohttp import web
+
+from protoagent.a2a.skills import Skill
+from protoagent.errors import ConfigError
+from protoagent.host import Hook, Host
+from protoagent.plugins.manifest import Manifest
+from protoagent.tools import Tool, ToolFunction
+
+T = TypeVar("T")
+
+
+class Registry:
+    """Collects what one plugin adds. None of it takes effect unless `register` returns."""
+
+    def __init__(self, host: Host, manifest: Manifest, provided: dict[type, object]) -> None:
+        self.host = host
+        self.manifest = manifest
+        self.provided = dict(provided)
+        self.tools: list[Tool] = []
+        self.skills: list[Skill] = []
+        self.routes: list[web.RouteDef] = []
+        self.public_routes: list[web.RouteDef] = []
+        self.services: dict[str, Hook] = {}
+        self.start_hooks: list[Hook] = []
+        self.stop_hooks: list[Hook] = []
+
+    def config(self, shape: type[T], default: Any = None) -> T:
+        """The plugin's config section as `shape`. A bad key or value stops the daemon, and names its file."""
+        return self.host.config.section(self.manifest.config_section, shape, {} if default is None else default)
+
+    def config_path(self, value: str, *key: int | str) -> Path:
+        """The path that `value`, found at `key` in the plugin's section, stands for."""
+        return self.host.config.path((self.manifest.config_section, *key), value)
+
+    def config_error(self, problem: str, *key: int | str) -> ConfigError:
+        """An error that names the file which sets `key` in the plugin's section."""
+        return self.host.config.error((self.manifest.config_section, *key), problem)
+
+    def register_tool(self, function: ToolFunction, *, read_only: bool = False) -> None:
+        """Add a tool: an async function from an `Arguments` model to a result model, with a docstring."""
+        self.tools.append(Tool.of(function, read_only=read_only))
+
+    def register_skill(self, skill: Skill) -> None:
+        """Answer A2A messages whose data part names this skill."""
+        self.skills.append(skill)
+
+    def register_routes(self, routes: Iterable[web.RouteDef]) -> None:
+        """Serve `routes` under /api/plugins/ID, behind the daemon's auth."""
+        self.routes += _under(f"/api/plugins/{self.manifest.id}", routes)
+
+    def register_public_routes(self, routes: Iterable[web.RouteDef]) -> None:
+        """Serve `routes` under /plugins/ID with no token asked. Each must check its caller itself."""
+        self.public_routes += _under(f"/plugins/{self.manifest.id}", routes)
+
+    def register_service(self, name: str, service: Hook) -> None:
+        """Run `service` in the background while the daemon serves. It is restarted if it raises."""
+        self.services[name] = service
+
+    def on_start(self, hook: Hook) -> None:
+        """Await `hook` before the daemon listens. A `ProtoagentError` from it stops the daemon."""
+        self.start_hooks.append(hook)
+
+    def on_stop(self, hook: Hook) -> None:
+        """Await `hook` once requests and services have ended."""
+        self.stop_hooks.append(hook)
+
+    def provide(self, kind: type[T], value: T) -> None:
+        """Offer `value` to the plugins that require this one. `kind` belongs in the plugin's `api` module."""
+        self.provided[kind] = value
+
+    def require(self, kind: type[T]) -> T:
+        """What a plugin named in the manifest's `requires` provided."""
+        return cast(T, self.provided[kind])
+
+
+def _under(prefix: str, routes: Iterable[web.RouteDef]) -> list[web.RouteDef]:
+    return [web.route(route.method, prefix + route.path, route.handler, **route.kwargs) for route in routes]

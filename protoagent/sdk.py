@@ -1,0 +1,105 @@
+"""All that a plugin may use of the host.
+
+Names load on first use, so a plugin's CLI command does not pay for aiohttp and pydantic. The imports below are
+the only list of them: `__getattr__` reads it from this file's source.
+"""
+
+import ast
+import importlib
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from protoagent.a2a.skills import Skill as Skill
+    from protoagent.a2a.skills import SkillReply as SkillReply
+    from protoagent.cli.client import Client as Client
+    from protoagent.cli.client import JsonOption as JsonOption
+    from protoagent.cli.client import TokenOption as TokenOption
+    from protoagent.cli.client import UrlOption as UrlOption
+    from protoagent.cli.output import print_json as print_json
+    from protoagent.cli.output import print_table as print_table
+    from protoagent.cli.output import say as say
+    from protoagent.clock import utc_now as utc_now
+    from protoagent.concurrency import Signal as Signal
+    from protoagent.concurrency import Wakeup as Wakeup
+    from protoagent.concurrency import cancel_all as cancel_all
+    from protoagent.concurrency import listen as listen
+    from protoagent.config import load_config as load_config
+    from protoagent.daemon import open_host as open_host
+    from protoagent.daemon import serving as serving
+    from protoagent.daemon import until_stopped as until_stopped
+    from protoagent.errors import BadInput as BadInput
+    from protoagent.errors import ConfigError as ConfigError
+    from protoagent.errors import Conflict as Conflict
+    from protoagent.errors import NotFound as NotFound
+    from protoagent.errors import PeerError as PeerError
+    from protoagent.errors import ProtoagentError as ProtoagentError
+    from protoagent.errors import StorageError as StorageError
+    from protoagent.fleet.fleet import Agent as Agent
+    from protoagent.fleet.fleet import Fleet as Fleet
+    from protoagent.fleet.roster import AgentName as AgentName
+    from protoagent.git import Git as Git
+    from protoagent.git import GitError as GitError
+    from protoagent.host import Host as Host
+    from protoagent.instance import running_daemon as running_daemon
+    from protoagent.models import FILLED as FILLED
+    from protoagent.models import Arguments as Arguments
+    from protoagent.models import Model as Model
+    from protoagent.models import Seconds as Seconds
+    from protoagent.models import Secret as Secret
+    from protoagent.models import Text as Text
+    from protoagent.models import TextList as TextList
+    from protoagent.models import Word as Word
+    from protoagent.models import max_bytes as max_bytes
+    from protoagent.models import omitted_if_empty as omitted_if_empty
+    from protoagent.models import validate as validate
+    from protoagent.parsing import parse_json as parse_json
+    from protoagent.parsing import parse_yaml as parse_yaml
+    from protoagent.paths import instance_root as instance_root
+    from protoagent.peers import Peer as Peer
+    from protoagent.peers import Peers as Peers
+    from protoagent.plugins.registry import Registry as Registry
+    from protoagent.processes import CannotStart as CannotStart
+    from protoagent.processes import Finished as Finished
+    from protoagent.processes import basic_environment as basic_environment
+    from protoagent.processes import environment_without_secrets as environment_without_secrets
+    from protoagent.processes import run_command as run_command
+    from protoagent.processes import spawn as spawn
+    from protoagent.redaction import redact as redact
+    from protoagent.redaction import remember_secret as remember_secret
+    from protoagent.server.http import read_body as read_body
+    from protoagent.server.http import read_json as read_json
+    from protoagent.server.http import read_query as read_query
+    from protoagent.server.http import respond as respond
+    from protoagent.settings import ANY_CASE as ANY_CASE
+    from protoagent.storage.database import Database as Database
+    from protoagent.storage.files import Stamp as Stamp
+    from protoagent.storage.files import file_stamp as file_stamp
+    from protoagent.storage.files import replace_file as replace_file
+    from protoagent.storage.json_file import Document as Document
+    from protoagent.storage.json_file import JsonFile as JsonFile
+    from protoagent.text import did_you_mean as did_you_mean
+    from protoagent.text import digest as digest
+    from protoagent.text import listed as listed
+    from protoagent.text import printable as printable
+    from protoagent.text import safe_name as safe_name
+    from protoagent.text import shorten as shorten
+    from protoagent.tools import NoArguments as NoArguments
+    from protoagent.urls import AgentUrl as AgentUrl
+else:
+
+    @cache
+    def _homes() -> dict[str, str]:
+        imports = [
+            node for node in ast.walk(ast.parse(Path(__file__).read_bytes())) if isinstance(node, ast.ImportFrom)
+        ]
+        return {alias.asname: node.module for node in imports for alias in node.names if alias.asname}
+
+    def __getattr__(name: str) -> object:
+        if name not in _homes():
+            raise AttributeError(f"protoagent.sdk has no {name}")
+        return getattr(importlib.import_module(_homes()[name]), name)
+
+    def __dir__() -> list[str]:
+        return list(_homes())

@@ -1,0 +1,1 @@
+"""The aiohttp application: auth, errors and the host's own routes."""

@@ -1,0 +1,28 @@
+from collections.abc import Sequence
+
+from aiohttp import web
+
+from protoagent.a2a.endpoint import A2aEndpoint
+from protoagent.fleet.routes import FleetRoutes
+from protoagent.host import Host
+from protoagent.plugins.registry import Registry
+from protoagent.server.auth import guard
+from protoagent.server.errors import answer_errors
+from protoagent.server.http import MAX_BODY_BYTES
+from protoagent.server.routes import HostRoutes
+
+
+def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
+    ours, a2a = HostRoutes(host, plugins), A2aEndpoint(host)
+    public = [*ours.public_table(), *a2a.public_table()]
+    private = [*ours.table(), *a2a.table(), *FleetRoutes(host).table()]
+    for plugin in plugins:
+        public += plugin.public_routes
+        private += plugin.routes
+    app = web.Application(
+        middlewares=[answer_errors, guard(host.settings, {route.path for route in public})],
+        client_max_size=MAX_BODY_BYTES + 1,
+    )
+    app.add_routes([*public, *private])
+    app.cleanup_ctx.append(a2a.lifetime)
+    return app

@@ -1,0 +1,48 @@
+"""Every failure leaves as `{"detail": a sentence, "code": a stable word}`."""
+
+import logging
+
+from aiohttp import web
+from aiohttp.http import HttpProcessingError
+from aiohttp.typedefs import Handler
+
+from protoagent.errors import ProtoagentError
+from protoagent.redaction import redact
+from protoagent.server.http import respond
+from protoagent.text import printable, shorten
+
+log = logging.getLogger(__name__)
+
+
+def error_response(status: int, code: str, detail: str) -> web.Response:
+    return respond({"detail": printable(redact(detail), keep="\n\t"), "code": code}, status)
+
+
+@web.middleware
+async def answer_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except ProtoagentError as error:
+        return error_response(error.status, error.code, error.detail)
+    except web.HTTPError as error:
+        return _http_error(request, error)
+    except web.HTTPException:
+        raise
+    except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
+        return error_response(400, "bad_request", "The request did not arrive whole.")
+    except Exception:
+        log.exception("%s %s failed", request.method, request.path)
+        return error_response(500, "internal_error", "The daemon hit a fault of its own; its log has the details.")
+
+
+def _http_error(request: web.Request, error: web.HTTPError) -> web.Response:
+    path = shorten(request.path, 200)
+    code, detail = {
+        404: ("no_route", f"Nothing is served at {path}; if a plugin should serve it, add it to plugins.enabled."),
+        405: ("bad_method", f"{path} does not take {request.method}; use {error.headers.get('Allow')}."),
+        413: ("too_large", "The request body is larger than the limit of 1 MiB."),
+    }.get(error.status, ("bad_request", f"{error.reason}."))
+    response = error_response(error.status, code, detail)
+    if "Allow" in error.headers:
+        response.headers["Allow"] = error.headers["Allow"]
+    return response

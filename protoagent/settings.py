@@ -1,0 +1,51 @@
+"""The host's own config keys. Each plugin declares its section itself."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from protoagent.models import FILLED, Arguments, Secret, TextList, Word
+
+DEFAULT_PORT = 7870
+
+# For config values that are one of a few words, so that `INFO` and `GitHub` are understood.
+ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+
+
+class IdentitySettings(Arguments):
+    name: Annotated[Word, FILLED] = Field(
+        "protoagent", description="The agent's name. Held work's keys derive from it."
+    )
+
+
+class AuthSettings(Arguments):
+    token: Secret = Field("", description="The bearer token. Empty is open mode, which binds to loopback only.")
+
+
+class NetworkSettings(Arguments):
+    bind: Annotated[Word, FILLED] = Field("127.0.0.1", description="The address to listen on.")
+    port: int = Field(DEFAULT_PORT, ge=0, le=65535, description="The port to listen on; 0 picks a free one.")
+
+
+class ModelSettings(Arguments):
+    api_base: Word = Field("", description="The URL of an OpenAI-compatible gateway. Optional.")
+    name: Word = Field("", description="The model to ask that gateway for.")
+
+
+class PluginSettings(Arguments):
+    enabled: TextList = Field([], description="The plugins to load. A plugin's requirements load with it.")
+
+
+class LogSettings(Arguments):
+    level: Annotated[Literal["debug", "info", "warning", "error"], ANY_CASE] = Field(
+        "info", description="The least severe lines to print."
+    )
+
+
+class Settings(Arguments):
+    identity: IdentitySettings = Field(default_factory=IdentitySettings)
+    auth: AuthSettings = Field(default_factory=AuthSettings)
+    network: NetworkSettings = Field(default_factory=NetworkSettings)
+    model: ModelSettings = Field(default_factory=ModelSettings)
+    plugins: PluginSettings = Field(default_factory=PluginSettings)
+    log: LogSettings = Field(default_factory=LogSettings)

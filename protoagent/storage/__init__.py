@@ -1,0 +1,1 @@
+"""Durable state: atomic files, versioned JSON documents and small SQLite databases."""

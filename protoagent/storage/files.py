@@ -1,0 +1,47 @@
+"""Replacing a file so that a crash leaves either the old bytes or the new."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from protoagent.errors import StorageError
+
+Stamp = tuple[int, int, int, int]
+
+
+def file_stamp(path: Path) -> Stamp | None:
+    """A value that differs whenever the file does; None when there is no file."""
+    try:
+        stat = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+
+
+def replace_file(path: Path, data: bytes, *, mode: int = 0o600, check: Callable[[], None] | None = None) -> None:
+    """Write `data` to `path`, durably. `check` runs just before the rename and may raise to call it off.
+
+    The caller must be the only protoagent writer of `path`: the temporary name is fixed, so that crashes leave
+    one stray file and not many.
+    """
+    temporary = path.with_name(f".{path.name}.protoagent.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with open(temporary, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                os.fchmod(file.fileno(), mode)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if check:
+                check()
+            temporary.replace(path)
+        finally:
+            temporary.unlink(missing_ok=True)
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+    except OSError as error:
+        raise StorageError(f"{path} could not be written: {error.strerror}.") from None

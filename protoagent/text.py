@@ -1,0 +1,42 @@
+"""Helpers that keep other people's text harmless and short."""
+
+import difflib
+import hashlib
+import re
+from collections.abc import Iterable
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_SAFE_NAME = re.compile(r"[A-Za-z0-9_](?:[A-Za-z0-9_-]|\.(?!\.|$|lock$)){0,99}")
+
+
+def printable(text: str, keep: str = "") -> str:
+    """Spell out the control characters, other than those in `keep`, that a terminal would act on."""
+    return _CONTROLS.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], text)
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def digest(*parts: str) -> str:
+    """32 hex digits that depend on every part and on where each one ends."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+def safe_name(text: str) -> str:
+    """A name that is legal for a file and for a git branch. Different texts give different names."""
+    if _SAFE_NAME.fullmatch(text):
+        return text
+    return f"{re.sub(r'[^A-Za-z0-9]+', '_', text)[:40]}-{digest(text)[:12]}"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A clause to put after a complaint about `word`; empty when nothing is close."""
+    close = difflib.get_close_matches(word[:100].lower(), list(known), n=1)
+    return f" (did you mean {close[0]}?)" if close else ""
+
+
+def listed(names: Iterable[str], limit: int = 30) -> str:
+    everything = list(names)
+    rest = f" and {len(everything) - limit} more" if len(everything) > limit else ""
+    return (", ".join(everything[:limit]) or "none") + rest

@@ -1,0 +1,65 @@
+"""The tool registry. A tool is a typed async function, and every way of calling tools goes through here."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, get_type_hints
+
+from pydantic import BaseModel
+
+from protoagent.errors import NotFound
+from protoagent.models import Arguments, validate
+from protoagent.text import did_you_mean, shorten
+
+ToolFunction = Callable[[Any], Awaitable[BaseModel]]
+
+
+class NoArguments(Arguments):
+    pass
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    arguments: type[BaseModel]
+    result: type[BaseModel]
+    read_only: bool
+    function: ToolFunction
+
+    @classmethod
+    def of(cls, function: ToolFunction, *, read_only: bool = False) -> "Tool":
+        """The function's name, docstring and two annotations are the tool's name, description and schemas."""
+        hints = get_type_hints(function)
+        result = hints.pop("return")
+        (arguments,) = hints.values()
+        description = " ".join((inspect.getdoc(function) or "").split())
+        return cls(function.__name__, description, arguments, result, read_only, function)
+
+    async def call(self, arguments: Any) -> BaseModel:
+        return await self.function(validate(self.arguments, arguments, f"Bad arguments for {self.name}"))
+
+
+class Tools:
+    def __init__(self) -> None:
+        self._tools: dict[str, Tool] = {}
+
+    def __iter__(self) -> Iterator[Tool]:
+        return iter(self._tools.values())
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._tools
+
+    def add(self, tool: Tool) -> None:
+        if tool.name in self._tools:
+            raise ValueError(f"a tool named {tool.name} already exists")
+        self._tools[tool.name] = tool
+
+    def get(self, name: str) -> Tool:
+        if name not in self._tools:
+            raise NotFound(
+                f"This daemon has no tool named {shorten(name, 80)}{did_you_mean(name, self._tools)}; "
+                "check that its plugin is in plugins.enabled.",
+                code="unknown_tool",
+            )
+        return self._tools[name]
