@@ -1,0 +1,1 @@
+"""Hands work to other programs and agents."""

@@ -1,0 +1,47 @@
+"""The `command` delegate: any program, with the prompt on its stdin."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from protoagent.sdk import FILLED, CannotStart, Text, TextList, basic_environment, run_command
+
+from .jobs import DelegateSettings, Job, Outcome
+
+
+class CommandSettings(DelegateSettings):
+    command: Annotated[Text, FILLED] = Field(description="The program. No shell is involved.")
+    args: list[Text] = Field([], description="Its arguments.")
+    workdir: Text = Field("", description="Where `delegate_to` runs it. A coder always runs in the worktree.")
+    env: dict[Annotated[str, Field(pattern=r"^[^=\x00]+$")], Text] = Field({}, description="Variables to set for it.")
+    env_passthrough: TextList = Field([], description="Variables of the daemon's to pass on, beyond the basic ones.")
+
+    def environment(self, job: Job) -> dict[str, str]:
+        return {**basic_environment(self.env_passthrough), **self.env, **job.env}
+
+
+class CommandDelegate:
+    edits_files = True
+
+    def __init__(self, settings: CommandSettings, workdir: Path) -> None:
+        self._settings = settings
+        self._workdir = workdir
+
+    async def run(self, job: Job) -> Outcome:
+        settings = self._settings
+        timeout_s = job.timeout_s or settings.timeout_s
+        try:
+            finished = await run_command(
+                [settings.command, *settings.args],
+                cwd=job.folder or self._workdir,
+                env=settings.environment(job),
+                timeout_s=timeout_s,
+                stdin=job.prompt,
+                on_output=job.on_output,
+            )
+        except CannotStart as error:
+            return Outcome(error.detail, failure="could not be started")
+        if finished.status is None:
+            return Outcome(finished.output, failure=f"timed out after {timeout_s:g} s")
+        return Outcome(finished.output, failure="" if finished.ok else finished.ending)

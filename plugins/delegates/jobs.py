@@ -1,0 +1,60 @@
+"""What every kind of delegate takes and gives."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Protocol
+
+from pydantic import Field
+
+from protoagent.sdk import FILLED, Arguments, NotFound, Seconds, Word, listed
+
+
+@dataclass(frozen=True)
+class Job:
+    prompt: str
+    folder: Path | None = None
+    """Where to work; None is the delegate's own working folder."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    timeout_s: float | None = None
+    """None is the delegate's own limit."""
+    on_output: Callable[[str], None] | None = None
+    """Gets progress as it comes, with known secrets masked."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    text: str
+    failure: str = ""
+    """Empty on success; otherwise words that can follow "The coder", such as "timed out"."""
+    tokens: int | None = None
+    cost_usd: float | None = None
+    """None when the delegate did not say, which is not the same as free."""
+
+
+class Delegate(Protocol):
+    @property
+    def edits_files(self) -> bool:
+        """Whether it works in `Job.folder`, as a coder must."""
+
+    async def run(self, job: Job) -> Outcome:
+        """Do the job. Cancelling the call stops it and leaves nothing running."""
+
+
+class DelegateSettings(Arguments):
+    name: Annotated[Word, FILLED] = Field(description="What `delegate_to` and `project_board.coder` call it.")
+    type: str = Field(description="The kind of delegate.")
+    timeout_s: Seconds = Field(600, description="How long a `delegate_to` call may take.")
+
+
+class Delegates:
+    def __init__(self, by_name: Mapping[str, Delegate]) -> None:
+        self._by_name = by_name
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._by_name)
+
+    def get(self, name: str) -> Delegate:
+        if name not in self._by_name:
+            raise NotFound(f"No delegate is named {name}; the delegates are: {listed(self)}.", code="unknown_delegate")
+        return self._by_name[name]

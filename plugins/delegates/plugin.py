@@ -1,0 +1,58 @@
+from typing import Annotated, Any
+
+from pydantic import Field, PlainValidator
+
+from protoagent.sdk import FILLED, Arguments, Model, PeerError, Registry, Text, Word, listed, omitted_if_empty, shorten
+
+from .a2a import A2aDelegate, A2aSettings
+from .command import CommandDelegate, CommandSettings
+from .jobs import Delegate, Delegates, DelegateSettings, Job
+
+TYPES: dict[str, type[DelegateSettings]] = {"command": CommandSettings, "a2a": A2aSettings}
+
+
+class DelegateArguments(Arguments):
+    target: Word = Field(description="The delegate's name.")
+    query: Annotated[Text, FILLED] = Field(description="What to ask of it.")
+
+
+class Delegated(Model):
+    target: str
+    reply: str
+    tokens: int | None = omitted_if_empty(default=None)
+    cost_usd: float | None = omitted_if_empty(default=None)
+
+
+def register(registry: Registry) -> None:
+    by_name: dict[str, Delegate] = {}
+    shape: Any = list[Annotated[DelegateSettings, PlainValidator(_by_type)]]
+    for index, settings in enumerate(registry.config(shape, default=[])):
+        if settings.name in by_name:
+            raise registry.config_error(f"repeats {settings.name}; each delegate needs its own", index, "name")
+        by_name[settings.name] = _build(registry, index, settings)
+    delegates = Delegates(by_name)
+
+    async def delegate_to(args: DelegateArguments) -> Delegated:
+        """Ask one of the configured delegates to do something, and wait for its reply."""
+        outcome = await delegates.get(args.target).run(Job(args.query))
+        if outcome.failure:
+            said = outcome.text.strip()[-600:] or "it printed nothing."
+            raise PeerError(f"{shorten(args.target, 80)} {outcome.failure}: {said}", code="delegate_failed")
+        return Delegated(target=args.target, reply=outcome.text, tokens=outcome.tokens, cost_usd=outcome.cost_usd)
+
+    registry.provide(Delegates, delegates)
+    registry.register_tool(delegate_to)
+
+
+def _by_type(given: Any) -> DelegateSettings:
+    kind = str(given.get("type", "")).strip().lower() if isinstance(given, dict) else ""
+    if kind not in TYPES:
+        raise ValueError(f"needs a type, one of: {listed(TYPES)}")
+    return TYPES[kind].model_validate(given)
+
+
+def _build(registry: Registry, index: int, settings: DelegateSettings) -> Delegate:
+    if isinstance(settings, A2aSettings):
+        return A2aDelegate(settings, registry.host.peers)
+    assert isinstance(settings, CommandSettings)
+    return CommandDelegate(settings, registry.config_path(settings.workdir, index, "workdir"))

@@ -1,0 +1,3 @@
+id: delegates
+version: 0.1.0
+description: Hands work to other programs and agents.
