@@ -1,0 +1,1 @@
+"""Offers branches for merging, and sees them merge."""

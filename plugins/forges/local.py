@@ -1,0 +1,99 @@
+"""The forge of a repository that has none: the branch is the offer, and the local base branch is the truth."""
+
+import asyncio
+from pathlib import Path
+
+from protoagent.sdk import Git, GitError, Stamp, file_stamp, shorten
+
+from .merged import merge_commit_of
+from .offers import Merge, NotYet, Offer
+
+WATCH_INTERVAL_S = 0.2
+_UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+
+
+class LocalForge:
+    kind = "local"
+
+    def __init__(self, git: Git, base_branch: str, git_folder: Path) -> None:
+        self.base_branch = base_branch
+        self._git = git
+        self._base_ref = f"refs/heads/{base_branch}"
+        self._watched = [git_folder / name for name in (self._base_ref, "refs/heads/feat", "packed-refs", "reftable")]
+        self._seen: list[Stamp | None] = []
+
+    async def base_commit(self) -> str:
+        commit = await self._git.resolve(self._base_ref)
+        if commit is None:
+            raise NotYet(f"{self._git.folder} has no commit on {self.base_branch}; make one, or set base_branch.")
+        return commit
+
+    async def offer(self, branch: str, head: str, title: str, body: str) -> Offer:
+        return await self.inspect(branch, head) or Offer(branch=branch, head=head, state="closed")
+
+    async def inspect(self, branch: str, head: str = "", number: int | None = None) -> Offer | None:
+        # The branch is read first: if it is merged and then deleted in between, the base shows the merge.
+        tip = await self._git.resolve(f"refs/heads/{branch}")
+        base = await self.base_commit()
+        if tip and tip != head and not await self._holds_work(branch, tip, base):
+            tip = None
+        for commit in dict.fromkeys(filter(None, (tip, head))):
+            if merged := await merge_commit_of(self._git, base, commit):
+                return Offer(branch=branch, head=commit, state="merged", merge_commit=merged)
+        if tip:
+            return Offer(branch=branch, head=tip, state="open")
+        return Offer(branch=branch, head=head, state="closed") if head else None
+
+    async def merge(self, merge: Merge) -> Offer:
+        if await self._git.resolve(f"refs/heads/{merge.offer.branch}") != merge.offer.head:
+            raise NotYet(f"{merge.offer.branch} moved while its merge was being checked.")
+        if await self.base_commit() != merge.base:
+            raise NotYet(f"{self.base_branch} moved while the merge was being checked.")
+        if checkout := await self._checkout_of_base():
+            await self._advance_checkout(checkout, merge.commit)
+        else:
+            try:
+                await self._git.run("update-ref", "-m", "protoagent: merge", self._base_ref, merge.commit, merge.base)
+            except GitError as error:
+                raise NotYet(error.detail) from None
+        return merge.offer.model_copy(update={"state": "merged", "merge_commit": merge.commit})
+
+    async def withdraw(self, offer: Offer) -> None:
+        """A branch has nothing to close."""
+
+    async def wait_for_news(self) -> None:
+        while (stamps := [file_stamp(path) for path in self._watched]) == self._seen:
+            await asyncio.sleep(WATCH_INTERVAL_S)
+        self._seen = stamps
+
+    async def _holds_work(self, branch: str, tip: str, base: str) -> bool:
+        """A branch that was only just made from the base is its ancestor too, and must not count as merged."""
+        if not await self._git.is_ancestor(tip, base):
+            return True
+        last_move = await self._git.attempt("log", "--walk-reflogs", "-1", "--format=%gs", f"refs/heads/{branch}", "--")
+        return last_move.stdout.startswith("commit")
+
+    async def _checkout_of_base(self) -> Git | None:
+        for worktree in (await self._git.run("worktree", "list", "--porcelain", "-z")).split("\0\0"):
+            fields = worktree.split("\0")
+            if f"branch {self._base_ref}" in fields:
+                return Git(Path(fields[0].removeprefix("worktree ")), self._git.env)
+        return None
+
+    async def _advance_checkout(self, checkout: Git, commit: str) -> None:
+        """git itself refuses a fast-forward that would overwrite an edited, untracked or ignored file."""
+        for marker in _UNFINISHED:
+            if await checkout.resolve(marker):
+                raise NotYet(f"A merge or cherry-pick is under way in {checkout.folder}; finish or abort it.")
+        result = await checkout.attempt(
+            "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit
+        )
+        if result.status == 0:
+            return
+        if in_the_way := [line.strip() for line in result.stderr.splitlines() if line.startswith("\t")]:
+            raise NotYet(
+                f"Merging would overwrite uncommitted edits to {shorten(', '.join(in_the_way), 300)} "
+                f"in {checkout.folder}; commit or stash them.",
+                code="base_is_dirty",
+            )
+        raise NotYet(f"git would not advance {checkout.folder}: {shorten(' '.join(result.stderr.split()), 300)}")

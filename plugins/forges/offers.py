@@ -1,0 +1,77 @@
+"""The interface that every forge has. An offer is a pull request or, with no forge, the branch itself."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from protoagent.sdk import Conflict, Model
+
+MergeMethod = Literal["squash", "merge"]
+
+
+class Review(Model):
+    """A reviewer's standing request for changes."""
+
+    id: str
+    text: str
+
+
+class Offer(Model):
+    branch: str
+    head: str
+    """While the offer is open, this commit is present in the local repository."""
+    state: Literal["open", "merged", "closed"]
+    number: int | None = None
+    url: str = ""
+    merge_commit: str = ""
+    checks: Literal["none", "pending", "passed", "failed"] = "none"
+    failed_checks: str = ""
+    """Which checks failed and what they said, for the coder."""
+    requested_changes: list[Review] = []
+
+
+@dataclass(frozen=True)
+class Merge:
+    """A merge that has been worked out and gated: `commit` is the offer's head joined to `base` by `method`."""
+
+    offer: Offer
+    base: str
+    commit: str
+    method: MergeMethod
+    message: str
+
+
+class NotYet(Conflict):
+    """It cannot be done now, nothing was changed, and it is worth trying again."""
+
+    code = "not_yet"
+
+
+class Forge(Protocol):
+    """A forge that cannot be reached raises `PeerError`. Every call is safe to repeat."""
+
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def base_branch(self) -> str: ...
+
+    async def base_commit(self) -> str:
+        """The tip of the base branch as it is now, present in the local repository."""
+
+    async def offer(self, branch: str, head: str, title: str, body: str) -> Offer:
+        """Publish `head` as `branch`, and open an offer for it or adopt the one that exists.
+
+        If `head` was offered and merged already, that offer is returned.
+        """
+
+    async def inspect(self, branch: str, head: str = "", number: int | None = None) -> Offer | None:
+        """The offer for `branch` as it stands, or None. `head` and `number` are what the caller last knew."""
+
+    async def merge(self, merge: Merge) -> Offer:
+        """Merge exactly `merge.offer.head` onto `merge.base`, or raise `NotYet` if either has moved."""
+
+    async def withdraw(self, offer: Offer) -> None:
+        """Close an open offer. Its branch stays."""
+
+    async def wait_for_news(self) -> None:
+        """Return when an offer or the base may have changed since the last return."""

@@ -1,0 +1,7 @@
+from protoagent.sdk import Registry
+
+from .choice import Forges
+
+
+def register(registry: Registry) -> None:
+    registry.provide(Forges, Forges())
