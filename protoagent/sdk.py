@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from protoagent.fleet.roster import AgentName as AgentName
     from protoagent.git import Git as Git
     from protoagent.git import GitError as GitError
+    from protoagent.graphs import find_path as find_path
     from protoagent.host import Host as Host
     from protoagent.instance import running_daemon as running_daemon
     from protoagent.models import FILLED as FILLED
@@ -81,7 +82,9 @@ if TYPE_CHECKING:
     from protoagent.storage.json_file import JsonFile as JsonFile
     from protoagent.text import did_you_mean as did_you_mean
     from protoagent.text import digest as digest
+    from protoagent.text import fenced as fenced
     from protoagent.text import listed as listed
+    from protoagent.text import one_line as one_line
     from protoagent.text import printable as printable
     from protoagent.text import safe_name as safe_name
     from protoagent.text import shorten as shorten

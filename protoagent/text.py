@@ -40,3 +40,13 @@ def listed(names: Iterable[str], limit: int = 30) -> str:
     everything = list(names)
     rest = f" and {len(everything) - limit} more" if len(everything) > limit else ""
     return (", ".join(everything[:limit]) or "none") + rest
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def fenced(text: str) -> str:
+    """A Markdown code block that nothing in `text` can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])
+    return f"{fence}text\n{text.strip(chr(10))}\n{fence}"

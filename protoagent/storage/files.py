@@ -12,17 +12,20 @@ Stamp = tuple[int, int, int, int]
 def file_stamp(path: Path) -> Stamp | None:
     """A value that differs whenever the file does; None when there is no file."""
     try:
-        stat = path.stat()
+        return _stamp(path.stat())
     except (FileNotFoundError, NotADirectoryError):
         return None
+
+
+def _stamp(stat: os.stat_result) -> Stamp:
     return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
-def replace_file(path: Path, data: bytes, *, mode: int = 0o600, check: Callable[[], None] | None = None) -> None:
+def replace_file(path: Path, data: bytes, *, mode: int = 0o600, check: Callable[[], None] | None = None) -> Stamp:
     """Write `data` to `path`, durably. `check` runs just before the rename and may raise to call it off.
 
-    The caller must be the only protoagent writer of `path`: the temporary name is fixed, so that crashes leave
-    one stray file and not many.
+    The stamp is that of our own file, even if another writer has replaced it already. The caller must be the only
+    protoagent writer of `path`: the temporary name is fixed, so that crashes leave one stray file and not many.
     """
     temporary = path.with_name(f".{path.name}.protoagent.tmp")
     try:
@@ -33,9 +36,10 @@ def replace_file(path: Path, data: bytes, *, mode: int = 0o600, check: Callable[
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            if check:
-                check()
-            temporary.replace(path)
+                if check:
+                    check()
+                temporary.replace(path)
+                stamp = _stamp(os.fstat(file.fileno()))
         finally:
             temporary.unlink(missing_ok=True)
         folder = os.open(path.parent, os.O_RDONLY)
@@ -45,3 +49,4 @@ def replace_file(path: Path, data: bytes, *, mode: int = 0o600, check: Callable[
             os.close(folder)
     except OSError as error:
         raise StorageError(f"{path} could not be written: {error.strerror}.") from None
+    return stamp

@@ -69,10 +69,11 @@ class JsonFile(Generic[D]):
         async with self._lock:
             document, self._document, self._saving = self._document, None, None
             assert document is not None
-            await asyncio.to_thread(
-                lambda: replace_file(self.path, document.model_dump_json(indent=1).encode() + b"\n")
-            )
-            self._document, self._stamp = document, file_stamp(self.path)
+            self._stamp = await asyncio.to_thread(self._write, document)
+            self._document = document
+
+    def _write(self, document: D) -> Stamp:
+        return replace_file(self.path, document.model_dump_json(indent=1).encode() + b"\n")
 
     def _load(self) -> tuple[Stamp | None, D]:
         stamp = file_stamp(self.path)

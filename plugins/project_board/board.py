@@ -1,0 +1,158 @@
+"""The board for async callers: always fresh, one write at a time, and able to say what changed."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import takewhile
+from typing import TypeVar
+
+from protoagent.sdk import Signal, file_stamp, listed
+
+from .beads.draft import Draft
+from .beads.store import BoardBroken, ReadAt, Store
+from .view import View
+from .wire import Changes
+
+T = TypeVar("T")
+
+WATCH_INTERVAL_S = 0.25
+# Writing lost lines straight back would make `git stash; git pull; git stash pop` fail at its last step.
+RESTORE_AFTER_S = 10
+
+
+class Board:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.changed = Signal()
+        self._view = View()
+        self._warnings: list[str] = []
+        self._lock = asyncio.Lock()
+        # A cursor is good only in the process that gave it out, since the file may change while none runs.
+        self._epoch = secrets.token_hex(6)
+        self._counter = 0
+        self._changed_at: dict[str, int] = {}  # In order of the counter.
+        self._loaded_at = 0.0
+        self._shown: ReadAt = ()
+        self._notices: dict[str, str] = {}
+
+    @property
+    def cursor(self) -> str:
+        return f"{self._epoch}-{self._counter}"
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._warnings
+
+    async def read(self) -> View:
+        """The board as the file has it now or, while the file is broken, as it last was."""
+        if self._is_behind():
+            await self._in_thread(self.store.reload)
+        if self.store.contents is None:
+            raise BoardBroken(f"{self.store.problem} The board cannot be read until it is mended.")
+        return self._view
+
+    async def write(self, change: Callable[[Draft], T]) -> T:
+        return await self._in_thread(lambda: self.store.write(change))
+
+    async def set_delay(self, feature_id: str, reason: str) -> bool:
+        """Say what the loop is waiting for, or nothing with an empty reason. Returns whether that is news."""
+        if self._view.delays.get(feature_id, "") == reason:
+            return False
+        async with self._lock:
+            delays = {key: why for key, why in {**self._view.delays, feature_id: reason}.items() if why}
+            self._publish(replace(self._view, delays=delays), [feature_id])
+        return True
+
+    def set_notice(self, subject: str, notice: str) -> bool:
+        """Like `set_delay`, for the whole board. Notices are shown with its warnings."""
+        if self._notices.get(subject, "") == notice:
+            return False
+        self._notices[subject] = notice
+        self._publish(self._view, [])
+        return True
+
+    async def changes(self, since: str) -> Changes:
+        view = await self.read()
+        cursor, warnings = self.cursor, self._warnings
+        epoch, _, counter = since.partition("-")
+        if epoch != self._epoch or not counter.isdecimal() or len(counter) > 18 or int(counter) > self._counter:
+            briefs = await asyncio.to_thread(lambda: [view.brief(row) for row in view.features()])
+            return Changes.model_construct(cursor=cursor, reset=True, features=briefs, removed=[], warnings=warnings)
+        seen = int(counter)
+        ids = [it for it, _ in takewhile(lambda change: change[1] > seen, reversed(self._changed_at.items()))]
+        present = {it: row for it in ids if (row := view.rows.get(it)) and row.is_feature}
+        return Changes.model_construct(
+            cursor=cursor,
+            reset=False,
+            features=[view.brief(row) for row in present.values()],
+            removed=[it for it in ids if it not in present],
+            warnings=warnings,
+        )
+
+    async def watch(self) -> None:
+        """Notice edits from outside while nobody is reading, and put back what a rollback took."""
+        while True:
+            if self._is_behind():
+                await self._in_thread(self.store.reload)
+            elif self.store.restored and not self.store.problem and self._quiet_for(RESTORE_AFTER_S):
+                await self.write(lambda _: None)
+            await asyncio.sleep(WATCH_INTERVAL_S)
+
+    def _is_behind(self) -> bool:
+        return self._shown != (file_stamp(self.store.workspace.file),)
+
+    def _quiet_for(self, seconds: float) -> bool:
+        return time.monotonic() - self._loaded_at > seconds
+
+    async def _in_thread(self, work: Callable[[], T]) -> T:
+        """Shielded: a thread cannot be cancelled, so the lock must be held until it is done."""
+
+        async def locked() -> T:
+            async with self._lock:
+                stale = self.store.is_stale()
+                try:
+                    return await asyncio.to_thread(work)
+                finally:
+                    self._loaded_at = time.monotonic() if stale else self._loaded_at
+                    await self._refresh_view()
+                    self._shown = self.store.read_at
+
+        return await asyncio.shield(locked())
+
+    async def _refresh_view(self) -> None:
+        earlier, contents = self._view, self.store.contents
+        if contents is None or contents.rows is earlier.rows:
+            return self._publish(earlier, [])
+
+        def compare() -> tuple[View, list[str]]:
+            view = View.of(contents.rows, earlier.delays)
+            return view, view.changed_since(earlier)
+
+        return self._publish(*await asyncio.to_thread(compare))
+
+    def _publish(self, view: View, changed: list[str]) -> None:
+        warnings = self._current_warnings()
+        self._view = view
+        if changed or warnings != self._warnings:
+            self._counter += 1
+            self._warnings = warnings
+            for feature_id in changed:
+                self._changed_at.pop(feature_id, None)
+                self._changed_at[feature_id] = self._counter
+            self.changed.notify()
+
+    def _current_warnings(self) -> list[str]:
+        store, found = self.store, list(filter(None, self._notices.values()))
+        if store.problem:
+            found.append(f"{store.problem} The last good state is shown, and writes are refused until it is mended.")
+        if store.workspace.dolt:
+            found.append(
+                f"{store.workspace.folder} is Dolt-backed, so {store.workspace.file.name} is only an export: "
+                "run `bd export` to show bd's changes here, and `bd import` to give it ours."
+            )
+        if store.contents and store.contents.repeated:
+            repeated = listed(dict.fromkeys(store.contents.repeated), limit=5)
+            found.append(f"{store.workspace.file} has more than one line for {repeated}; the newest counts.")
+        return found

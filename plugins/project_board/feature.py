@@ -1,0 +1,74 @@
+"""A whole feature, as routes and tools give it."""
+
+from dataclasses import asdict
+
+from protoagent.sdk import Model
+
+from .beads.rows import Row, noted
+from .creation import DIFFICULTY_LABEL
+from .lanes import blockers_of, parent_of
+from .view import View
+from .wire import Lane
+
+
+class Feature(Model):
+    id: str
+    title: str
+    board_state: Lane
+    state: Lane
+    """The same as `board_state`: routes have always used that name, and tools this one."""
+    bead_status: str
+    issue_type: str
+    priority: int
+    spec: str
+    acceptance_criteria: str
+    design: str
+    files_to_modify: list[str]
+    difficulty: str
+    source_issue: str
+    parent: str
+    assignee: str
+    labels: list[str]
+    depends_on: list[str]
+    open_depends_on: list[str]
+    blocked: bool
+    dag_blocked: bool
+    cancelled: bool
+    archived: bool
+    foundation: bool
+    attempts: list[int]
+    reason: str
+    pr_url: str
+    merge_commit: str
+    created_at: str
+    updated_at: str
+    closed_at: str
+
+    @classmethod
+    def of(cls, view: View, row: Row) -> "Feature":
+        brief, record = view.brief(row), row.record()
+
+        def text(key: str) -> str:
+            return str(record.get(key) or "")
+
+        return cls(
+            **asdict(brief),
+            state=brief.board_state,
+            bead_status=row.status,
+            issue_type=row.issue_type,
+            spec=text("description"),
+            acceptance_criteria=text("acceptance_criteria"),
+            design=text("design"),
+            files_to_modify=noted(text("notes"), "file"),
+            difficulty=next(iter(row.label_values(DIFFICULTY_LABEL)), ""),
+            source_issue=next(iter(noted(text("notes"), "source-issue")), ""),
+            parent=parent_of(row),
+            assignee=row.assignee,
+            labels=[str(label) for label in record.get("labels") or []],
+            depends_on=blockers_of(row),
+            cancelled=brief.board_state == "cancelled",
+            archived="archived" in row.labels,
+            created_at=row.created_at,
+            updated_at=row.updated_at,
+            closed_at=text("closed_at"),
+        )

@@ -1,0 +1,1 @@
+"""The team loop: ready feature, worktree, coder, gate, offer, merge, done."""

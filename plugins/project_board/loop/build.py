@@ -1,0 +1,160 @@
+"""Taking one claimed feature through coder, commit and gate, to an offer."""
+
+import asyncio
+
+from protoagent.sdk import one_line
+
+from ...delegates.api import Job, Outcome
+from .. import transitions
+from ..feature import Feature
+from . import texts
+from .budgets import feature_budget_spent
+from .team import Team, with_last_words
+from .work import Feedback, Work
+from .worktrees import Worktree
+
+
+class Build:
+    """Each stage can be run again after a crash, and returns whether the build goes on."""
+
+    def __init__(self, team: Team, work: Work, run_permit: asyncio.Lock) -> None:
+        self._team = team
+        self._work = work
+        self._id = work.feature_id
+        self._run_permit = run_permit
+
+    async def run(self) -> None:
+        stages = {"code": self._code, "commit": self._commit, "gate": self._gate, "offer": self._offer}
+        while await stages.get(self._work.stage, self._hand_over)():
+            await self._team.ledger.save(self._work)
+
+    async def _code(self) -> bool:
+        team, work = self._team, self._work
+        base = await team.forge.base_commit()
+        worktree = await team.worktrees.open(self._id, base)
+        await worktree.recover()
+        await worktree.catch_up(work.offer.head if work.offer and work.offer.state == "open" else base)
+        try:
+            conflicts = await self._merge_base(worktree, base)
+            run = await self._start_run()
+            if run is None:
+                return False
+            work.start = await worktree.head()
+            before = await worktree.fingerprint() if conflicts else ""
+            outcome = await self._run_coder(run, worktree, base, conflicts)
+            if conflicts:
+                untouched = before == await worktree.fingerprint()
+                if outcome.failure or untouched or worktree.has_conflict_markers(conflicts):
+                    return await self._give_up_on_conflict(worktree, outcome)
+                await self._commit_leftovers(worktree, base)
+            elif outcome.failure:
+                return await self._coder_failed(worktree, base, outcome)
+        finally:
+            await worktree.recover()
+        work.stage = "commit"
+        return True
+
+    async def _commit(self) -> bool:
+        team, work = self._team, self._work
+        base = await team.forge.base_commit()
+        head = await self._commit_leftovers(await team.worktrees.open(self._id, base), base)
+        if not await self._differs_from_base(head, base):
+            await team.block(work, "The coder changed nothing.", "Make the spec clearer and unblock it, or cancel it.")
+            return False
+        if work.rounds and work.feedback and head == work.head:
+            await team.block(work, f"{with_last_words(work.feedback)} The coder changed nothing in answer.")
+            return False
+        work.head, work.stage = head, "gate"
+        return True
+
+    async def _gate(self) -> bool:
+        work = self._work
+        if failure := await self._team.run_gate(work, work.head, work.head[:10]):
+            return await self._team.send_back(work, failure)
+        work.stage, work.feedback = "offer", None
+        return True
+
+    async def _offer(self) -> bool:
+        team, work = self._team, self._work
+        feature = await self._feature()
+        body = texts.offer_body(feature, team.settings.local_gate_cmd)
+        work.offer = await team.forge.offer(work.branch, work.head, texts.subject(feature.title), body)
+        work.stage = "offered"
+        await team.note(self._id, "offered", f"Offered {work.head[:10]} as {work.offer.url or work.branch}.")
+        return True
+
+    async def _hand_over(self) -> bool:
+        url = self._work.offer.url if self._work.offer else ""
+        await self._team.board.write(lambda draft: transitions.send_to_review(draft, self._id, url))
+        return False
+
+    async def _merge_base(self, worktree: Worktree, base: str) -> list[str]:
+        work = self._work
+        if not (work.feedback and work.feedback.needs_base):
+            return []
+        before = await self._commit_leftovers(worktree, base, start=await worktree.head())
+        conflicts = await worktree.merge(base)
+        if work.feedback.kind == "gate" and before == work.head:
+            work.head = await worktree.head()  # The merge alone is not the coder's answer.
+        return conflicts
+
+    async def _start_run(self) -> int | None:
+        """Budgets are checked and the run is booked in one turn, so that builds side by side cannot overspend."""
+        team = self._team
+        async with self._run_permit:
+            if spent := feature_budget_spent(team.settings.budget, await team.ledger.spent_on(self._id)):
+                way_out = f"Raise it and unblock the feature, or finish and merge {self._work.branch} by hand."
+                await team.block(self._work, f"Its budget is used up: {spent}.", way_out)
+                return None
+            return None if await team.hold() else await team.ledger.start_run(self._id)
+
+    async def _run_coder(self, run: int, worktree: Worktree, base: str, conflicts: list[str]) -> Outcome:
+        team = self._team
+        assert team.coder
+        await team.board.write(lambda draft: transitions.count_attempt(draft, self._id))
+        view = await team.board.read()
+        row = view.feature(self._id)
+        feature = Feature.of(view, row)
+        instructions = await texts.repo_instructions(team.git, base)
+        heading = f"Coder run {feature.attempts[-1]}"
+        await team.note(self._id, "coder_started", f"{heading} started in {worktree.folder}.")
+        job = Job(
+            prompt=texts.brief(row, feature, self._work, team.settings.local_gate_cmd, instructions, conflicts),
+            folder=worktree.folder,
+            env={"PROTOAGENT_FEATURE_ID": row.id, "PROTOAGENT_FEATURE_TITLE": row.title.replace("\0", "")},
+            timeout_s=team.settings.coder_timeout_s,
+            on_output=team.logs.writer(self._id, heading),
+        )
+        outcome = await team.coder.run(job)
+        await team.ledger.end_run(run, outcome.failure, outcome.tokens, outcome.cost_usd)
+        await team.note(self._id, "coder_ended", f"{heading} {outcome.failure or 'finished'}.")
+        return outcome
+
+    async def _coder_failed(self, worktree: Worktree, base: str, outcome: Outcome) -> bool:
+        work = self._work
+        head = await self._commit_leftovers(worktree, base)
+        if await self._differs_from_base(head, base):
+            work.head = head
+        failure = Feedback(kind="coder", id="coder", summary=f"The coder {outcome.failure}.", detail=outcome.text)
+        work.feedback = work.feedback if work.feedback and work.feedback.kind != "coder" else failure
+        await self._team.block(work, with_last_words(failure))
+        return False
+
+    async def _give_up_on_conflict(self, worktree: Worktree, outcome: Outcome) -> bool:
+        await worktree.recover()
+        how = one_line(outcome.failure) or "did not resolve it"
+        base = self._team.forge.base_branch
+        way_out = f"Merge {base} into {self._work.branch} by hand in {worktree.folder}, then unblock it."
+        await self._team.block(self._work, f"The branch conflicts with {base}, and the coder {how}.", way_out)
+        return False
+
+    async def _commit_leftovers(self, worktree: Worktree, base: str, start: str = "") -> str:
+        row = (await self._team.board.read()).feature(self._id)
+        return await worktree.commit_all(texts.commit_message(row), start or self._work.start, base)
+
+    async def _differs_from_base(self, head: str, base: str) -> bool:
+        return bool(await self._team.git.run("diff", "--name-only", f"{base}...{head}"))
+
+    async def _feature(self) -> Feature:
+        view = await self._team.board.read()
+        return Feature.of(view, view.feature(self._id))

@@ -1,0 +1,101 @@
+import logging
+from pathlib import Path
+from typing import Any
+
+from protoagent.sdk import BadInput, Registry, Skill, SkillReply, digest, listed, utc_now, validate
+
+from ..delegates.api import Delegate, Delegates
+from ..forges.api import Forges, open_repository
+from .beads.journal import Journal
+from .beads.store import Store
+from .beads.workspace import Workspace
+from .board import Board
+from .loop.ledger import Ledger
+from .loop.logs import FeatureLogs
+from .loop.loop import Loop
+from .loop.team import Team
+from .loop.worktrees import Worktrees
+from .routes import BoardRoutes
+from .service import BoardService
+from .settings import BoardSettings
+from .tools import BoardTools
+from .wire import CREATE_FEATURE, CreateFeature
+
+log = logging.getLogger(__name__)
+
+
+async def register(registry: Registry) -> None:
+    host, settings = registry.host, registry.config(BoardSettings)
+    repo = registry.config_path(settings.repo, "repo") if settings.repo else None
+    if repo and not repo.is_dir():
+        raise registry.config_error(f"is {repo}, which is not a folder", "repo")
+    folder = registry.config_path(settings.db_path, "db_path") if settings.db_path else (repo or host.root) / ".beads"
+    workspace = Workspace.at(folder)
+    # Named after the board, so that an instance which is pointed at another one does not restore this one into it.
+    data = host.root / "boards" / digest(str(workspace.folder).removeprefix(str(host.root)))[:12]
+
+    journal, ledger = Journal(data / "journal.sqlite3"), Ledger(data / "loop.sqlite3", utc_now)
+    board, logs = Board(Store(workspace, journal, utc_now)), FeatureLogs(data / "logs")
+    await ledger.open()
+    loop = await _open_loop(registry, settings, repo, data, board, ledger, logs)
+    service = BoardService(board, ledger, logs, loop)
+
+    async def create_feature(data: dict[str, Any]) -> SkillReply:
+        known = {key: value for key, value in data.items() if key in CreateFeature.model_fields}  # A newer PM's.
+        result = await service.dispatch(validate(CreateFeature, known, "Bad dispatch"))
+        verb = "Created" if result.created else "Already have"
+        return SkillReply(f"{verb} {result.feature.id}, which is {result.feature.state}.", result.model_dump())
+
+    async def close() -> None:
+        journal.close()
+        ledger.close()
+
+    registry.register_skill(Skill(CREATE_FEATURE, "Create and ready a feature, once for each key.", create_feature))
+    registry.register_routes(BoardRoutes(host, service).table())
+    BoardTools(service).register(registry)
+    registry.register_service("The board watcher", board.watch)
+    if loop and settings.loop_enabled:
+        registry.on_start(loop.team.worktrees.discard_scratch)
+        for name, run in loop.services().items():
+            registry.register_service(name, run)
+    registry.on_stop(close)
+    if workspace.dolt:
+        log.warning("%s is Dolt-backed, so %s is only an export.", workspace.folder, workspace.file.name)
+
+
+async def _open_loop(
+    registry: Registry,
+    settings: BoardSettings,
+    repo: Path | None,
+    data: Path,
+    board: Board,
+    ledger: Ledger,
+    logs: FeatureLogs,
+) -> Loop | None:
+    coder = _coder(registry, settings) if settings.loop_enabled else None
+    if repo is None:
+        if coder:
+            raise registry.config_error("is required when there is a coder", "repo")
+        return None
+    try:
+        git = await open_repository(repo)
+    except BadInput as error:
+        if coder:
+            raise registry.config_error(f"cannot be built in: {error.detail.rstrip('.')}", "repo") from None
+        log.info("There is no loop, only a board: %s", error.detail)
+        return None
+    forge = await registry.require(Forges).open(git, settings.forge, settings.base_branch)
+    worktrees = Worktrees(git, data, board.store.workspace.folder)
+    assignee = f"protoagent/{registry.host.name}"[:200]
+    return Loop(Team(assignee, settings, board, ledger, logs, git, forge, worktrees, coder))
+
+
+def _coder(registry: Registry, settings: BoardSettings) -> Delegate | None:
+    delegates, name = registry.require(Delegates), settings.coder or "coder"
+    if name not in delegates:
+        if settings.coder:
+            raise registry.config_error(f"names no delegate (the delegates are: {listed(delegates)})", "coder")
+        return None
+    if not delegates.get(name).edits_files:
+        raise registry.config_error(f"names {name}, a kind of delegate that cannot work in a worktree", "coder")
+    return delegates.get(name)

@@ -1,0 +1,4 @@
+id: project_board
+version: 0.1.0
+description: A team's board, kept in beads, and the loop that builds its ready features.
+requires: [delegates, forges]

@@ -1,0 +1,195 @@
+"""/api/plugins/project_board."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from typing import Any
+
+from aiohttp import web
+from pydantic import Field
+from pydantic_core import to_json
+
+from protoagent.sdk import Arguments, Host, Word, listen, read_body, read_query, respond
+
+from . import transitions
+from .batch import Plan, create_plan
+from .beads.draft import Draft
+from .creation import FeatureChange, NewEpic, NewFeature, create_epic, create_feature, update_feature
+from .dependencies import add_dependency, remove_dependency
+from .feature import Feature
+from .lanes import lane_of
+from .service import BoardService
+from .summary import summarize
+from .view import View
+from .wire import Item, LaneFilter, Prose
+
+MAX_WAIT_S = 120
+
+
+class Listing(Arguments):
+    state: LaneFilter = ""
+    limit: int | None = Field(None, ge=0, le=10**9, description="0 is no limit.")
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+class Since(Arguments):
+    since: str = ""
+    wait: float = Field(0, ge=0)
+
+
+class LogPlace(Arguments):
+    offset: int | None = Field(None, ge=0)
+
+
+class Reason(Arguments):
+    reason: Prose = ""
+
+
+class Dependency(Arguments):
+    depends_on: Word
+
+
+class BoardRoutes:
+    def __init__(self, host: Host, service: BoardService) -> None:
+        self._host = host
+        self._service = service
+        self._board = service.board
+        self._summary = ("", b"")
+
+    def table(self) -> list[web.RouteDef]:
+        return [
+            web.get("/status", self.status),
+            web.get("/summary", self.summary),
+            web.get("/changes", self.changes),
+            web.get("/features", self.list_features),
+            web.post("/features", self.create),
+            web.post("/features/batch", self.create_batch),
+            web.get("/features/{id}", self.get),
+            web.patch("/features/{id}", self.update),
+            web.delete("/features/{id}", self.delete),
+            web.get("/features/{id}/progress", self.progress),
+            web.get("/features/{id}/log", self.log),
+            web.post("/features/{id}/ready", self.ready),
+            web.post("/features/{id}/block", self.block),
+            web.post("/features/{id}/unblock", self.unblock),
+            web.post("/features/{id}/cancel", self.cancel),
+            web.post("/features/{id}/merge", self.merge),
+            web.post("/features/{id}/dep", self.change_dependency),
+            web.delete("/features/{id}/dep", self.change_dependency),
+            web.post("/epics", self.create_epic),
+            web.post("/milestones", self.create_epic),
+            web.post("/{switch:pause|resume}", self.pause),
+        ]
+
+    async def status(self, _: web.Request) -> web.Response:
+        return respond(await self._service.status())
+
+    async def summary(self, request: web.Request) -> web.Response:
+        view = await self._board.read()
+        cursor, warnings = self._board.cursor, self._board.warnings
+        headers = {"ETag": f'"{cursor}"'}
+        if any(tag.value in (cursor, "*") for tag in request.if_none_match or ()):
+            return web.Response(status=304, headers=headers)
+        made_at, body = self._summary
+        if made_at != cursor:
+            body = to_json(await asyncio.to_thread(_summary_of, view) | {"cursor": cursor, "warnings": warnings})
+            self._summary = cursor, body
+        return web.Response(body=body, content_type="application/json", headers=headers)
+
+    async def changes(self, request: web.Request) -> web.Response:
+        asked = read_query(request, Since)
+        deadline = time.monotonic() + min(asked.wait, MAX_WAIT_S)
+        with listen(self._board.changed, self._host.stop_requested) as wakeup:
+            await self._board.read()
+            while asked.since == self._board.cursor and not self._host.stopping and time.monotonic() < deadline:
+                await wakeup.wait(deadline - time.monotonic())
+        changes = await self._board.changes(asked.since)
+        return await asyncio.to_thread(respond, changes) if changes.reset else respond(changes)
+
+    async def list_features(self, request: web.Request) -> web.Response:
+        asked = read_query(request, Listing)
+        view, warnings = await self._board.read(), self._board.warnings
+
+        def page() -> web.Response:
+            rows = [row for row in view.in_order() if asked.state in ("", lane_of(row))]
+            shown = rows[asked.offset :][: asked.limit or None]
+            features = b",".join(to_json(Feature.of(view, row)) for row in shown)
+            body = b'{"features":[%b],"total":%d,"warnings":%b}' % (features, len(rows), to_json(warnings))
+            return web.Response(body=body, content_type="application/json")
+
+        return await asyncio.to_thread(page)
+
+    async def get(self, request: web.Request) -> web.Response:
+        return respond(await self._service.feature(request.match_info["id"]))
+
+    async def progress(self, request: web.Request) -> web.Response:
+        return respond(await self._service.progress(request.match_info["id"]))
+
+    async def log(self, request: web.Request) -> web.Response:
+        return respond(await self._service.log(request.match_info["id"], read_query(request, LogPlace).offset))
+
+    async def create(self, request: web.Request) -> web.Response:
+        new = await read_body(request, NewFeature)
+        made = await self._board.write(lambda draft: create_feature(draft, new))
+        return respond(await self._service.feature(made.row.id))
+
+    async def create_batch(self, request: web.Request) -> web.Response:
+        plan = await read_body(request, Plan)
+        ids = await self._board.write(lambda draft: create_plan(draft, plan))
+        ready = len(ids) if plan.mark_ready else 0
+        summary = {"requested": len(ids), "created": len(ids), "failed": 0, "ready": ready, "warnings": 0}
+        return respond(
+            {"items": [await self._service.feature(it) for it in ids], "created_ids": ids, "summary": summary}
+        )
+
+    async def create_epic(self, request: web.Request) -> web.Response:
+        new = await read_body(request, NewEpic)
+        return respond(await self._service.feature((await self._board.write(lambda draft: create_epic(draft, new))).id))
+
+    async def update(self, request: web.Request) -> web.Response:
+        change = await read_body(request, FeatureChange)
+        return await self._change(request, lambda draft, it: update_feature(draft, it, change))
+
+    async def ready(self, request: web.Request) -> web.Response:
+        return await self._change(request, transitions.make_ready)
+
+    async def block(self, request: web.Request) -> web.Response:
+        reason = (await read_body(request, Reason)).reason
+        return await self._change(request, lambda draft, it: transitions.block(draft, it, reason))
+
+    async def unblock(self, request: web.Request) -> web.Response:
+        return await self._change(request, transitions.unblock)
+
+    async def cancel(self, request: web.Request) -> web.Response:
+        reason = (await read_body(request, Reason)).reason
+        return respond(await self._service.cancel(request.match_info["id"], reason))
+
+    async def delete(self, request: web.Request) -> web.Response:
+        reason = (await read_body(request, Reason)).reason
+        return respond(await self._service.cancel(request.match_info["id"], reason, delete=True))
+
+    async def merge(self, request: web.Request) -> web.Response:
+        return respond(await self._service.merge(request.match_info["id"]))
+
+    async def change_dependency(self, request: web.Request) -> web.Response:
+        blocker = (await read_body(request, Dependency)).depends_on
+        change = add_dependency if request.method == "POST" else remove_dependency
+        return await self._change(request, lambda draft, it: change(draft, it, blocker))
+
+    async def pause(self, request: web.Request) -> web.Response:
+        await self._service.set_paused(request.match_info["switch"] == "pause")
+        return respond(await self._service.status())
+
+    async def _change(self, request: web.Request, change: Callable[[Draft, str], object]) -> web.Response:
+        return respond(await self._service.change(request.match_info["id"], change))
+
+
+def _summary_of(view: View) -> dict[str, Any]:
+    summary = summarize(map(view.brief, view.features()))
+    lists = {"blocked": summary.blocked, "critical_path": summary.critical_path, "stuck": summary.stuck}
+    return {
+        "total": sum(summary.counts.values()),
+        "counts": summary.counts,
+        **{name: [Item.of(brief) for brief in highlight.top] for name, highlight in lists.items()},
+        "omitted": sum(highlight.total - len(highlight.top) for highlight in lists.values()),
+    }

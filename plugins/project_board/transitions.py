@@ -1,0 +1,141 @@
+"""Moving a feature between lanes. Each runs under the file's lock, so its check and its change are one step."""
+
+from protoagent.sdk import BadInput
+
+from .beads.draft import Draft, Issue
+from .beads.rows import BLOCKED_COMMENT, Row
+from .lanes import lane_of, waits
+from .view import ATTEMPT_LABEL, attempts_of
+from .wire import LaneName
+
+KEPT_ATTEMPTS = 20
+UNFINISHED: tuple[LaneName, ...] = ("backlog", "ready", "in_progress", "in_review", "blocked")
+
+_LANE_LABELS = ("ready", "in-review", "blocked")
+
+
+def make_ready(draft: Draft, feature_id: str) -> None:
+    row = _in_lane(draft, feature_id, ("backlog", "ready"), "readied")
+    _check_buildable(row)
+    with draft.edit(feature_id) as issue:
+        issue.set(status="open")
+        issue.label(add=["ready"], drop=["in-review"])
+
+
+def requeue(draft: Draft, feature_id: str, findings: str = "") -> None:
+    _check_buildable(_in_lane(draft, feature_id, UNFINISHED, "requeued"))
+    with draft.edit(feature_id) as issue:
+        _to_ready(issue)
+        if findings:
+            issue.comment(f"findings: {findings}")
+
+
+def block(draft: Draft, feature_id: str, reason: str, *, back_to_ready: bool = False) -> None:
+    """Blocked is a flag over the lane, which unblocking shows again."""
+    _in_lane(draft, feature_id, UNFINISHED, "blocked")
+    with draft.edit(feature_id) as issue:
+        if back_to_ready:
+            _to_ready(issue)
+        issue.label(add=["blocked"])
+        issue.comment(BLOCKED_COMMENT + (reason.strip() or "Blocked by hand; unblock it to go on."))
+
+
+def unblock(draft: Draft, feature_id: str) -> None:
+    row = _in_lane(draft, feature_id, UNFINISHED, "unblocked")
+    with draft.edit(feature_id) as issue:
+        issue.label(drop=["blocked"])
+        if row.status == "blocked":
+            issue.set(status="open")
+
+
+def cancel(draft: Draft, feature_id: str, reason: str) -> None:
+    row = _in_lane(draft, feature_id, (*UNFINISHED, "cancelled"), "cancelled")
+    if not row.closed:
+        with draft.edit(feature_id) as issue:
+            _close(issue, f"cancelled: {reason}" if reason else "cancelled")
+            issue.label(add=["cancelled"])
+
+
+def delete(draft: Draft, feature_id: str, reason: str) -> None:
+    """Leave a tombstone. br takes a removed line for no change at all."""
+    row = _in_lane(draft, feature_id, (*UNFINISHED, "cancelled"), "deleted")
+    with draft.edit(feature_id) as issue:
+        issue.set(status="tombstone", deleted_at=issue.timestamp, deleted_by="protoagent", delete_reason=reason)
+        issue.set(original_type=row.issue_type)
+
+
+def claim(draft: Draft, feature_id: str, assignee: str) -> bool:
+    """Take a ready feature. False if it has stopped being one since the caller looked."""
+    row = draft.rows.get(feature_id)
+    if not row or not row.is_feature or lane_of(row) != "ready" or (row.edges and feature_id in waits(draft.rows)):
+        return False
+    with draft.edit(feature_id) as issue:
+        issue.set(status="in_progress", assignee=assignee)
+        issue.label(drop=_LANE_LABELS)
+    return True
+
+
+def count_attempt(draft: Draft, feature_id: str) -> None:
+    earlier = attempts_of(draft.feature(feature_id))
+    kept = [f"{ATTEMPT_LABEL}{number}" for number in (*earlier, max(earlier, default=0) + 1)][-KEPT_ATTEMPTS:]
+    with draft.edit(feature_id) as issue:
+        issue.label(add=kept, drop=lambda label: label.startswith(ATTEMPT_LABEL) and label not in kept)
+
+
+def send_to_review(draft: Draft, feature_id: str, pr_url: str) -> None:
+    if lane_of(draft.feature(feature_id)) == "in_progress":
+        with draft.edit(feature_id) as issue:
+            issue.label(add=["in-review"])
+            _link_pull_request(draft, issue, pr_url)
+
+
+def take_back_from_review(draft: Draft, feature_id: str, assignee: str) -> None:
+    if lane_of(draft.feature(feature_id)) == "in_review":
+        with draft.edit(feature_id) as issue:
+            issue.set(assignee=assignee)
+            issue.label(drop=["in-review"])
+
+
+def mark_merged(draft: Draft, feature_id: str, pr_url: str, commit: str) -> None:
+    if not draft.feature(feature_id).closed:
+        with draft.edit(feature_id) as issue:
+            _close(issue, " ".join(filter(None, ("merged:", pr_url, commit and f"commit {commit}"))))
+            issue.label(drop=["cancelled", "canceled"])
+            _link_pull_request(draft, issue, pr_url)
+
+
+def _in_lane(draft: Draft, feature_id: str, lanes: tuple[LaneName, ...], verb: str) -> Row:
+    row = draft.feature(feature_id)
+    if (lane := lane_of(row)) not in lanes:
+        state = "has merged" if lane == "done" else f"is {lane}"
+        raise BadInput(f"{feature_id} {state}, so it cannot be {verb}.", code="wrong_lane")
+    return row
+
+
+def _check_buildable(row: Row) -> None:
+    if not row.buildable:
+        raise BadInput(
+            f"{row.id} is an epic or is pinned, and is never built; ready its features.", code="not_buildable"
+        )
+    if not str(row.record().get("description") or "").strip():
+        raise BadInput(f"{row.id} has no spec; give it one first.", code="no_spec")
+
+
+def _to_ready(issue: Issue) -> None:
+    issue.set(status="open", assignee=None)
+    issue.label(add=["ready"], drop=["in-review", "blocked"])
+
+
+def _close(issue: Issue, reason: str) -> None:
+    issue.set(status="closed", closed_at=issue.timestamp, close_reason=reason)
+    issue.label(drop=_LANE_LABELS)
+
+
+def _link_pull_request(draft: Draft, issue: Issue, url: str) -> None:
+    """external_ref must be short and unique, and may already hold a tracker's id; the notes are the other place."""
+    if not url or url == draft.feature(issue.record["id"]).pr_url:
+        return
+    issue.note("pr", [url])
+    if not issue.record.get("external_ref") and len(url.encode()) <= 200:
+        taken = any(row.pr_url == url for row in draft.rows.values())
+        issue.set(external_ref=None if taken else url)

@@ -1,0 +1,77 @@
+"""The board as readers see it at one moment."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from .beads.draft import find_feature
+from .beads.rows import Row
+from .lanes import lane_of, waits, why_waiting
+from .wire import Brief
+
+ATTEMPT_LABEL = "attempt:"
+
+
+@dataclass(frozen=True)
+class View:
+    rows: Mapping[str, Row] = field(default_factory=dict)
+    waiting: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    delays: Mapping[str, str] = field(default_factory=dict)
+    """What the loop is waiting for, by feature. It is passing news, so it is not written to the file."""
+
+    @classmethod
+    def of(cls, rows: Mapping[str, Row], delays: Mapping[str, str]) -> "View":
+        return cls(rows, waits(rows), delays)
+
+    def features(self) -> Iterator[Row]:
+        return (row for row in self.rows.values() if row.is_feature)
+
+    def feature(self, feature_id: str) -> Row:
+        return find_feature(self.rows, feature_id)
+
+    def in_order(self) -> list[Row]:
+        """Blocked features first, then by priority, then by id."""
+        return sorted(self.features(), key=lambda row: (lane_of(row) != "blocked", row.priority, row.id))
+
+    def brief(self, row: Row) -> Brief:
+        lane, waiting = lane_of(row), self.waiting.get(row.id, ())
+        if lane == "blocked":
+            reason = row.blocked_reason or "Blocked by hand, with no reason given; unblock it to go on."
+        else:
+            reason = why_waiting(self.rows, waiting) if waiting else "" if row.closed else self.delays.get(row.id, "")
+        return Brief(
+            id=row.id,
+            title=row.title,
+            board_state=lane,
+            priority=row.priority,
+            blocked=lane == "blocked",
+            dag_blocked=lane == "ready" and bool(waiting),
+            foundation="foundation" in row.labels,
+            attempts=attempts_of(row),
+            open_depends_on=waiting,
+            pr_url=row.pr_url,
+            merge_commit=row.merge_commit,
+            reason=reason,
+        )
+
+    def changed_since(self, earlier: "View") -> list[str]:
+        """The ids whose brief may differ from `earlier`'s, or whose line does."""
+        old = earlier.rows
+        changed = {
+            row.id
+            for row in self.rows.values()
+            if (was := old.get(row.id)) is not row and (not was or was.line != row.line)
+        }
+        changed.update(old.keys() - self.rows.keys())
+        for waiter in self.waiting.keys() | earlier.waiting.keys():
+            blockers = self.waiting.get(waiter, ())
+            if blockers != earlier.waiting.get(waiter, ()) or any(self._moved(it, earlier) for it in blockers):
+                changed.add(waiter)
+        changed.update(feature_id for feature_id, _ in self.delays.items() ^ earlier.delays.items())
+        return sorted(changed)
+
+    def _moved(self, feature_id: str, earlier: "View") -> bool:
+        return self.rows.get(feature_id) is not earlier.rows.get(feature_id)
+
+
+def attempts_of(row: Row) -> tuple[int, ...]:
+    return tuple(sorted(int(it) for it in row.label_values(ATTEMPT_LABEL) if it.isdecimal() and len(it) < 10))

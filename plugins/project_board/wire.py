@@ -1,0 +1,167 @@
+"""What a board and its PM say to each other."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import BeforeValidator, Field
+
+from protoagent.sdk import FILLED, Arguments, Model, Text, TextList, Word, max_bytes, omitted_if_empty
+
+ROUTES = "/api/plugins/project_board"
+CREATE_FEATURE = "create_feature"
+
+LaneName = Literal["backlog", "ready", "in_progress", "in_review", "blocked", "done", "cancelled"]
+LANES: tuple[LaneName, ...] = get_args(LaneName)
+FINISHED: tuple[LaneName, ...] = ("done", "cancelled")
+STUCK_AFTER_ATTEMPTS = 2
+
+_OTHER_LANE_NAMES = {"canceled": "cancelled", "closed": "done", "merged": "done"}
+
+
+def _lane(given: Any) -> Any:
+    if not isinstance(given, str):
+        return given
+    name = given.strip().lower().replace("-", "_").replace(" ", "_")
+    return _OTHER_LANE_NAMES.get(name, name)
+
+
+def _lines(given: Any) -> Any:
+    is_list = isinstance(given, list) and all(isinstance(item, str) for item in given)
+    return "\n".join(f"- {item}" for item in given) if is_list else given
+
+
+def _priority(given: Any) -> Any:
+    return given.strip().lstrip("Pp") if isinstance(given, str) else given
+
+
+MAX_SPEC_BYTES = 100 * 1024
+
+Lane = Annotated[LaneName, BeforeValidator(_lane)]
+LaneFilter = Annotated[LaneName | Literal[""], BeforeValidator(_lane)]
+Title = Annotated[Word, FILLED]
+Prose = Annotated[Text, max_bytes(MAX_SPEC_BYTES, "100 KB")]
+Criteria = Annotated[Prose, BeforeValidator(_lines)]
+Priority = Annotated[int, BeforeValidator(_priority), Field(ge=0, le=4)]
+
+
+def fold_title(title: str) -> str:
+    """Titles that differ only in letter case and spacing are the same title."""
+    return " ".join(title.casefold().split())
+
+
+@dataclass(frozen=True, slots=True)
+class Brief:
+    """What a PM mirrors of a feature. A dataclass, since it holds one for every feature in the fleet."""
+
+    id: str
+    title: str
+    board_state: Lane
+    priority: int = 2
+    blocked: bool = False
+    dag_blocked: bool = False
+    foundation: bool = False
+    attempts: tuple[int, ...] = ()
+    open_depends_on: tuple[str, ...] = ()
+    pr_url: str = ""
+    merge_commit: str = ""
+    reason: str = ""
+    """Why it is blocked, or what it is waiting for."""
+
+    @property
+    def finished(self) -> bool:
+        return self.board_state in FINISHED
+
+    @property
+    def held_up(self) -> bool:
+        return not self.finished and (self.board_state == "blocked" or self.blocked or self.dag_blocked)
+
+    @property
+    def stuck(self) -> bool:
+        return not self.finished and len(self.attempts) >= STUCK_AFTER_ATTEMPTS
+
+
+class Changes(Model):
+    cursor: str
+    reset: bool
+    """The cursor was unknown, and `features` is the whole board."""
+    features: list[Brief]
+    removed: list[str] = []
+    warnings: list[str] = []
+
+
+class Item(Model):
+    """A feature in a list for people."""
+
+    id: str
+    title: str
+    state: Lane
+    priority: int = 2
+    attempts: int = omitted_if_empty(default=0)
+    pr_url: str = omitted_if_empty(default="")
+    merge_commit: str = omitted_if_empty(default="")
+    reason: str = omitted_if_empty(default="")
+
+    @classmethod
+    def of(cls, brief: Brief) -> "Item":
+        return cls(
+            id=brief.id,
+            title=brief.title,
+            state=brief.board_state,
+            priority=brief.priority,
+            attempts=len(brief.attempts),
+            pr_url=brief.pr_url,
+            merge_commit=brief.merge_commit,
+            reason=brief.reason,
+        )
+
+
+class Listed(Model):
+    """A feature in a full listing, with every key always there."""
+
+    id: str
+    title: str
+    state: Lane
+    priority: int
+    blocked: bool
+    dag_blocked: bool
+    foundation: bool
+    attempts: tuple[int, ...]
+    open_depends_on: tuple[str, ...]
+    pr_url: str
+    merge_commit: str
+    reason: str
+
+    @classmethod
+    def of(cls, brief: Brief) -> "Listed":
+        return cls(
+            state=brief.board_state, **{name: getattr(brief, name) for name in cls.model_fields if name != "state"}
+        )
+
+
+class FeatureRef(Model):
+    id: Annotated[str, Field(min_length=1)]
+    title: str
+    state: Lane
+
+
+class Work(Arguments):
+    """A feature to build."""
+
+    title: Title
+    spec: Annotated[Prose, FILLED] = Field(description="What to build.")
+    acceptance_criteria: Criteria = ""
+    files_to_modify: TextList = []
+    priority: Priority = Field(2, description="0 is the most urgent, 4 the least.")
+    foundation: bool = Field(False, description="Other work builds on it.")
+
+
+class CreateFeature(Work):
+    """The data part of a dispatch."""
+
+    key: Word = ""
+    reuse_open: bool = Field(False, description="If an unfinished feature has this title, answer with that one.")
+
+
+class Created(Model):
+    feature: FeatureRef
+    created: bool
