@@ -1,0 +1,51 @@
+import os
+from contextlib import ExitStack
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.daemons import Daemons
+from tests.support.servers import serve
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _nothing_of_the_users(tmp_path_factory):
+    """No test sees the user's instances, tokens, gateway or git identity."""
+    home = tmp_path_factory.mktemp("user")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(
+                ("PROTOAGENT_", "A2A_", "OPENAI_", "GIT_", "GH_", "GITHUB_", "GITEA_", "XDG_", "AGENT_")
+            ):
+                patch.delenv(name)
+        patch.setenv("HOME", str(home))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("PROTOAGENT_BOX_ROOT", str(home / "box"))
+        yield
+
+
+@pytest.fixture
+def daemons(tmp_path):
+    started = Daemons(tmp_path)
+    yield started
+    started.close()
+
+
+@pytest.fixture(scope="module")
+def shared_daemons(tmp_path_factory):
+    """For a daemon that a whole module uses, since each takes most of a second to start."""
+    started = Daemons(tmp_path_factory.mktemp("shared"))
+    yield started
+    started.close()
+
+
+@pytest.fixture
+def server():
+    """`server(answer)` starts a scripted loopback server for the length of the test."""
+    with ExitStack() as stack:
+        yield lambda answer: stack.enter_context(serve(answer))

@@ -1,0 +1,199 @@
+"""Real daemons, each a process of its own on a free loopback port."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import httpx
+import psutil
+import yaml
+
+from tests.support.repos import make_repo
+from tests.support.waiting import eventually
+
+PROTOAGENT = [sys.executable, "-P", "-m", "protoagent"]
+BOARD = "/api/plugins/project_board"
+
+_http = httpx.Client(timeout=60, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
+
+
+def run_cli(*args, env=None, **options):
+    return subprocess.run(
+        [*PROTOAGENT, *map(str, args)],
+        env={**os.environ, **(env or {})},
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=False,
+        **options,
+    )
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Daemon:
+    """Started again, it keeps its port, so that the agents which know it find it."""
+
+    def __init__(self, home, config, token="", env=None, command=("serve",)):
+        self.home, self.token, self.command = home, token, command
+        self.env = {"PROTOAGENT_HOME": str(home), "A2A_AUTH_TOKEN": token, **(env or {})}
+        self.name = home.name
+        self.process = self.url = self.repo = None
+        self.port = 0
+        home.mkdir(parents=True, exist_ok=True)
+        self.configure({"identity": {"name": self.name}, **config})
+
+    def configure(self, config):
+        self.config = config
+        (self.home / "config.yaml").write_text(yaml.safe_dump(config))
+
+    def launch(self):
+        (self.home / "daemon.json").unlink(missing_ok=True)
+        with (self.home / "test.log").open("ab") as log:
+            self.process = subprocess.Popen(
+                [*PROTOAGENT, *map(str, self.command), "--port", str(self.port)],
+                env={**os.environ, **self.env},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        return self
+
+    def wait(self):
+        def listening():
+            assert self.process.poll() is None, self.log
+            return (self.home / "daemon.json").exists()
+
+        eventually(listening, timeout=60, interval=0.01, explain=lambda: self.log)
+        self.url = json.loads((self.home / "daemon.json").read_text())["url"]
+        self.port = httpx.URL(self.url).port
+        return self
+
+    def start(self):
+        return self.launch().wait()
+
+    def stop(self, number=signal.SIGTERM):
+        self.process.send_signal(number)
+        return self.process.wait(timeout=60)
+
+    def kill(self):
+        return self.stop(signal.SIGKILL)
+
+    def restart(self):
+        self.stop()
+        return self.start()
+
+    @property
+    def log(self):
+        return (self.home / "test.log").read_text(errors="replace")
+
+    def request(self, method, path, headers=None, **options):
+        auth = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        return _http.request(method, self.url + path, headers={**auth, **(headers or {})}, **options)
+
+    def ok(self, method, path, body=None, **options):
+        response = self.request(method, path, json=body, **options)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def call(self, tool, /, **arguments):
+        return self.ok("POST", f"/api/tools/{tool}", arguments)
+
+    def refusal(self, tool, /, **arguments):
+        """Call a tool that must refuse, and give its {detail, code}."""
+        response = self.request("POST", f"/api/tools/{tool}", json=arguments)
+        assert response.status_code >= 400 and response.status_code != 500, response.text
+        return response.json()
+
+    def rpc(self, method, params, version="1.0"):
+        body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        return self.ok("POST", "/a2a", body, headers={"A2A-Version": version} if version else {})
+
+    def cli(self, *args, **options):
+        return run_cli(*args, env={"PROTOAGENT_URL": self.url, "A2A_AUTH_TOKEN": self.token}, **options)
+
+    def add(self, team, name=None, url=None):
+        """Register `team` as one of this PM's boards."""
+        body = {"name": name or team.name, "url": url or team.url, "token": team.token}
+        return self.ok("POST", "/api/fleet/remotes", body)
+
+    def features(self):
+        return self.ok("GET", f"{BOARD}/features")["features"]
+
+    def feature(self, feature_id):
+        return self.ok("GET", f"{BOARD}/features/{feature_id}")
+
+    def ready(self, title, spec="Do it.", **fields):
+        """Put a ready feature on this team's board, and give its id."""
+        return self.call("board_create_feature", title=title, spec=spec, ready=True, **fields)["id"]
+
+    def reaches(self, feature_id, lane, timeout=40):
+        def arrived():
+            feature = self.feature(feature_id)
+            return feature if feature["board_state"] == lane else None
+
+        return eventually(arrived, timeout, explain=lambda: f"{self.feature(feature_id)}\n{self.log}")
+
+
+class Daemons:
+    """Starts daemons for one test or module, and ends them all, with whatever they started."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.all = []
+
+    def new(self, name, config=None, **options):
+        """A daemon that is not started yet."""
+        self.all.append(Daemon(self.folder / "homes" / name, config or {}, **options))
+        return self.all[-1]
+
+    def start(self, name, config=None, **options):
+        return self.new(name, config, **options).start()
+
+    def team(self, name="team", *, repo=None, coder=None, token="", env=None, config=None, start=True, **settings):
+        """A team on `repo`, or on a new one. `coder` is a shell script or a delegate; `settings` are the board's."""
+        repo = repo or make_repo(self.folder / "repos" / name)
+        if isinstance(coder, str):
+            coder = {"type": "command", "command": "sh", "args": ["-c", coder]}
+        full = {
+            "plugins": {"enabled": ["project_board"]},
+            "delegates": [{"name": "coder", **coder}] if coder else [],
+            "project_board": {"repo": str(repo), **settings},
+        }
+        team = self.new(name, {**full, **(config or {})}, token=token, env=env)
+        team.repo = repo
+        return team.start() if start else team
+
+    def pm(self, *teams, name="pm", token="", env=None, config=None, **settings):
+        """A PM with `teams` registered. `settings` are the portfolio's."""
+        full = {"plugins": {"enabled": ["portfolio"]}, "portfolio": settings, **(config or {})}
+        pm = self.start(name, full, token=token, env=env)
+        for team in teams:
+            pm.add(team)
+        return pm
+
+    def close(self):
+        running = [it.process for it in self.all if it.process and it.process.poll() is None]
+        for process in running:
+            process.send_signal(signal.SIGCONT)
+            process.terminate()
+        for process in running:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(timeout=30)
+            process.kill()
+        for address in self.folder.glob("homes/*/members/*/daemon.json"):  # The members of a PM that was killed.
+            with suppress(OSError, psutil.Error):
+                member = psutil.Process(json.loads(address.read_text())["pid"])
+                if member.environ().get("PROTOAGENT_HOME") == str(address.parent):
+                    member.kill()
+        faults = [it.log for it in self.all if it.process and "Traceback" in it.log]
+        assert not faults, "\n".join(faults)
