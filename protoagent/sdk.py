@@ -74,6 +74,7 @@ if TYPE_CHECKING:
     from protoagent.server.http import read_query as read_query
     from protoagent.server.http import respond as respond
     from protoagent.settings import ANY_CASE as ANY_CASE
+    from protoagent.settings import DEFAULT_PORT as DEFAULT_PORT
     from protoagent.storage.database import Database as Database
     from protoagent.storage.files import Stamp as Stamp
     from protoagent.storage.files import file_stamp as file_stamp

@@ -1,0 +1,1 @@
+"""The PM: one agent across many team boards."""

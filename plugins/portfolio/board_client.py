@@ -1,0 +1,183 @@
+"""The PM's side of one board: a mirror of it, and the calls that change it."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+from pydantic import BaseModel, ValidationError
+
+from protoagent.sdk import Agent, BadInput, NotFound, PeerError, Peers, Signal, redact, shorten
+
+from ..delegates.api import send_message
+from ..project_board.api import CREATE_FEATURE, ROUTES, Brief, Changes, Created, CreateFeature
+from .settings import PortfolioSettings
+
+log = logging.getLogger(__name__)
+
+M = TypeVar("M", bound=BaseModel)
+
+LONG_POLL_S = 50  # Under the 60 s at which proxies commonly drop a quiet request.
+LONGEST_RETRY_S = 10
+
+
+class BoardClient:
+    def __init__(self, agent: Agent, peers: Peers, settings: PortfolioSettings, changed: Signal) -> None:
+        self.agent = agent
+        self.features: dict[str, Brief] = {}
+        """The board as last read. While `error` is set it may be out of date, and nothing is decided from it."""
+        self.revision = 0
+        """Goes up whenever `features` changes."""
+        self.warnings: list[str] = []
+        self.error = f"{agent.name} has not been read yet."
+        self._peers = peers
+        self._settings = settings
+        self._changed = changed
+        self._cursor = ""
+        self._down = False
+        self._reading = asyncio.Lock()
+        self._good_for = 0.0
+        self._sending = asyncio.Lock()
+        self._last_timeout: tuple[float, PeerError] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.agent.name
+
+    async def sync(self) -> None:
+        """Bring the mirror up to now, or set `error`. Callers that arrive together share one request."""
+        asked = time.monotonic()
+        async with self._reading:
+            if self._good_for >= asked:
+                return
+            started = time.monotonic()
+            try:
+                self._apply(await self._changes(self._cursor, wait_s=0))
+                self._good_for = started
+            except PeerError as error:
+                self._fail(error)
+                self._good_for = time.monotonic()
+
+    async def follow(self) -> None:
+        """Keep the mirror current with one waiting request, which the board answers when it changes."""
+        failures = 0
+        await self.sync()
+        while True:
+            if self.error:
+                await asyncio.sleep(min(0.25 * 2**failures, LONGEST_RETRY_S))
+                failures = min(failures + 1, 10)
+                await self.sync()
+                continue
+            failures, cursor, started = 0, self._cursor, time.monotonic()
+            try:
+                changes = await self._changes(cursor, wait_s=LONG_POLL_S)
+            except PeerError:
+                changes = None
+            async with self._reading:
+                if changes and cursor == self._cursor:  # Otherwise a `sync` has overtaken this answer.
+                    self._apply(changes)
+            if changes is None or changes.cursor == cursor:
+                # A board or proxy that will not hold the request open must not make this spin.
+                await asyncio.sleep(0.5 - (time.monotonic() - started))
+            if changes is None:
+                await self.sync()
+
+    async def dispatch(self, request: CreateFeature, still_wanted: Callable[[], bool] = lambda: True) -> Created | None:
+        """Send one feature. Sends go one at a time, so they arrive in order; `still_wanted` is asked at the turn."""
+        queued = time.monotonic()
+        async with self._sending:
+            if self._last_timeout and self._last_timeout[0] > queued:
+                raise self._last_timeout[1]  # A hung board costs those in the queue one timeout, not one each.
+            if not still_wanted():
+                return None
+            try:
+                return await self._send(request)
+            except PeerError as error:
+                if error.code == "peer_timeout":
+                    self._last_timeout = time.monotonic(), error
+                raise
+
+    async def request(self, method: str, path: str, reply: type[M], body: Any = None, timeout_s: float = 0) -> M:
+        """Call one of the board's routes. The board's own refusals are passed on as ours."""
+        try:
+            return await self._request(method, path, reply, body, timeout_s or self._settings.dispatch_timeout_s)
+        except PeerError as error:
+            if error.code == "unknown_feature":
+                raise NotFound(error.detail, code=error.code) from None
+            if error.peer_status in (400, 409):
+                raise BadInput(error.detail, code=error.code) from None
+            raise
+
+    async def _send(self, request: CreateFeature) -> Created:
+        data = {"skill": CREATE_FEATURE, **request.model_dump()}
+        timeout_s = self._settings.dispatch_timeout_s
+        reply = await send_message(self._peers, self._running(), dispatch_text(request), data, timeout_s=timeout_s)
+        for part in reply.data:
+            try:
+                return Created.model_validate(part)
+            except ValidationError:
+                continue
+        said = shorten(reply.text, 300) or "nothing"
+        raise PeerError(f"{self.name} named no feature in its answer, so none counts as made. It said: {said}")
+
+    async def _changes(self, cursor: str, wait_s: float) -> Changes:
+        path = f"/changes?since={quote(cursor, safe='')}&wait={wait_s:g}"
+        return await self._request("GET", path, Changes, None, self._settings.read_timeout_s + wait_s)
+
+    async def _request(self, method: str, path: str, reply: type[M], body: Any, timeout_s: float) -> M:
+        try:
+            return await self._peers.request(
+                self._running(), method, ROUTES + path, reply, body=body, timeout_s=timeout_s
+            )
+        except PeerError as error:
+            if error.peer_status == 404 and error.code != "unknown_feature":
+                detail = f"{self.name} answered 404, so it has no board; enable project_board there."
+                raise PeerError(detail, code="no_board", peer_status=404) from None
+            raise
+
+    def _running(self) -> Agent:
+        if not self.agent.url:
+            raise PeerError(f"{self.name} is not running; the PM's log says why.", code="peer_unreachable")
+        return self.agent
+
+    def _apply(self, changes: Changes) -> None:
+        news = bool(changes.reset or changes.features or changes.removed)
+        if changes.reset:
+            self.features = {}
+        self.features.update((feature.id, feature) for feature in changes.features)
+        for feature_id in changes.removed:
+            self.features.pop(feature_id, None)
+        if self._down:
+            log.info("%s answers again.", self.name)
+        news_of_health = self.error or changes.warnings != self.warnings
+        self._cursor, self.warnings, self.error, self._down = changes.cursor, changes.warnings, "", False
+        self.revision += news
+        if news or news_of_health:
+            self._changed.notify()
+
+    def _fail(self, error: PeerError) -> None:
+        self.error = redact(error.detail)
+        if not self._down:
+            log.warning("%s", self.error)
+            self._down = True
+            self._changed.notify()
+
+
+def feature_path(feature_id: str, action: str = "") -> str:
+    segment = quote(feature_id, safe="") if feature_id.strip(".") else "%2E" * len(feature_id)
+    return f"/features/{segment}/{action}".rstrip("/")
+
+
+def dispatch_text(request: CreateFeature) -> str:
+    """The request in words, for a team whose model reads it. The data part is what counts for any other."""
+    lines = [
+        "Put this feature on your project_board: call board_create_feature, then board_mark_ready.",
+        f"Title: {request.title}",
+        f"Spec: {request.spec}",
+        request.acceptance_criteria and f"Acceptance criteria: {request.acceptance_criteria}",
+        request.files_to_modify and f"Files to modify: {', '.join(request.files_to_modify)}",
+        "Report the new feature's id and state.",
+    ]
+    return "\n".join(line for line in lines if line)

@@ -1,0 +1,1 @@
+"""The portfolio's commands. Apart from `up`, each calls one tool and prints its result."""

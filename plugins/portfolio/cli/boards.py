@@ -1,0 +1,186 @@
+"""Commands about one board or one feature."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from protoagent.sdk import BadInput, Client, JsonOption, PeerError, TokenOption, UrlOption, print_table, say
+
+from .shared import BoardArgument, BoardsArgument, CriteriaOption, FilesOption, PriorityOption, show, show_warnings
+
+FeatureArgument = Annotated[str, typer.Argument(metavar="FEATURE", help="The feature's id.")]
+
+
+def boards(url: UrlOption = None, token: TokenOption = None, as_json: JsonOption = False) -> None:
+    show(Client(url, token).call("portfolio_boards"), as_json, print_boards)
+
+
+def print_boards(result: Any) -> None:
+    if not result["boards"]:
+        say("There are no boards yet. Run `protoagent up REPO`, or `protoagent fleet add NAME URL`.")
+        return
+    rows = [(it["board"], it["url"], it.get("error", "reachable")) for it in result["boards"]]
+    print_table(["board", "url", "status"], rows)
+
+
+def dispatch(
+    board: BoardArgument,
+    words: Annotated[list[str] | None, typer.Argument(metavar="TITLE [SPEC]", help="The title, then the spec.")] = None,
+    title: Annotated[str | None, typer.Option(help="The title, as an option.")] = None,
+    spec: Annotated[str | None, typer.Option(help="What to build.")] = None,
+    spec_file: Annotated[Path | None, typer.Option(help="Read the spec from a file; - is stdin.")] = None,
+    criteria: CriteriaOption = None,
+    files: FilesOption = None,
+    priority: PriorityOption = None,
+    foundation: Annotated[bool, typer.Option("--foundation", help="Other work builds on it.")] = False,
+    key: Annotated[str | None, typer.Option(help="The same key gives the same feature, for ever.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Create it even if one with this title is open.")] = False,
+    url: UrlOption = None,
+    token: TokenOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    rest = iter(words or [])
+    title = title or next(rest, None)
+    spec = spec or (_read_spec(spec_file) if spec_file else next(rest, None))
+    if next(rest, None) is not None:
+        raise BadInput("There are too many arguments; put quotes around the title and the spec.")
+    result = Client(url, token).call(
+        "portfolio_dispatch",
+        board=board,
+        title=title,
+        spec=spec,
+        acceptance_criteria=criteria,
+        files_to_modify=files,
+        priority=priority,
+        foundation=foundation,
+        key=key,
+        force=force,
+    )
+    show(result, as_json, print_dispatched)
+
+
+def print_dispatched(result: Any) -> None:
+    made, verb = result["feature"], "now has" if result["created"] else "already has"
+    say(f"{result['board']} {verb} {made['id']} ({made['state']}): {made['title']}")
+
+
+def board(
+    board: BoardArgument,
+    state: Annotated[str | None, typer.Option(help="Only this lane.")] = None,
+    limit: Annotated[int | None, typer.Option(help="Features on a page (100).")] = None,
+    cursor: Annotated[str | None, typer.Option(help="Where the page before ended.")] = None,
+    url: UrlOption = None,
+    token: TokenOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    result = Client(url, token).call("portfolio_board_read", board=board, state=state, limit=limit, cursor=cursor)
+    show(result, as_json, _print_board)
+
+
+def _print_board(result: Any) -> None:
+    rows = [
+        (it["id"], it["state"], f"P{it['priority']}", it["title"], it["reason"] or it["pr_url"])
+        for it in result["features"]
+    ]
+    if rows:
+        print_table(["id", "state", "pri", "title", "note"], rows)
+    else:
+        say(f"{result['board']} has no such features.")
+    if result["next_cursor"]:
+        say(f"{len(rows)} of {result['total']}. For the next page, add --cursor {result['next_cursor']}")
+    show_warnings(result["board"], result)
+
+
+def feature(
+    board: BoardArgument,
+    feature_id: FeatureArgument,
+    url: UrlOption = None,
+    token: TokenOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    show(Client(url, token).call("portfolio_feature", board=board, feature_id=feature_id), as_json, _print_story)
+
+
+def _print_story(result: Any) -> None:
+    it, spend = result["feature"], result["spend"]
+    cost = "cost unknown" if spend.get("cost_usd") is None else f"${spend['cost_usd']:.2f}"
+    say(f"{it['id']} ({it['state']}): {it['title']}")
+    say(f"{it.get('pr_url') or result['branch']}; coder runs: {spend.get('runs', 0)}; {cost}")
+    timeline = "\n".join(f"{event['at'][:19].replace('T', ' ')}  {event['text']}" for event in result["timeline"])
+    parts = {"Why": it.get("reason"), "Spec": it.get("spec"), "Timeline (UTC)": timeline, "Log": result["log"]}
+    for heading, text in parts.items():
+        if text:
+            say()
+            say(heading)
+            for line in text.rstrip().splitlines():
+                say(f"  {line.expandtabs()}")
+
+
+def cancel(
+    board: BoardArgument,
+    feature_id: FeatureArgument,
+    reason: Annotated[str | None, typer.Option(help="Why; it is kept on the board.")] = None,
+    url: UrlOption = None,
+    token: TokenOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    result = Client(url, token).call("portfolio_cancel_feature", board=board, feature_id=feature_id, reason=reason)
+    show(result, as_json, _print_state)
+
+
+def unblock(
+    board: BoardArgument,
+    feature_id: FeatureArgument,
+    url: UrlOption = None,
+    token: TokenOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    show(
+        Client(url, token).call("portfolio_unblock_feature", board=board, feature_id=feature_id), as_json, _print_state
+    )
+
+
+def merge(
+    board: BoardArgument,
+    feature_id: FeatureArgument,
+    url: UrlOption = None,
+    token: TokenOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    show(Client(url, token).call("portfolio_merge_feature", board=board, feature_id=feature_id), as_json, _print_state)
+
+
+def pause(
+    names: BoardsArgument = None, url: UrlOption = None, token: TokenOption = None, as_json: JsonOption = False
+) -> None:
+    """Coders that are running finish. No other starts, and nothing auto-merges, until `resume`."""
+    _switch(Client(url, token).call("portfolio_pause", boards=",".join(names or [])), as_json)
+
+
+def resume(
+    names: BoardsArgument = None, url: UrlOption = None, token: TokenOption = None, as_json: JsonOption = False
+) -> None:
+    _switch(Client(url, token).call("portfolio_resume", boards=",".join(names or [])), as_json)
+
+
+def _switch(result: Any, as_json: bool) -> None:
+    lines = [f"{state.capitalize()}: {', '.join(result[state])}" for state in ("paused", "resumed") if result[state]]
+    show(result, as_json, lambda _: say("".join(lines) or "No team changed."))
+    if result["errors"]:
+        raise PeerError(" ".join(result["errors"].values()))
+
+
+def _print_state(result: Any) -> None:
+    say(f"{result['board']}:{result['feature']['id']} is {result['feature']['state']}.")
+
+
+def _read_spec(path: Path) -> str:
+    try:
+        data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+        return data.decode("utf-8-sig").replace("\r\n", "\n")
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not UTF-8 text; save it as UTF-8.") from None

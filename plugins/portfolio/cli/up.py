@@ -1,0 +1,76 @@
+import asyncio
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from protoagent.sdk import Host, instance_root, load_config, open_host, print_table, say, serving, until_stopped
+
+from ..standing_teams import TeamOptions, board_config, check_repo, name_teams, set_up_team
+
+_PER_TEAM = "TEAM=... sets it for one team, and the option may be repeated."
+
+
+def up(
+    repos: Annotated[list[Path], typer.Argument(metavar="REPO...", help="The top folders of git repositories.")],
+    port: Annotated[int | None, typer.Option(help="The PM's port (7870). Teams pick free ones.")] = None,
+    coder: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COMMAND", help=f"Run in each feature's worktree, with the brief on stdin. {_PER_TEAM}"),
+    ] = None,
+    gate: Annotated[
+        list[str] | None, typer.Option(metavar="COMMAND", help=f"Must pass before a branch is offered. {_PER_TEAM}")
+    ] = None,
+    auto_merge: Annotated[bool | None, typer.Option(help="Merge each offer once the merged result passes.")] = None,
+) -> None:
+    """Each team is named after its folder. Run it again to resume: a team keeps the options it last had."""
+    asyncio.run(_up(repos, port, coder or [], gate or [], auto_merge))
+
+
+async def _up(
+    paths: Sequence[Path], port: int | None, coders: Sequence[str], gates: Sequence[str], auto_merge: bool | None
+) -> None:
+    repos = [await check_repo(path) for path in paths]
+    root = instance_root()
+    config = load_config(root, None, {"network": {"port": port}, "portfolio": {"follow": True}})
+    async with open_host(root, config) as host:
+        teams = await name_teams(host.fleet, repos)
+        for name, repo in teams.items():
+            options = TeamOptions(_option_for(name, teams, coders), _option_for(name, teams, gates), auto_merge)
+            await set_up_team(host.fleet, name, repo, options)
+        # The teams start first, so that a PM which answers at all can dispatch.
+        for outcome in await asyncio.gather(*map(host.fleet.members.start, teams), return_exceptions=True):
+            if isinstance(outcome, BaseException):
+                raise outcome
+        async with serving(host, also=["portfolio"]):
+            await _introduce(host, next(iter(teams)))
+            await until_stopped(host)
+
+
+def _option_for(team: str, teams: Collection[str], given: Sequence[str]) -> str | None:
+    general = own = None
+    for value in given:
+        name, equals, rest = value.partition("=")
+        if not equals or name not in teams:
+            general = value
+        elif name == team:
+            own = rest
+    return general if own is None else own
+
+
+async def _introduce(host: Host, example: str) -> None:
+    rows, idle = [], []
+    for member in await host.fleet.members.all():
+        board = board_config(host.fleet, member.name)
+        merges = "automatically" if board.get("auto_merge") else "by hand"
+        rows.append((member.name, board.get("repo"), board.get("local_gate_cmd") or "none", merges))
+        idle += [] if board.get("coder") else [member.name]
+    say(f"The PM is at {host.url}. Each team's config and log are in {host.fleet.members.workspace('NAME')}.")
+    say()
+    print_table(["team", "repo", "gate", "merges"], rows)
+    say()
+    if idle:
+        say(f"With no --coder, {', '.join(idle)} will build nothing, and only watch for merges of feat/ID branches.")
+    say(f'In another terminal, try: protoagent dispatch {example} "A title" "What to build"')
+    say("Ctrl-C stops the fleet. The same command resumes it.")

@@ -1,0 +1,146 @@
+"""What the links mean, given the boards. Pure."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal, NamedTuple
+
+from protoagent.sdk import Model, omitted_if_empty
+
+from ..project_board.api import Brief
+from .links import Graph, Link, Node
+
+Status = Literal["satisfied", "blocking", "unknown", "dangling"]
+
+Mirrors = Mapping[str, Mapping[str, Brief] | None]
+"""Each known board's features, or None for a board that cannot be read now."""
+
+
+class Standing(NamedTuple):
+    status: Status
+    to_state: str | None = None
+    feature: Brief | None = None
+
+
+class PlannedLink(Model):
+    id: str
+    from_board: str
+    from_feature: str
+    to_board: str
+    to_feature: str
+    status: Status
+    to_state: str | None
+    planned: bool
+    dispatched: bool
+    dispatched_feature: str | None
+    title: str = omitted_if_empty(default="")
+    note: str = omitted_if_empty(default="")
+
+
+class Blocker(Model):
+    link: str
+    board: str
+    feature: str
+    status: Status
+    to_state: str | None
+
+
+class Waiter(Model):
+    board: str
+    feature: str
+
+
+class BlockedWaiter(Waiter):
+    blockers: list[Blocker]
+
+
+class Plan(Model):
+    links: list[PlannedLink]
+    ready_to_dispatch: list[Waiter]
+    blocked: list[BlockedWaiter]
+    errors: dict[str, str] = omitted_if_empty(default_factory=dict)
+
+
+def standing(graph: Graph, mirrors: Mirrors, link: Link) -> Standing:
+    """Only a blocker that is seen to be done satisfies a link."""
+    if link.to_board not in mirrors:
+        return Standing("dangling")
+    if link.blocker in graph.held:
+        return Standing("blocking", "held")
+    features = mirrors[link.to_board]
+    if features is None:
+        return Standing("unknown")
+    feature = features.get(graph.resolve(link.blocker).feature)
+    if feature is None:
+        return Standing("dangling")
+    statuses: dict[str, Status] = {"done": "satisfied", "cancelled": "dangling"}
+    return Standing(statuses.get(feature.board_state, "blocking"), feature.board_state, feature)
+
+
+def is_released(graph: Graph, mirrors: Mirrors, waiter: Node) -> bool:
+    return waiter in graph.held and all(
+        standing(graph, mirrors, it).status == "satisfied" for it in graph.waits[waiter]
+    )
+
+
+def released(graph: Graph, mirrors: Mirrors) -> list[Node]:
+    """The held work whose every blocker has merged, the most urgent first."""
+    due = [waiter for waiter in graph.held if is_released(graph, mirrors, waiter)]
+    return sorted(due, key=lambda waiter: graph.held[waiter].priority)
+
+
+def awaited(graph: Graph, mirrors: Mirrors) -> dict[str, set[str]]:
+    """By board, the features that unfinished work is waiting for."""
+    found: dict[str, set[str]] = {}
+    for waiter, links in graph.waits.items():
+        if not _is_finished(graph, mirrors, waiter):
+            for link in links:
+                found.setdefault(link.to_board, set()).add(graph.resolve(link.blocker).feature)
+    return found
+
+
+def make_plan(graph: Graph, mirrors: Mirrors) -> Plan:
+    rows = {id(link): _row(graph, link, standing(graph, mirrors, link)) for link in graph.links}
+    ready, blocked = [], []
+    for waiter, links in graph.waits.items():
+        own = _own_feature(graph, mirrors, waiter)
+        if own and own.finished:
+            continue
+        if blockers := _open_blockers(rows[id(link)] for link in links):
+            blocked.append(BlockedWaiter(board=waiter.board, feature=waiter.feature, blockers=blockers))
+        elif own is None or own.board_state in ("backlog", "ready"):
+            ready.append(Waiter(board=waiter.board, feature=waiter.feature))
+    return Plan(links=list(rows.values()), ready_to_dispatch=ready, blocked=blocked)
+
+
+def _own_feature(graph: Graph, mirrors: Mirrors, waiter: Node) -> Brief | None:
+    return None if waiter in graph.held else (mirrors.get(waiter.board) or {}).get(waiter.feature)
+
+
+def _is_finished(graph: Graph, mirrors: Mirrors, waiter: Node) -> bool:
+    own = _own_feature(graph, mirrors, waiter)
+    return bool(own and own.finished)
+
+
+def _open_blockers(rows: Iterable[PlannedLink]) -> list[Blocker]:
+    return [
+        Blocker(link=row.id, board=row.to_board, feature=row.to_feature, status=row.status, to_state=row.to_state)
+        for row in rows
+        if row.status != "satisfied"
+    ]
+
+
+def _row(graph: Graph, link: Link, now: Standing) -> PlannedLink:
+    carrier = link if link.spec else (graph.sent if link.dispatched else graph.held).get(link.waiter)
+    return PlannedLink(
+        id=link.id,
+        from_board=link.from_board,
+        from_feature=link.from_feature,
+        to_board=link.to_board,
+        to_feature=link.to_feature,
+        status=now.status,
+        to_state=now.to_state,
+        planned=carrier is not None,
+        dispatched=link.dispatched,
+        dispatched_feature=link.dispatched_feature,
+        title=carrier.title if carrier else "",
+        note=link.note,
+    )

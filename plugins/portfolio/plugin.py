@@ -1,0 +1,39 @@
+import logging
+
+from protoagent.sdk import Registry, StorageError
+
+from .autodispatch import Autodispatcher
+from .baselines import Baselines
+from .board_tools import BoardTools
+from .boards import Boards
+from .dispatch import Dispatcher
+from .fleet_tools import FleetTools
+from .follow import Follower
+from .link_store import LinkStore
+from .routes import routes
+from .settings import PortfolioSettings
+
+log = logging.getLogger(__name__)
+
+
+def register(registry: Registry) -> None:
+    host, settings = registry.host, registry.config(PortfolioSettings)
+    boards, links = Boards(host, settings), LinkStore(host)
+    autodispatcher = Autodispatcher(boards, links)
+    board_tools = BoardTools(boards, Dispatcher(host))
+    fleet_tools = FleetTools(boards, links, Baselines(host.root / "portfolio_snapshots"), autodispatcher)
+
+    async def open_links() -> None:
+        """Tie the links to their boards' ids before any can be renamed."""
+        try:
+            await links.read()
+        except StorageError as error:
+            log.error("%s", error.detail)
+
+    board_tools.register(registry)
+    fleet_tools.register(registry)
+    registry.register_routes(routes(board_tools, fleet_tools))
+    registry.on_start(open_links)
+    registry.on_stop(autodispatcher.close)
+    if settings.follow:
+        registry.register_service("Following the boards", Follower(host, boards, links, autodispatcher).run)

@@ -1,0 +1,21 @@
+id: portfolio
+version: 0.1.0
+description: "The PM: dispatches to many team boards, rolls them up, and holds work until its blockers merge."
+requires: [delegates]
+commands:
+  up: {run: "cli.up:up", help: Run a PM and one standing team per repo.}
+  demo: {run: "demo.story:demo", help: Watch a real fleet ship two features across two sample repos.}
+  boards: {run: "cli.boards:boards", help: List the boards and whether they answer.}
+  dispatch: {run: "cli.boards:dispatch", help: Send a feature to a board.}
+  board: {run: "cli.boards:board", help: List one board's features.}
+  feature: {run: "cli.boards:feature", help: "Show one feature with its timeline, spend and log."}
+  cancel: {run: "cli.boards:cancel", help: Cancel a feature that has not merged.}
+  unblock: {run: "cli.boards:unblock", help: Let a blocked feature go on.}
+  merge: {run: "cli.boards:merge", help: Merge an offered feature.}
+  pause: {run: "cli.boards:pause", help: "Pause some teams, or all."}
+  resume: {run: "cli.boards:resume", help: "Resume some teams, or all."}
+  rollup: {run: "cli.reports:rollup", help: "Count every board's lanes, and list what needs an eye."}
+  diff: {run: "cli.reports:diff", help: Show what changed since the last diff.}
+  link: {run: "cli.links:link", help: Make a feature wait for one on another board.}
+  plan: {run: "cli.links:plan", help: Show the links and what they hold.}
+  autodispatch: {run: "cli.links:autodispatch", help: Send held work whose blockers have all merged.}

@@ -1,0 +1,26 @@
+"""/api/plugins/portfolio: three tools as plain reads."""
+
+from aiohttp import web
+
+from protoagent.sdk import NoArguments, read_query, respond, validate
+
+from .board_tools import BoardTools, ReadArguments, SomeBoards
+from .fleet_tools import FleetTools
+
+
+def routes(board_tools: BoardTools, fleet_tools: FleetTools) -> list[web.RouteDef]:
+    async def overview(request: web.Request) -> web.Response:
+        rollup = (await fleet_tools.portfolio_rollup(read_query(request, SomeBoards))).model_dump()
+        for row in rollup["boards"]:
+            row["reachable"] = "error" not in row
+        return respond(rollup)
+
+    async def board(request: web.Request) -> web.Response:
+        given = {name: request.query[name] for name in ("state", "limit", "cursor") if request.query.get(name)}
+        args = validate(ReadArguments, {"board": request.match_info["name"], "limit": 100_000, **given}, "Bad query")
+        return respond(await board_tools.portfolio_board_read(args))
+
+    async def plan(_: web.Request) -> web.Response:
+        return respond(await fleet_tools.portfolio_plan(NoArguments()))
+
+    return [web.get("/overview", overview), web.get("/board/{name}", board), web.get("/plan", plan)]

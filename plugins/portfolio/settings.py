@@ -1,0 +1,10 @@
+from pydantic import Field
+
+from protoagent.sdk import Arguments, Seconds, Text
+
+
+class PortfolioSettings(Arguments):
+    read_timeout_s: Seconds = Field(5, description="How long a board may take to answer a read.")
+    dispatch_timeout_s: Seconds = Field(20, description="How long a board may take to answer a dispatch or a change.")
+    follow: bool = Field(False, description="Send held work as soon as its last blocker merges.")
+    team_template: Text = Field("", description="A config file to make spawned teams from.")

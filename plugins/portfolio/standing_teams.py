@@ -1,0 +1,82 @@
+"""The teams that `protoagent up` runs: one local member for each repo."""
+
+import re
+import subprocess
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from protoagent.sdk import BadInput, Fleet
+
+from ..forges.api import default_branch, open_repository
+
+
+@dataclass(frozen=True)
+class TeamOptions:
+    """None keeps what the team was last run with."""
+
+    coder: str | None = None
+    gate: str | None = None
+    auto_merge: bool | None = None
+
+
+async def check_repo(path: Path) -> Path:
+    repo = path.expanduser().resolve()
+    git = await open_repository(repo)
+    if not await git.resolve(f"refs/heads/{await default_branch(git)}"):
+        raise BadInput(f"{repo} has no commit yet; make one first.", code="bad_repo")
+    return repo
+
+
+async def name_teams(fleet: Fleet, repos: Sequence[Path]) -> dict[str, Path]:
+    """A repo keeps the team that it had. A new one is named after its folder, with a number if that is taken."""
+    had = {repo_of(fleet, member.name): member.name for member in await fleet.members.all()}
+    taken = {agent.name.lower() for agent in await fleet.agents()} | {"host"}
+    named = {}
+    for repo in dict.fromkeys(repos):
+        name = had.get(str(repo)) or _free_name(repo, taken)
+        taken.add(name.lower())
+        named[name] = repo
+    return named
+
+
+def repo_of(fleet: Fleet, name: str) -> str:
+    return str(board_config(fleet, name).get("repo", ""))
+
+
+def board_config(fleet: Fleet, name: str) -> dict[str, Any]:
+    section = fleet.members.read_config(name).get("project_board")
+    return section if isinstance(section, dict) else {}
+
+
+async def set_up_team(fleet: Fleet, name: str, repo: Path, options: TeamOptions) -> None:
+    """Create the member or update it. What a person has added to its config file stays."""
+    board: dict[str, Any] = {"repo": str(repo), "local_gate_cmd": options.gate, "auto_merge": options.auto_merge}
+    config: dict[str, Any] = {"project_board": board}
+    if options.coder is not None:
+        others = [it for it in fleet.members.read_config(name).get("delegates") or [] if it.get("name") != "coder"]
+        config["delegates"] = [*others, coder_delegate(options.coder)] if options.coder else others
+        board["coder"] = "coder" if options.coder else ""
+    if name not in {member.name for member in await fleet.members.all()}:
+        await fleet.add_member(name, {"plugins": {"enabled": ["project_board"]}, **config})
+    elif fleet.members.write_config(name, config):
+        await fleet.members.stop(name)  # It may have outlived the last PM, with its old config.
+
+
+def coder_delegate(command: str) -> dict[str, Any]:
+    program = command.split()[0] if command.strip() else ""
+    if re.fullmatch(r"/[\w./+-]+|[\w.+-]+", program):
+        found = subprocess.run(["/bin/sh", "-c", 'command -v "$0"', program], capture_output=True, check=False)
+        if found.returncode:
+            raise BadInput(f"The coder {program} is not on PATH; install it or give its full path.", code="no_coder")
+    return {"name": "coder", "type": "command", "command": "/bin/sh", "args": ["-c", command]}
+
+
+def _free_name(repo: Path, taken: Collection[str]) -> str:
+    plain = unicodedata.normalize("NFKD", repo.name).encode("ascii", "ignore").decode()
+    name = re.sub(r"[^A-Za-z0-9_-]+", "-", plain).strip("-")[:56] or "team"
+    candidates = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    return next(candidate for candidate in candidates if candidate.lower() not in taken)
