@@ -9,11 +9,10 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from protoagent.errors import BadInput, ConfigError
-from protoagent.models import explain
+from protoagent.models import UnknownKey, explain
 from protoagent.parsing import MAX_YAML_BYTES, parse_yaml
 from protoagent.paths import box_root
 from protoagent.settings import Settings
-from protoagent.text import did_you_mean
 
 T = TypeVar("T")
 KeyPath = Sequence[int | str]
@@ -55,17 +54,22 @@ class Config:
         self.settings = self._validate(Settings, ours, ())
 
     def section(self, name: str, shape: type[T], default: Any) -> T:
-        return self._validate(shape, self._values.get(name, default), (name,))
+        value = self._values.get(name)
+        return self._validate(shape, default if value is None else value, (name,))
 
     def check_sections(self, plugin_sections: Collection[str]) -> None:
         known = [*Settings.model_fields, *plugin_sections]
         for key in self._values:
             if key not in known:
-                raise self.error((key,), f"is not a known key{did_you_mean(str(key), known)}")
+                unknown = UnknownKey(key, known)
+                raise ConfigError(f"{self._origin((key,)).source}: {unknown.key} {unknown}.")
 
     def path(self, key: KeyPath, value: str) -> Path:
         """A relative path is relative to the file that sets it, never to the working directory."""
-        return ((self._origin(key).folder or Path.cwd()) / Path(value).expanduser()).resolve()
+        try:
+            return ((self._origin(key).folder or Path.cwd()) / Path(value).expanduser()).resolve()
+        except RuntimeError:
+            raise self.error(key, "starts with an unknown ~user, or leads through a loop of symlinks") from None
 
     def error(self, key: KeyPath, problem: str) -> ConfigError:
         return ConfigError(f"{self._origin(key).source}: {'.'.join(map(str, key))} {problem}.")
@@ -109,12 +113,15 @@ def read_layer(path: Path) -> Layer:
 
 
 def merge(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
-    """Mappings merge key by key. Anything else replaces what is below it, and null sets nothing."""
+    """Mappings merge key by key. Anything else replaces what is below it, and null replaces nothing.
+
+    A null's key is kept so that it is checked: `{token:abc}` is one, and must not start a daemon in open mode.
+    """
     merged = dict(below)
     for key, value in above.items():
         if isinstance(value, Mapping):
             under = merged.get(key)
             merged[key] = merge(under if isinstance(under, Mapping) else {}, value)
-        elif value is not None:
+        elif value is not None or key not in merged:
             merged[key] = value
     return merged

@@ -1,6 +1,7 @@
 """The pydantic base classes and field types that arguments, results and settings are made of."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
@@ -32,14 +33,18 @@ class Arguments(Model):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given:
             if key not in known:
-                raise UnknownKey(shorten(str(key), 80), did_you_mean(str(key), known))
+                raise UnknownKey(key, known)
         return {key: value for key, value in given.items() if value is not None}
 
 
 class UnknownKey(ValueError):
-    def __init__(self, key: str, hint: str) -> None:
+    """In `{token:abc}`, with its space left out, the value is part of the key; so a key is shown up to its : or =."""
+
+    def __init__(self, key: object, known: Iterable[str]) -> None:
+        name, *rest = re.split(r"[:=\s]", str(key), maxsplit=1)
+        self.key = shorten(name, 80) + ("…" if rest else "")
+        hint = " (write it as key: value, with the space)" if rest else did_you_mean(name, known)
         super().__init__(f"is not a known key{hint}")
-        self.key = key
 
 
 def explain(error: ErrorDetails) -> tuple[tuple[int | str, ...], str]:
@@ -51,6 +56,8 @@ def explain(error: ErrorDetails) -> tuple[tuple[int | str, ...], str]:
         return error["loc"], "is required"
     if error["type"] in ("model_type", "dict_type", "model_attributes_type"):
         return error["loc"], "should be a mapping of keys to values"
+    if error["type"] == "string_type" and isinstance(error["input"], bool):
+        return error["loc"], "should be text; put it in quotes"
     if cause is not None:
         return error["loc"], str(cause)
     return error["loc"], re.sub(r"^(Input|String|List|Value) ", "", error["msg"])

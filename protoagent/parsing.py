@@ -1,8 +1,9 @@
 """JSON and YAML from outside, within the documented limits."""
 
 import json
+import math
 import re
-from typing import Any, NoReturn
+from typing import Any
 
 import yaml
 
@@ -13,12 +14,14 @@ MAX_YAML_BYTES = 1024 * 1024
 MAX_YAML_VALUES = 200_000
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_QUOTED_NAME = re.compile(r"""(alias|anchor|tag|handle) ['"].*""")
+_YAML_TAG = "tag:yaml.org,2002:"
 
 
 def parse_json(data: bytes, what: str) -> Any:
     """Parse `data`; `what` names it in errors."""
     try:
-        value = json.loads(data, parse_constant=_refuse_constant)
+        value = json.loads(data, parse_constant=_finite, parse_float=_finite)
     except RecursionError:
         raise _too_deep(what) from None
     except ValueError as error:
@@ -37,7 +40,8 @@ def parse_yaml(data: bytes, what: str) -> Any:
         raise _too_deep(what) from None
     except yaml.MarkedYAMLError as error:
         line = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadInput(f"{what} is not valid YAML{line}: {error.problem}.", code="bad_yaml") from None
+        problem = _QUOTED_NAME.sub(r"\1; put a value that starts with *, & or ! in quotes", str(error.problem))
+        raise BadInput(f"{what} is not valid YAML{line}: {problem}.", code="bad_yaml") from None
     except (yaml.YAMLError, ValueError):
         raise BadInput(f"{what} is not YAML text; save it as UTF-8.", code="bad_yaml") from None
     _check_values(value, what, most=MAX_YAML_VALUES)
@@ -45,7 +49,17 @@ def parse_yaml(data: bytes, what: str) -> Any:
 
 
 class _StrictLoader(yaml.SafeLoader):
-    """Refuses a repeated key, where PyYAML would drop the first value in silence."""
+    """Never changes what was typed in silence, as PyYAML does with a repeated key, 0123, 1.10 or 12:30."""
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        kind = node.tag.removeprefix(_YAML_TAG)
+        if isinstance(node, yaml.ScalarNode) and kind in ("timestamp", "value"):
+            return node.value
+        try:
+            value = super().construct_object(node, deep)
+            return node.value if kind in ("int", "float") and str(value) != node.value else value
+        except (ValueError, LookupError, AttributeError, TypeError, OverflowError):
+            raise yaml.MarkedYAMLError(problem="a value does not fit its type", problem_mark=node.start_mark) from None
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
         node = super().compose_mapping_node(anchor)
@@ -58,8 +72,10 @@ class _StrictLoader(yaml.SafeLoader):
         return node
 
 
-def _refuse_constant(name: str) -> NoReturn:
-    raise ValueError(f"{name} is not a number")
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"{text[:20]} is not a finite number")
+    return number
 
 
 def _too_deep(what: str) -> BadInput:
