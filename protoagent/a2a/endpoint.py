@@ -9,6 +9,7 @@ from a2a.types import a2a_pb2 as pb
 from a2a.utils import errors
 from aiohttp import web
 from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
+from google.protobuf.message import DecodeError
 
 from protoagent.a2a.card import agent_card
 from protoagent.a2a.executor import SkillExecutor
@@ -19,6 +20,7 @@ from protoagent.server.http import read_json, respond
 from protoagent.text import shorten
 
 INTERRUPTED_TASK_TIMEOUT_S = 300
+PARSE_ERROR = -32700
 
 _METHODS: dict[str, tuple[Any, str]] = {
     "SendMessage": (pb.SendMessageRequest, "on_message_send"),
@@ -59,7 +61,8 @@ class A2aEndpoint:
         try:
             call = await read_json(request)
         except BadInput as error:
-            return respond(build_error_response(None, errors.JSONParseError(error.detail)))
+            # a2a-sdk's `build_error_response` raises when it is given a parse error.
+            return respond({"jsonrpc": "2.0", "id": None, "error": {"code": PARSE_ERROR, "message": error.detail}})
         call_id = call.get("id") if isinstance(call, dict) and isinstance(call.get("id"), str | int) else None
         try:
             result = await self._call(call, request.headers.get("A2A-Version", ""))
@@ -75,11 +78,24 @@ class A2aEndpoint:
         if version.partition(".")[0] != "1":
             raise errors.VersionNotSupportedError("Send the header A2A-Version: 1.0.")
         shape, handler = _METHODS[call["method"]]
-        try:
-            params = ParseDict(call.get("params", {}), shape(), ignore_unknown_fields=True)
-        except (ParseError, TypeError, OverflowError) as error:
-            raise errors.InvalidParamsError(shorten(f"Bad params: {error}", 300)) from None
+        params = _read_params(call.get("params", {}), shape)
         result = await getattr(self._handler, handler)(params, ServerCallContext())
         if isinstance(result, pb.ListTasksResponse):
             return {"tasks": [], "nextPageToken": "", "totalSize": 0} | MessageToDict(result)
         return {"task": MessageToDict(result)} if shape is pb.SendMessageRequest else MessageToDict(result)
+
+
+def _read_params(given: Any, shape: Any) -> Any:
+    if not isinstance(given, dict):
+        raise errors.InvalidParamsError("Bad params: they must be an object.")
+    try:
+        params = ParseDict(given, shape(), ignore_unknown_fields=True)
+        if shape is pb.SendMessageRequest:
+            # Protobuf builds deeper values than it reads back. Find that out before the message has any effect.
+            listed = pb.ListTasksResponse(tasks=[pb.Task(history=[params.message])])
+            pb.ListTasksResponse.FromString(listed.SerializeToString())
+    except DecodeError:
+        raise errors.InvalidParamsError("The message is nested deeper than A2A's limit of about 30 objects.") from None
+    except (ParseError, TypeError, ValueError, OverflowError) as error:
+        raise errors.InvalidParamsError(shorten(f"Bad params: {error}", 300)) from None
+    return params
