@@ -94,6 +94,8 @@ async def spawn(
             )
         except OSError as error:
             raise CannotStart(f"{argv[0]} could not be started: {error.strerror} ({error.filename}).") from None
+        except ValueError as error:
+            raise CannotStart(f"{argv[0]} could not be started: {error}.") from None
         yield process
     finally:
         await _end(lifeline, process, mark, grace_s)

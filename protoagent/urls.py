@@ -17,8 +17,9 @@ _METADATA_HOSTS = {"metadata.google.internal", "100.100.100.200", "fd00:ec2::254
 
 def ip_address(host: str) -> IpAddress | None:
     """The address that `host` spells, in any form that a resolver accepts (0x7f.1 too); None for a name."""
+    unzoned = host.partition("%")[0]
     try:
-        address = ipaddress.ip_address(socket.getaddrinfo(host, None, flags=socket.AI_NUMERICHOST)[0][4][0])
+        address = ipaddress.ip_address(socket.getaddrinfo(unzoned, None, flags=socket.AI_NUMERICHOST)[0][4][0])
     except (OSError, ValueError):
         return None
     return getattr(address, "ipv4_mapped", None) or address
@@ -40,6 +41,7 @@ def agent_url(typed: str) -> str:
     try:
         url = URL(typed)
         host = url.host
+        (host or "").encode("idna")  # As the resolver will: it fails on an empty or overlong label.
     except ValueError:
         raise ValueError("is not a URL") from None
     if url.scheme not in ("http", "https") or not host or re.search(r"\s", typed):
@@ -48,7 +50,7 @@ def agent_url(typed: str) -> str:
         raise ValueError("must not hold a password, a query or a fragment; give the token on its own")
     if is_metadata(host):
         raise ValueError("is a link-local or cloud metadata address")
-    return str(url.origin()) + url.raw_path.rstrip("/").removesuffix("/a2a")
+    return str(url.origin()) + re.sub(r"(?i)/+(a2a/*)?$", "", url.raw_path)
 
 
 AgentUrl = Annotated[Word, AfterValidator(agent_url)]

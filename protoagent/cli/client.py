@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import ssl
 from contextlib import suppress
 from typing import Annotated, Any
@@ -26,8 +27,7 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print the tool's resul
 
 class Client:
     def __init__(self, url: str | None = None, token: str | None = None) -> None:
-        url = (url or os.environ.get("PROTOAGENT_URL") or _local_url()).strip().rstrip("/").removesuffix("/a2a")
-        self.url = url if "://" in url else f"http://{url}"
+        self.url = _base_url((url or os.environ.get("PROTOAGENT_URL") or _local_url()).strip())
         token = remember_secret((os.environ.get("A2A_AUTH_TOKEN", "") if token is None else token).strip())
         if not (token.isascii() and token.isprintable()):
             raise BadInput("The token must be printable ASCII; check --token and A2A_AUTH_TOKEN.")
@@ -67,7 +67,23 @@ class Client:
         return result
 
 
+def _base_url(typed: str) -> str:
+    with suppress(httpx.InvalidURL, ValueError):
+        url = httpx.URL(typed if "://" in typed else f"http://{typed}")
+        named = re.fullmatch(rb"[\w.:-]+", url.host.encode("idna"))
+        if url.scheme in ("http", "https") and named and 0 <= (url.port or 0) < 2**16 and not url.userinfo:
+            return str(url).rstrip("/").removesuffix("/a2a")
+    raise BadInput("The daemon's URL must look like http://host:port; check --url and PROTOAGENT_URL.")
+
+
 def _local_url() -> str:
+    """An instance that was asked for by name never falls back on the default port, which may be another's."""
     with suppress(OSError, ValueError, KeyError):
         return str(json.loads(address_file(instance_root()).read_bytes())["url"])
+    if os.environ.get("PROTOAGENT_HOME") or os.environ.get("PROTOAGENT_INSTANCE"):
+        raise PeerError(
+            f"No daemon is running for {instance_root()}; start one with `protoagent up` or `protoagent serve`, "
+            "or pass --url.",
+            code="peer_unreachable",
+        )
     return DEFAULT_URL

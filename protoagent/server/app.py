@@ -21,7 +21,7 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
         private += plugin.routes
     app = web.Application(
         middlewares=[answer_errors, guard(host.settings, {route.path for route in public})],
-        client_max_size=MAX_BODY_BYTES + 1,
+        client_max_size=MAX_BODY_BYTES + 1,  # Some aiohttp versions refuse at this size and some only past it.
     )
     app.add_routes([*public, *private])
     app.cleanup_ctx.append(a2a.lifetime)

@@ -19,6 +19,8 @@ async def read_json(request: web.Request) -> Any:
     if (request.content_length or 0) > MAX_BODY_BYTES:
         raise web.HTTPRequestEntityTooLarge(MAX_BODY_BYTES, request.content_length or 0)
     data = await request.read()
+    if len(data) > MAX_BODY_BYTES:
+        raise web.HTTPRequestEntityTooLarge(MAX_BODY_BYTES, len(data))
     return parse_json(data, "The request body") if data.strip() else {}
 
 

@@ -36,7 +36,7 @@ class Database:
                     yield self._connection
             except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
                 raise
-            except sqlite3.DatabaseError as error:
+            except (sqlite3.DatabaseError, OSError) as error:
                 raise StorageError(f"{self.path} cannot be used: {error}.") from None
 
     async def run(self, work: Callable[[sqlite3.Connection], T]) -> T:

@@ -15,6 +15,8 @@ def file_stamp(path: Path) -> Stamp | None:
         return _stamp(path.stat())
     except (FileNotFoundError, NotADirectoryError):
         return None
+    except OSError as error:
+        raise StorageError(f"{path} cannot be read: {error.strerror}.", code="unreadable_state") from None
 
 
 def _stamp(stat: os.stat_result) -> Stamp:
