@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from protoagent.sdk import FILLED, CannotStart, Text, TextList, basic_environment, run_command
+from protoagent.sdk import FILLED, CannotStart, Text, TextList, basic_environment, remember_secret, run_command
 
 from .jobs import DelegateSettings, Job, Outcome
 
@@ -18,7 +18,12 @@ class CommandSettings(DelegateSettings):
     env_passthrough: TextList = Field([], description="Variables of the daemon's to pass on, beyond the basic ones.")
 
     def environment(self, job: Job) -> dict[str, str]:
-        return {**basic_environment(self.env_passthrough), **self.env, **job.env}
+        """Its own credentials become known secrets, so that they are masked if it prints them."""
+        own = {**basic_environment(self.env_passthrough), **self.env}
+        for name, value in own.items():
+            if name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD")):
+                remember_secret(value)
+        return {**own, **job.env}
 
 
 class CommandDelegate:
