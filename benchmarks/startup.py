@@ -1,0 +1,97 @@
+"""Start-up time and idle memory, against the libraries' own cost in the same run: `python -m benchmarks.startup`."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from tests.support.daemons import PROTOAGENT, Daemons
+
+SERVER_LIBRARIES = "aiohttp.web, pydantic, apscheduler.schedulers.asyncio, a2a.server.request_handlers"
+DISPATCHES = 5
+
+
+def seconds_to_run(*argv):
+    started = time.perf_counter()
+    subprocess.run(argv, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - started
+
+
+def seconds_to_import(libraries):
+    """The interpreter's tear-down is left out, since a daemon that turns healthy has not paid for one."""
+    return seconds_to_run(sys.executable, "-c", f"import os, {libraries}; os._exit(0)")
+
+
+def seconds_until_healthy(team):
+    started = time.perf_counter()
+    team.start().ok("GET", "/healthz")
+    elapsed = time.perf_counter() - started
+    team.stop()
+    return elapsed
+
+
+def medians(rounds, *measures):
+    """The measures take turns, so that a busy machine slows all alike. A first round warms the caches."""
+    samples = [[measure() for measure in measures] for _ in range(rounds + 1)][1:]
+    return [statistics.median(column) for column in zip(*samples, strict=True)]
+
+
+def idle_mib(team):
+    for number in range(DISPATCHES):
+        data = {"skill": "create_feature", "key": f"key-{number}", "title": f"Feature {number}", "spec": "Do it."}
+        message = {"role": "ROLE_USER", "messageId": f"message-{number}", "parts": [{"data": data}]}
+        task = team.rpc("SendMessage", {"message": message})["result"]["task"]
+        team.reaches(task["artifacts"][0]["parts"][1]["data"]["feature"]["id"], "done")
+    time.sleep(1)
+    return psutil.Process(team.process.pid).memory_info().rss / 2**20
+
+
+def report(name, figure, met):
+    print(f"{name:<22} {figure:<52} {'met' if met else 'MISSED'}", flush=True)
+    return met
+
+
+def report_ratio(name, ours, floor, most):
+    figure = f"{ours:.3f} s / {floor:.3f} s = {ours / floor:.2f}x (at most {most}x)"
+    return report(name, figure, ours / floor <= most)
+
+
+def measure(daemons, rounds):
+    team = daemons.team(coder='echo built > "$PROTOAGENT_FEATURE_ID.txt"', auto_merge=True, start=False)
+    healthy, floor = medians(rounds, partial(seconds_until_healthy, team), partial(seconds_to_import, SERVER_LIBRARIES))
+    yield report_ratio("team healthy", healthy, floor, 1.5)
+    memory = idle_mib(team.start())
+    yield report("team idle RSS", f"{memory:.1f} MiB after {DISPATCHES} features (under 70 MiB)", memory < 70)
+    floor, helped, called = medians(
+        rounds,
+        partial(seconds_to_run, sys.executable, "-c", "import typer, httpx"),
+        partial(seconds_to_run, *PROTOAGENT, "--help"),
+        partial(seconds_to_run, *PROTOAGENT, "fleet", "list", "--url", team.url, "--token", ""),
+    )
+    yield report_ratio("protoagent --help", helped, floor, 2)
+    yield report_ratio("protoagent fleet list", called, floor, 2)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=7)
+    rounds = parser.parse_args().rounds
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["PROTOAGENT_BOX_ROOT"] = folder
+        daemons = Daemons(Path(folder))
+        try:
+            met = list(measure(daemons, rounds))
+        finally:
+            daemons.close()
+    sys.exit(0 if all(met) else 1)
+
+
+if __name__ == "__main__":
+    main()
