@@ -147,6 +147,11 @@ class Board:
         store, found = self.store, list(filter(None, self._notices.values()))
         if store.problem:
             found.append(f"{store.problem} The last good state is shown, and writes are refused until it is mended.")
+        elif store.restored:
+            found.append(
+                f"{store.workspace.file} is missing, empty or rolled back; what it lost is shown, and will be "
+                "written back. To drop a feature, cancel or delete it."
+            )
         if store.workspace.dolt:
             found.append(
                 f"{store.workspace.folder} is Dolt-backed, so {store.workspace.file.name} is only an export: "

@@ -7,9 +7,8 @@ from pydantic import Field
 
 from protoagent.sdk import ANY_CASE, Arguments, BadInput, Model, TextList, Word, digest
 
-from .beads.contents import KEY_LABEL
 from .beads.draft import Draft, Issue
-from .beads.rows import Row
+from .beads.rows import KEY_LABEL, KEY_NOTE, Row, noted
 from .dependencies import add_dependency, set_dependencies
 from .lanes import PARENT_EDGE, lane_of
 from .transitions import make_ready
@@ -17,6 +16,8 @@ from .wire import Criteria, Priority, Prose, Title, fold_title
 
 Difficulty = Annotated[Literal["", "small", "medium", "large", "architectural"], ANY_CASE]
 DIFFICULTY_LABEL = "diff:"
+ROOM_FOR_LABELS = 36
+"""br allows 64, and the loop needs the rest for lanes and attempts."""
 
 
 class FeatureFields(Arguments):
@@ -66,19 +67,18 @@ def create_feature(
     draft: Draft, new: NewFeature, *, key: str = "", reuse_open: bool = False, ready: bool = False
 ) -> Made:
     """The key goes into the same line as the feature, so neither is ever stored without the other."""
-    key_labels = [KEY_LABEL + digest(key)] if key else []
     if key and (known := draft.keyed(digest(key))):
         return Made(known, created=False, on_board=known.id in draft.rows)
     twins = draft.titled(hash(fold_title(new.title)))
     unfinished = [row for row in twins if row.is_feature and row.buildable and not row.closed]
     if reuse_open and unfinished:
         with draft.edit(unfinished[0].id) as issue:
-            issue.label(add=key_labels if len(unfinished[0].labels) < 40 else [])  # br allows 64 labels.
+            _add_key(issue, key)
         return Made(draft.feature(unfinished[0].id), created=False)
     with draft.create(new.title, "feature") as issue:
         feature_id = issue.record["id"]
         _apply(issue, new)
-        issue.label(add=key_labels)
+        _add_key(issue, key)
         if twins:
             issue.note("id", [feature_id])  # br takes a new issue with the same content for the old one.
         if new.parent:
@@ -101,14 +101,26 @@ def create_epic(draft: Draft, new: NewEpic) -> Row:
 
 
 def update_feature(draft: Draft, feature_id: str, change: FeatureChange) -> None:
-    if lane_of(draft.feature(feature_id)) == "in_progress" and not change.force:
+    lane = lane_of(draft.feature(feature_id))
+    if lane == "in_progress" and not change.force:
         raise BadInput(f"{feature_id} is being built; pass force to edit it anyway.", code="wrong_lane")
+    if change.spec is not None and not change.spec.strip() and lane != "backlog":
+        raise BadInput(f"{feature_id} has left the backlog, so it must keep a spec.", code="no_spec")
     with draft.edit(feature_id) as issue:
         if change.title:
             issue.set(title=change.title)
         _apply(issue, change)
     if change.depends_on is not None:
         set_dependencies(draft, feature_id, change.depends_on)
+
+
+def _add_key(issue: Issue, key: str) -> None:
+    if not key:
+        return
+    if len(issue.record.get("labels") or []) < ROOM_FOR_LABELS:
+        issue.label(add=[KEY_LABEL + digest(key)])
+    else:
+        issue.note(KEY_NOTE, [*noted(issue.record.get("notes"), KEY_NOTE), digest(key)])
 
 
 def _apply(issue: Issue, fields: FeatureFields) -> None:

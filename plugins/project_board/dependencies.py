@@ -16,8 +16,12 @@ def add_dependency(draft: Draft, feature_id: str, blocker_id: str) -> None:
         raise BadInput(
             f"{feature_id} cannot wait for {blocker_id}, which is not on this board.", code="unknown_feature"
         )
-    if blocker_id == parent_of(row):
-        raise BadInput(f"{feature_id} cannot wait for its own parent, {blocker_id}.", code="cycle")
+
+    def parents(child: str) -> list[str]:
+        return [parent_of(draft.rows[child])] if child in draft.rows else []
+
+    if find_path(parent_of(row), blocker_id, parents):
+        raise BadInput(f"{feature_id} cannot wait for {blocker_id}, which it is a part of.", code="cycle")
 
     def waited_for(waiter: str) -> list[str]:
         edges = draft.rows[waiter].edges if waiter in draft.rows else ()

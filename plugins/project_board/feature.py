@@ -1,6 +1,8 @@
 """A whole feature, as routes and tools give it."""
 
+import re
 from dataclasses import asdict
+from typing import Literal
 
 from protoagent.sdk import Model
 
@@ -9,6 +11,16 @@ from .creation import DIFFICULTY_LABEL
 from .lanes import blockers_of, parent_of
 from .view import View
 from .wire import Lane
+
+_BULLET = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)])[ \t]+(\S.*)", re.MULTILINE)
+
+
+class Requirement(Model):
+    """One bullet of the acceptance criteria. It is open until the feature merges."""
+
+    id: str
+    text: str
+    status: Literal["open", "done"]
 
 
 class Feature(Model):
@@ -43,9 +55,15 @@ class Feature(Model):
     created_at: str
     updated_at: str
     closed_at: str
+    requirements: list[Requirement]
+    gens_spent: int
+    verified_sha: str
+    project: str
+    repo: str
+    base_branch: str
 
     @classmethod
-    def of(cls, view: View, row: Row) -> "Feature":
+    def of(cls, view: View, row: Row, repo: str = "", base_branch: str = "") -> "Feature":
         brief, record = view.brief(row), row.record()
 
         def text(key: str) -> str:
@@ -71,4 +89,15 @@ class Feature(Model):
             created_at=row.created_at,
             updated_at=row.updated_at,
             closed_at=text("closed_at"),
+            requirements=_requirements(text("acceptance_criteria"), merged=brief.board_state == "done"),
+            gens_spent=max(brief.attempts, default=0),
+            verified_sha=next(iter(row.label_values("verified:")), ""),
+            project=next(iter(row.label_values("project:")), ""),
+            repo=repo,
+            base_branch=base_branch,
         )
+
+
+def _requirements(criteria: str, *, merged: bool) -> list[Requirement]:
+    texts = filter(None, map(str.strip, _BULLET.findall(criteria) or [criteria]))
+    return [Requirement(id=f"r{n}", text=it, status="done" if merged else "open") for n, it in enumerate(texts, 1)]

@@ -16,7 +16,6 @@ from .batch import Plan, create_plan
 from .beads.draft import Draft
 from .creation import FeatureChange, NewEpic, NewFeature, create_epic, create_feature, update_feature
 from .dependencies import add_dependency, remove_dependency
-from .feature import Feature
 from .lanes import lane_of
 from .service import BoardService
 from .summary import summarize
@@ -113,7 +112,7 @@ class BoardRoutes:
         def page() -> web.Response:
             rows = [row for row in view.in_order() if asked.state in ("", lane_of(row))]
             shown = rows[asked.offset :][: asked.limit or None]
-            features = b",".join(to_json(Feature.of(view, row)) for row in shown)
+            features = b",".join(to_json(self._service.whole(view, row)) for row in shown)
             body = b'{"features":[%b],"total":%d,"warnings":%b}' % (features, len(rows), to_json(warnings))
             return web.Response(body=body, content_type="application/json")
 

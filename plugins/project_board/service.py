@@ -10,6 +10,7 @@ from protoagent.sdk import Conflict, Model
 
 from . import transitions
 from .beads.draft import Draft
+from .beads.rows import Row
 from .beads.store import BoardBroken
 from .board import Board
 from .creation import Made, NewFeature, create_feature
@@ -20,6 +21,7 @@ from .loop.ledger import Event, Ledger, Run
 from .loop.logs import FeatureLogs, LogPage
 from .loop.loop import Loop
 from .loop.work import branch_of
+from .view import View
 from .wire import Created, CreateFeature, FeatureRef
 
 
@@ -53,7 +55,11 @@ class BoardService:
 
     async def feature(self, feature_id: str) -> Feature:
         view = await self.board.read()
-        return Feature.of(view, view.feature(feature_id))
+        return self.whole(view, view.feature(feature_id))
+
+    def whole(self, view: View, row: Row) -> Feature:
+        team = self.loop.team if self.loop else None
+        return Feature.of(view, row, str(team.git.folder), team.forge.base_branch) if team else Feature.of(view, row)
 
     async def status(self) -> Status:
         with suppress(BoardBroken):
@@ -76,7 +82,7 @@ class BoardService:
         """Apply one change to a feature, and give the feature as it is afterwards."""
         await self.board.write(lambda draft: change(draft, feature_id))
         view = await self.board.read()
-        return Feature.of(view, view.rows.get(feature_id) or view.feature(feature_id))
+        return self.whole(view, view.rows.get(feature_id) or view.feature(feature_id))
 
     async def dispatch(self, request: CreateFeature) -> Created:
         """Create and ready a feature in one write."""
@@ -117,5 +123,5 @@ class BoardService:
 
 
 def created(made: Made) -> Created:
-    lane = lane_of(made.row) if made.on_board else "cancelled"
+    lane = lane_of(made.row) if made.on_board or made.row.closed else "cancelled"
     return Created(feature=FeatureRef(id=made.row.id, title=made.row.title, state=lane), created=made.created)

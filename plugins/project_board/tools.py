@@ -1,8 +1,9 @@
 """The `board_*` tools."""
 
 import asyncio
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from protoagent.sdk import Arguments, Model, NoArguments, Registry, Word
 
@@ -33,7 +34,13 @@ class CreateArguments(NewFeature):
 
 
 class UpdateArguments(FeatureChange, OneFeature):
-    pass
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        trimmed = {key: value.strip() if isinstance(value, str) else value for key, value in given.items()}
+        return {key: None if trimmed[key] in ("", []) else value for key, value in given.items()}
 
 
 class ListArguments(Arguments):
@@ -107,8 +114,7 @@ class BoardTools:
 
     async def board_update_feature(self, args: UpdateArguments) -> FeatureRef:
         """Change a feature's fields. Those left out or blank stay as they are."""
-        change = args.model_copy(update={name: None for name, value in args if value in ("", [])})
-        return _ref(await self._service.change(args.feature_id, lambda draft, it: update_feature(draft, it, change)))
+        return _ref(await self._service.change(args.feature_id, lambda draft, it: update_feature(draft, it, args)))
 
     async def board_mark_ready(self, args: OneFeature) -> FeatureRef:
         """Ready a feature, so that the loop builds it. It needs a spec."""

@@ -3,7 +3,7 @@
 from protoagent.sdk import BadInput
 
 from .beads.draft import Draft, Issue
-from .beads.rows import BLOCKED_COMMENT, Row
+from .beads.rows import BLOCKED_COMMENT, Row, instant
 from .lanes import lane_of, waits
 from .view import ATTEMPT_LABEL, attempts_of
 from .wire import LaneName
@@ -12,14 +12,15 @@ KEPT_ATTEMPTS = 20
 UNFINISHED: tuple[LaneName, ...] = ("backlog", "ready", "in_progress", "in_review", "blocked")
 
 _LANE_LABELS = ("ready", "in-review", "blocked")
+_CANCELLED_LABELS = ("cancelled", "canceled")
 
 
 def make_ready(draft: Draft, feature_id: str) -> None:
     row = _in_lane(draft, feature_id, ("backlog", "ready"), "readied")
     _check_buildable(row)
     with draft.edit(feature_id) as issue:
-        issue.set(status="open")
-        issue.label(add=["ready"], drop=["in-review"])
+        issue.set(status="open", defer_until=None)
+        issue.label(add=["ready"], drop=["in-review", *_CANCELLED_LABELS])
 
 
 def requeue(draft: Draft, feature_id: str, findings: str = "") -> None:
@@ -67,7 +68,9 @@ def delete(draft: Draft, feature_id: str, reason: str) -> None:
 def claim(draft: Draft, feature_id: str, assignee: str) -> bool:
     """Take a ready feature. False if it has stopped being one since the caller looked."""
     row = draft.rows.get(feature_id)
-    if not row or not row.is_feature or lane_of(row) != "ready" or (row.edges and feature_id in waits(draft.rows)):
+    if not row or not row.is_feature or not row.buildable or lane_of(row) != "ready":
+        return False
+    if instant(row.defer_until) > draft.now or (row.edges and feature_id in waits(draft.rows)):
         return False
     with draft.edit(feature_id) as issue:
         issue.set(status="in_progress", assignee=assignee)
@@ -92,7 +95,7 @@ def send_to_review(draft: Draft, feature_id: str, pr_url: str) -> None:
 def take_back_from_review(draft: Draft, feature_id: str, assignee: str) -> None:
     if lane_of(draft.feature(feature_id)) == "in_review":
         with draft.edit(feature_id) as issue:
-            issue.set(assignee=assignee)
+            issue.set(status="in_progress", assignee=assignee)
             issue.label(drop=["in-review"])
 
 
@@ -100,7 +103,7 @@ def mark_merged(draft: Draft, feature_id: str, pr_url: str, commit: str) -> None
     if not draft.feature(feature_id).closed:
         with draft.edit(feature_id) as issue:
             _close(issue, " ".join(filter(None, ("merged:", pr_url, commit and f"commit {commit}"))))
-            issue.label(drop=["cancelled", "canceled"])
+            issue.label(drop=_CANCELLED_LABELS)
             _link_pull_request(draft, issue, pr_url)
 
 
@@ -123,7 +126,7 @@ def _check_buildable(row: Row) -> None:
 
 def _to_ready(issue: Issue) -> None:
     issue.set(status="open", assignee=None)
-    issue.label(add=["ready"], drop=["in-review", "blocked"])
+    issue.label(add=["ready"], drop=["in-review", "blocked", *_CANCELLED_LABELS])
 
 
 def _close(issue: Issue, reason: str) -> None:
@@ -136,6 +139,6 @@ def _link_pull_request(draft: Draft, issue: Issue, url: str) -> None:
     if not url or url == draft.feature(issue.record["id"]).pr_url:
         return
     issue.note("pr", [url])
-    if not issue.record.get("external_ref") and len(url.encode()) <= 200:
+    if not issue.record.get("external_ref") and len(url.encode()) <= 200 and url.split() == [url]:
         taken = any(row.pr_url == url for row in draft.rows.values())
         issue.set(external_ref=None if taken else url)

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 
 from .rows import Row, instant, parse_line
 
-KEY_LABEL = "key:"
-
 
 @dataclass(frozen=True)
 class Contents:
@@ -66,4 +64,4 @@ class Contents:
 
 
 def keys_of(rows: Iterable[Row]) -> dict[str, str]:
-    return {key: row.id for row in rows if row.labels for key in row.label_values(KEY_LABEL)}
+    return {key: row.id for row in rows for key in row.keys}

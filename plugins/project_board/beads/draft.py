@@ -12,10 +12,8 @@ from protoagent.sdk import NotFound, shorten
 
 from .contents import Contents
 from .journal import Journal
-from .rows import Record, Row, instant, row_of
+from .rows import AUTHOR, Record, Row, instant, row_of
 from .workspace import Workspace, clean_prefix
-
-AUTHOR = "protoagent"
 
 
 class Issue:
@@ -37,7 +35,8 @@ class Issue:
     def label(self, add: Iterable[str] = (), drop: Callable[[str], bool] | Iterable[str] = ()) -> None:
         dropped = drop if callable(drop) else frozenset(drop).__contains__
         kept = [label for label in self.record.get("labels") or [] if not dropped(str(label).strip().lower())]
-        self.set(labels=kept + [label for label in add if label not in kept])
+        present = {str(label).strip().lower() for label in kept}
+        self.set(labels=kept + [label for label in add if label not in present])
 
     def note(self, tag: str, values: Iterable[str]) -> None:
         """Replace the `tag: value` lines of the notes, and keep whatever else is there."""
@@ -91,7 +90,7 @@ class Draft:
         yield issue
         if issue.record != row.record():
             issue.set(updated_at=issue.timestamp, priority=issue.record.get("priority", row.priority))
-            self.changed[row.id] = row_of(issue.record, b"\r" if row.line.endswith(b"\r") else b"")
+            self.changed[row.id] = _settled(issue, b"\r" if row.line.endswith(b"\r") else b"")
 
     @contextmanager
     def create(self, title: str, issue_type: str) -> Iterator[Issue]:
@@ -113,6 +112,18 @@ class Draft:
             new = f"{prefix}-{''.join(secrets.choice(string.digits + string.ascii_lowercase) for _ in range(6))}"
             if new not in self.rows and not self._journal.knows(new):
                 return new
+
+
+def _settled(issue: Issue, ending: bytes) -> Row:
+    """bd refuses a whole file unless `closed_at` is on exactly the closed issues, which an edit by hand can upset."""
+    row = row_of(issue.record, ending)
+    if row.status == "closed" and not issue.record.get("closed_at"):
+        issue.set(closed_at=issue.timestamp)
+    elif not row.closed and "closed_at" in issue.record:
+        issue.set(closed_at=None, close_reason=None)
+    else:
+        return row
+    return row_of(issue.record, ending)
 
 
 def find_feature(rows: Mapping[str, Row], feature_id: str) -> Row:

@@ -86,11 +86,25 @@ class Journal:
         if edited:
             self.record(edited, {row.id: entries[row.id].row for row in edited})
         if missing:
-            # Going back in time loses the newest issues first. One that is older than a survivor was deleted.
-            newest = max((instant(found[it].created_at) for it in entries if it in found), default=LONG_AGO)
-            self._mark_removed([row for row in missing if instant(row.created_at) < newest])
+            self._mark_removed(self._taken_out(missing, found))
             lost += [row for row in missing if not entries[row.id].removed]
         return lost
+
+    def _taken_out(self, missing: Sequence[Row], found: Mapping[str, Row]) -> list[Row]:
+        """Going back in time loses the newest issues first, so one that is older than a survivor was deleted.
+
+        Only the daemon's own issues vouch for its own: a pull can bring newer ones from a file that never had them.
+        """
+        own = [instant(row.created_at) for row in found.values() if row.made_here and self.knows(row.id)]
+        newest_own = max(own, default=LONG_AGO)
+        newest = max((instant(row.created_at) for row in found.values()), default=LONG_AGO)
+
+        def outlived(row: Row) -> bool:
+            created = instant(row.created_at)
+            same_write = created == newest_own and "." in row.created_at  # Whole seconds cannot tell writes apart.
+            return same_write or created < (newest_own if row.made_here else newest)
+
+        return [row for row in missing if outlived(row)]
 
     def _is_earlier(self, theirs: Row, ours: Row) -> bool:
         if instant(theirs.updated_at) >= instant(ours.updated_at):

@@ -15,10 +15,18 @@ from ..wire import fold_title
 
 Record = dict[str, Any]
 
+AUTHOR = "protoagent"
 BLOCKED_COMMENT = "blocked: "
+KEY_LABEL = "key:"
+KEY_NOTE = "key"
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
-_CLOSED = {"done", "complete", "completed", "finished", "resolved"}
+# Statuses that people type and br accepts, as the shared status and the labels that mean the same.
+_TYPED_STATUSES: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("done", "complete", "completed", "finished", "resolved"), ("closed",)),
+    **dict.fromkeys(("cancelled", "canceled"), ("closed", "cancelled")),
+    "in_review": ("in_progress", "in-review"),
+}
 _PULL_REQUEST = re.compile(r"https?://\S+/(pull|pulls|merge_requests)/\d+/?")
 _MERGE_COMMIT = re.compile(r"^merged\b.*\bcommit ([0-9a-f]{7,64})\b")
 
@@ -49,6 +57,7 @@ class _Issue(Model):
     priority: int | None = None
     assignee: str | None = None
     created_at: str | None = None
+    created_by: str | None = None
     updated_at: str | None = None
     closed_at: str | None = None
     defer_until: str | None = None
@@ -75,9 +84,13 @@ class Row:
     priority: int
     assignee: str
     labels: tuple[str, ...]
+    keys: tuple[str, ...]
+    """The digests of its dispatch keys."""
     edges: tuple[tuple[str, str], ...]
     """Each is (type, target id)."""
     created_at: str
+    made_here: bool
+    """A protoagent daemon created it."""
     updated_at: str
     defer_until: str
     is_feature: bool
@@ -142,7 +155,10 @@ def _word(given: str | None, default: str) -> str:
 
 
 def _row(line: bytes, issue: _Issue) -> Row:
-    status = _word(issue.status, "open").replace("-", "_").replace(" ", "_")
+    typed = _word(issue.status, "open").replace("-", "_").replace(" ", "_")
+    status, *implied = _TYPED_STATUSES.get(typed, (typed,))
+    labels = (*(_word(label, "") for label in issue.labels or ()), *implied)
+    keys = [label.removeprefix(KEY_LABEL) for label in labels if label.startswith(KEY_LABEL)]
     issue_type = _word(issue.issue_type, "task")
     link = issue.external_ref or ""
     merged = _MERGE_COMMIT.search(issue.close_reason or "")
@@ -153,18 +169,20 @@ def _row(line: bytes, issue: _Issue) -> Row:
         id=issue.id,
         title=issue.title,
         title_hash=hash(fold_title(issue.title)),
-        status="closed" if status in _CLOSED else sys.intern(status),
+        status=sys.intern(status),
         issue_type=issue_type,
         priority=2 if issue.priority is None else issue.priority,
         assignee=issue.assignee or "",
-        labels=tuple(_word(label, "") for label in issue.labels or ()),
+        labels=labels,
+        keys=(*keys, *noted(issue.notes, KEY_NOTE)),
         edges=tuple((_word(it.type, "blocks").replace("_", "-"), it.depends_on_id) for it in issue.dependencies or ()),
         created_at=issue.created_at or "",
+        made_here=issue.created_by == AUTHOR,
         updated_at=issue.updated_at or "",
         defer_until=issue.defer_until or "",
         is_feature=not (status == "tombstone" or issue.is_template or issue.ephemeral or "-wisp-" in issue.id),
         buildable=issue_type not in ("epic", "milestone") and not pinned,
         pr_url=next(iter(noted(issue.notes, "pr")), link if _PULL_REQUEST.fullmatch(link) else ""),
-        merge_commit=merged[1] if merged else "",
+        merge_commit=merged[1] if merged and status == "closed" else "",
         blocked_reason=shorten(reasons[-1].removeprefix(BLOCKED_COMMENT), 1000) if reasons else "",
     )

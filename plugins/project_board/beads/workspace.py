@@ -13,6 +13,7 @@ from protoagent.sdk import BadInput, StorageError, parse_json, parse_yaml
 
 LOCK_TIMEOUT_S = 30
 
+_DOLT_STORES = ("dolt", "embeddeddolt")
 _IGNORED = ".write.lock\n.*.protoagent.tmp\nredirect\n"
 
 
@@ -34,7 +35,7 @@ class Workspace:
         config = _mapping(folder / "config.yaml", parse_yaml)
         names = [Path(str(metadata.get("jsonl_export") or "issues.jsonl")).name, "beads.jsonl"]
         name = next((name for name in names if (folder / name).exists()), names[0])
-        dolt = str(metadata.get("backend")).lower() == "dolt" or (folder / "embeddeddolt").is_dir()
+        dolt = str(metadata.get("backend")).lower() == "dolt" or any((folder / it).is_dir() for it in _DOLT_STORES)
         prefix = str(config.get("issue-prefix") or config.get("issue_prefix") or "")
         return cls(folder, (folder / name).resolve(), dolt, clean_prefix(prefix))
 
