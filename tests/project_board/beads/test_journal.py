@@ -1,0 +1,110 @@
+"""Rollbacks by real git, told apart from edits."""
+
+import pytest
+
+from protoagent_plugins.project_board import transitions
+from protoagent_plugins.project_board.batch import Plan, create_plan
+from protoagent_plugins.project_board.service import created
+from tests.support.boards import issue, jsonl, records_in, save
+from tests.support.repos import commit, git, make_repo
+
+FILE = ".beads/issues.jsonl"
+LATER = "2999-01-01T00:00:00Z"
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return make_repo(tmp_path / "repo", {FILE: jsonl(issue("a", labels=["ready"]), issue("b")).decode()})
+
+
+@pytest.fixture
+def board(open_board, repo):
+    return open_board(folder=repo)
+
+
+@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize("rollback", ["stash", "checkout -- .", "reset --hard", "rm -f " + FILE])
+def test_merged_work_stays_done_and_keys_stay_known(board, repo, rollback, restart):
+    board.merge("a")
+    new = board.add("New", key="k")
+    git(repo, *rollback.split())
+    if restart:
+        board.restart()
+    assert (board.lanes()["a"], board.lanes()[new]) == ("done", "ready")
+    again = board.create("New", key="k")
+    assert (again.row.id, again.created) == (new, False)
+    assert records_in(board.file)["a"]["status"] == "closed"
+
+
+def test_reading_after_a_stash_leaves_the_file_alone_so_that_pop_works(board, repo):
+    board.merge("a")
+    git(repo, "stash")
+    assert board.lanes()["a"] == "done"
+    git(repo, "stash", "pop")
+    assert board.lanes()["a"] == "done" and not board.store.restored
+
+
+def test_an_older_branch_keeps_its_own_edits_but_cannot_reopen_merged_work(board, repo):
+    git(repo, "checkout", "-b", "old")
+    commit(repo, {FILE: jsonl(issue("a", title="Renamed", labels=["ready"]), issue("b", title="Theirs")).decode()})
+    git(repo, "checkout", "main")
+    board.merge("a")
+    git(repo, "commit", "-am", "Board")
+    git(repo, "checkout", "old")
+    assert (board.lanes()["a"], board.brief("b").title) == ("done", "Theirs")
+
+
+def test_a_newer_issue_from_a_pull_does_not_make_a_rollback_look_like_a_removal(board, repo):
+    ours = board.add("Ours")
+    git(repo, "stash")
+    commit(repo, {FILE: jsonl(issue("a"), issue("pulled", created_at=LATER, updated_at=LATER)).decode()})
+    board.do(transitions.make_ready, "pulled")
+    git(repo, "checkout", "--", ".")
+    assert ours in board.lanes()
+
+
+@pytest.mark.parametrize("stamp", [{}, {"updated_at": LATER}], ids=["editor", "br"])
+def test_a_person_may_reopen_merged_work(board, stamp):
+    board.merge("a")
+    board.edit_by_hand("a", status="open", **stamp)
+    assert board.lanes()["a"] == "backlog"
+
+
+@pytest.mark.parametrize(("merged", "state"), [(False, "cancelled"), (True, "done")])
+def test_a_removed_line_stays_removed_and_its_key_stays_used(board, merged, state):
+    first, _ = board.add("First", key="k"), board.add("Second")
+    if merged:
+        board.merge(first)
+    board.remove_by_hand(first)
+    assert first not in board.lanes()
+    board.restart()
+    again = created(board.create("First", key="k"))
+    assert (again.feature.id, again.feature.state, again.created) == (first, state, False)
+    assert first not in records_in(board.file)
+
+
+def test_a_line_removed_from_the_latest_batch_stays_removed(board):
+    kept, removed = board.do(create_plan, Plan(plan=[{"title": "One"}, {"title": "Two"}]))
+    board.remove_by_hand(removed)
+    assert set(board.lanes()) == {"a", "b", kept}
+
+
+def test_someone_elses_issue_stays_removed_although_we_edited_it(board):
+    save(board.file, jsonl(issue("a"), issue("b", created_at="2025-04-01T00:00:00Z")))
+    board.do(transitions.make_ready, "a")
+    board.remove_by_hand("a")
+    assert set(board.lanes()) == {"b"}
+
+
+def test_removing_the_newest_line_cannot_be_told_from_a_rollback(board):
+    newest = board.add("Newest")
+    board.remove_by_hand(newest)
+    assert newest in board.lanes()
+
+
+def test_every_key_that_reused_a_feature_is_kept_in_the_file(board, open_board, repo):
+    (first,) = {board.add("Same", key=f"k{number}", reuse_open=True) for number in range(70)}
+    board.merge(first)
+    assert len(records_in(board.file)[first]["labels"]) <= 64
+    without_journal = open_board(folder=repo)
+    assert {without_journal.add("Same", key=f"k{number}") for number in range(70)} == {first}
