@@ -7,6 +7,7 @@ from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timedelta
+from itertools import islice
 
 from protoagent.sdk import NotFound, shorten
 
@@ -105,13 +106,18 @@ class Draft:
 
     def _new_id(self) -> str:
         """Random and flat, with the workspace's prefix or else the one that its issues mostly have."""
-        sample = (known.rpartition("-")[0] for known, _ in zip(self._contents.rows, range(200), strict=False))
-        usual = Counter(filter(None, sample)).most_common(1)
-        prefix = self._workspace.prefix or (usual and clean_prefix(usual[0][0])) or "bd"
+        prefix = self._workspace.prefix or _usual_prefix(islice(self._contents.rows, 200)) or "bd"
         while True:
             new = f"{prefix}-{''.join(secrets.choice(string.digits + string.ascii_lowercase) for _ in range(6))}"
             if new not in self.rows and not self._journal.knows(new):
                 return new
+
+
+def _usual_prefix(ids: Iterable[str]) -> str:
+    """The longest start that nearly all of a family of ids share. Both a prefix and a slug can hold hyphens."""
+    starts = Counter(it[:place] for it in ids for place, letter in enumerate(it[:65]) if letter == "-")
+    enough = 0.8 * max(starts.values(), default=0)
+    return clean_prefix(max((start for start, count in starts.items() if count >= enough), key=len, default=""))
 
 
 def _settled(issue: Issue, ending: bytes) -> Row:

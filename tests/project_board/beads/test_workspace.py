@@ -42,3 +42,15 @@ def test_the_legacy_file_name_and_the_configured_prefix_are_used(open_board, tmp
     new = open_board().add("New")
     assert new.startswith("my-app-")
     assert list(records_in(tmp_path / ".beads/beads.jsonl")) == ["old-1", new]
+
+
+@pytest.mark.parametrize(
+    ("ids", "prefix"),
+    [
+        (["app-fix-login-a1", "app-fix-login-a1.1", "app-dark-mode-b2", "app-c3"], "app"),
+        (["my-app-a1", "my-app-b2.1", "old-1"], "my-app"),
+        (["17"], "bd"),
+    ],
+)
+def test_with_no_configured_prefix_new_ids_follow_the_others(open_board, ids, prefix):
+    assert open_board(jsonl(*map(issue, ids))).add("New").rpartition("-")[0] == prefix
