@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from protoagent.concurrency import Wakeup as Wakeup
     from protoagent.concurrency import cancel_all as cancel_all
     from protoagent.concurrency import listen as listen
+    from protoagent.concurrency import supervise as supervise
     from protoagent.config import load_config as load_config
     from protoagent.daemon import open_host as open_host
     from protoagent.daemon import serving as serving
