@@ -1,6 +1,8 @@
 """The forge of a repository that has none: the branch is the offer, and the local base branch is the truth."""
 
 import asyncio
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from protoagent.sdk import Git, GitError, Stamp, file_stamp, shorten
@@ -10,6 +12,8 @@ from .offers import Merge, NotYet, Offer
 
 WATCH_INTERVAL_S = 0.2
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+_MADE_A_COMMIT = re.compile(r"commit|cherry-pick|revert|am:")
+_REBASED_ONTO = re.compile(r"(?:rebase|pull).*\(finish\): \S+ onto (\w+)")
 
 
 class LocalForge:
@@ -18,6 +22,7 @@ class LocalForge:
     def __init__(self, git: Git, base_branch: str, git_folder: Path) -> None:
         self.base_branch = base_branch
         self._git = git
+        self._git_folder = git_folder
         self._base_ref = f"refs/heads/{base_branch}"
         self._watched = [git_folder / name for name in (self._base_ref, "refs/heads/feat", "packed-refs", "reftable")]
         self._seen: list[Stamp | None] = []
@@ -49,6 +54,8 @@ class LocalForge:
             raise NotYet(f"{merge.offer.branch} moved while its merge was being checked.")
         if await self.base_commit() != merge.base:
             raise NotYet(f"{self.base_branch} moved while the merge was being checked.")
+        if await asyncio.to_thread(self._base_is_being_rebased):
+            raise NotYet(f"A rebase of {self.base_branch} is under way; finish or abort it.")
         if checkout := await self._checkout_of_base():
             await self._advance_checkout(checkout, merge.commit)
         else:
@@ -71,7 +78,18 @@ class LocalForge:
         if not await self._git.is_ancestor(tip, base):
             return True
         last_move = await self._git.attempt("log", "--walk-reflogs", "-1", "--format=%gs", f"refs/heads/{branch}", "--")
-        return last_move.stdout.startswith("commit")
+        if rebased := _REBASED_ONTO.match(last_move.stdout):
+            return rebased[1] != tip
+        return bool(_MADE_A_COMMIT.match(last_move.stdout))
+
+    def _base_is_being_rebased(self) -> bool:
+        """Its checkout looks detached meanwhile, and aborting the rebase would drop a merge made under it."""
+        for pattern in ("rebase-*/head-name", "worktrees/*/rebase-*/head-name"):
+            for marker in self._git_folder.glob(pattern):
+                with suppress(FileNotFoundError):
+                    if marker.read_text(errors="replace").strip() == self._base_ref:
+                        return True
+        return False
 
     async def _checkout_of_base(self) -> Git | None:
         for worktree in (await self._git.run("worktree", "list", "--porcelain", "-z")).split("\0\0"):

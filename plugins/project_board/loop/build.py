@@ -24,22 +24,47 @@ class Build:
         self._run_permit = run_permit
 
     async def run(self) -> None:
+        if self._work.stage == "kept":  # A person reopened it.
+            self._work.start_over()
+        if await self._has_merged():
+            return
         stages = {"code": self._code, "commit": self._commit, "gate": self._gate, "offer": self._offer}
         while await stages.get(self._work.stage, self._hand_over)():
             await self._team.ledger.save(self._work)
 
+    async def _has_merged(self) -> bool:
+        """It may have merged while the daemon was down, and the watcher may not have looked yet."""
+        team, work = self._team, self._work
+        if not work.offer and not await team.git.resolve(f"refs/heads/{work.branch}"):
+            return False
+        head, number = (work.offer.head, work.offer.number) if work.offer else (work.head, None)
+        offer = await team.forge.inspect(work.branch, head, number)
+        if offer is None or offer.state != "merged":
+            return False
+        await team.finish(work, offer)
+        return True
+
+    async def _prepare(self, base: str) -> Worktree:
+        work = self._work
+        worktree = await self._team.worktrees.open(self._id, base, work.start or work.head)
+        merged_by_hand = not work.start and await worktree.has_resolved_merge()
+        await worktree.recover(keep_merge=merged_by_hand)
+        if work.start or merged_by_hand:
+            await self._commit_leftovers(worktree, base)
+        await worktree.catch_up(work.offer.head if work.offer and work.offer.state == "open" else base)
+        return worktree
+
     async def _code(self) -> bool:
         team, work = self._team, self._work
         base = await team.forge.base_commit()
-        worktree = await team.worktrees.open(self._id, base)
-        await worktree.recover()
-        await worktree.catch_up(work.offer.head if work.offer and work.offer.state == "open" else base)
+        worktree = await self._prepare(base)
         try:
             conflicts = await self._merge_base(worktree, base)
             run = await self._start_run()
             if run is None:
                 return False
             work.start = await worktree.head()
+            await team.ledger.save(work)
             before = await worktree.fingerprint() if conflicts else ""
             outcome = await self._run_coder(run, worktree, base, conflicts)
             if conflicts:
@@ -49,6 +74,8 @@ class Build:
                 await self._commit_leftovers(worktree, base)
             elif outcome.failure:
                 return await self._coder_failed(worktree, base, outcome)
+            elif await worktree.has_resolved_merge():
+                await self._commit_leftovers(worktree, base)
         finally:
             await worktree.recover()
         work.stage = "commit"
@@ -57,7 +84,8 @@ class Build:
     async def _commit(self) -> bool:
         team, work = self._team, self._work
         base = await team.forge.base_commit()
-        head = await self._commit_leftovers(await team.worktrees.open(self._id, base), base)
+        worktree = await team.worktrees.open(self._id, base, work.start or work.head)
+        head = await self._commit_leftovers(worktree, base)
         if not await self._differs_from_base(head, base):
             await team.block(work, "The coder changed nothing.", "Make the spec clearer and unblock it, or cancel it.")
             return False
@@ -76,6 +104,9 @@ class Build:
 
     async def _offer(self) -> bool:
         team, work = self._team, self._work
+        if await team.git.resolve(f"refs/heads/{work.branch}") not in (work.head, None):
+            work.stage = "commit"  # The branch moved while the gate ran, and only a gated commit is offered.
+            return True
         feature = await self._feature()
         body = texts.offer_body(feature, team.settings.local_gate_cmd)
         work.offer = await team.forge.offer(work.branch, work.head, texts.subject(feature.title), body)
@@ -85,6 +116,7 @@ class Build:
 
     async def _hand_over(self) -> bool:
         url = self._work.offer.url if self._work.offer else ""
+        await self._team.delay(self._id, "")
         await self._team.board.write(lambda draft: transitions.send_to_review(draft, self._id, url))
         return False
 
@@ -92,7 +124,7 @@ class Build:
         work = self._work
         if not (work.feedback and work.feedback.needs_base):
             return []
-        before = await self._commit_leftovers(worktree, base, start=await worktree.head())
+        before = await self._commit_leftovers(worktree, base)
         conflicts = await worktree.merge(base)
         if work.feedback.kind == "gate" and before == work.head:
             work.head = await worktree.head()  # The merge alone is not the coder's answer.
@@ -132,6 +164,7 @@ class Build:
 
     async def _coder_failed(self, worktree: Worktree, base: str, outcome: Outcome) -> bool:
         work = self._work
+        await worktree.recover(keep_merge=await worktree.has_resolved_merge())
         head = await self._commit_leftovers(worktree, base)
         if await self._differs_from_base(head, base):
             work.head = head
@@ -141,16 +174,19 @@ class Build:
         return False
 
     async def _give_up_on_conflict(self, worktree: Worktree, outcome: Outcome) -> bool:
-        await worktree.recover()
+        await worktree.go_back_to(self._work.start)  # The coder may have committed the markers.
+        self._work.start = ""
         how = one_line(outcome.failure) or "did not resolve it"
         base = self._team.forge.base_branch
         way_out = f"Merge {base} into {self._work.branch} by hand in {worktree.folder}, then unblock it."
         await self._team.block(self._work, f"The branch conflicts with {base}, and the coder {how}.", way_out)
         return False
 
-    async def _commit_leftovers(self, worktree: Worktree, base: str, start: str = "") -> str:
+    async def _commit_leftovers(self, worktree: Worktree, base: str) -> str:
         row = (await self._team.board.read()).feature(self._id)
-        return await worktree.commit_all(texts.commit_message(row), start or self._work.start, base)
+        head = await worktree.commit_all(texts.commit_message(row), self._work.start or await worktree.head(), base)
+        self._work.start = ""
+        return head
 
     async def _differs_from_base(self, head: str, base: str) -> bool:
         return bool(await self._team.git.run("diff", "--name-only", f"{base}...{head}"))

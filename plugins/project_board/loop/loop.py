@@ -7,6 +7,7 @@ from .merger import Merger
 from .scheduler import Scheduler
 from .team import Team
 from .watcher import Watcher
+from .work import branch_of
 
 
 class Loop:
@@ -29,7 +30,8 @@ class Loop:
     @asynccontextmanager
     async def no_merge_of(self, feature_id: str) -> AsyncIterator[None]:
         """Notice a merge that has just happened, and let none land until the block ends."""
-        async with self.team.landing:
-            if feature_id in self.team.ledger.work:
+        team = self.team
+        async with team.landing:
+            if feature_id in team.ledger.work or await team.git.resolve(f"refs/heads/{branch_of(feature_id)}"):
                 await self._watcher.check(feature_id)
             yield

@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 
-from protoagent.sdk import BadInput, Conflict, ProtoagentError, listen
+from protoagent.sdk import BadInput, Conflict, ProtoagentError, cancel_all, listen
 
 from ...forges.api import Merge, NotYet, Offer, trial_merge
 from ..beads.rows import instant
@@ -11,7 +11,7 @@ from ..lanes import lane_of
 from . import texts
 from .team import Team
 from .watcher import Watcher
-from .work import Work
+from .work import Feedback, Work
 
 LOCAL_RETRY_S = 1
 REMOTE_RETRY_S = 15
@@ -35,20 +35,20 @@ class Merger:
                 for feature_id in await self._due():
                     try:
                         if feature_id in await self._due():
-                            await self.merge(feature_id)
+                            await self.merge(feature_id, automatic=True)
                     except ProtoagentError as error:
                         failed = True
                         if await team.lane(feature_id) == "in_review":
                             await team.delay(feature_id, error.detail)
                 await wakeup.wait(retry_s if failed else None)
 
-    async def merge(self, feature_id: str) -> None:
+    async def merge(self, feature_id: str, *, automatic: bool = False) -> None:
         """Merge the feature's offer, or raise with the reason. One that has merged already is left as it is."""
         async with self._turn:
             for _ in range(TRIES - 1):
                 with suppress(_Moved):
-                    return await self._merge(feature_id)
-            return await self._merge(feature_id)
+                    return await self._merge(feature_id, automatic)
+            return await self._merge(feature_id, automatic)
 
     async def _due(self) -> list[str]:
         team = self._team
@@ -66,7 +66,7 @@ class Merger:
                 due.append(row)
         return [row.id for row in sorted(due, key=lambda row: (row.priority, instant(row.created_at)))]
 
-    async def _merge(self, feature_id: str) -> None:
+    async def _merge(self, feature_id: str, automatic: bool) -> None:
         team = self._team
         (await team.board.read()).feature(feature_id)
         offer = await self._watcher.check(feature_id)
@@ -80,8 +80,12 @@ class Merger:
             raise NotYet(objection)
         merge = await self._gated(work, offer)
         async with team.landing:
-            if await team.lane(feature_id) != "in_review":
+            if (lane := await team.lane(feature_id)) == "done":
+                return
+            if lane != "in_review":
                 raise Conflict(f"{feature_id} left review while its merge was being checked.", code="wrong_lane")
+            if automatic and feature_id not in await self._due():
+                return  # It was paused or put on hold while the gate ran.
             if await team.forge.base_commit() != merge.base:
                 raise _Moved(f"{team.forge.base_branch} keeps moving while the merge is checked.")
             await team.finish(work, await team.forge.merge(merge))
@@ -96,15 +100,30 @@ class Merger:
         parents = ("-p", base, "-p", offer.head) if method == "merge" else ("-p", base)
         commit = await team.git.run("commit-tree", trial.tree, *parents, stdin=message)
         what = f"{offer.head[:10]} merged with {team.forge.base_branch}"
-        if failure := await team.run_gate(work, commit, what):
+        if failure := await self._gate_while_in_review(work, commit, what):
             if await team.lane(work.feature_id) == "in_review" and work.stage == "offered":
                 await team.send_back(work, failure.model_copy(update={"needs_base": True}))
             raise Conflict(f"{failure.summary} Nothing was merged.", code="gate_failed")
         return Merge(offer, base, commit, method, message)
 
+    async def _gate_while_in_review(self, work: Work, commit: str, what: str) -> Feedback | None:
+        """Other merges wait for this gate, so it is ended once its result no longer matters."""
+        team = self._team
+        with listen(team.board.changed) as wakeup:
+            gate = asyncio.create_task(team.run_gate(work, commit, what), name=f"gate {work.feature_id}")
+            gate.add_done_callback(lambda _: wakeup.set())
+            try:
+                while await team.lane(work.feature_id) == "in_review":
+                    if gate.done():
+                        return gate.result()
+                    await wakeup.wait()
+            finally:
+                await cancel_all([gate])
+        raise _Moved(f"{work.feature_id} left review while its merge was being checked.")
+
 
 class _Moved(NotYet):
-    """The base changed under the merge, which is worth working out again at once."""
+    """Something changed under the merge, which is worth working out again at once."""
 
 
 def _objection(offer: Offer) -> str:

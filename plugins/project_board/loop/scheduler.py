@@ -46,10 +46,13 @@ class Scheduler:
 
     async def _tick(self) -> bool:
         team = self._team
+        if self._builds:
+            claimed, _ = _claimed_and_ready(await team.board.read(), team.assignee)
+            await cancel_all(task for feature_id, task in self._builds.items() if feature_id not in claimed)
+        hold = await team.hold()
+        # Read last: a build that ends during a wait must not be started again from an older view.
         view = await team.board.read()
         claimed, ready = _claimed_and_ready(view, team.assignee)
-        await cancel_all(task for feature_id, task in self._builds.items() if feature_id not in claimed)
-        hold = await team.hold()
         for feature_id in claimed:
             work = team.ledger.work.get(feature_id) or Work(feature_id=feature_id)
             if feature_id not in self._builds and self._has_room() and not (hold and work.stage == "code"):
@@ -59,9 +62,10 @@ class Scheduler:
             log.info("%s", hold)
         now = team.ledger.clock()
         for row in ready:
-            if hold or not self._has_room() or self._too_many_offers(view):
+            # Read again: during the last claim, a build may have ended and become an offer.
+            if hold or not self._has_room() or self._too_many_offers(await team.board.read()):
                 break
-            if instant(row.defer_until) <= now:
+            if row.id not in self._builds and instant(row.defer_until) <= now:
                 await self._claim(row)
         return bool(hold or ready)
 

@@ -9,6 +9,7 @@ from protoagent.sdk import (
     Finished,
     Git,
     Signal,
+    digest,
     environment_without_secrets,
     one_line,
     run_command,
@@ -81,7 +82,7 @@ class Team:
     async def run_gate(self, work: Work, commit: str, what: str) -> Feedback | None:
         """Gate `commit` in a checkout of its own. A tree that has passed once is not run again."""
         command, tree = self.settings.local_gate_cmd.strip(), await self.git.run("rev-parse", f"{commit}^{{tree}}")
-        if not command or tree in work.passed_trees:
+        if not command or digest(command, tree) in work.passed_trees:
             return None
         async with self.worktrees.scratch(f"{work.feature_id}.{commit[:8]}", commit) as folder:
             try:
@@ -98,8 +99,9 @@ class Team:
             summary = f"The gate {finished.ending} on {what}."
             await self.note(work.feature_id, "gate_failed", summary)
             return Feedback(kind="gate", id=f"gate:{commit}", summary=summary, detail=finished.output)
-        work.note_passed(tree)
-        await self.ledger.save(work)
+        work.note_passed(digest(command, tree))
+        if self.ledger.work.get(work.feature_id) is work:  # It may have been merged by hand and forgotten meanwhile.
+            await self.ledger.save(work)
         await self.note(work.feature_id, "gate_passed", f"The gate passed on {what}.")
         return None
 
@@ -111,12 +113,13 @@ class Team:
         if self.coder is None:
             await self.block(work, f"{with_last_words(feedback)} This team has no coder.")
             return False
-        if used >= getattr(self.settings, limit_key):
-            await self.block(work, f"{with_last_words(feedback)} Its {used} fix rounds ({limit_key}) are used up.")
+        if used >= (limit := getattr(self.settings, limit_key)):
+            await self.block(work, f"{with_last_words(feedback)} No fix round is left ({limit_key} is {limit}).")
             return False
         work.stage, work.rounds[feedback.kind] = "code", used + 1
         work.answered.append(feedback.id)
         await self.ledger.save(work)
+        await self.board.set_delay(work.feature_id, "")
         await self.note(work.feature_id, "sent_back", f"{feedback.summary} Fix round {used + 1} starts.")
         await self.board.write(lambda draft: transitions.take_back_from_review(draft, work.feature_id, self.assignee))
         return True
@@ -145,6 +148,7 @@ class Team:
             lambda draft: transitions.mark_merged(draft, work.feature_id, merged.url, merged.merge_commit)
         )
         await self.board.set_delay(work.feature_id, "")
+        self.changed.notify()
 
 
 def with_last_words(feedback: Feedback) -> str:

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections import defaultdict
 
-from protoagent.sdk import ProtoagentError, Wakeup, listed, listen
+from protoagent.sdk import ProtoagentError, Wakeup, listed, listen, supervise
 
 from ...forges.api import Offer, trial_merge
 from .. import transitions
@@ -31,7 +31,9 @@ class Watcher:
     async def run(self) -> None:
         team = self._team
         with listen(team.board.changed, team.changed) as wakeup:
-            news = asyncio.create_task(self._hear_news(wakeup), name="forge news")
+            news = asyncio.create_task(
+                supervise("The forge's news", lambda: self._hear_news(wakeup)), name="forge news"
+            )
             try:
                 while True:
                     view = await team.board.read()
@@ -70,14 +72,18 @@ class Watcher:
         """Work in hand, and unfinished features that have a branch which someone else made."""
         team = self._team
         if (branches := self._branches) is None:
-            self._branches = branches = set()
-            branches.update(
-                (await team.git.run("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/feat")).split()
-            )
+            self._branches = branches = set()  # Set first, so that news during the listing drops it again.
+            try:
+                listing = await team.git.run("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/feat")
+            except ProtoagentError:
+                self._branches = None
+                raise
+            branches.update(listing.split())
         watched = {it for it, work in team.ledger.work.items() if work.stage != "kept"}
         for row in view.features():
             if not row.closed and ((branches and branch_of(row.id) in branches) or "in-review" in row.labels):
                 watched.add(row.id)
+        self._checked = {it: state for it, state in self._checked.items() if it in watched}
         return {it: (lane_of(view.rows[it]) if it in view.rows else None, it in team.building) for it in watched}
 
     async def _check_once(self, feature_id: str, state: object) -> bool:
@@ -120,7 +126,7 @@ class Watcher:
         elif offer.state == "closed":
             what = f"{offer.url} was closed" if offer.url else f"{offer.branch} was deleted or reset"
             await team.block(work, f"{what} without being merged.", "Unblock it to offer it again, or cancel it.")
-        elif feedback := await self._new_feedback(work, offer):
+        elif (feedback := await self._new_feedback(work, offer)) and work.stage == "offered":
             await team.send_back(work, feedback)
 
     async def _new_feedback(self, work: Work, offer: Offer) -> Feedback | None:
@@ -145,7 +151,7 @@ class Watcher:
             return
         await team.board.set_delay(work.feature_id, "")
         if offer and offer.state == "merged":
-            ours = team.worktrees.path(work.feature_id).exists()
+            ours = team.worktrees.path(work.feature_id).exists() or await team.ledger.runs(work.feature_id)
             if ours and (kept := await team.worktrees.remove_merged(work.feature_id, offer.head)):
                 await team.note(work.feature_id, "kept", kept)
             await team.ledger.forget(work.feature_id)

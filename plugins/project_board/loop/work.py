@@ -28,8 +28,9 @@ class Work(Model):
     head: str = ""
     """The last commit that the loop made or adopted."""
     start: str = ""
-    """What the worktree had checked out when the coder's current run began."""
+    """What the worktree had checked out when the coder's run began; empty once what it left is committed."""
     passed_trees: list[str] = []
+    """Digests of a tree and the gate command that it passed."""
     offer: Offer | None = None
     feedback: Feedback | None = None
     answered: list[str] = []

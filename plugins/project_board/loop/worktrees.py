@@ -46,10 +46,20 @@ class Worktree:
         files = (self.folder / path for path in paths)
         return any(file.is_file() and not file.is_symlink() and _MARKER.search(file.read_bytes()) for file in files)
 
+    async def has_resolved_merge(self) -> bool:
+        """Someone merged, resolved every conflict, and did not commit."""
+        return bool(await self.git.resolve("MERGE_HEAD")) and not await self.git.run("ls-files", "--unmerged")
+
+    async def go_back_to(self, commit: str) -> None:
+        await self.recover()
+        await self.git.run("checkout", "--quiet", "--force", "-B", self._branch, commit)
+
     async def recover(self, *, keep_merge: bool = False) -> None:
         """Undo what a killed coder can leave half done: a lock file, a rebase, a cherry-pick or a merge."""
-        state = Path(await self.git.run("rev-parse", "--absolute-git-dir"))
-        (state / "index.lock").unlink(missing_ok=True)
+        state = await self._git_path(".")
+        for locked in (state / "index", state / "HEAD", await self._git_path(f"refs/heads/{self._branch}")):
+            if (lock := Path(f"{locked}.lock")).exists():
+                lock.unlink(missing_ok=True)
         unfinished = {"rebase-merge": "rebase", "rebase-apply": "rebase", "CHERRY_PICK_HEAD": "cherry-pick"}
         for marker, command in unfinished.items():
             if (state / marker).exists():
@@ -61,19 +71,36 @@ class Worktree:
         """Commit whatever the coder left since `start`, less any change to the board, and return the head."""
         await self.recover(keep_merge=True)
         await self._return_to_branch(start)
-        own = ("rev-list", "--no-merges", "HEAD", f"^{start}", f"^{base}")
-        if await self.git.run(*own, "--", *self._board_paths):
-            await self.git.run("reset", "--quiet", "--soft", start)
+        await self._uncommit_if_board_changed(start, base)
         merging = await self.git.resolve("MERGE_HEAD")
         await self.git.run("add", "--all")
         await self.git.run("reset", "--quiet", merging or "HEAD", "--", *self._board_paths)
         if merging or (await self.git.attempt("diff", "--cached", "--quiet")).status:
             await self.git.run("commit", "--quiet", "--cleanup=whitespace", "--file=-", stdin=message)
+        for path in self._board_paths:  # An edit left here would stand in the way of merging the base.
+            await self.git.attempt("checkout", "--quiet", "HEAD", "--", path)
         return await self.head()
 
     async def has_edits(self) -> bool:
         outside_board = [path.replace(":(", ":(exclude,", 1) for path in self._board_paths]
         return bool(await self.git.run("status", "--porcelain", "--untracked-files=normal", "--", ".", *outside_board))
+
+    async def _uncommit_if_board_changed(self, start: str, base: str) -> None:
+        """Turn the coder's commits back into edits. If it merged the base in, that merge is left to be committed."""
+        fork = await self.git.run("merge-base", "HEAD", base)
+        board = ("--", *self._board_paths)
+        in_a_commit = await self.git.run(
+            "rev-list", "--full-history", "--no-merges", "HEAD", f"^{start}", f"^{base}", *board
+        )
+        merged_base = not await self.git.is_ancestor(fork, start)
+        if not in_a_commit and not (merged_base and await self.git.run("diff", "--name-only", fork, "HEAD", *board)):
+            return
+        if merged_base and not await self.git.resolve("MERGE_HEAD"):
+            (await self._git_path("MERGE_HEAD")).write_text(f"{fork}\n")
+        await self.git.run("update-ref", "-m", "protoagent: leave the board out", "HEAD", start)
+
+    async def _git_path(self, name: str) -> Path:
+        return Path(await self.git.run("rev-parse", "--path-format=absolute", "--git-path", name))
 
     async def _return_to_branch(self, start: str) -> None:
         current = (await self.git.attempt("symbolic-ref", "--quiet", "HEAD")).stdout.strip()
@@ -97,8 +124,8 @@ class Worktrees:
     def path(self, feature_id: str) -> Path:
         return self._folder / "worktrees" / safe_name(feature_id)
 
-    async def open(self, feature_id: str, base: str) -> Worktree:
-        """The feature's worktree. One that exists is adopted, and so is its branch."""
+    async def open(self, feature_id: str, base: str, last: str = "") -> Worktree:
+        """The feature's worktree. One that exists is adopted, and so is its branch. `last` is where it last stood."""
         worktree, branch = self._worktree(feature_id), branch_of(feature_id)
         async with self._lock:
             if not (worktree.folder / ".git").exists():
@@ -106,6 +133,8 @@ class Worktrees:
                 exists = await self._git.resolve(f"refs/heads/{branch}")
                 source = (branch,) if exists else (base, "--no-track", "-b", branch)
                 await self._git.run("worktree", "add", "--quiet", str(worktree.folder), *source)
+            elif not await worktree.git.resolve("HEAD"):  # The branch was deleted from under it.
+                await self._git.run("branch", "--no-track", branch, last or base)
         board = worktree.folder / ".beads"
         if board.is_dir() and not board.is_symlink():
             (board / "redirect").unlink(missing_ok=True)
