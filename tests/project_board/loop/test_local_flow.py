@@ -1,7 +1,6 @@
 from tests.support.repos import git
+from tests.support.teams import WRITES_A_FILE
 from tests.support.waiting import eventually
-
-WRITES_A_FILE = 'echo "$PROTOAGENT_FEATURE_TITLE" > "$PROTOAGENT_FEATURE_ID.txt"'
 
 
 def test_auto_merge_ships_a_feature_and_clears_up(daemons):
