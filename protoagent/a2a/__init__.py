@@ -8,7 +8,16 @@ import importlib
 import os
 import sys
 
-_UNUSED_EXTRAS = ("sqlalchemy", "starlette", "sse_starlette", "fastapi", "grpc", "opentelemetry", "httpx._main")
+_UNUSED_EXTRAS = (
+    "sqlalchemy",
+    "starlette",
+    "sse_starlette",
+    "fastapi",
+    "grpc",
+    "opentelemetry",
+    "httpx._main",
+    "httpx2",
+)
 
 
 def _load_sdk() -> None:

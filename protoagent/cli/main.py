@@ -1,6 +1,7 @@
 """The `protoagent` command."""
 
 import importlib
+import io
 import os
 import sys
 from typing import Annotated
@@ -57,6 +58,8 @@ def _root(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     wanted = [word for word in sys.argv[1:] if not word.startswith("-")][:1]
     try:
         build_cli(all_commands(), wanted)(prog_name="protoagent")

@@ -26,6 +26,11 @@ def test_call_prints_the_tools_json_with_escapes_spelt_out(daemon):
     assert "\x1b" not in printed and "\x9b" not in printed
 
 
+def test_output_is_utf8_whatever_the_locale(daemon):
+    env = {**daemon.env, "PYTHONIOENCODING": "ascii"}
+    assert json.loads(run_cli("call", "delegate_to", "target=echo", "query=é", env=env).stdout)["reply"] == "é"
+
+
 def test_a_client_finds_its_instances_daemon(daemon):
     assert "delegate_to" in run_cli("call", env=daemon.env).stdout
 
