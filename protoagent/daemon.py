@@ -41,6 +41,8 @@ async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
     _raise_file_limit()
     async with AsyncExitStack() as stack:
         stack.enter_context(hold_instance(root))
+        # aiohttp does not wait for the clean-up of a request that it cancels, so sweep on the way out too.
+        stack.push_async_callback(end_leftovers)
         host = Host(root, config, Fleet(root), Peers())
         stack.push_async_callback(host.peers.close)
         stack.push_async_callback(host.fleet.members.stop_all)

@@ -136,7 +136,7 @@ async def run_command(
 
 
 async def end_leftovers() -> None:
-    """End what the jobs of an earlier daemon on this instance left outside their process groups."""
+    """End what the jobs of this instance left outside their process groups."""
     await asyncio.to_thread(_kill_marked, _instance_mark())
 
 
@@ -172,7 +172,7 @@ async def _end(lifeline: Process, process: Process | None, mark: str, grace_s: f
             await _exit_status(process, grace_s)
     finally:
         signal_group(signal.SIGKILL)
-        await asyncio.to_thread(_kill_marked, mark)
+        await asyncio.shield(asyncio.to_thread(_kill_marked, mark))
         await lifeline.wait()
         if process:
             await _exit_status(process, GRACE_S)
