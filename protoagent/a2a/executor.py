@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class SkillExecutor(AgentExecutor):
-    """A refusal is raised, so that it leaves as a JSON-RPC error: some callers take every task with text in it for success."""
+    """A refusal leaves as a JSON-RPC error: some callers take every task with text in it for success."""
 
     def __init__(self, skills: Skills) -> None:
         self._skills = skills
