@@ -62,6 +62,7 @@ if TYPE_CHECKING:
     from protoagent.peers import Peer as Peer
     from protoagent.peers import Peers as Peers
     from protoagent.plugins.registry import Registry as Registry
+    from protoagent.processes import MARK as MARK
     from protoagent.processes import CannotStart as CannotStart
     from protoagent.processes import Finished as Finished
     from protoagent.processes import basic_environment as basic_environment

@@ -5,10 +5,11 @@ from pydantic import Field, PlainValidator
 from protoagent.sdk import FILLED, Arguments, Model, PeerError, Registry, Text, Word, listed, omitted_if_empty, shorten
 
 from .a2a import A2aDelegate, A2aSettings
+from .acp import AcpDelegate, AcpSettings
 from .command import CommandDelegate, CommandSettings
 from .jobs import Delegate, Delegates, DelegateSettings, Job
 
-TYPES: dict[str, type[DelegateSettings]] = {"command": CommandSettings, "a2a": A2aSettings}
+TYPES: dict[str, type[DelegateSettings]] = {"command": CommandSettings, "a2a": A2aSettings, "acp": AcpSettings}
 
 
 class DelegateArguments(Arguments):
@@ -54,5 +55,7 @@ def _by_type(given: Any) -> DelegateSettings:
 def _build(registry: Registry, index: int, settings: DelegateSettings) -> Delegate:
     if isinstance(settings, A2aSettings):
         return A2aDelegate(settings, registry.host.peers)
+    if isinstance(settings, AcpSettings):
+        return AcpDelegate(settings, registry.config_path(settings.workdir, index, "workdir"))
     assert isinstance(settings, CommandSettings)
     return CommandDelegate(settings, registry.config_path(settings.workdir, index, "workdir"))

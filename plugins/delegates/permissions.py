@@ -1,0 +1,25 @@
+"""Which of an agent's requests count as staying within its folder."""
+
+import os
+from pathlib import Path
+
+from .acp_wire import Action
+
+_NEED_NO_PATH = {"execute", "search", "fetch", "think", "switch_mode"}
+
+
+def objection(action: Action, folder: Path) -> str:
+    """Why `action` does not stay within `folder`; empty if it does, as far as it says."""
+    for path in action.paths:
+        if not _is_within(path, folder):
+            return f"{path} is outside the worktree"
+    return "" if action.paths or action.kind in _NEED_NO_PATH else "it does not say which files it touches"
+
+
+def _is_within(path: str, folder: Path) -> bool:
+    """Agents differ in whether `..` or a symlink is resolved first, so both readings must stay inside."""
+    try:
+        given = folder / Path(path.removeprefix("file://")).expanduser()
+        return all(Path(it).resolve().is_relative_to(folder.resolve()) for it in (given, os.path.normpath(given)))
+    except (OSError, RuntimeError, ValueError):
+        return False

@@ -1,0 +1,94 @@
+"""The coding agents that work by name, and turning what a person typed into a delegate."""
+
+import re
+import shutil
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from protoagent.sdk import listed
+
+
+@dataclass(frozen=True)
+class Preset:
+    argv: tuple[str, ...]
+    package: str
+    login_variables: tuple[str, ...]
+    auth_methods: Mapping[str, str] = field(default_factory=dict)
+    """For a variable that is set, the ACP method that logs in with it."""
+
+
+PRESETS = {
+    "claude": Preset(
+        ("claude-agent-acp",),
+        "@agentclientprotocol/claude-agent-acp",
+        (
+            "ANTHROPIC_API_KEY",
+            "ANTHROPIC_AUTH_TOKEN",
+            "ANTHROPIC_BASE_URL",
+            "CLAUDE_CODE_OAUTH_TOKEN",
+            "CLAUDE_CONFIG_DIR",
+        ),
+    ),
+    "codex": Preset(
+        ("codex-acp",),
+        "@agentclientprotocol/codex-acp",
+        ("CODEX_API_KEY", "CODEX_HOME"),
+        {"CODEX_API_KEY": "api-key", "OPENAI_API_KEY": "api-key"},
+    ),
+    "gemini": Preset(
+        ("gemini", "--acp"),
+        "@google/gemini-cli",
+        (
+            "GEMINI_API_KEY",
+            "GOOGLE_API_KEY",
+            "GOOGLE_APPLICATION_CREDENTIALS",
+            "GOOGLE_CLOUD_LOCATION",
+            "GOOGLE_CLOUD_PROJECT",
+            "GOOGLE_GENAI_USE_VERTEXAI",
+        ),
+        {"GEMINI_API_KEY": "gemini-api-key"},
+    ),
+    "opencode": Preset(
+        ("opencode", "acp"), "opencode-ai", ("OPENCODE_API_KEY", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR")
+    ),
+}
+
+
+def coder_config(name_or_command: str, name: str = "coder") -> dict[str, Any]:
+    """An entry for `delegates`: a preset for its name, and a shell command for anything else."""
+    if (preset := name_or_command.strip().lower()) in PRESETS:
+        return {"name": name, "type": "acp", "preset": preset}
+    return {"name": name, "type": "command", "command": "/bin/sh", "args": ["-c", name_or_command]}
+
+
+def why_cannot_start(delegate: Mapping[str, Any]) -> str:
+    """A sentence with the mend if this entry of `delegates` names a missing program; otherwise empty.
+
+    Nothing is run, so a missing login is not noticed. Nor is a relative path, which is found in the worktree.
+    """
+    preset = PRESETS.get(str(delegate.get("preset") or "").strip().lower())
+    program = str(delegate.get("command") or (preset.argv[0] if preset else ""))
+    path = (delegate.get("env") or {}).get("PATH")
+    args = delegate.get("args") or []
+    if program == "/bin/sh" and len(args) == 2 and args[0] == "-c" and path is None:
+        program = next(iter(str(args[1]).split()), "")
+        missing = bool(re.fullmatch(r"/[\w./+-]+|[\w.+-]+", program)) and not _shell_knows(program)
+    else:
+        missing = bool(program) and (program.startswith("/") or "/" not in program)
+        missing = missing and not shutil.which(program, path=path)
+    if not missing:
+        return ""
+    if preset:
+        return f"The coder {program} is not on PATH; install it with `npm install -g {preset.package}`."
+    return f"The coder {program} is not on PATH; install it, give its full path, or name one of: {listed(PRESETS)}."
+
+
+def installed_presets() -> list[str]:
+    return [name for name, preset in PRESETS.items() if shutil.which(preset.argv[0])]
+
+
+def _shell_knows(word: str) -> bool:
+    """Keywords and built-ins count too."""
+    return not subprocess.run(["/bin/sh", "-c", 'command -v "$0"', word], capture_output=True, check=False).returncode
