@@ -1,7 +1,6 @@
 """The teams that `protoagent up` runs: one local member for each repo."""
 
 import re
-import subprocess
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any
 
 from protoagent.sdk import BadInput, Fleet
 
+from ..delegates.api import coder_config, why_cannot_start
 from ..forges.api import default_branch, open_repository
 
 
@@ -66,13 +66,11 @@ async def set_up_team(fleet: Fleet, name: str, repo: Path, options: TeamOptions)
         await fleet.members.stop(name)  # It may have outlived the last PM, with its old config.
 
 
-def coder_delegate(command: str) -> dict[str, Any]:
-    program = command.split()[0] if command.strip() else ""
-    if re.fullmatch(r"/[\w./+-]+|[\w.+-]+", program):
-        found = subprocess.run(["/bin/sh", "-c", 'command -v "$0"', program], capture_output=True, check=False)
-        if found.returncode:
-            raise BadInput(f"The coder {program} is not on PATH; install it or give its full path.", code="no_coder")
-    return {"name": "coder", "type": "command", "command": "/bin/sh", "args": ["-c", command]}
+def coder_delegate(name_or_command: str) -> dict[str, Any]:
+    delegate = coder_config(name_or_command)
+    if missing := why_cannot_start(delegate):
+        raise BadInput(missing, code="no_coder")
+    return delegate
 
 
 def _free_name(repo: Path, taken: Collection[str]) -> str:

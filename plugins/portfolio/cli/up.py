@@ -7,8 +7,10 @@ import typer
 
 from protoagent.sdk import Host, instance_root, load_config, open_host, print_table, say, serving, until_stopped
 
+from ...delegates.api import installed_presets
 from ..standing_teams import TeamOptions, board_config, check_repo, name_teams, set_up_team
 
+_CODER = "claude, codex, gemini, opencode, or a command to run in each feature's worktree with the brief on stdin."
 _PER_TEAM = "TEAM=... sets it for one team, and the option may be repeated."
 
 
@@ -17,7 +19,7 @@ def up(
     port: Annotated[int | None, typer.Option(help="The PM's port (7870). Teams pick free ones.")] = None,
     coder: Annotated[
         list[str] | None,
-        typer.Option(metavar="COMMAND", help=f"Run in each feature's worktree, with the brief on stdin. {_PER_TEAM}"),
+        typer.Option(metavar="NAME_OR_COMMAND", help=f"{_CODER} {_PER_TEAM}"),
     ] = None,
     gate: Annotated[
         list[str] | None, typer.Option(metavar="COMMAND", help=f"Must pass before a branch is offered. {_PER_TEAM}")
@@ -72,5 +74,6 @@ async def _introduce(host: Host, example: str) -> None:
     say()
     if idle:
         say(f"With no --coder, {', '.join(idle)} will build nothing, and only watch for merges of feat/ID branches.")
+    say(f"Coders found on PATH, for --coder NAME: {', '.join(installed_presets()) or 'none'}.")
     say(f'In another terminal, try: protoagent dispatch {example} "A title" "What to build"')
     say("Ctrl-C stops the fleet. The same command resumes it.")
