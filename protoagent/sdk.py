@@ -27,9 +27,13 @@ if TYPE_CHECKING:
     from protoagent.concurrency import listen as listen
     from protoagent.concurrency import supervise as supervise
     from protoagent.config import load_config as load_config
+    from protoagent.config import merge as merge
     from protoagent.daemon import open_host as open_host
     from protoagent.daemon import serving as serving
     from protoagent.daemon import until_stopped as until_stopped
+    from protoagent.doctor.findings import Examination as Examination
+    from protoagent.doctor.findings import Finding as Finding
+    from protoagent.doctor.gateway import check_gateway as check_gateway
     from protoagent.errors import BadInput as BadInput
     from protoagent.errors import ConfigError as ConfigError
     from protoagent.errors import Conflict as Conflict
@@ -77,6 +81,7 @@ if TYPE_CHECKING:
     from protoagent.server.http import respond as respond
     from protoagent.settings import ANY_CASE as ANY_CASE
     from protoagent.settings import DEFAULT_PORT as DEFAULT_PORT
+    from protoagent.settings import GATEWAY_KEY as GATEWAY_KEY
     from protoagent.storage.database import Database as Database
     from protoagent.storage.files import Stamp as Stamp
     from protoagent.storage.files import file_stamp as file_stamp

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field
 from protoagent.models import FILLED, Arguments, Secret, TextList, Word
 
 DEFAULT_PORT = 7870
+GATEWAY_KEY = "OPENAI_API_KEY"
 
 # For config values that are one of a few words, so that `INFO` and `GitHub` are understood.
 ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)

@@ -1,5 +1,6 @@
 """What other plugins may use. None of it needs this plugin to be enabled."""
 
+from .on_disk import StoredBoard, read_board
 from .summary import Highlight, Summary, summarize
 from .wire import (
     CREATE_FEATURE,
@@ -43,9 +44,11 @@ __all__ = [
     "Listed",
     "Priority",
     "Prose",
+    "StoredBoard",
     "Summary",
     "Title",
     "Work",
     "fold_title",
+    "read_board",
     "summarize",
 ]

@@ -2,7 +2,7 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from protoagent.sdk import BadInput, Registry, Skill, SkillReply, digest, listed, utc_now, validate
+from protoagent.sdk import BadInput, Registry, Skill, SkillReply, listed, utc_now, validate
 
 from ..delegates.api import Delegate, Delegates
 from ..forges.api import Forges, open_repository
@@ -15,6 +15,7 @@ from .loop.logs import FeatureLogs
 from .loop.loop import Loop
 from .loop.team import Team
 from .loop.worktrees import Worktrees
+from .on_disk import data_folder
 from .routes import BoardRoutes
 from .service import BoardService
 from .settings import BoardSettings
@@ -31,8 +32,7 @@ async def register(registry: Registry) -> None:
         raise registry.config_error(f"is {repo}, which is not a folder", "repo")
     folder = registry.config_path(settings.db_path, "db_path") if settings.db_path else (repo or host.root) / ".beads"
     workspace = Workspace.at(folder)
-    # Named after the board, so that an instance which is pointed at another one does not restore this one into it.
-    data = host.root / "boards" / digest(str(workspace.folder).removeprefix(str(host.root)))[:12]
+    data = data_folder(host.root, workspace)
 
     journal, ledger = Journal(data / "journal.sqlite3"), Ledger(data / "loop.sqlite3", utc_now)
     board, logs = Board(Store(workspace, journal, utc_now)), FeatureLogs(data / "logs")

@@ -11,6 +11,7 @@ from protoagent.errors import BadInput, NotFound
 from protoagent.fleet.members import Members
 from protoagent.fleet.roster import Member, Remote, RemoteList, new_agent_id
 from protoagent.peers import Peer
+from protoagent.settings import GATEWAY_KEY
 from protoagent.storage.json_file import JsonFile
 from protoagent.text import listed, shorten
 
@@ -23,6 +24,7 @@ class Agent(Peer):
 
     id: str
     local: bool
+    spawned: bool = False
 
 
 class Fleet:
@@ -36,14 +38,23 @@ class Fleet:
         found = []
         for member in await self.members.all():
             address = self.members.address(member.name)
-            found.append(Agent(member.name, address.url if address else "", member.token, id=member.id, local=True))
+            url = address.url if address else ""
+            found.append(Agent(member.name, url, member.token, id=member.id, local=True, spawned=member.spawned))
         remotes = (await self._remotes.read()).remotes
         return found + [Agent(it.name, it.url, it.token, id=it.id, local=False) for it in remotes]
 
-    async def add_member(self, name: str, config: Mapping[str, Any], port: int = 0) -> Member:
+    async def add_member(
+        self,
+        name: str,
+        config: Mapping[str, Any],
+        port: int = 0,
+        *,
+        spawned: bool = False,
+        key_variable: str = GATEWAY_KEY,
+    ) -> Member:
         async with self._naming:
             await self._check_free(name, None)
-            return await self.members.add(name, config, port)
+            return await self.members.add(name, config, port, spawned, key_variable)
 
     async def add_remote(self, name: str, url: str, token: str) -> Remote:
         remote = Remote(id=new_agent_id(name), name=name, url=url, token=token)

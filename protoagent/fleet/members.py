@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import secrets
-import shutil
 import signal
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import psutil
 import yaml
 
 from protoagent.concurrency import Signal, listen
@@ -24,6 +24,7 @@ from protoagent.errors import Conflict, NotFound, ProtoagentError
 from protoagent.fleet.roster import Member, MemberList, new_agent_id
 from protoagent.instance import Address, is_held, running_daemon
 from protoagent.redaction import redact
+from protoagent.settings import GATEWAY_KEY
 from protoagent.storage.files import replace_file
 from protoagent.storage.json_file import JsonFile
 from protoagent.text import listed
@@ -86,9 +87,16 @@ class Members:
         replace_file(self.workspace(name) / "config.yaml", yaml.safe_dump(after, sort_keys=False).encode())
         return True
 
-    async def add(self, name: str, config: Mapping[str, Any], port: int = 0) -> Member:
+    async def add(self, name: str, config: Mapping[str, Any], port: int, spawned: bool, key_variable: str) -> Member:
         """Record a member, which stays down until `start`. Go through `Fleet.add_member`, which checks the name."""
-        member = Member(id=new_agent_id(name), name=name, token=secrets.token_urlsafe(32), port=port)
+        member = Member(
+            id=new_agent_id(name) + (secrets.token_hex(4) if spawned else ""),  # One name may be spawned many times.
+            name=name,
+            token=secrets.token_urlsafe(32),
+            port=port,
+            spawned=spawned,
+            key_variable=key_variable,
+        )
         self._lives[name] = _Life(wanted=False)
         await asyncio.to_thread(self.write_config, name, merge(config, {"identity": {"name": name}}))
         async with self._file.edit() as stored:
@@ -96,14 +104,14 @@ class Members:
         self._changed.notify()
         return member
 
-    async def remove(self, name: str, *, purge: bool = False) -> None:
-        """Stop and forget a member. Its workspace is deleted only with `purge`."""
+    async def remove(self, name: str, *, spawned: bool = False) -> None:
+        """Stop and forget a member. Its workspace stays."""
         member = await self.get(name)
+        if member.spawned and not spawned:
+            raise Conflict(f"{member.name} was spun up on demand; use `protoagent teams teardown {member.name}`.")
         await self.stop(member.name)
         async with self._file.edit() as stored:
             stored.members = [other for other in stored.members if other.id != member.id]
-        if purge:
-            await asyncio.to_thread(shutil.rmtree, self.workspace(member.name), ignore_errors=True)
         self._changed.notify()
 
     async def start(self, name: str) -> Address:
@@ -117,17 +125,18 @@ class Members:
 
     async def stop(self, name: str) -> None:
         """Stop the member. It stays down until `start`, or until this daemon next starts."""
-        life, workspace = self._lives[name], self.workspace(name)
+        life = self._lives[name]
         life.wanted = False
         async with life.lock:
             for number in (signal.SIGTERM, signal.SIGKILL):
-                if life.child and life.child.poll() is None:
-                    life.child.send_signal(number)
-                elif address := running_daemon(workspace):
-                    with suppress(ProcessLookupError):
-                        os.kill(address.pid, number)
-                deadline = time.monotonic() + STOP_TIMEOUT_S
-                while self._is_alive(name) and time.monotonic() < deadline:
+                deadline, told = time.monotonic() + STOP_TIMEOUT_S, set[int]()
+                while self.is_alive(name) and time.monotonic() < deadline:
+                    # Asked again each time: one that an earlier PM launched may not have said where it is yet.
+                    for process in self._processes(name):
+                        if process.pid not in told:
+                            told.add(process.pid)
+                            with suppress(psutil.Error):
+                                process.send_signal(number)
                     await asyncio.sleep(0.02)
             self._set_address(name, None)
 
@@ -167,20 +176,32 @@ class Members:
         async with life.lock:
             if not life.wanted:
                 return None
-            if not self._is_alive(member.name):
+            if not self.is_alive(member.name):
                 life.last_start = time.monotonic()
                 life.child = self._launch(member)
             deadline = time.monotonic() + START_TIMEOUT_S
             while (address := running_daemon(workspace)) is None:
-                if not self._is_alive(member.name) or time.monotonic() > deadline:
+                if not self.is_alive(member.name) or time.monotonic() > deadline:
                     raise Conflict(f"{member.name} did not start: {self._last_words(member.name)}", code="not_started")
                 await asyncio.sleep(0.01)
             self._set_address(member.name, address)
             return address
 
-    def _is_alive(self, name: str) -> bool:
+    def is_alive(self, name: str) -> bool:
         child = self._lives[name].child
         return (child is not None and child.poll() is None) or is_held(self.workspace(name))
+
+    def _processes(self, name: str) -> list[psutil.Process]:
+        """The pid in daemon.json may be a dead daemon's while another holds the lock, so it is checked."""
+        child, workspace, found = self._lives[name].child, self.workspace(name), []
+        with suppress(psutil.Error):
+            if child and child.poll() is None:
+                found.append(psutil.Process(child.pid))
+            if address := running_daemon(workspace):
+                process = psutil.Process(address.pid)
+                home = process.environ().get("PROTOAGENT_HOME")
+                found += [process] if home and Path(home).resolve() == workspace.resolve() else []
+        return found
 
     def _set_address(self, name: str, address: Address | None) -> None:
         if self._lives[name].address != address:
@@ -191,7 +212,9 @@ class Members:
 
     def _launch(self, member: Member) -> subprocess.Popen[bytes]:
         workspace, log_file = self.workspace(member.name), self._log_file(member.name)
-        env = {name: value for name, value in os.environ.items() if name not in ENVIRONMENT}
+        env = {name: value for name, value in os.environ.items() if name not in (*ENVIRONMENT, GATEWAY_KEY)}
+        if key := os.environ.get(member.key_variable):
+            env[GATEWAY_KEY] = key
         env |= {"PROTOAGENT_HOME": str(workspace), "A2A_AUTH_TOKEN": member.token}
         argv = [sys.executable, "-P", "-m", "protoagent", "serve", "--host", "127.0.0.1", "--port", str(member.port)]
         try:

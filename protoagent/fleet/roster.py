@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field
 
 from protoagent.clock import utc_now
 from protoagent.models import Model, Secret, Word
+from protoagent.settings import GATEWAY_KEY
 from protoagent.storage.json_file import Document
 from protoagent.urls import AgentUrl
 
@@ -44,6 +45,10 @@ class Member(Model):
     token: Secret
     port: int = 0
     """The port that was asked for. With 0, each start picks a free one."""
+    spawned: bool = False
+    """Made on demand by a plugin, which alone may remove it."""
+    key_variable: str = GATEWAY_KEY
+    """The variable of ours that the member gets as its gateway key. With none, it gets no key."""
     added: datetime = Field(default_factory=utc_now)
 
 

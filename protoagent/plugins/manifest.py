@@ -32,6 +32,8 @@ class Manifest:
     config_section: str
     requires: tuple[str, ...]
     commands: Mapping[str, Command]
+    checks: str = ""
+    """`module:function`: an async generator from an `Examination` to the findings that `protoagent doctor` prints."""
 
     @property
     def package(self) -> str:
@@ -64,6 +66,7 @@ def read_manifest(folder: Path) -> Manifest:
         entrypoint=get(values, "entrypoint", str, "plugin").removesuffix(".py"),
         config_section=get(values, "config_section", str, plugin_id),
         requires=tuple(map(str, get(values, "requires", list, []))),
+        checks=get(values, "checks", str, ""),
         commands={str(name): Command(get(it, "run", str), get(it, "help", str, "")) for name, it in commands.items()},
     )
 

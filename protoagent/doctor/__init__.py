@@ -1,0 +1,1 @@
+"""`protoagent doctor`. A plugin adds checks through `checks` in its manifest."""

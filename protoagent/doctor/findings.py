@@ -1,0 +1,36 @@
+"""What a check is given, and what it gives."""
+
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from protoagent.cli.client import Client
+from protoagent.config import Config
+from protoagent.errors import ProtoagentError
+
+
+@dataclass(frozen=True)
+class Examination:
+    """One instance: the one that was asked about, or one of its local members."""
+
+    root: Path
+    config: Config
+    daemon: Client | None = None
+    """The running daemon, if it answers."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: Literal["ok", "note", "failed"]
+    detail: str
+    """For a failure, the cause and the mend."""
+
+    @classmethod
+    async def of(cls, check: str, attempt: Awaitable[str]) -> Self:
+        """`attempt` says what it found, or raises a `ProtoagentError`."""
+        try:
+            return cls(check, "ok", await attempt)
+        except ProtoagentError as error:
+            return cls(check, "failed", error.detail)

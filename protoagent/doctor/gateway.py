@@ -1,0 +1,55 @@
+"""Asking a model gateway for its list of models, which proves the address and the key and costs no tokens."""
+
+import asyncio
+import os
+import ssl
+
+import httpx
+
+from protoagent.errors import BadInput, PeerError
+from protoagent.redaction import redact, remember_secret
+from protoagent.urls import agent_url, is_loopback
+
+TIMEOUT_S = 10
+
+
+async def check_gateway(api_base: str, key_variable: str) -> str:
+    """Say that the gateway answers a request with the key in `key_variable`, or raise with the cause."""
+    try:
+        base = agent_url(api_base)
+    except ValueError as error:
+        raise BadInput(f"model.api_base {error}.", code="bad_gateway") from None
+    key = remember_secret(os.environ.get(key_variable, "").strip())
+    if not (key.isascii() and key.isprintable()):
+        raise BadInput(f"{key_variable} must be printable ASCII, to fit in a header.", code="bad_gateway")
+    response = await _get(f"{base}/models", key)
+    if response.status_code in (401, 403):
+        cause = f"refused the key in {key_variable}" if key else "wants a key"
+        mend = f"set {key_variable} to one that it accepts" if key_variable else "none was sent"
+        raise PeerError(f"The gateway {base} {cause} ({response.status_code}); {mend}.", code="gateway_refused")
+    if not response.is_success or "json" not in response.headers.get("content-type", "").lower():
+        raise PeerError(
+            f"The gateway answered {base}/models with {response.status_code} and no list of models; "
+            "check model.api_base, which usually ends in /v1.",
+            code="bad_gateway",
+        )
+    return f"{base} answers {f'with the key in {key_variable}' if key else 'without a key'}."
+
+
+async def _get(url: str, key: str) -> httpx.Response:
+    """Redirects are not followed, so the key goes to one origin. The body is not read."""
+    target = httpx.URL(url)
+    tls = ssl.create_default_context() if target.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    try:
+        async with (
+            asyncio.timeout(TIMEOUT_S),
+            httpx.AsyncClient(verify=tls, timeout=None, trust_env=not is_loopback(target.host)) as client,
+            client.stream("GET", target, headers={"Authorization": f"Bearer {key}"} if key else {}) as response,
+        ):
+            return response
+    except (httpx.HTTPError, TimeoutError) as error:
+        cause = redact(str(error)) or f"no answer within {TIMEOUT_S} s"
+        raise PeerError(
+            f"The gateway at {url} cannot be reached ({cause}); start it, or mend model.api_base.",
+            code="gateway_unreachable",
+        ) from None
