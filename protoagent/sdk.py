@@ -11,8 +11,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from protoagent.a2a.skills import ReplyStream as ReplyStream
     from protoagent.a2a.skills import Skill as Skill
     from protoagent.a2a.skills import SkillReply as SkillReply
+    from protoagent.a2a.skills import TextHandler as TextHandler
+    from protoagent.a2a.skills import TextMessage as TextMessage
     from protoagent.cli.client import Client as Client
     from protoagent.cli.client import JsonOption as JsonOption
     from protoagent.cli.client import TokenOption as TokenOption

@@ -1,21 +1,22 @@
-"""Turns an A2A message into a skill's answer."""
+"""Hands an A2A message to the skill, text handler or executor that takes it."""
 
 import logging
-import uuid
 
-from a2a.helpers import get_data_parts, new_data_part, new_text_part
+from a2a.helpers import get_data_parts, get_text_parts
 from a2a.server.agent_execution import AgentExecutor, RequestContext
 from a2a.server.events import EventQueue
 from a2a.server.tasks import TaskUpdater
-from a2a.types import a2a_pb2 as pb
-from a2a.utils.errors import InternalError, InvalidParamsError
+from a2a.utils.errors import A2AError, InternalError, InvalidParamsError
 
-from protoagent.a2a.skills import SkillReply, Skills
+from protoagent.a2a.reply import TaskReply
+from protoagent.a2a.skills import SkillReply, Skills, TextMessage
 from protoagent.errors import BadInput, ProtoagentError
 from protoagent.redaction import redact
 from protoagent.text import listed
 
 log = logging.getLogger(__name__)
+
+OWN_FAULT = "The daemon hit a fault of its own; its log has the details."
 
 
 class SkillExecutor(AgentExecutor):
@@ -25,32 +26,43 @@ class SkillExecutor(AgentExecutor):
         self._skills = skills
 
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
-        assert context.message
+        reply = TaskReply(context, event_queue)
         try:
-            reply = await self._answer(context.message)
+            if answer := await self._answer(context, reply):
+                await reply.finish(answer)
+            elif self._skills.executor:
+                await self._skills.executor.execute(context, event_queue)
+        except A2AError:
+            raise
         except ProtoagentError as error:
-            kind = InvalidParamsError if error.status < 500 else InternalError
-            raise kind(redact(error.detail), data={"code": error.code}) from None
+            await _refuse(reply, error)
         except Exception:
             log.exception("An A2A message could not be answered")
-            raise InternalError("The daemon hit a fault of its own; its log has the details.") from None
-        parts = [new_text_part(reply.text), new_data_part(dict(reply.data))]
-        task = pb.Task(
-            id=context.task_id,
-            context_id=context.context_id,
-            status=pb.TaskStatus(state=pb.TASK_STATE_COMPLETED),
-            artifacts=[pb.Artifact(artifact_id=str(uuid.uuid4()), parts=parts)],
-            history=[context.message],
-        )
-        task.status.timestamp.GetCurrentTime()
-        await event_queue.enqueue_event(task)
+            await _refuse(reply, ProtoagentError(OWN_FAULT, code="internal_error"))
+        finally:
+            await reply.close()
 
     async def cancel(self, context: RequestContext, event_queue: EventQueue) -> None:
         await TaskUpdater(event_queue, context.task_id or "", context.context_id or "").cancel()
 
-    async def _answer(self, message: pb.Message) -> SkillReply:
-        for data in get_data_parts(message.parts):
+    async def _answer(self, context: RequestContext, reply: TaskReply) -> SkillReply | None:
+        """None leaves the message to the raw executor."""
+        assert context.message
+        parts = context.message.parts
+        for data in get_data_parts(parts):
             if isinstance(data, dict) and "skill" in data:
                 return await self._skills.get(str(data.pop("skill"))).answer(data)
+        message = TextMessage("\n".join(get_text_parts(parts)), context.message.message_id, context.context_id or "")
+        if handler := self._skills.handler_for(message):
+            return await handler.answer(message, reply)
+        if self._skills.executor:
+            return None
         skills = listed(skill.id for skill in self._skills)
         raise BadInput(f"This agent takes a data part that names one of its skills ({skills}), not free text.")
+
+
+async def _refuse(reply: TaskReply, error: ProtoagentError) -> None:
+    if reply.opened:
+        return await reply.fail(error.detail, error.code)
+    kind = InvalidParamsError if error.status < 500 else InternalError
+    raise kind(redact(error.detail), data={"code": error.code}) from None

@@ -1,17 +1,20 @@
-"""Skills: typed requests that an agent answers over A2A with no model."""
+"""What answers A2A messages: skills take typed requests, and text handlers take those that name no skill."""
 
 from collections.abc import Awaitable, Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
 
 from protoagent.errors import BadInput
 from protoagent.text import listed, shorten
+
+if TYPE_CHECKING:
+    from a2a.server.agent_execution import AgentExecutor
 
 
 @dataclass(frozen=True)
 class SkillReply:
     text: str
-    data: Mapping[str, Any]
+    data: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,45 @@ class Skill:
     answer: Callable[[dict[str, Any]], Awaitable[SkillReply]]
 
 
+@dataclass(frozen=True)
+class TextMessage:
+    text: str
+    """The message's text parts, joined by newlines."""
+    message_id: str
+    context_id: str
+    """The caller's, or a new one."""
+
+
+class ReplyStream(Protocol):
+    """The first call of either method opens the task, which the caller can then follow and cancel."""
+
+    async def text(self, chunk: str) -> None:
+        """Send the next piece of the answer. Pieces are batched, so single tokens are fine."""
+
+    async def note(self, progress: str) -> None:
+        """Say what is being done. It becomes the working task's status message."""
+
+
+@dataclass(frozen=True)
+class TextHandler:
+    """The `SkillReply` is the whole answer, and replaces whatever text was streamed.
+
+    A `ProtoagentError` from `answer` is a JSON-RPC error until it has streamed something, and a failed task after.
+    Cancelling the task cancels `answer`.
+    """
+
+    takes: Callable[[TextMessage], bool]
+    answer: Callable[[TextMessage, ReplyStream], Awaitable[SkillReply]]
+
+
 class Skills:
     def __init__(self) -> None:
         self._skills: dict[str, Skill] = {}
+        self.text_handlers: list[TextHandler] = []
+        self.fallback: TextHandler | None = None
+        """The host's own handler, asked after the plugins'."""
+        self.executor: AgentExecutor | None = None
+        """Gets the messages that no skill or handler takes."""
 
     def __iter__(self) -> Iterator[Skill]:
         return iter(self._skills.values())
@@ -41,3 +80,6 @@ class Skills:
                 code="unknown_skill",
             )
         return self._skills[skill_id]
+
+    def handler_for(self, message: TextMessage) -> TextHandler | None:
+        return next((it for it in (*self.text_handlers, self.fallback) if it and it.takes(message)), None)

@@ -24,6 +24,8 @@ async def load_plugins(host: Host, also: Iterable[str] = ()) -> list[Registry]:
             host.tools.add(tool)
         for skill in registry.skills:
             host.skills.add(skill)
+        host.skills.text_handlers += registry.text_handlers
+        host.skills.executor = registry.executor or host.skills.executor
         loaded.append(registry)
     return loaded
 

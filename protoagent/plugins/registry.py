@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from aiohttp import web
 
-from protoagent.a2a.skills import Skill
+from protoagent.a2a.skills import Skill, TextHandler
 from protoagent.errors import ConfigError
 from protoagent.host import Hook, Host
 from protoagent.plugins.manifest import Manifest
 from protoagent.tools import Tool, ToolFunction
+
+if TYPE_CHECKING:
+    from a2a.server.agent_execution import AgentExecutor
 
 T = TypeVar("T")
 
@@ -24,6 +27,8 @@ class Registry:
         self.provided = dict(provided)
         self.tools: list[Tool] = []
         self.skills: list[Skill] = []
+        self.text_handlers: list[TextHandler] = []
+        self.executor: AgentExecutor | None = None
         self.routes: list[web.RouteDef] = []
         self.public_routes: list[web.RouteDef] = []
         self.services: dict[str, Hook] = {}
@@ -49,6 +54,14 @@ class Registry:
     def register_skill(self, skill: Skill) -> None:
         """Answer A2A messages whose data part names this skill."""
         self.skills.append(skill)
+
+    def register_text_handler(self, handler: TextHandler) -> None:
+        """Answer A2A messages that name no skill. Handlers are asked in load order, and before the model."""
+        self.text_handlers.append(handler)
+
+    def register_executor(self, executor: "AgentExecutor") -> None:
+        """Give an a2a-sdk executor the A2A messages that no skill or text handler takes. The last one loaded wins."""
+        self.executor = executor
 
     def register_routes(self, routes: Iterable[web.RouteDef]) -> None:
         """Serve `routes` under /api/plugins/ID, behind the daemon's auth."""
