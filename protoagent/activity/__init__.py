@@ -1,0 +1,1 @@
+"""The activity feed: what happened, in order, for people, scripts and a webhook."""

@@ -1,0 +1,84 @@
+"""`protoagent activity`."""
+
+import json
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+import httpx
+import typer
+
+from protoagent.cli.client import Client, TokenOption, UrlOption
+from protoagent.cli.output import print_json, say
+from protoagent.errors import PeerError
+
+SILENCE_S = 60  # Four keep-alives.
+
+
+def activity(
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing events as they happen.")] = False,
+    limit: Annotated[int, typer.Option("--limit", "-n", help="How many past events to print.")] = 30,
+    after: Annotated[int | None, typer.Option(help="Start after the event with this id.")] = None,
+    kinds: Annotated[str, typer.Option(help="Only these kinds, separated by commas.")] = "",
+    url: UrlOption = None,
+    token: TokenOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON; with --follow, one event a line.")] = False,
+) -> None:
+    """With --follow it outlasts a restart of the daemon, and carries on where it left off."""
+    client = Client(url, token)
+    query = urlencode({"limit": limit, "kinds": kinds, "after": "" if after is None else after})
+    page = client.request("GET", f"/api/activity?{query}")
+    if as_json and not follow:
+        return print_json(page)
+    _say_missed(page["missed"])
+    for event in page["events"]:
+        _show(event, as_json)
+    if follow:
+        for event in _events_after(client, page["cursor"], kinds):
+            _show(event, as_json)
+    elif not page["events"]:
+        say("Nothing has happened yet." if after is None and not kinds else "There are no such events.")
+    return None
+
+
+def _show(event: Any, as_json: bool) -> None:
+    if as_json:
+        return say(json.dumps(event))
+    when = datetime.fromisoformat(event["time"]).astimezone()
+    return say(f"{when:%Y-%m-%d %H:%M:%S}  {event['kind']:<12}  {' '.join(event['text'].split())}")
+
+
+def _say_missed(missed: int) -> None:
+    if missed:
+        print(f"{missed} older events are no longer kept.", file=sys.stderr)
+
+
+def _events_after(client: Client, cursor: int, kinds: str) -> Iterator[Any]:
+    connected = True
+    while True:
+        with suppress(httpx.TransportError):
+            for event in _stream(client, cursor, kinds):
+                _say_missed(event.get("missed", 0))
+                if "id" in event:
+                    cursor, connected = event["id"], True
+                    yield event
+        if connected:
+            print(f"Lost {client.url}; waiting for it to come back.", file=sys.stderr)
+        connected = False
+        time.sleep(1)
+
+
+def _stream(client: Client, cursor: int, kinds: str) -> Iterator[Any]:
+    headers = {"Accept": "text/event-stream", "Last-Event-ID": str(cursor)}
+    address = f"{client.url}/api/activity"
+    with client.http.stream("GET", address, params={"kinds": kinds}, headers=headers, timeout=SILENCE_S) as response:
+        if response.is_client_error:
+            raise PeerError(f"{client.url} now answers {response.status_code}; check --url and --token.")
+        rest = b""
+        for chunk in response.iter_bytes():  # iter_lines would also split at a U+2028 in a title.
+            *lines, rest = (rest + chunk).split(b"\n")
+            yield from (json.loads(line[5:]) for line in lines if line.startswith(b"data:"))
