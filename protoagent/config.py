@@ -21,6 +21,7 @@ KeyPath = Sequence[int | str]
 ENVIRONMENT = {
     "A2A_AUTH_TOKEN": ("auth", "token"),
     "AGENT_NAME": ("identity", "name"),
+    "PROTOAGENT_WEBHOOK_URL": ("activity", "webhook_url"),
     "PROTOAGENT_HOST": ("network", "bind"),
 }
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from aiohttp import web
 from yarl import URL
 
+from protoagent.activity.webhook import Webhook
 from protoagent.concurrency import cancel_all, listen, supervise
 from protoagent.config import Config
 from protoagent.errors import Conflict
@@ -44,6 +45,7 @@ async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
         # aiohttp does not wait for the clean-up of a request that it cancels, so sweep on the way out too.
         stack.push_async_callback(end_leftovers)
         host = Host(root, config, Fleet(root), Peers())
+        stack.callback(host.activity.close)
         stack.push_async_callback(host.peers.close)
         stack.push_async_callback(host.fleet.members.stop_all)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -56,6 +58,8 @@ async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
 @asynccontextmanager
 async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
     """Load the plugins, with those in `also`, and listen. On leaving: drain requests, end services, close."""
+    webhook = Webhook(host)
+    await webhook.open()
     plugins = await load_plugins(host, also)
     async with AsyncExitStack() as stack:
         for plugin in plugins:
@@ -72,6 +76,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
         host.url = await _listen(runner, host.settings.network.bind, host.settings.network.port)
 
         services: dict[str, Hook] = {"The member supervisor": host.fleet.members.keep_running}
+        services["The webhook"] = webhook.run
         for plugin in plugins:
             services |= plugin.services
         running += [asyncio.create_task(supervise(name, service), name=name) for name, service in services.items()]

@@ -2,9 +2,11 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from protoagent.a2a.skills import Skills
+from protoagent.activity.feed import Activity
 from protoagent.concurrency import Signal
 from protoagent.config import Config
 from protoagent.fleet.fleet import Fleet
@@ -29,6 +31,10 @@ class Host:
     stopping: bool = False
     stop_requested: Signal = field(default_factory=Signal)
     """Sent as `stopping` turns true, so that requests which are waiting for something can end."""
+
+    @cached_property
+    def activity(self) -> Activity:
+        return Activity(self.root / "activity.sqlite3")
 
     @property
     def settings(self) -> Settings:

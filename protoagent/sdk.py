@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from protoagent.a2a.skills import SkillReply as SkillReply
     from protoagent.a2a.skills import TextHandler as TextHandler
     from protoagent.a2a.skills import TextMessage as TextMessage
+    from protoagent.activity.feed import Activity as Activity
+    from protoagent.activity.feed import News as News
     from protoagent.cli.client import Client as Client
     from protoagent.cli.client import JsonOption as JsonOption
     from protoagent.cli.client import TokenOption as TokenOption

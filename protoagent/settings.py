@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from protoagent.activity.settings import ActivitySettings
 from protoagent.models import FILLED, Arguments, Secret, TextList, Word
 
 DEFAULT_PORT = 7870
@@ -49,4 +50,5 @@ class Settings(Arguments):
     network: NetworkSettings = Field(default_factory=NetworkSettings)
     model: ModelSettings = Field(default_factory=ModelSettings)
     plugins: PluginSettings = Field(default_factory=PluginSettings)
+    activity: ActivitySettings = Field(default_factory=ActivitySettings)
     log: LogSettings = Field(default_factory=LogSettings)

@@ -3,6 +3,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator
 
 from protoagent.models import Arguments, Secret
+from protoagent.urls import agent_url
 
 
 class ActivitySettings(Arguments):
@@ -12,8 +13,6 @@ class ActivitySettings(Arguments):
     @classmethod
     def _check_url(cls, typed: str) -> str:
         if typed:
-            from protoagent.urls import agent_url
-
             try:
                 parts = urlsplit(typed)
             except ValueError:

@@ -17,6 +17,7 @@ from protoagent.text import printable
 HOST_COMMANDS = {
     "serve": Command("protoagent.cli.serve:serve", "Run one daemon."),
     "call": Command("protoagent.cli.call:call", "Call any tool and print its JSON; with no tool, list them."),
+    "activity": Command("protoagent.cli.activity:activity", "Show what has happened, or follow it live."),
     "fleet": Command("protoagent.cli.fleet:fleet", "List the fleet, and add, change or remove its agents."),
 }
 

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 from aiohttp import web
 
 from protoagent.a2a.endpoint import A2aEndpoint
+from protoagent.activity.routes import ActivityRoutes
 from protoagent.fleet.routes import FleetRoutes
 from protoagent.host import Host
 from protoagent.plugins.registry import Registry
@@ -16,6 +17,7 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
     ours, a2a = HostRoutes(host, plugins), A2aEndpoint(host)
     public = [*ours.public_table(), *a2a.public_table()]
     private = [*ours.table(), *a2a.table(), *FleetRoutes(host).table()]
+    private += ActivityRoutes(host).table()
     for plugin in plugins:
         public += plugin.public_routes
         private += plugin.routes
