@@ -47,6 +47,7 @@ async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
         host = Host(root, config, Fleet(root), Peers())
         stack.callback(host.activity.close)
         stack.push_async_callback(host.peers.close)
+        stack.push_async_callback(host.agent.close)
         stack.push_async_callback(host.fleet.members.stop_all)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup stays in force

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from protoagent.a2a.skills import Skills
 from protoagent.activity.feed import Activity
+from protoagent.agent.agent import ModelAgent
 from protoagent.concurrency import Signal
 from protoagent.config import Config
 from protoagent.fleet.fleet import Fleet
@@ -43,6 +44,10 @@ class Host:
     @property
     def name(self) -> str:
         return self.settings.identity.name
+
+    @cached_property
+    def agent(self) -> ModelAgent:
+        return ModelAgent(self.root, self.settings, self.tools)
 
     def stop(self) -> None:
         self.stopping = True

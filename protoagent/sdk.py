@@ -18,6 +18,20 @@ if TYPE_CHECKING:
     from protoagent.a2a.skills import TextMessage as TextMessage
     from protoagent.activity.feed import Activity as Activity
     from protoagent.activity.feed import News as News
+    from protoagent.agent.agent import ModelAgent as ModelAgent
+    from protoagent.agent.client import ModelClient as ModelClient
+    from protoagent.agent.conversations import Conversation as Conversation
+    from protoagent.agent.conversations import ConversationRow as ConversationRow
+    from protoagent.agent.events import OnEvent as OnEvent
+    from protoagent.agent.events import Retrying as Retrying
+    from protoagent.agent.events import TextStreamed as TextStreamed
+    from protoagent.agent.events import ToolAnswered as ToolAnswered
+    from protoagent.agent.events import ToolCalled as ToolCalled
+    from protoagent.agent.events import TurnEvent as TurnEvent
+    from protoagent.agent.events import TurnResult as TurnResult
+    from protoagent.agent.messages import Message as Message
+    from protoagent.agent.usage import Meter as Meter
+    from protoagent.agent.usage import Usage as Usage
     from protoagent.cli.client import Client as Client
     from protoagent.cli.client import JsonOption as JsonOption
     from protoagent.cli.client import TokenOption as TokenOption
@@ -87,6 +101,9 @@ if TYPE_CHECKING:
     from protoagent.settings import ANY_CASE as ANY_CASE
     from protoagent.settings import DEFAULT_PORT as DEFAULT_PORT
     from protoagent.settings import GATEWAY_KEY as GATEWAY_KEY
+    from protoagent.settings import GatewayUrl as GatewayUrl
+    from protoagent.settings import ModelSettings as ModelSettings
+    from protoagent.settings import Prices as Prices
     from protoagent.storage.database import Database as Database
     from protoagent.storage.files import Stamp as Stamp
     from protoagent.storage.files import file_stamp as file_stamp
@@ -102,6 +119,7 @@ if TYPE_CHECKING:
     from protoagent.text import safe_name as safe_name
     from protoagent.text import shorten as shorten
     from protoagent.tools import NoArguments as NoArguments
+    from protoagent.tools import Tool as Tool
     from protoagent.urls import AgentUrl as AgentUrl
 else:
 

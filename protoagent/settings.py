@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from protoagent.activity.settings import ActivitySettings
-from protoagent.models import FILLED, Arguments, Secret, TextList, Word
+from protoagent.models import FILLED, Arguments, Seconds, Secret, TextList, Word
+from protoagent.urls import agent_url
 
 DEFAULT_PORT = 7870
 GATEWAY_KEY = "OPENAI_API_KEY"
@@ -29,9 +30,27 @@ class NetworkSettings(Arguments):
     port: int = Field(DEFAULT_PORT, ge=0, le=65535, description="The port to listen on; 0 picks a free one.")
 
 
+def _gateway_url(typed: str) -> str:
+    return typed and agent_url(typed).removesuffix("/chat/completions")
+
+
+GatewayUrl = Annotated[Word, AfterValidator(_gateway_url)]
+
+
+class Prices(Arguments):
+    input: float = Field(ge=0, description="US dollars for a million tokens read.")
+    output: float = Field(ge=0, description="US dollars for a million tokens written.")
+
+
 class ModelSettings(Arguments):
-    api_base: Word = Field("", description="The URL of an OpenAI-compatible gateway. Optional.")
+    api_base: GatewayUrl = Field("", description="The URL of an OpenAI-compatible gateway. Optional.")
     name: Word = Field("", description="The model to ask that gateway for.")
+    prices: Prices | None = Field(None, description="Used when the gateway reports no cost.")
+    max_steps: int = Field(20, ge=1, le=1000, description="The most model calls in one turn.")
+    max_result_bytes: int = Field(16_000, ge=200, description="A tool's result is cut to this for the model.")
+    max_history_bytes: int = Field(120_000, ge=1000, description="A conversation is trimmed to this for the model.")
+    max_retries: int = Field(4, ge=0, le=20, description="Further tries after a 429, a 5xx or a broken connection.")
+    timeout_s: Seconds = Field(300, description="How long the gateway may stay silent.")
 
 
 class PluginSettings(Arguments):

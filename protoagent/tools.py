@@ -26,15 +26,23 @@ class Tool:
     result: type[BaseModel]
     read_only: bool
     function: ToolFunction
+    on_demand: bool = False
+    """Rarely used, so among the first whose schema a model must ask for when not all of them fit."""
 
     @classmethod
-    def of(cls, function: ToolFunction, *, read_only: bool = False) -> "Tool":
+    def of(cls, function: ToolFunction, *, read_only: bool = False, on_demand: bool = False) -> "Tool":
         """The function's name, docstring and two annotations are the tool's name, description and schemas."""
         hints = get_type_hints(function)
         result = hints.pop("return")
         (arguments,) = hints.values()
         description = " ".join((inspect.getdoc(function) or "").split())
-        return cls(function.__name__, description, arguments, result, read_only, function)
+        return cls(function.__name__, description, arguments, result, read_only, function, on_demand)
+
+    @property
+    def keyed(self) -> bool:
+        """Whether it takes an optional `key`, with which a repeated call has no second effect."""
+        key = self.arguments.model_fields.get("key")
+        return not (self.read_only or key is None or key.is_required())
 
     async def call(self, arguments: Any) -> BaseModel:
         return await self.function(validate(self.arguments, arguments, f"Bad arguments for {self.name}"))

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.daemons import Daemons
+from tests.support.gateway import serve_gateway
 from tests.support.servers import serve
 
 settings.register_profile(
@@ -49,3 +50,10 @@ def server():
     """`server(answer)` starts a scripted loopback server for the length of the test."""
     with ExitStack() as stack:
         yield lambda answer: stack.enter_context(serve(answer))
+
+
+@pytest.fixture
+def gateway():
+    """A scripted model gateway; `gateway.config` points a daemon at it."""
+    with serve_gateway() as started:
+        yield started

@@ -26,6 +26,7 @@ class Registry:
         self.manifest = manifest
         self.provided = dict(provided)
         self.tools: list[Tool] = []
+        self.prompts: list[str] = []
         self.skills: list[Skill] = []
         self.text_handlers: list[TextHandler] = []
         self.executor: AgentExecutor | None = None
@@ -47,9 +48,13 @@ class Registry:
         """An error that names the file which sets `key` in the plugin's section."""
         return self.host.config.error((self.manifest.config_section, *key), problem)
 
-    def register_tool(self, function: ToolFunction, *, read_only: bool = False) -> None:
+    def register_tool(self, function: ToolFunction, *, read_only: bool = False, on_demand: bool = False) -> None:
         """Add a tool: an async function from an `Arguments` model to a result model, with a docstring."""
-        self.tools.append(Tool.of(function, read_only=read_only))
+        self.tools.append(Tool.of(function, read_only=read_only, on_demand=on_demand))
+
+    def register_prompt(self, text: str) -> None:
+        """Add a paragraph to the system prompt of the daemon's turns. Every request pays for it, so keep it short."""
+        self.prompts.append(text)
 
     def register_skill(self, skill: Skill) -> None:
         """Answer A2A messages whose data part names this skill."""

@@ -1,0 +1,1 @@
+"""Model turns: the gateway client, the tool-calling loop, and stored conversations."""

@@ -1,0 +1,174 @@
+"""One streamed call to an OpenAI-compatible gateway, retried as the gateway asks."""
+
+import asyncio
+import json
+import logging
+import math
+import ssl
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import Any
+
+import httpx
+from pydantic import ValidationError
+
+from protoagent.agent.events import OnEvent, Retrying, TextStreamed, ignore
+from protoagent.agent.messages import Message
+from protoagent.agent.stream import Chunk, Reply, bounded, event_data
+from protoagent.clock import utc_now
+from protoagent.errors import ConfigError, PeerError
+from protoagent.redaction import redact, remember_secret
+from protoagent.settings import ModelSettings
+from protoagent.text import one_line, shorten
+from protoagent.urls import is_loopback
+
+log = logging.getLogger(__name__)
+
+FIRST_WAIT_S = 0.5
+LONGEST_WAIT_S = 120
+
+
+class _Passing(Exception):
+    """A failure that may not happen again."""
+
+    def __init__(self, cause: str, wait_s: float | None = None) -> None:
+        super().__init__(cause)
+        self.wait_s = wait_s
+
+
+class ModelClient:
+    def __init__(self, settings: ModelSettings, key: str) -> None:
+        self.settings = settings
+        self._key = remember_secret(key.strip())
+        self._http: httpx.AsyncClient | None = None
+
+    async def complete(
+        self, messages: Sequence[Message], tools: Sequence[Mapping[str, Any]] = (), on_event: OnEvent = ignore
+    ) -> Message:
+        """The model's next message. Only a reply that arrived whole is given, so a retry repeats no effect."""
+        body = self._body(messages, tools)
+        attempt = 0
+        while True:
+            try:
+                return await self._attempt(body, on_event)
+            except _Passing as failure:
+                wait_s = min(FIRST_WAIT_S * 2**attempt, 30) if failure.wait_s is None else failure.wait_s
+                if wait_s > LONGEST_WAIT_S:
+                    raise self._error(f"{failure}; try again in {wait_s:.0f} s, as it asks") from None
+                if attempt == self.settings.max_retries:
+                    raise self._error(f"{failure}; check that it is running, and try again") from None
+                detail = self._error(str(failure)).detail
+            attempt += 1
+            log.warning("%s Trying again in %.1f s.", detail, wait_s)
+            await on_event(Retrying(detail=detail, wait_s=wait_s))
+            await asyncio.sleep(wait_s)
+
+    async def close(self) -> None:
+        if self._http:
+            await self._http.aclose()
+
+    def _body(self, messages: Sequence[Message], tools: Sequence[Mapping[str, Any]]) -> bytes:
+        body = {
+            "model": self.settings.name,
+            "messages": [message.on_the_wire() for message in messages],
+            "stream": True,
+            "stream_options": {"include_usage": True},
+        }
+        return compact_json(body | {"tools": tools} if tools else body).encode()
+
+    async def _attempt(self, body: bytes, on_event: OnEvent) -> Message:
+        self._http = self._http or self._connect()
+        try:
+            async with self._http.stream("POST", f"{self.settings.api_base}/chat/completions", content=body) as answer:
+                if not answer.is_success:
+                    raise await self._refusal(answer)
+                reply = await self._read(answer, on_event)
+        except httpx.TimeoutException:
+            raise _Passing("did not answer in time") from None
+        except httpx.HTTPError as error:
+            raise _Passing(f"could not be reached or broke off ({_quote(str(error) or 'no reason')})") from None
+        except ValidationError:
+            raise self._error("did not answer with a chat completion; check api_base") from None
+        if rest := reply.rest():
+            await on_event(TextStreamed(text=rest))
+        return reply.message(self.settings)
+
+    async def _read(self, answer: httpx.Response, on_event: OnEvent) -> Reply:
+        reply = Reply()
+
+        async def take(data: bytes) -> None:
+            chunk = Chunk.model_validate_json(data)
+            if chunk.error:
+                raise _Passing(f"failed in mid-reply ({_quote(chunk.complaint)})")
+            if text := reply.add(chunk):
+                await on_event(TextStreamed(text=text))
+
+        if "text/event-stream" not in answer.headers.get("content-type", "").lower():
+            await take(await _whole(answer))
+            if not reply.finish_reason:
+                raise self._error("did not answer with a chat completion; check api_base")
+            return reply
+        done = False
+        async for data in event_data(bounded(answer.aiter_bytes())):
+            done = done or data == b"[DONE]"
+            if not done:
+                await take(data)
+        if not (done or reply.finish_reason):
+            raise _Passing("broke off in mid-reply")
+        return reply
+
+    async def _refusal(self, answer: httpx.Response) -> Exception:
+        status, said = answer.status_code, ""
+        with suppress(ValidationError):
+            said = _quote(Chunk.model_validate_json(await _whole(answer)).complaint)
+        cause = f"answered {status} ({said})" if said else f"answered {status}"
+        if status in (408, 429) or status >= 500:
+            return _Passing(cause, asked_wait(answer.headers))
+        mend = "check OPENAI_API_KEY, or a delegate's api_key" if status in (401, 403) else "check api_base and name"
+        return self._error(f"{cause}; {mend}")
+
+    def _connect(self) -> httpx.AsyncClient:
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise ConfigError("The model's key must be printable ASCII; check OPENAI_API_KEY.")
+        url = httpx.URL(self.settings.api_base)
+        auth = {"Authorization": f"Bearer {self._key}"} if self._key else {}
+        return httpx.AsyncClient(
+            headers={"Content-Type": "application/json", **auth},
+            timeout=httpx.Timeout(self.settings.timeout_s, connect=10, pool=None),
+            verify=_trusted_roots() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
+            trust_env=not is_loopback(url.host),
+        )
+
+    def _error(self, problem: str) -> PeerError:
+        return PeerError(f"The model gateway at {self.settings.api_base} {problem}.", code="model_failed")
+
+
+def compact_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def asked_wait(headers: httpx.Headers) -> float | None:
+    """The seconds that `Retry-After-Ms`, or `Retry-After` as a number or a date, asks for."""
+    for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            if math.isfinite(seconds := float(headers[name]) / per_second):
+                return max(seconds, 0)
+    with suppress(KeyError, ValueError, TypeError):
+        return max((parsedate_to_datetime(headers["retry-after"]) - utc_now()).total_seconds(), 0)
+    return None
+
+
+async def _whole(answer: httpx.Response) -> bytes:
+    return b"".join([piece async for piece in bounded(answer.aiter_bytes())])
+
+
+def _quote(said: str) -> str:
+    """Masked before it is cut, since half a key would not be recognised."""
+    return shorten(one_line(redact(said)), 300).rstrip(".")
+
+
+@cache
+def _trusted_roots() -> ssl.SSLContext:
+    return ssl.create_default_context()
