@@ -20,6 +20,7 @@ KeyPath = Sequence[int | str]
 # Variables that configure one daemon. A daemon's local members do not inherit them.
 ENVIRONMENT = {
     "A2A_AUTH_TOKEN": ("auth", "token"),
+    "A2A_FEDERATION_TOKEN": ("auth", "pm_token"),
     "AGENT_NAME": ("identity", "name"),
     "PROTOAGENT_WEBHOOK_URL": ("activity", "webhook_url"),
     "PROTOAGENT_HOST": ("network", "bind"),
@@ -57,6 +58,9 @@ class Config:
     def section(self, name: str, shape: type[T], default: Any) -> T:
         value = self._values.get(name)
         return self._validate(shape, default if value is None else value, (name,))
+
+    def has_section(self, name: str) -> bool:
+        return any(name in layer.values for layer in self.layers)
 
     def check_sections(self, plugin_sections: Collection[str]) -> None:
         known = [*Settings.model_fields, *plugin_sections]

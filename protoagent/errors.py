@@ -21,6 +21,11 @@ class ConfigError(BadInput):
     code = "bad_config"
 
 
+class Forbidden(ProtoagentError):
+    status = 403
+    code = "forbidden"
+
+
 class NotFound(ProtoagentError):
     status = 404
     code = "not_found"

@@ -12,6 +12,7 @@ from protoagent.concurrency import Signal
 from protoagent.config import Config
 from protoagent.fleet.fleet import Fleet
 from protoagent.peers import Peers
+from protoagent.plugins.catalog import Catalog
 from protoagent.settings import Settings
 from protoagent.tools import Tools
 
@@ -36,6 +37,10 @@ class Host:
     @cached_property
     def activity(self) -> Activity:
         return Activity(self.root / "activity.sqlite3")
+
+    @cached_property
+    def plugins(self) -> Catalog:
+        return Catalog(self.root, self.config)
 
     @property
     def settings(self) -> Settings:

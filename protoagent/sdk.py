@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from protoagent.agent.messages import Message as Message
     from protoagent.agent.usage import Meter as Meter
     from protoagent.agent.usage import Usage as Usage
+    from protoagent.callers import current_caller as current_caller
     from protoagent.cli.client import Client as Client
     from protoagent.cli.client import JsonOption as JsonOption
     from protoagent.cli.client import TokenOption as TokenOption

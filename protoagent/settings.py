@@ -1,14 +1,16 @@
 """The host's own config keys. Each plugin declares its section itself."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from yarl import URL
 
 from protoagent.activity.settings import ActivitySettings
 from protoagent.models import FILLED, Arguments, Seconds, Secret, TextList, Word
 from protoagent.urls import agent_url
 
 DEFAULT_PORT = 7870
+MAX_PROBES = 4096
 GATEWAY_KEY = "OPENAI_API_KEY"
 
 # For config values that are one of a few words, so that `INFO` and `GitHub` are understood.
@@ -23,6 +25,13 @@ class IdentitySettings(Arguments):
 
 class AuthSettings(Arguments):
     token: Secret = Field("", description="The bearer token. Empty is open mode, which binds to loopback only.")
+    pm_token: Secret = Field("", description="A narrower token for a PM: /a2a, the board and its questions only.")
+
+    @model_validator(mode="after")
+    def _check_pm_token(self) -> Self:
+        if self.pm_token and self.token in ("", self.pm_token):
+            raise ValueError("needs a token of its own beside pm_token, or the narrower one restricts nobody")
+        return self
 
 
 class NetworkSettings(Arguments):
@@ -53,7 +62,44 @@ class ModelSettings(Arguments):
     timeout_s: Seconds = Field(300, description="How long the gateway may stay silent.")
 
 
+def _probe_host(host: str) -> str:
+    agent_url(str(URL.build(scheme="http", host=host)))
+    return host
+
+
+Port = Annotated[int, Field(ge=1, le=65535)]
+
+
+class DiscoverySettings(Arguments):
+    hosts: list[Annotated[Word, AfterValidator(_probe_host)]] = Field(
+        [], description="Hosts to probe. Default: 127.0.0.1 if ports are given, else none."
+    )
+    ports: list[Port] = Field([], description="Ports to probe. Default: 7860 to 7910 if hosts are given, else none.")
+    port_min: Port | None = Field(None, description="With port_max, a range of ports to probe as well.")
+    port_max: Port | None = Field(None, description="The last port of that range.")
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if (self.port_min is None) != (self.port_max is None) or (self.port_min or 0) > (self.port_max or 0):
+            raise ValueError("needs both port_min and port_max, in that order")
+        if max(len(self.hosts), 1) * len(self._ports()) > MAX_PROBES:
+            raise ValueError(f"names more than the limit of {MAX_PROBES:,} places to probe")
+        return self
+
+    def targets(self) -> list[tuple[str, int]]:
+        return [(host, port) for host in self.hosts or ["127.0.0.1"] for port in self._ports()]
+
+    def _ports(self) -> list[int]:
+        given = [*self.ports, *(range(self.port_min, self.port_max + 1) if self.port_min and self.port_max else ())]
+        return given or list(range(7860, 7911) if self.hosts else ())
+
+
+class FleetSettings(Arguments):
+    discovery: DiscoverySettings = Field(default_factory=DiscoverySettings)
+
+
 class PluginSettings(Arguments):
+    dir: Word = Field("", description="A folder of plugins of your own, each in a folder with its manifest.")
     enabled: TextList = Field([], description="The plugins to load. A plugin's requirements load with it.")
 
 
@@ -70,4 +116,5 @@ class Settings(Arguments):
     model: ModelSettings = Field(default_factory=ModelSettings)
     plugins: PluginSettings = Field(default_factory=PluginSettings)
     activity: ActivitySettings = Field(default_factory=ActivitySettings)
+    fleet: FleetSettings = Field(default_factory=FleetSettings)
     log: LogSettings = Field(default_factory=LogSettings)

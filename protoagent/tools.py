@@ -7,7 +7,8 @@ from typing import Any, get_type_hints
 
 from pydantic import BaseModel
 
-from protoagent.errors import NotFound
+from protoagent.callers import current_caller
+from protoagent.errors import Forbidden, NotFound
 from protoagent.models import Arguments, validate
 from protoagent.text import did_you_mean, shorten
 
@@ -49,8 +50,15 @@ class Tool:
 
 
 class Tools:
+    """To a caller with the narrow PM token, only the tools that were opened to it exist."""
+
     def __init__(self) -> None:
-        self._tools: dict[str, Tool] = {}
+        self._all: dict[str, Tool] = {}
+        self._for_pm: dict[str, Tool] = {}
+
+    @property
+    def _tools(self) -> dict[str, Tool]:
+        return self._for_pm if current_caller.get().narrow else self._all
 
     def __iter__(self) -> Iterator[Tool]:
         return iter(self._tools.values())
@@ -58,12 +66,16 @@ class Tools:
     def __contains__(self, name: str) -> bool:
         return name in self._tools
 
-    def add(self, tool: Tool) -> None:
-        if tool.name in self._tools:
+    def add(self, tool: Tool, *, for_pm: bool = False) -> None:
+        if tool.name in self._all:
             raise ValueError(f"a tool named {tool.name} already exists")
-        self._tools[tool.name] = tool
+        self._all[tool.name] = tool
+        if for_pm:
+            self._for_pm[tool.name] = tool
 
     def get(self, name: str) -> Tool:
+        if name in self._all and name not in self._tools:
+            raise Forbidden(f"The PM token does not reach {name}; use auth.token.")
         if name not in self._tools:
             raise NotFound(
                 f"This daemon has no tool named {shorten(name, 80)}{did_you_mean(name, self._tools)}; "

@@ -53,6 +53,7 @@ async def register(registry: Registry) -> None:
     registry.register_skill(Skill(CREATE_FEATURE, "Create and ready a feature, once for each key.", create_feature))
     registry.register_routes(BoardRoutes(host, service).table())
     BoardTools(service).register(registry)
+    registry.open_to_pm()
     registry.register_service("The board watcher", board.watch)
     if loop and settings.loop_enabled:
         registry.on_start(loop.team.worktrees.discard_scratch)

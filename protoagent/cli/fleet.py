@@ -30,6 +30,18 @@ def list_agents(url: UrlOption = None, token: TokenOption = None, as_json: JsonO
 
 
 @fleet.command()
+def discover(url: UrlOption = None, token: TokenOption = None, as_json: JsonOption = False) -> None:
+    """Find agents that are not in the fleet: on this machine, and where fleet.discovery says to look."""
+    result = Client(url, token).request("GET", "/api/fleet/discover")
+    if as_json:
+        print_json(result)
+    elif result["discovered"]:
+        print_table(["name", "url"], [(it["name"], it["url"]) for it in result["discovered"]])
+    else:
+        say("Nothing new was found. To look on other machines, set fleet.discovery.hosts.")
+
+
+@fleet.command()
 def add(
     name: Name,
     address: Annotated[str, typer.Argument(help="The remote's URL.")],

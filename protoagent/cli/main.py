@@ -1,16 +1,18 @@
 """The `protoagent` command."""
 
-import importlib
 import io
 import os
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from protoagent import __version__
 from protoagent.errors import ProtoagentError
-from protoagent.plugins.manifest import Command, bundled_manifests
+from protoagent.paths import instance_root
+from protoagent.plugins.manifest import Command, Manifest, bundled_manifests
 from protoagent.redaction import redact
 from protoagent.text import printable
 
@@ -18,16 +20,27 @@ HOST_COMMANDS = {
     "serve": Command("protoagent.cli.serve:serve", "Run one daemon."),
     "call": Command("protoagent.cli.call:call", "Call any tool and print its JSON; with no tool, list them."),
     "activity": Command("protoagent.cli.activity:activity", "Show what has happened, or follow it live."),
+    "plugins": Command("protoagent.cli.plugins:plugins", "List, install, enable, disable and remove plugins."),
     "fleet": Command("protoagent.cli.fleet:fleet", "List the fleet, and add, change or remove its agents."),
 }
 
 
-def all_commands() -> dict[str, Command]:
+def all_commands(wanted: Sequence[str] = ()) -> dict[str, Command]:
+    """Looking for other people's plugins means reading the config, so a built-in command never does."""
     commands = dict(HOST_COMMANDS)
     for manifest in bundled_manifests().values():
-        for name, command in manifest.commands.items():
-            commands.setdefault(name, Command(f"{manifest.package}.{command.run}", command.help))
+        _add_commands(commands, manifest)
+    if wanted[0] not in commands if wanted else (instance_root() / "plugins.json").exists():
+        from protoagent.cli.plugins import enabled_manifests
+
+        for manifest in enabled_manifests():
+            _add_commands(commands, manifest)
     return commands
+
+
+def _add_commands(commands: dict[str, Command], manifest: Manifest) -> None:
+    for name, command in manifest.commands.items():
+        commands.setdefault(name, replace(command, load=manifest.load))
 
 
 def build_cli(commands: dict[str, Command], wanted: list[str]) -> typer.Typer:
@@ -36,7 +49,7 @@ def build_cli(commands: dict[str, Command], wanted: list[str]) -> typer.Typer:
     cli.callback()(_root)
     for name, command in commands.items():
         module, _, attribute = command.run.partition(":")
-        target = getattr(importlib.import_module(module), attribute) if name in wanted else lambda: None
+        target = getattr(command.load(module), attribute) if name in wanted else lambda: None
         if isinstance(target, typer.Typer):
             cli.add_typer(target, name=name, help=command.help)
         else:
@@ -63,7 +76,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     wanted = [word for word in sys.argv[1:] if not word.startswith("-")][:1]
     try:
-        build_cli(all_commands(), wanted)(prog_name="protoagent")
+        build_cli(all_commands(wanted), wanted)(prog_name="protoagent")
     except ProtoagentError as error:
         sys.exit(printable(redact(error.detail)))
     except BrokenPipeError:

@@ -8,6 +8,7 @@ from yarl import URL
 
 from protoagent import __version__
 from protoagent.errors import PeerError
+from protoagent.fleet.discovery import discover
 from protoagent.fleet.fleet import Agent
 from protoagent.fleet.roster import AgentName, Remote
 from protoagent.host import Host
@@ -44,6 +45,7 @@ class FleetRoutes:
     def table(self) -> list[web.RouteDef]:
         return [
             web.get("/api/fleet", self.list_agents),
+            web.get("/api/fleet/discover", self.discover),
             web.post("/api/fleet/remotes", self.add_remote),
             web.patch("/api/fleet/remotes/{name}", self.update_remote),
             web.delete("/api/fleet/remotes/{name}", self.remove_remote),
@@ -56,6 +58,9 @@ class FleetRoutes:
         name = self._host.name
         this = _row(name, "host", self._host.url, os.getpid()) | {"host": True, "version": __version__}
         return respond({"agents": [this, *map(self._agent_row, await self._fleet.agents())]})
+
+    async def discover(self, _: web.Request) -> web.Response:
+        return respond({"discovered": await discover(self._host)})
 
     async def add_remote(self, request: web.Request) -> web.Response:
         new = await read_body(request, NewRemote)

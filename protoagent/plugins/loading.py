@@ -1,33 +1,86 @@
 """Loading the enabled plugins, each after those that it requires."""
 
-import importlib
 import inspect
+import logging
 from collections.abc import Iterable, Mapping
 
+from aiohttp import web
+
 from protoagent.config import Config
+from protoagent.errors import ConfigError
 from protoagent.host import Host
-from protoagent.plugins.manifest import Manifest, bundled_manifests
+from protoagent.plugins.catalog import with_requirements
+from protoagent.plugins.manifest import Manifest
 from protoagent.plugins.registry import Registry
-from protoagent.text import did_you_mean, listed
+from protoagent.redaction import redact
+from protoagent.text import did_you_mean, listed, shorten
+
+log = logging.getLogger(__name__)
 
 
 async def load_plugins(host: Host, also: Iterable[str] = ()) -> list[Registry]:
-    manifests = bundled_manifests()
-    host.config.check_sections([manifest.config_section for manifest in manifests.values()])
+    """A plugin that fails is reported and left out, with those that require it. A mistake in the config is fatal."""
+    catalog = host.plugins
+    catalog.also = list(also)
+    await catalog.prune()
+    manifests = await catalog.manifests()
+    host.config.check_sections([*catalog.errors, *(manifest.config_section for manifest in manifests.values())])
+    wanted = await catalog.wanted()
+    for plugin_id in wanted:
+        if missing := with_requirements(manifests, [plugin_id]) - manifests.keys() - {plugin_id}:
+            catalog.errors[plugin_id] = f"It requires {listed(sorted(missing))}, which is not there."
     loaded: list[Registry] = []
-    for manifest in load_order(host.config, manifests, [*host.settings.plugins.enabled, *also]):
+    for manifest in load_order(host.config, manifests, [it for it in wanted if it not in catalog.errors]):
         registry = Registry(host, manifest, loaded[-1].provided if loaded else {})
-        registered = importlib.import_module(f"{manifest.package}.{manifest.entrypoint}").register(registry)
-        if inspect.isawaitable(registered):
-            await registered
-        for tool in registry.tools:
-            host.tools.add(tool)
-        for skill in registry.skills:
-            host.skills.add(skill)
-        host.skills.text_handlers += registry.text_handlers
-        host.skills.executor = registry.executor or host.skills.executor
-        loaded.append(registry)
+        if failed := [it for it in manifest.requires if it not in catalog.loaded]:
+            catalog.errors[manifest.id] = f"It requires {listed(failed)}, which did not load."
+        elif catalog.is_bundled(manifest.id):
+            await _register(registry)
+        elif failure := await _try_out(registry):
+            catalog.errors[manifest.id] = failure
+        if manifest.id not in catalog.errors:
+            _adopt(host, registry)
+            catalog.loaded[manifest.id] = manifest
+            loaded.append(registry)
+    for plugin_id, error in catalog.errors.items():
+        log.error("The plugin %s did not load: %s", plugin_id, error)
     return loaded
+
+
+async def _register(registry: Registry) -> None:
+    registered = registry.manifest.load(registry.manifest.entrypoint).register(registry)
+    if inspect.isawaitable(registered):
+        await registered
+
+
+async def _try_out(registry: Registry) -> str:
+    """Take someone else's plugin through all that could stop the daemon's start, and say what went wrong."""
+    try:
+        await _register(registry)
+        web.Application().add_routes([*registry.routes, *registry.public_routes])
+        names = [tool.name for tool in registry.tools]
+        if taken := {name for name in names if name in registry.host.tools or names.count(name) > 1}:
+            return f"There already is a tool named {listed(sorted(taken))}."
+        for tool in registry.tools:
+            tool.arguments.model_json_schema()
+            tool.result.model_json_schema(mode="serialization")
+        while registry.start_hooks:
+            await registry.start_hooks.pop(0)()
+    except ConfigError:
+        raise
+    except (Exception, SystemExit) as error:
+        log.debug("The plugin %s failed here:", registry.manifest.id, exc_info=True)
+        return redact(shorten(f"{type(error).__name__}: {error}", 500))
+    return ""
+
+
+def _adopt(host: Host, registry: Registry) -> None:
+    for tool in registry.tools:
+        host.tools.add(tool, for_pm=registry.for_pm)
+    for skill in registry.skills:
+        host.skills.add(skill)
+    host.skills.text_handlers += registry.text_handlers
+    host.skills.executor = registry.executor or host.skills.executor
 
 
 def load_order(config: Config, manifests: Mapping[str, Manifest], enabled: Iterable[str]) -> list[Manifest]:

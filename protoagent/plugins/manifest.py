@@ -2,9 +2,13 @@
 
 import importlib
 import re
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from protoagent.errors import BadInput
@@ -20,6 +24,7 @@ class Command:
 
     run: str
     help: str
+    load: Callable[[str], ModuleType] = importlib.import_module
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,20 @@ class Manifest:
 
     @property
     def package(self) -> str:
-        return f"{PACKAGE}.{self.id}"
+        return f"{PACKAGE}.{self.id.replace('-', '_')}"
+
+    def load(self, module: str) -> ModuleType:
+        """Import one of the plugin's modules. Wherever its folder is, it joins the bundled plugins' package."""
+        if self.package not in sys.modules:
+            importlib.import_module(PACKAGE)
+            init = self.folder / "__init__.py"
+            loader = SourceFileLoader(self.package, str(init)) if init.exists() else None
+            spec = ModuleSpec(self.package, loader, origin=str(init), is_package=True)
+            spec.submodule_search_locations, spec.has_location = [str(self.folder)], bool(loader)
+            package = sys.modules[self.package] = module_from_spec(spec)
+            if loader:
+                loader.exec_module(package)
+        return importlib.import_module(self.package if module == "__init__" else f"{self.package}.{module}")
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -55,15 +73,17 @@ def read_manifest(folder: Path) -> Manifest:
         return value
 
     plugin_id = get(values, "id", str)
-    if not re.fullmatch(r"[a-z][a-z0-9_]{0,63}", plugin_id):
-        raise BadInput(f"{path}: id must be lower-case letters, digits and _.", code="bad_manifest")
+    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,63}", plugin_id):
+        raise BadInput(f"{path}: id must be lower-case letters, digits, _ and -.", code="bad_manifest")
     commands = get(values, "commands", dict, {})
     return Manifest(
         id=plugin_id,
         folder=folder,
         version=str(get(values, "version", str | int | float, "")),
         description=get(values, "description", str, ""),
-        entrypoint=get(values, "entrypoint", str, "plugin").removesuffix(".py"),
+        entrypoint=get(
+            values, "entrypoint", str, "plugin" if (folder / "plugin.py").exists() else "__init__"
+        ).removesuffix(".py"),
         config_section=get(values, "config_section", str, plugin_id),
         requires=tuple(map(str, get(values, "requires", list, []))),
         checks=get(values, "checks", str, ""),

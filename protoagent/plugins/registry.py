@@ -35,6 +35,7 @@ class Registry:
         self.services: dict[str, Hook] = {}
         self.start_hooks: list[Hook] = []
         self.stop_hooks: list[Hook] = []
+        self.for_pm = False
 
     def config(self, shape: type[T], default: Any = None) -> T:
         """The plugin's config section as `shape`. A bad key or value stops the daemon, and names its file."""
@@ -75,6 +76,10 @@ class Registry:
     def register_public_routes(self, routes: Iterable[web.RouteDef]) -> None:
         """Serve `routes` under /plugins/ID with no token asked. Each must check its caller itself."""
         self.public_routes += _under(f"/plugins/{self.manifest.id}", routes)
+
+    def open_to_pm(self) -> None:
+        """Let the holder of `auth.pm_token` use this plugin's routes and tools. Skills are always open to it."""
+        self.for_pm = True
 
     def register_service(self, name: str, service: Hook) -> None:
         """Run `service` in the background while the daemon serves. It is restarted if it raises."""

@@ -7,6 +7,7 @@ from protoagent.activity.routes import ActivityRoutes
 from protoagent.fleet.routes import FleetRoutes
 from protoagent.host import Host
 from protoagent.plugins.registry import Registry
+from protoagent.plugins.routes import plugin_routes
 from protoagent.server.auth import guard
 from protoagent.server.errors import answer_errors
 from protoagent.server.http import MAX_BODY_BYTES
@@ -14,17 +15,22 @@ from protoagent.server.routes import HostRoutes
 
 
 def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
-    ours, a2a = HostRoutes(host, plugins), A2aEndpoint(host)
+    ours, a2a = HostRoutes(host), A2aEndpoint(host)
     public = [*ours.public_table(), *a2a.public_table()]
-    private = [*ours.table(), *a2a.table(), *FleetRoutes(host).table()]
+    for_pm = [*ours.table(), *a2a.table()]
+    private = [*FleetRoutes(host).table(), *plugin_routes(host.plugins)]
     private += ActivityRoutes(host).table()
     for plugin in plugins:
         public += plugin.public_routes
-        private += plugin.routes
+        (for_pm if plugin.for_pm else private).extend(plugin.routes)
     app = web.Application(
-        middlewares=[answer_errors, guard(host.settings, {route.path for route in public})],
+        middlewares=[answer_errors, guard(host.settings, _handlers(public), _handlers(for_pm))],
         client_max_size=MAX_BODY_BYTES + 1,  # Some aiohttp versions refuse at this size and some only past it.
     )
-    app.add_routes([*public, *private])
+    app.add_routes([*public, *for_pm, *private])
     app.cleanup_ctx.append(a2a.lifetime)
     return app
+
+
+def _handlers(routes: Sequence[web.RouteDef]) -> set[object]:
+    return {route.handler for route in routes}

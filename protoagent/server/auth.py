@@ -7,6 +7,7 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 from yarl import URL
 
+from protoagent.callers import NOBODY, OWNER, PM, current_caller
 from protoagent.errors import ConfigError
 from protoagent.server.errors import error_response
 from protoagent.settings import Settings
@@ -22,14 +23,23 @@ def check_bind(settings: Settings) -> None:
         )
 
 
-def guard(settings: Settings, public_paths: Collection[str]) -> Middleware:
-    token = settings.auth.token
+def guard(settings: Settings, public: Collection[object], for_pm: Collection[object]) -> Middleware:
+    """`public` and `for_pm` hold route handlers: those that need no token, and those that the PM token reaches."""
+    token, pm_token = settings.auth.token, settings.auth.pm_token
 
     @web.middleware
     async def require_token(request: web.Request, handler: Handler) -> web.StreamResponse:
-        resource = request.match_info.route.resource
-        if (resource and resource.canonical in public_paths) or _bears(request, token):
+        route = request.match_info.handler
+        caller = OWNER if _bears(request, token) else PM if pm_token and _bears(request, pm_token) else None
+        current_caller.set(caller or NOBODY)
+        if (
+            caller is OWNER
+            or route in public
+            or (caller is PM and (route in for_pm or request.match_info.http_exception))
+        ):
             return await handler(request)
+        if caller is PM:
+            return error_response(403, "forbidden", "The PM token reaches only /a2a and the board; use auth.token.")
         detail = "This daemon needs its bearer token; pass --token or set A2A_AUTH_TOKEN."
         refusal = error_response(401, "unauthorized", detail)
         refusal.headers["WWW-Authenticate"] = "Bearer"

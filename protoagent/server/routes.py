@@ -1,20 +1,15 @@
-"""Health, tools and the list of plugins."""
-
-from collections.abc import Sequence
+"""Health and tools."""
 
 from aiohttp import web
 
 from protoagent import __version__
 from protoagent.host import Host
-from protoagent.plugins.manifest import bundled_manifests
-from protoagent.plugins.registry import Registry
 from protoagent.server.http import read_json, respond
 
 
 class HostRoutes:
-    def __init__(self, host: Host, plugins: Sequence[Registry]) -> None:
+    def __init__(self, host: Host) -> None:
         self._host = host
-        self._plugins = plugins
 
     def public_table(self) -> list[web.RouteDef]:
         return [web.get("/healthz", self.health)]
@@ -23,7 +18,6 @@ class HostRoutes:
         return [
             web.get("/api/tools", self.list_tools),
             web.post("/api/tools/{name}", self.call_tool),
-            web.get("/api/plugins", self.list_plugins),
         ]
 
     async def health(self, _: web.Request) -> web.Response:
@@ -45,17 +39,3 @@ class HostRoutes:
     async def call_tool(self, request: web.Request) -> web.Response:
         tool = self._host.tools.get(request.match_info["name"])
         return respond(await tool.call(await read_json(request)))
-
-    async def list_plugins(self, _: web.Request) -> web.Response:
-        enabled = {plugin.manifest.id for plugin in self._plugins}
-        rows = [
-            {
-                "id": manifest.id,
-                "version": manifest.version,
-                "description": manifest.description,
-                "requires": manifest.requires,
-                "enabled": manifest.id in enabled,
-            }
-            for manifest in bundled_manifests().values()
-        ]
-        return respond({"plugins": rows})
