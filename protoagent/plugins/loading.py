@@ -41,7 +41,8 @@ async def load_plugins(host: Host, also: Iterable[str] = ()) -> list[Registry]:
         if manifest.id not in catalog.errors:
             _adopt(host, registry)
             catalog.loaded[manifest.id] = manifest
-            loaded.append(registry)
+            host.agent.prompts += registry.prompts
+        loaded.append(registry)
     for plugin_id, error in catalog.errors.items():
         log.error("The plugin %s did not load: %s", plugin_id, error)
     return loaded

@@ -39,12 +39,12 @@ def test_with_no_files_the_defaults_apply(box):
 
 
 def test_later_layers_win_key_by_key(box, load, monkeypatch):
-    (box / "host-config.yaml").write_text("model: {api_base: box, name: box}\nidentity: {name: box}\n")
+    (box / "host-config.yaml").write_text("model: {api_base: http://box, name: box}\nidentity: {name: box}\n")
     monkeypatch.setenv("A2A_AUTH_TOKEN", "from-environment")
     text = "model: {name: mine}\nidentity:\nauth: {token: from-the-file}\nnetwork: {port: 1, bind: localhost}\n"
     settings = load(text, flags={"network": {"port": 2, "bind": None}}).settings
 
-    assert (settings.model.api_base, settings.model.name, settings.identity.name) == ("box", "mine", "box")
+    assert (settings.model.api_base, settings.model.name, settings.identity.name) == ("http://box", "mine", "box")
     assert (settings.auth.token, settings.network.port, settings.network.bind) == ("from-environment", 2, "localhost")
 
 
@@ -147,7 +147,7 @@ def test_a_file_reads_the_same_however_it_was_saved(load, saved):
 
 
 def test_anchors_and_merge_keys_work(load):
-    assert load("identity: &a {name: x}\nmodel: {<<: *a, api_base: y}").settings.model.name == "x"
+    assert load("identity: &a {name: x}\nmodel: {<<: *a, api_base: http://y}").settings.model.name == "x"
 
 
 def doubling(line):
