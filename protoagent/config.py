@@ -21,6 +21,7 @@ KeyPath = Sequence[int | str]
 ENVIRONMENT = {
     "A2A_AUTH_TOKEN": ("auth", "token"),
     "A2A_FEDERATION_TOKEN": ("auth", "pm_token"),
+    "A2A_PUBLIC_URL": ("a2a", "public_url"),
     "AGENT_NAME": ("identity", "name"),
     "PROTOAGENT_WEBHOOK_URL": ("activity", "webhook_url"),
     "PROTOAGENT_HOST": ("network", "bind"),

@@ -7,7 +7,7 @@ from yarl import URL
 
 from protoagent.activity.settings import ActivitySettings
 from protoagent.models import FILLED, Arguments, Seconds, Secret, TextList, Word
-from protoagent.urls import agent_url
+from protoagent.urls import agent_url, host_names, networks
 
 DEFAULT_PORT = 7870
 MAX_PROBES = 4096
@@ -109,11 +109,25 @@ class LogSettings(Arguments):
     )
 
 
+class A2aSettings(Arguments):
+    public_url: Annotated[Word, AfterValidator(lambda typed: typed and agent_url(typed))] = Field(
+        "", description="The URL that the agent card gives, behind a proxy. Default: the one that the caller used."
+    )
+    trusted_proxies: Annotated[TextList, AfterValidator(networks)] = Field(
+        [], description="The addresses or networks of proxies whose forwarded headers the card may use."
+    )
+    push_allowed_hosts: Annotated[TextList, AfterValidator(host_names)] = Field(
+        [], description="Hosts that may get push notifications although their address is not public."
+    )
+    keep_alive_s: Seconds = Field(15, description="How long a stream may be silent before a keep-alive is sent.")
+
+
 class Settings(Arguments):
     identity: IdentitySettings = Field(default_factory=IdentitySettings)
     auth: AuthSettings = Field(default_factory=AuthSettings)
     network: NetworkSettings = Field(default_factory=NetworkSettings)
     model: ModelSettings = Field(default_factory=ModelSettings)
+    a2a: A2aSettings = Field(default_factory=A2aSettings)
     plugins: PluginSettings = Field(default_factory=PluginSettings)
     activity: ActivitySettings = Field(default_factory=ActivitySettings)
     fleet: FleetSettings = Field(default_factory=FleetSettings)

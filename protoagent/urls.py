@@ -53,4 +53,23 @@ def agent_url(typed: str) -> str:
     return str(url.origin()) + re.sub(r"(?i)/+(a2a/*)?$", "", url.raw_path)
 
 
+def networks(typed: list[str]) -> list[str]:
+    try:
+        return [str(ipaddress.ip_network(it, strict=False)) for it in typed]
+    except ValueError:
+        raise ValueError("must hold addresses or networks, such as 127.0.0.1 or 10.0.0.0/8") from None
+
+
+def host_name(typed: str) -> str:
+    """One spelling for a host, to compare by."""
+    bare = typed.strip("[]").lower().rstrip(".")
+    return str(ip_address(bare) or bare.encode("idna").decode())
+
+
+def host_names(typed: list[str]) -> list[str]:
+    if not all(ip_address(it.strip("[]")) or re.fullmatch(r"([\w-]{1,63}\.)*[\w-]{1,63}\.?", it) for it in typed):
+        raise ValueError("must hold host names or addresses, with no scheme, port or wildcard")
+    return [host_name(it) for it in typed]
+
+
 AgentUrl = Annotated[Word, AfterValidator(agent_url)]
