@@ -48,6 +48,7 @@ async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
         stack.callback(host.activity.close)
         stack.push_async_callback(host.peers.close)
         stack.push_async_callback(host.agent.close)
+        stack.callback(host.approvals.close)
         stack.push_async_callback(host.fleet.members.stop_all)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup stays in force
@@ -78,6 +79,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
 
         services: dict[str, Hook] = {"The member supervisor": host.fleet.members.keep_running}
         services["The webhook"] = webhook.run
+        services["The deadlines of questions"] = host.approvals.keep_deadlines
         for plugin in plugins:
             services |= plugin.services
         running += [asyncio.create_task(supervise(name, service), name=name) for name, service in services.items()]

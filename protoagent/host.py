@@ -8,6 +8,7 @@ from pathlib import Path
 from protoagent.a2a.skills import Skills
 from protoagent.activity.feed import Activity
 from protoagent.agent.agent import ModelAgent
+from protoagent.approvals.store import Approvals
 from protoagent.concurrency import Signal
 from protoagent.config import Config
 from protoagent.fleet.fleet import Fleet
@@ -41,6 +42,10 @@ class Host:
     @cached_property
     def plugins(self) -> Catalog:
         return Catalog(self.root, self.config)
+
+    @cached_property
+    def approvals(self) -> Approvals:
+        return Approvals(self.root / "approvals.sqlite3")
 
     @property
     def settings(self) -> Settings:

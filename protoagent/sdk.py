@@ -33,6 +33,14 @@ if TYPE_CHECKING:
     from protoagent.agent.usage import Meter as Meter
     from protoagent.agent.usage import Usage as Usage
     from protoagent.callers import current_caller as current_caller
+    from protoagent.approvals.questions import Approval as Approval
+    from protoagent.approvals.questions import Decision as Decision
+    from protoagent.approvals.questions import Question as Question
+    from protoagent.approvals.relay import AgentApproval as AgentApproval
+    from protoagent.approvals.relay import FleetApprovals as FleetApprovals
+    from protoagent.approvals.relay import read_approvals as read_approvals
+    from protoagent.approvals.relay import relay_decision as relay_decision
+    from protoagent.approvals.store import Approvals as Approvals
     from protoagent.cli.client import Client as Client
     from protoagent.cli.client import JsonOption as JsonOption
     from protoagent.cli.client import TokenOption as TokenOption

@@ -12,6 +12,7 @@ from pydantic import Field, model_validator
 
 from protoagent.sdk import (
     ANY_CASE,
+    Approvals,
     CannotStart,
     Seconds,
     Text,
@@ -26,6 +27,7 @@ from protoagent.sdk import (
 )
 
 from .acp_wire import Action, Report, Turn, Verdict
+from .asking import Asker
 from .command import CommandSettings
 from .jobs import Job, Outcome
 from .permissions import objection
@@ -40,9 +42,10 @@ CANCEL_GRACE_S = 2
 class AcpSettings(CommandSettings):
     preset: Annotated[Word, ANY_CASE] = Field("", description=f"A known agent: {listed(PRESETS)}.")
     command: Text = Field("", description="The agent's program, if not the preset's. No shell is involved.")
-    permissions: Annotated[Literal["worktree", "deny"], ANY_CASE] = Field(
+    permissions: Annotated[Literal["worktree", "deny", "ask"], ANY_CASE] = Field(
         "worktree", description="How the agent's requests for permission are answered."
     )
+    ask_timeout_s: Seconds = Field(600, description="How long a person has to answer before the request is denied.")
     stall_timeout_s: Seconds = Field(600, description="How long the agent may report nothing.")
     auth_method: Word = Field("", description="The ACP login method to use if the agent asks for a login.")
 
@@ -70,15 +73,16 @@ class AcpSettings(CommandSettings):
 class AcpDelegate:
     edits_files = True
 
-    def __init__(self, settings: AcpSettings, workdir: Path) -> None:
+    def __init__(self, settings: AcpSettings, workdir: Path, approvals: Approvals) -> None:
         self._settings = settings
+        self._approvals = approvals
         self._workdir = workdir
 
     async def run(self, job: Job) -> Outcome:
         if missing := await asyncio.to_thread(why_cannot_start, self._settings.model_dump()):
             return Outcome(missing, failure="could not be started")
         try:
-            return await _Run(self._settings, job, (job.folder or self._workdir).absolute()).run()
+            return await _Run(self._settings, job, (job.folder or self._workdir).absolute(), self._approvals).run()
         except CannotStart as error:
             return Outcome(error.detail, failure="could not be started")
 
@@ -86,11 +90,13 @@ class AcpDelegate:
 class _Run:
     """One turn, followed through the reports of the client process."""
 
-    def __init__(self, settings: AcpSettings, job: Job, folder: Path) -> None:
+    def __init__(self, settings: AcpSettings, job: Job, folder: Path, approvals: Approvals) -> None:
         self._settings = settings
         self._job = job
         self._folder = folder
         self._said, self._stderr = Transcript(job.on_output), Transcript(job.on_output)
+        self._asker = Asker(approvals, settings.name, job, folder, settings.ask_timeout_s)
+        self._deciding: dict[int, asyncio.Task[None]] = {}
         self._ended: Report | None = None
         self._cost_usd: float | None = None
 
@@ -106,6 +112,7 @@ class _Run:
                 try:
                     failure = await self._follow_in_time(client)
                 finally:
+                    await cancel_all(self._deciding.values())
                     await self._cancel_turn(client)
             await asyncio.wait(draining, timeout=CANCEL_GRACE_S)
         finally:
@@ -121,9 +128,9 @@ class _Run:
             async with total:
                 report = await self._next(client)  # Until the first report, it is the client that is starting.
                 while report and not self._ended:
-                    if report.action:
-                        await self._decide(client, report.action)
-                    async with asyncio.timeout(stall_s):
+                    if action := report.action:
+                        self._deciding[action.number] = asyncio.create_task(self._decide(client, action), name="decide")
+                    async with asyncio.timeout(None if self._deciding else stall_s):
                         report = await self._next(client)
         except TimeoutError:
             return f"timed out after {timeout_s:g} s" if total.expired() else f"stalled, silent for {stall_s:g} s"
@@ -158,8 +165,11 @@ class _Run:
         assert client.stdin
         if self._settings.permissions == "worktree":
             refusal = objection(action, self._folder)
+        elif self._settings.permissions == "ask":
+            refusal = await self._asker.refusal(action)
         else:
             refusal = "permissions is set to deny"
+        del self._deciding[action.number]
         self._note(f"[denied] {action.title}: {refusal}" if refusal else f"[allowed] {action.title}")
         client.stdin.write(f"{Verdict(number=action.number, allowed=not refusal).model_dump_json()}\n".encode())
 

@@ -85,6 +85,7 @@ class Listener:
         while line := await daemon.readline():
             verdict = Verdict.model_validate_json(line)
             self._settle(verdict.number, verdict.allowed)
+            send(Report(kind="alive"))  # Starts the daemon's stall clock again.
 
     def cancel_requests(self) -> None:
         for number in list(self._verdicts):

@@ -1,6 +1,6 @@
 """What every kind of delegate takes and gives."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Protocol
@@ -20,6 +20,10 @@ class Job:
     """None is the delegate's own limit."""
     on_output: Callable[[str], None] | None = None
     """Gets progress as it comes, with known secrets masked."""
+    subject: str = ""
+    """What the job is about, for a person who is asked a question."""
+    on_waiting: Callable[[str], Awaitable[None]] | None = None
+    """Gets the reason when the job starts to wait for a person, and an empty one when it goes on."""
 
 
 @dataclass(frozen=True)
@@ -48,8 +52,10 @@ class DelegateSettings(Arguments):
 
 
 class Delegates:
-    def __init__(self, by_name: Mapping[str, Delegate]) -> None:
+    def __init__(self, by_name: Mapping[str, Delegate], presets: Mapping[str, Delegate]) -> None:
         self._by_name = by_name
+        self.presets = presets
+        """The known coding agents. One may be a team's coder with no entry in `delegates`."""
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._by_name)

@@ -8,6 +8,7 @@ from .a2a import A2aDelegate, A2aSettings
 from .acp import AcpDelegate, AcpSettings
 from .command import CommandDelegate, CommandSettings
 from .jobs import Delegate, Delegates, DelegateSettings, Job
+from .presets import PRESETS
 
 TYPES: dict[str, type[DelegateSettings]] = {"command": CommandSettings, "a2a": A2aSettings, "acp": AcpSettings}
 
@@ -31,7 +32,12 @@ def register(registry: Registry) -> None:
         if settings.name in by_name:
             raise registry.config_error(f"repeats {settings.name}; each delegate needs its own", index, "name")
         by_name[settings.name] = _build(registry, index, settings)
-    delegates = Delegates(by_name)
+    host = registry.host
+    presets = {
+        name: AcpDelegate(AcpSettings(name=name, type="acp", preset=name), host.root, host.approvals)
+        for name in PRESETS
+    }
+    delegates = Delegates(by_name, presets)
 
     async def delegate_to(args: DelegateArguments) -> Delegated:
         """Ask one of the configured delegates to do something, and wait for its reply."""
@@ -56,6 +62,6 @@ def _build(registry: Registry, index: int, settings: DelegateSettings) -> Delega
     if isinstance(settings, A2aSettings):
         return A2aDelegate(settings, registry.host.peers)
     if isinstance(settings, AcpSettings):
-        return AcpDelegate(settings, registry.config_path(settings.workdir, index, "workdir"))
+        return AcpDelegate(settings, registry.config_path(settings.workdir, index, "workdir"), registry.host.approvals)
     assert isinstance(settings, CommandSettings)
     return CommandDelegate(settings, registry.config_path(settings.workdir, index, "workdir"))

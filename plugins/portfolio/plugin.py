@@ -2,6 +2,7 @@ import logging
 
 from protoagent.sdk import Registry, StorageError
 
+from .approval_tools import register_approval_tools
 from .autodispatch import Autodispatcher
 from .baselines import Baselines
 from .board_tools import BoardTools
@@ -31,6 +32,7 @@ def register(registry: Registry) -> None:
             log.error("%s", error.detail)
 
     board_tools.register(registry)
+    register_approval_tools(registry, boards, settings)
     fleet_tools.register(registry)
     registry.register_routes(routes(board_tools, fleet_tools))
     registry.on_start(open_links)

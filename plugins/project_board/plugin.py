@@ -94,6 +94,8 @@ async def _open_loop(
 def _coder(registry: Registry, settings: BoardSettings) -> Delegate | None:
     delegates, name = registry.require(Delegates), settings.coder or "coder"
     if name not in delegates:
+        if name.lower() in delegates.presets:
+            return delegates.presets[name.lower()]
         if settings.coder:
             raise registry.config_error(f"names no delegate (the delegates are: {listed(delegates)})", "coder")
         return None

@@ -21,6 +21,7 @@ HOST_COMMANDS = {
     "call": Command("protoagent.cli.call:call", "Call any tool and print its JSON; with no tool, list them."),
     "activity": Command("protoagent.cli.activity:activity", "Show what has happened, or follow it live."),
     "plugins": Command("protoagent.cli.plugins:plugins", "List, install, enable, disable and remove plugins."),
+    "approvals": Command("protoagent.cli.approvals:approvals", "List and answer the questions that wait for a person."),
     "fleet": Command("protoagent.cli.fleet:fleet", "List the fleet, and add, change or remove its agents."),
 }
 

@@ -4,6 +4,7 @@ from aiohttp import web
 
 from protoagent.a2a.endpoint import A2aEndpoint
 from protoagent.activity.routes import ActivityRoutes
+from protoagent.approvals.routes import ApprovalRoutes
 from protoagent.fleet.routes import FleetRoutes
 from protoagent.host import Host
 from protoagent.plugins.registry import Registry
@@ -20,6 +21,7 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
     for_pm = [*ours.table(), *a2a.table()]
     private = [*FleetRoutes(host).table(), *plugin_routes(host.plugins)]
     private += ActivityRoutes(host).table()
+    private += ApprovalRoutes(host).table()
     for plugin in plugins:
         public += plugin.public_routes
         (for_pm if plugin.for_pm else private).extend(plugin.routes)

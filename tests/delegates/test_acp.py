@@ -4,7 +4,7 @@ import json
 import psutil
 import pytest
 
-from protoagent.sdk import remember_secret
+from protoagent.sdk import Approvals, remember_secret
 from protoagent_plugins.delegates.acp import AcpDelegate, AcpSettings
 from protoagent_plugins.delegates.api import Job
 from tests.support.acp_agent import acp_coder
@@ -22,7 +22,9 @@ def log():
 @pytest.fixture
 def run(tmp_path, log):
     def run(*steps, **settings):
-        delegate = AcpDelegate(AcpSettings(name="coder", **acp_coder(**settings)), tmp_path)
+        delegate = AcpDelegate(
+            AcpSettings(name="coder", **acp_coder(**settings)), tmp_path, Approvals(tmp_path / "questions")
+        )
         return delegate.run(Job(json.dumps(steps), on_output=log.append))
 
     return run

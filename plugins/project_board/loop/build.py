@@ -155,6 +155,8 @@ class Build:
             folder=worktree.folder,
             env={"PROTOAGENT_FEATURE_ID": row.id, "PROTOAGENT_FEATURE_TITLE": row.title.replace("\0", "")},
             timeout_s=team.settings.coder_timeout_s,
+            subject=row.id,
+            on_waiting=lambda reason: team.delay(self._id, reason),
             on_output=team.logs.writer(self._id, heading),
         )
         outcome = await team.coder.run(job)

@@ -1,0 +1,1 @@
+"""Questions for a person, stored until they are answered or expire."""

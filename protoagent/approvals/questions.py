@@ -1,0 +1,49 @@
+"""A question, and what became of it."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from protoagent.models import FILLED, Arguments, Model, Seconds, Text
+from protoagent.parsing import parse_json
+
+State = Literal["open", "answered", "declined", "expired", "withdrawn"]
+
+
+class Question(Model):
+    title: Annotated[Text, FILLED]
+    items: list[dict[str, Any]] = []
+    """Rows to show beside the form."""
+    input_schema: dict[str, Any] = {"type": "object"}
+    timeout_s: Seconds
+
+
+class Approval(Model):
+    id: str
+    title: str
+    items: list[dict[str, Any]]
+    input_schema: dict[str, Any]
+    expires_at: datetime
+    state: State = "open"
+    answer: dict[str, Any] | None = None
+    """None unless the state is `answered`."""
+    answered_by: str = ""
+    closed_at: datetime | None = None
+
+
+def _from_text(given: Any) -> Any:
+    return parse_json(given.encode(), "The answer") if isinstance(given, str) else given
+
+
+class Decision(Arguments):
+    answer: Annotated[dict[str, Any] | None, BeforeValidator(_from_text)] = Field(
+        None, description="A JSON object that fits the question's input_schema."
+    )
+    decline: bool = Field(False, description="Refuse the question instead.")
+
+    @model_validator(mode="after")
+    def _one_or_the_other(self) -> Self:
+        if self.decline == (self.answer is not None):
+            raise ValueError("needs either an answer or decline, and not both")
+        return self

@@ -1,0 +1,34 @@
+"""Checking answers against a JSON Schema. The library is imported on first use, so call these off the event loop."""
+
+from typing import Any
+
+from protoagent.errors import BadInput
+from protoagent.text import shorten
+
+
+def check_schema(schema: dict[str, Any]) -> None:
+    from jsonschema import Draft202012Validator, SchemaError
+
+    try:
+        Draft202012Validator.check_schema(schema)
+    except SchemaError as error:
+        detail = f"The input_schema is not a JSON Schema at {error.json_path}: {shorten(error.message, 300)}."
+        raise BadInput(detail, code="bad_schema") from None
+
+
+def check_answer(schema: dict[str, Any], answer: dict[str, Any]) -> None:
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
+    try:
+        # With no registry of our own, a `$ref` to a URL would be fetched.
+        error = best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(answer))
+    except (Unresolvable, RecursionError):
+        detail = "The question's input_schema has a $ref that leads nowhere, so it can only be declined."
+        raise BadInput(detail, code="bad_schema") from None
+    if error:
+        where = ".".join(map(str, ["answer", *error.absolute_path]))
+        detail = f"{shorten(where, 100)} does not fit the question: {shorten(error.message, 300)}."
+        raise BadInput(detail, code="bad_answer")
