@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from protoagent.agent.messages import Message as Message
     from protoagent.agent.usage import Meter as Meter
     from protoagent.agent.usage import Usage as Usage
-    from protoagent.callers import current_caller as current_caller
     from protoagent.approvals.questions import Approval as Approval
     from protoagent.approvals.questions import Decision as Decision
     from protoagent.approvals.questions import Question as Question
@@ -41,6 +40,7 @@ if TYPE_CHECKING:
     from protoagent.approvals.relay import read_approvals as read_approvals
     from protoagent.approvals.relay import relay_decision as relay_decision
     from protoagent.approvals.store import Approvals as Approvals
+    from protoagent.callers import current_caller as current_caller
     from protoagent.cli.client import Client as Client
     from protoagent.cli.client import JsonOption as JsonOption
     from protoagent.cli.client import TokenOption as TokenOption

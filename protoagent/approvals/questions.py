@@ -17,6 +17,8 @@ class Question(Model):
     """Rows to show beside the form."""
     input_schema: dict[str, Any] = {"type": "object"}
     timeout_s: Seconds
+    for_pm: bool = False
+    """Whether the narrow PM token may see and answer it."""
 
 
 class Approval(Model):
@@ -25,6 +27,7 @@ class Approval(Model):
     items: list[dict[str, Any]]
     input_schema: dict[str, Any]
     expires_at: datetime
+    for_pm: bool = False
     state: State = "open"
     answer: dict[str, Any] | None = None
     """None unless the state is `answered`."""

@@ -21,7 +21,7 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
     for_pm = [*ours.table(), *a2a.table()]
     private = [*FleetRoutes(host).table(), *plugin_routes(host.plugins)]
     private += ActivityRoutes(host).table()
-    private += ApprovalRoutes(host).table()
+    for_pm += ApprovalRoutes(host).table()
     for plugin in plugins:
         public += plugin.public_routes
         (for_pm if plugin.for_pm else private).extend(plugin.routes)

@@ -17,7 +17,7 @@ FORM = {
 
 @pytest.fixture(scope="module")
 def daemon(shared_daemons):
-    return shared_daemons.start("host", token="the-token")
+    return shared_daemons.start("host", {"auth": {"pm_token": "narrow"}}, token="the-token")
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def test_it_is_listed_until_it_is_answered_and_the_credential_is_recorded(daemon
     assert listed()[0].keys() >= {"id", "title", "items", "input_schema", "expires_at"}
     path = f"/api/approvals/{asked}"
     assert daemon.request("POST", path, json={"answer": {}}, headers={"Authorization": "Bearer x"}).status_code == 401
-    assert daemon.ok("POST", path, {"answer": {}})["answered_by"] == "token@127.0.0.1"
+    assert daemon.ok("POST", path, {"answer": {}})["answered_by"] == "token"
     assert not listed()
     assert daemon.request("POST", path, json={"decline": True}).status_code == 409
     assert daemon.ok("GET", path)["state"] == "answered"
@@ -69,3 +69,12 @@ def test_the_command_shows_a_question_as_text_and_converts_the_answer(daemon, as
     assert "the names are: selected, limit, note" in daemon.cli("approvals", asked, "select=a").stderr
     done = daemon.cli("approvals", asked.upper(), "selected=a, b", "limit=2.5", "note=3", "--json")
     assert json.loads(done.stdout)["answer"] == {"selected": ["a", "b"], "limit": 2.5, "note": "3"}
+
+
+def test_the_pm_token_reaches_neither_other_questions_nor_the_fleet(daemon, asked, server):
+    other, narrow = server(lambda _: None), {"Authorization": "Bearer narrow"}
+    daemon.ok("POST", "/api/fleet/remotes", {"name": "other", "url": other.url})
+    assert daemon.ok("GET", "/api/approvals?fleet=true", headers=narrow) == {"approvals": [], "errors": {}}
+    for path, status in ((asked, 403), ("any?agent=other", 404)):
+        assert daemon.request("POST", f"/api/approvals/{path}", narrow, json={"decline": True}).status_code == status
+    assert not [it for it in other.requests if "approvals" in it.path]

@@ -22,12 +22,15 @@ def team(shared_daemons):
         acp_coder(ASKS, {"sleep": 300}, name="hasty", permissions="ask", ask_timeout_s=0.3, stall_timeout_s=2),
         acp_coder({"sh": "(sleep 2; kill $PPID) >/dev/null &"}, ASKS, name="dies", permissions="ask"),
     ]
-    return shared_daemons.team(config={"delegates": delegates}, auto_merge=True, token="team-token")
+    config = {"delegates": delegates, "auth": {"pm_token": "narrow-token"}}
+    return shared_daemons.team(config=config, auto_merge=True, token="team-token")
 
 
 @pytest.fixture(scope="module")
 def pm(shared_daemons, team):
-    return shared_daemons.pm(team)
+    pm = shared_daemons.pm()
+    pm.ok("POST", "/api/fleet/remotes", {"name": "team", "url": team.url, "token": "narrow-token"})
+    return pm
 
 
 def test_a_team_waits_without_stalling_and_is_answered_from_its_pm(team, pm):
@@ -40,6 +43,7 @@ def test_a_team_waits_without_stalling_and_is_answered_from_its_pm(team, pm):
     assert f"team/{asked['id']}" in pm.cli("approvals").stdout
     assert pm.refusal("portfolio_answer", board="team", id=asked["id"], answer={"allow": "yes"})["code"] == "bad_answer"
     assert pm.cli("approvals", asked["id"], "allow=Yes").stdout.startswith("Answered")
+    assert team.ok("GET", f"/api/approvals/{asked['id']}")["answered_by"] == "pm_token"
     team.reaches(feature_id, "done")
     assert (team.repo / "new.txt").read_text() == f"{feature_id}\n"
 
