@@ -149,7 +149,7 @@ class BoardTools:
         boards = await self._boards.pick([])
         await sync_all(boards)
         rows = [
-            BoardRow(board=it.name, url=it.agent.url, reachable=not it.error, spawned=False, error=it.error)
+            BoardRow(board=it.name, url=it.agent.url, reachable=not it.error, spawned=it.agent.spawned, error=it.error)
             for it in boards
         ]
         return BoardList(boards=rows)

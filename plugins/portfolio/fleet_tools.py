@@ -8,13 +8,14 @@ from protoagent.sdk import Arguments, Model, NoArguments, Registry, StorageError
 
 from ..project_board.api import Criteria, Priority, Prose
 from .autodispatch import Autodispatched, Autodispatcher
-from .baselines import Baselines, Diff
+from .baselines import Diff
 from .board_tools import Name, SomeBoards
 from .boards import Boards, find_board, mirrors_of, sync_all
 from .link_store import LinkStore
 from .links import Link
 from .plan import Plan, awaited, make_plan
 from .rollup import Rollup, Summaries, roll_up
+from .teams.last_changes import LastChanges
 
 _ENDS = ("from_board", "from_feature", "to_board", "to_feature")
 
@@ -73,10 +74,10 @@ class Linked(Model):
 
 
 class FleetTools:
-    def __init__(self, boards: Boards, links: LinkStore, baselines: Baselines, autodispatcher: Autodispatcher) -> None:
+    def __init__(self, boards: Boards, links: LinkStore, diffs: LastChanges, autodispatcher: Autodispatcher) -> None:
         self._boards = boards
         self._links = links
-        self._baselines = baselines
+        self._diffs = diffs
         self._autodispatcher = autodispatcher
         self._summaries = Summaries()
 
@@ -99,7 +100,7 @@ class FleetTools:
 
     async def portfolio_diff(self, args: DiffArguments) -> Diff:
         """Report what merged, was blocked, unblocked, added, cancelled or removed since the last diff."""
-        return await self._baselines.diff(await self._boards.pick(args.boards), args.reader)
+        return await self._diffs.diff(args.boards, args.reader)
 
     async def portfolio_link(self, args: LinkArguments) -> Linked:
         """Make from_feature wait for to_feature. With title and spec, the work is held until every blocker merges."""

@@ -1,14 +1,14 @@
 """portfolio_links.json."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from typing import Any
 
-from protoagent.sdk import Document, Host, JsonFile, Signal
+from protoagent.sdk import Conflict, Document, Host, JsonFile, Signal
 
-from ..project_board.api import fold_title
+from ..project_board.api import Brief, fold_title
 from .linking import add_link, held_key, mark_dispatched, remove_link, rename_boards
-from .links import Graph, Link
+from .links import Graph, Link, Node
 
 
 class LinkList(Document):
@@ -26,6 +26,9 @@ class LinkStore:
         self.changed = Signal()
         self.latest = Graph([])
         """The links as last read or changed here, which may be an instant ahead of the disk."""
+        self.archived: Mapping[Node, Brief] = {}
+        self.closed: set[str] = set()
+        """Teams that are being disposed of. No more work may be held for them."""
         self._host = host
         self._file = JsonFile(host.root / "portfolio_links.json", LinkList)
 
@@ -40,6 +43,8 @@ class LinkStore:
         if new.spec:
             new = new.model_copy(update={"key": held_key(self._host.name, new.waiter, new.title)})
         async with self._edit() as stored:
+            if new.spec and (new.from_board in self.closed or new.from_board not in stored.boards.values()):
+                raise Conflict(f"{new.from_board} is being disposed of, so no work is held for it.", code="disposing")
             stored.links, link = add_link(self._graph(stored), new)
         return link
 
@@ -66,7 +71,7 @@ class LinkStore:
 
     def _graph(self, stored: LinkList) -> Graph:
         if self.latest.links is not stored.links:
-            self.latest = Graph(stored.links)
+            self.latest = Graph(stored.links, self.archived)
         return self.latest
 
     def _lacks_keys(self, stored: LinkList) -> bool:

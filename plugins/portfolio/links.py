@@ -1,11 +1,13 @@
 """Links between features on different boards, and the held work that they carry."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from pydantic import ConfigDict
 
 from protoagent.sdk import Model, TextList, omitted_if_empty
+
+from ..project_board.api import Brief
 
 
 class Node(NamedTuple):
@@ -55,8 +57,10 @@ WORK_FIELDS = ("title", "spec", "acceptance_criteria", "files_to_modify", "prior
 class Graph:
     """The links, indexed."""
 
-    def __init__(self, links: Sequence[Link]) -> None:
+    def __init__(self, links: Sequence[Link], archived: Mapping[Node, Brief] | None = None) -> None:
         self.links = links
+        self.archived = {} if archived is None else archived
+        """The features of disposed teams, as they were last."""
         self.waits: dict[Node, list[Link]] = {}
         """For each waiter, its links that have not been dispatched."""
         self.held: dict[Node, Link] = {}

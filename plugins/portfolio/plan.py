@@ -61,6 +61,12 @@ class Plan(Model):
 
 def standing(graph: Graph, mirrors: Mirrors, link: Link) -> Standing:
     """Only a blocker that is seen to be done satisfies a link."""
+    node = graph.resolve(link.blocker)
+    if (last := graph.archived.get(node)) and link.blocker not in graph.held:
+        if last.board_state == "done":
+            return Standing("satisfied", "done", last)
+        if node.feature not in (mirrors.get(node.board) or {}):  # A new team on a shared board takes it over.
+            return Standing("dangling", last.board_state)
     if link.to_board not in mirrors:
         return Standing("dangling")
     if link.blocker in graph.held:
@@ -68,7 +74,7 @@ def standing(graph: Graph, mirrors: Mirrors, link: Link) -> Standing:
     features = mirrors[link.to_board]
     if features is None:
         return Standing("unknown")
-    feature = features.get(graph.resolve(link.blocker).feature)
+    feature = features.get(node.feature)
     if feature is None:
         return Standing("dangling")
     statuses: dict[str, Status] = {"done": "satisfied", "cancelled": "dangling"}
@@ -102,7 +108,7 @@ def make_plan(graph: Graph, mirrors: Mirrors) -> Plan:
     ready, blocked = [], []
     for waiter, links in graph.waits.items():
         own = _own_feature(graph, mirrors, waiter)
-        if own and own.finished:
+        if _is_finished(graph, mirrors, waiter):
             continue
         if blockers := _open_blockers(rows[id(link)] for link in links):
             blocked.append(BlockedWaiter(board=waiter.board, feature=waiter.feature, blockers=blockers))
@@ -117,7 +123,7 @@ def _own_feature(graph: Graph, mirrors: Mirrors, waiter: Node) -> Brief | None:
 
 def _is_finished(graph: Graph, mirrors: Mirrors, waiter: Node) -> bool:
     own = _own_feature(graph, mirrors, waiter)
-    return bool(own and own.finished)
+    return own.finished if own else waiter in graph.archived
 
 
 def _open_blockers(rows: Iterable[PlannedLink]) -> list[Blocker]:

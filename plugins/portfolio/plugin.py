@@ -13,6 +13,7 @@ from .follow import Follower
 from .link_store import LinkStore
 from .routes import routes
 from .settings import PortfolioSettings
+from .teams.wiring import register_teams
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,8 @@ def register(registry: Registry) -> None:
     boards, links = Boards(host, settings), LinkStore(host)
     autodispatcher = Autodispatcher(boards, links)
     board_tools = BoardTools(boards, Dispatcher(host))
-    fleet_tools = FleetTools(boards, links, Baselines(host.root / "portfolio_snapshots"), autodispatcher)
+    diffs = register_teams(registry, settings, boards, links, Baselines(host.root / "portfolio_snapshots"))
+    fleet_tools = FleetTools(boards, links, diffs, autodispatcher)
 
     async def open_links() -> None:
         """Tie the links to their boards' ids before any can be renamed."""
@@ -34,7 +36,7 @@ def register(registry: Registry) -> None:
     board_tools.register(registry)
     register_approval_tools(registry, boards, settings)
     fleet_tools.register(registry)
-    registry.register_routes(routes(board_tools, fleet_tools))
+    registry.register_routes(routes(host.fleet, board_tools, fleet_tools))
     registry.on_start(open_links)
     registry.on_stop(autodispatcher.close)
     if settings.follow:

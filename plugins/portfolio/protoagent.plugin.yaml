@@ -18,4 +18,5 @@ commands:
   diff: {run: "cli.reports:diff", help: Show what changed since the last diff.}
   link: {run: "cli.links:link", help: Make a feature wait for one on another board.}
   plan: {run: "cli.links:plan", help: Show the links and what they hold.}
+  teams: {run: "cli.teams:teams", help: "List the teams that were spun up on demand, start one, or dispose of some."}
   autodispatch: {run: "cli.links:autodispatch", help: Send held work whose blockers have all merged.}

@@ -2,17 +2,18 @@
 
 from aiohttp import web
 
-from protoagent.sdk import NoArguments, read_query, respond, validate
+from protoagent.sdk import Fleet, NoArguments, read_query, respond, validate
 
 from .board_tools import BoardTools, ReadArguments, SomeBoards
 from .fleet_tools import FleetTools
 
 
-def routes(board_tools: BoardTools, fleet_tools: FleetTools) -> list[web.RouteDef]:
+def routes(fleet: Fleet, board_tools: BoardTools, fleet_tools: FleetTools) -> list[web.RouteDef]:
     async def overview(request: web.Request) -> web.Response:
         rollup = (await fleet_tools.portfolio_rollup(read_query(request, SomeBoards))).model_dump()
+        spawned = {agent.name for agent in await fleet.agents() if agent.spawned}
         for row in rollup["boards"]:
-            row["reachable"] = "error" not in row
+            row["reachable"], row["spawned"] = "error" not in row, row["board"] in spawned
         return respond(rollup)
 
     async def board(request: web.Request) -> web.Response:

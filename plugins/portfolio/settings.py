@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from protoagent.sdk import Arguments, Seconds, Text
+from protoagent.sdk import Arguments, Seconds, Text, Word
 
 
 class PortfolioSettings(Arguments):
@@ -8,3 +8,6 @@ class PortfolioSettings(Arguments):
     dispatch_timeout_s: Seconds = Field(20, description="How long a board may take to answer a dispatch or a change.")
     follow: bool = Field(False, description="Send held work as soon as its last blocker merges.")
     team_template: Text = Field("", description="A config file to make spawned teams from.")
+    team_gateway_keys: dict[Word, Word] = Field(
+        {}, description="For a template's own gateway, by URL: the PM's environment variable that holds its key."
+    )

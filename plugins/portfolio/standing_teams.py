@@ -33,7 +33,7 @@ async def check_repo(path: Path) -> Path:
 
 async def name_teams(fleet: Fleet, repos: Sequence[Path]) -> dict[str, Path]:
     """A repo keeps the team that it had. A new one is named after its folder, with a number if that is taken."""
-    had = {repo_of(fleet, member.name): member.name for member in await fleet.members.all()}
+    had = {repo_of(fleet, member.name): member.name for member in await fleet.members.all() if not member.spawned}
     taken = {agent.name.lower() for agent in await fleet.agents()} | {"host"}
     named = {}
     for repo in dict.fromkeys(repos):

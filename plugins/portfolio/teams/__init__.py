@@ -1,0 +1,1 @@
+"""Teams on demand: spun up as local members, and disposed of into an archive."""

@@ -1,0 +1,166 @@
+"""From a spin-up's arguments to a team's config, checked before anything is created."""
+
+import asyncio
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field
+
+from protoagent.sdk import (
+    FILLED,
+    GATEWAY_KEY,
+    AgentName,
+    Arguments,
+    BadInput,
+    Model,
+    PeerError,
+    Registry,
+    Text,
+    TextList,
+    Word,
+    check_gateway,
+    listed,
+    merge,
+    validate,
+)
+
+from ...delegates.api import coder_config, why_cannot_start
+from ..settings import PortfolioSettings
+from ..standing_teams import check_repo
+from .records import OWN_BOARD, Team
+from .templates import fill, read_template, uses
+
+NO_CODER = "It has no coder, so it will build nothing; pass coder, or give the PM a delegate named coder."
+NO_GATEWAY = "It has no model gateway, so it will take typed dispatches only, as portfolio_dispatch sends."
+
+
+class SpinupArguments(Arguments):
+    name: AgentName
+    repo: Annotated[Text, FILLED] = Field(description="The absolute path of a git repository.")
+    template: Text = Field("", description="The absolute path of a config file. Default: portfolio.team_template.")
+    gate: Text = Field("", description="A shell command that must pass before a branch is offered.")
+    coder: Word = Field("", description="A delegate's name, a preset or a shell command.")
+    port: int = Field(0, ge=0, le=65535, description="Default: a free one.")
+    auto_dispose: bool = Field(True, description="Let portfolio_autodispose take it once its board is drained.")
+    shared_board: bool = Field(False, description="Use the repo's .beads, and not a board of its own.")
+    auto_merge: bool | None = Field(None, description="Merge each offer once the merged result passes the gate.")
+
+
+class _Section(Model):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    enabled: TextList | None = None
+    api_base: Word | None = None
+    coder: Word | None = None
+
+
+class _Delegate(Model):
+    name: Word
+    command: str | None = None
+    args: list[Any] | None = None
+    env: dict[str, Any] | None = None
+
+
+class _Template(Model):
+    """The keys that are read here. The team checks the rest as it starts."""
+
+    plugins: _Section | None = None
+    model: _Section | None = None
+    project_board: _Section | None = None
+    delegates: list[_Delegate] | None = None
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    config: dict[str, Any]
+    key_variable: str
+    inherits_gateway: bool
+
+    def team(self, args: SpinupArguments, request: str) -> Team:
+        board = self.config["project_board"]
+        lacks = {NO_CODER: not board["coder"], NO_GATEWAY: not self.config["model"]["api_base"]}
+        return Team(
+            name=args.name,
+            repo=board["repo"],
+            request=request,
+            auto_dispose=args.auto_dispose,
+            shared_board=args.shared_board,
+            inherits_gateway=self.inherits_gateway,
+            notes=[note for note, applies in lacks.items() if applies],
+        )
+
+
+class Blueprints:
+    def __init__(self, registry: Registry, settings: PortfolioSettings) -> None:
+        self._host = registry.host
+        self._keys = {url.rstrip("/"): variable for url, variable in settings.team_gateway_keys.items()}
+        template = settings.team_template
+        self._template = registry.config_path(template, "team_template") if template else None
+
+    @property
+    def gateway(self) -> dict[str, Any]:
+        return {"model": {"api_base": self._host.settings.model.api_base}}
+
+    async def draw(self, args: SpinupArguments) -> Blueprint:
+        """The team's config, once its repo, its coder and its gateway have been found to work."""
+        repo = await check_repo(_absolute(args.repo, "repo"))
+        path = _absolute(args.template, "template") if args.template else self._template
+        template = await asyncio.to_thread(read_template, path) if path else {}
+        config = fill(template, {"REPO": str(repo), "TEAM_NAME": args.name, "GATE": args.gate})
+        given = validate(_Template, config, f"The template {path}")
+        wraps_gate = uses((template.get("project_board") or {}).get("local_gate_cmd"), "GATE")
+        board = {
+            "repo": str(repo),
+            "db_path": str(repo / OWN_BOARD) if args.shared_board else OWN_BOARD,
+            **({"local_gate_cmd": args.gate} if args.gate and not wraps_gate else {}),
+            **({} if args.auto_merge is None else {"auto_merge": args.auto_merge}),
+        }
+        enabled = dict.fromkeys([*((given.plugins or _Section()).enabled or []), "project_board"])
+        config.pop("auth", None)
+        config = merge(config, {"plugins": {"enabled": list(enabled)}, "project_board": board})
+        coder = await self._coder(args.coder, (given.project_board or _Section()).coder, config.get("delegates") or [])
+        return await self._with_gateway(merge(config, coder), (given.model or _Section()).api_base or "")
+
+    async def _coder(self, asked: str, in_template: str | None, theirs: list[dict[str, Any]]) -> dict[str, Any]:
+        """A name is looked up in the template, then in the PM's delegates. Only `asked` may be a command."""
+        ours = self._host.config.section("delegates", list[dict[str, Any]], [])
+        known = {str(it["name"]).strip(): it for it in (*ours, *theirs)}
+        name = asked or in_template or "coder"
+        delegate = known.get(name) or (coder_config(asked) if asked else None)
+        if delegate is None:
+            if in_template:
+                raise BadInput(f"The template's coder, {name}, is not a delegate; they are: {listed(known)}.")
+            return {"delegates": theirs, "project_board": {"coder": ""}}
+        if problem := await asyncio.to_thread(why_cannot_start, delegate):
+            raise BadInput(problem, code="no_coder")
+        others = [it for it in theirs if it["name"] != delegate["name"]]
+        return {"delegates": [*others, delegate], "project_board": {"coder": delegate["name"]}}
+
+    async def _with_gateway(self, config: dict[str, Any], theirs: str) -> Blueprint:
+        """The PM's key goes to the PM's gateway. Any other gets only the key that the PM's own config gives it."""
+        ours = self._host.settings.model
+        inherits = theirs.rstrip("/") in ("", ours.api_base.rstrip("/"))
+        api_base = ours.api_base if inherits else theirs
+        key_variable = GATEWAY_KEY if inherits else self._keys.get(theirs.rstrip("/"), "")
+        try:
+            if api_base:
+                await check_gateway(api_base, key_variable)
+        except PeerError as error:
+            if error.code == "gateway_refused" and not key_variable:
+                mend = "as it is not the PM's; name its key's variable in portfolio.team_gateway_keys"
+                raise PeerError(f"{error.detail.rstrip('.')}, {mend}.", code=error.code) from None
+            raise
+        config = merge(merge({"model": {"name": ours.name}}, config), {"model": {"api_base": api_base}})
+        return Blueprint(config, key_variable, inherits)
+
+
+def _absolute(typed: str, what: str) -> Path:
+    try:
+        path = Path(typed).expanduser()
+        path = path if path.exists() else Path(typed.strip()).expanduser()
+    except (RuntimeError, OSError) as error:
+        raise BadInput(f"The {what} is not a usable path: {getattr(error, 'strerror', error)}.") from None
+    if not path.is_absolute():
+        raise BadInput(f"The {what} {path} is relative, and the PM does not share your folder; give its full path.")
+    return path

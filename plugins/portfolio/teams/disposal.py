@@ -1,0 +1,120 @@
+"""Disposing of a team.
+
+The team is stopped first and its board then read from disk, so a feature that it acknowledged at the last moment is
+seen, whoever sent it. Until the archive's board.json is written, a disposal can be called off. Every later step can
+be repeated.
+"""
+
+import asyncio
+import logging
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from protoagent.sdk import Conflict, Host, Model, ProtoagentError, StorageError, listed, omitted_if_empty, utc_now
+
+from ...project_board.api import StoredBoard, read_board
+from ..link_store import LinkStore
+from .archives import Archive, Archives
+from .last_changes import LastChanges
+from .records import Disposal, Records, Team
+from .worktrees import settle_worktrees
+
+log = logging.getLogger(__name__)
+
+
+class Kept(Conflict):
+    code = "team_kept"
+
+
+class Disposed(Model):
+    team: str
+    disposed: bool = True
+    archive: str
+    kept_worktrees: list[str] = omitted_if_empty(default_factory=list)
+
+
+class Disposer:
+    """The caller holds the team's turn."""
+
+    def __init__(
+        self, host: Host, records: Records, links: LinkStore, archives: Archives, last_changes: LastChanges
+    ) -> None:
+        self._members = host.fleet.members
+        self._records = records
+        self._links = links
+        self._archives = archives
+        self._last_changes = last_changes
+
+    async def read(self, team: Team) -> StoredBoard:
+        workspace = self._members.workspace(team.name)
+        return await asyncio.to_thread(read_board, workspace, self._records.board_folder(team))
+
+    async def check(self, team: Team, how: Disposal) -> StoredBoard:
+        """The board on disk, or `Kept` with the reason why the team must stay."""
+        if how == "forced":
+            return await self.read(team)
+        # Links first: work that is released in between is then seen as held, or as a feature, or as both.
+        held = [it.feature for it in (await self._links.read()).held if it.board == team.name]
+        board = await self.read(team)
+        if board.problem:
+            raise Kept(f"Its board cannot be read: {board.problem}", code="board_unreadable")
+        if unfinished := [it.id for it in board.features if not it.finished]:
+            raise Kept(f"It has open work: {listed(unfinished, 5)}.", code="open_work")
+        if held:
+            raise Kept(f"Held work is aimed at it: {listed(held, 5)}.", code="held_work")
+        if how == "if_drained" and not board.features:
+            raise Kept("It has no features yet.", code="no_features")
+        return board
+
+    async def dispose(self, team: Team, how: Disposal) -> Disposed:
+        self._links.closed.add(team.name)
+        try:
+            if not self._archives.has(team.id):
+                team = await self._records.save(team, disposal=how)
+                await self._archive_or_resume(team, how)
+            return await self._finish(team)
+        except OSError as error:
+            raise StorageError(f"{team.name} could not be archived: {error}; mend that and try again.") from None
+        finally:
+            if not self._archives.has(team.id) or not await self._records.find(team.name):
+                self._links.closed.discard(team.name)
+
+    async def _archive_or_resume(self, team: Team, how: Disposal) -> None:
+        try:
+            await self._stop(team)
+            board = await self.check(team, how)
+            folder = self._archives.folder(team.id)
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            if board.file.is_file():
+                await asyncio.to_thread(shutil.copyfile, board.file, folder / "issues.jsonl")
+            archive = Archive(team=team.name, repo=team.repo, disposed=utc_now(), features=board.features)
+            await self._archives.add(team.id, archive)
+        except (ProtoagentError, OSError):
+            if not self._archives.has(team.id):
+                self._links.closed.discard(team.name)
+                with suppress(ProtoagentError):  # The supervisor goes on trying.
+                    await self._members.start(team.id)
+                await self._records.save(team, disposal=None)
+            raise
+
+    async def _stop(self, team: Team) -> None:
+        await self._members.stop(team.name)
+        if self._members.is_alive(team.name):
+            raise Kept(f"A process that could not be stopped holds {self._members.workspace(team.name)}.")
+
+    async def _finish(self, team: Team) -> Disposed:
+        folder = self._archives.folder(team.id)
+        if not team.shared_board:
+            await self._last_changes.owe_every_reader(team.id)
+        # The name stays taken until the workspace has moved. After that, neither is this team's to touch.
+        if any(member.id == team.id for member in await self._members.all()):
+            await self._stop(team)
+            with suppress(FileNotFoundError):
+                self._members.workspace(team.name).rename(folder / "workspace")
+            await self._members.remove(team.id, spawned=True)
+        features = self._archives.by_id.get(team.id, Archive()).features
+        kept = await settle_worktrees(folder / "workspace", Path(team.repo), features)
+        await self._records.drop(team)
+        log.info("%s is archived in %s (worktrees kept: %s).", team.name, folder, listed(map(str, kept)))
+        return Disposed(team=team.name, archive=str(folder), kept_worktrees=list(map(str, kept)))

@@ -1,0 +1,62 @@
+"""portfolio_teams.json. Each step is recorded before it is taken, so a restart can finish it or take it back."""
+
+import asyncio
+from pathlib import Path
+from typing import Literal
+from weakref import WeakValueDictionary
+
+from protoagent.sdk import Document, Host, JsonFile, Model
+
+FILE = "portfolio_teams.json"
+OWN_BOARD = ".beads"
+
+Disposal = Literal["if_drained", "if_idle", "forced"]
+
+
+class Team(Model):
+    name: str
+    repo: str
+    request: str
+    """A digest of the arguments, which tells a repeated spin-up from another one under the same name."""
+    auto_dispose: bool
+    shared_board: bool
+    inherits_gateway: bool
+    notes: list[str] = []
+    id: str = ""
+    """The member's id. Empty until spin-up has finished."""
+    disposal: Disposal | None = None
+    """Set while it is being disposed of."""
+
+
+class TeamList(Document):
+    teams: list[Team] = []
+
+
+class Records:
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._file = JsonFile(host.root / FILE, TeamList)
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    def turn(self, name: str) -> asyncio.Lock:
+        """Held for the whole of a spin-up or a disposal."""
+        return self._locks.setdefault(name.lower(), asyncio.Lock())
+
+    async def all(self) -> list[Team]:
+        return list((await self._file.read()).teams)
+
+    async def find(self, name: str) -> Team | None:
+        return next((team for team in await self.all() if team.name.lower() == name.lower()), None)
+
+    async def save(self, team: Team, **changes: object) -> Team:
+        team = team.model_copy(update=changes)
+        async with self._file.edit() as stored:
+            stored.teams = list({**{it.name: it for it in stored.teams}, team.name: team}.values())
+        return team
+
+    async def drop(self, team: Team) -> None:
+        async with self._file.edit() as stored:
+            stored.teams = [it for it in stored.teams if it.name != team.name]
+
+    def board_folder(self, team: Team) -> Path:
+        return (Path(team.repo) if team.shared_board else self._host.fleet.members.workspace(team.name)) / OWN_BOARD

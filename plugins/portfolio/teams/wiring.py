@@ -1,0 +1,25 @@
+from protoagent.sdk import Registry
+
+from ..baselines import Baselines
+from ..boards import Boards
+from ..link_store import LinkStore
+from ..settings import PortfolioSettings
+from .archives import Archives
+from .blueprint import Blueprints
+from .disposal import Disposer
+from .last_changes import LastChanges
+from .records import Records
+from .tools import TeamTools
+
+
+def register_teams(
+    registry: Registry, settings: PortfolioSettings, boards: Boards, links: LinkStore, baselines: Baselines
+) -> LastChanges:
+    host = registry.host
+    records, archives = Records(host), Archives(host.root)
+    links.archived = archives.features
+    last_changes = LastChanges(host.root / "portfolio_snapshots", boards, baselines, archives)
+    disposer = Disposer(host, records, links, archives, last_changes)
+    registry.on_start(archives.load)
+    TeamTools(host, boards, records, Blueprints(registry, settings), disposer).register(registry)
+    return last_changes
