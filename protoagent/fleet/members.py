@@ -128,15 +128,16 @@ class Members:
         life = self._lives[name]
         life.wanted = False
         async with life.lock:
+            seen: set[psutil.Process] = set()  # A daemon gives up its lock a little before it exits.
             for number in (signal.SIGTERM, signal.SIGKILL):
-                deadline, told = time.monotonic() + STOP_TIMEOUT_S, set[int]()
-                while self.is_alive(name) and time.monotonic() < deadline:
+                deadline, told = time.monotonic() + STOP_TIMEOUT_S, set[psutil.Process]()
+                while (self.is_alive(name) or any(map(_runs, seen))) and time.monotonic() < deadline:
                     # Asked again each time: one that an earlier PM launched may not have said where it is yet.
-                    for process in self._processes(name):
-                        if process.pid not in told:
-                            told.add(process.pid)
-                            with suppress(psutil.Error):
-                                process.send_signal(number)
+                    seen.update(self._processes(name))
+                    for process in seen - told:
+                        with suppress(psutil.Error):
+                            process.send_signal(number)
+                    told |= seen
                     await asyncio.sleep(0.02)
             self._set_address(name, None)
 
@@ -234,3 +235,9 @@ class Members:
     def _last_words(self, name: str) -> str:
         lines = self._log_file(name).read_text(errors="replace").strip().splitlines()
         return redact(lines[-1]) if lines else "it printed nothing."
+
+
+def _runs(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
