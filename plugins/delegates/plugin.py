@@ -27,8 +27,7 @@ class Delegated(Model):
 
 def register(registry: Registry) -> None:
     by_name: dict[str, Delegate] = {}
-    shape: Any = list[Annotated[DelegateSettings, PlainValidator(_by_type)]]
-    for index, settings in enumerate(registry.config(shape, default=[])):
+    for index, settings in enumerate(registry.config(SECTION, default=[])):
         if settings.name in by_name:
             raise registry.config_error(f"repeats {settings.name}; each delegate needs its own", index, "name")
         by_name[settings.name] = _build(registry, index, settings)
@@ -56,6 +55,9 @@ def _by_type(given: Any) -> DelegateSettings:
     if kind not in TYPES:
         raise ValueError(f"needs a type, one of: {listed(TYPES)}")
     return TYPES[kind].model_validate(given)
+
+
+SECTION: Any = list[Annotated[DelegateSettings, PlainValidator(_by_type)]]
 
 
 def _build(registry: Registry, index: int, settings: DelegateSettings) -> Delegate:

@@ -1,3 +1,4 @@
 id: delegates
 version: 0.1.0
 description: Hands work to other programs and agents.
+checks: "doctor:checks"

@@ -1,6 +1,7 @@
 id: portfolio
 version: 0.1.0
 description: "The PM: dispatches to many team boards, rolls them up, and holds work until its blockers merge."
+checks: "doctor:checks"
 requires: [delegates]
 commands:
   up: {run: "cli.up:up", help: Run a PM and one standing team per repo.}

@@ -33,6 +33,7 @@ from .templates import fill, read_template, uses
 
 NO_CODER = "It has no coder, so it will build nothing; pass coder, or give the PM a delegate named coder."
 NO_GATEWAY = "It has no model gateway, so it will take typed dispatches only, as portfolio_dispatch sends."
+NO_MODEL = "Its gateway answers, but with no model.name it will take typed dispatches only."
 
 
 class SpinupArguments(Arguments):
@@ -78,8 +79,12 @@ class Blueprint:
     inherits_gateway: bool
 
     def team(self, args: SpinupArguments, request: str) -> Team:
-        board = self.config["project_board"]
-        lacks = {NO_CODER: not board["coder"], NO_GATEWAY: not self.config["model"]["api_base"]}
+        board, model = self.config["project_board"], self.config["model"]
+        lacks = {
+            NO_CODER: not board["coder"],
+            NO_GATEWAY: not model["api_base"],
+            NO_MODEL: model["api_base"] and not model["name"],
+        }
         return Team(
             name=args.name,
             repo=board["repo"],
@@ -140,9 +145,10 @@ class Blueprints:
     async def _with_gateway(self, config: dict[str, Any], theirs: str) -> Blueprint:
         """The PM's key goes to the PM's gateway. Any other gets only the key that the PM's own config gives it."""
         ours = self._host.settings.model
-        inherits = theirs.rstrip("/") in ("", ours.api_base.rstrip("/"))
+        theirs = theirs.rstrip("/").removesuffix("/chat/completions")
+        inherits = theirs in ("", ours.api_base)
         api_base = ours.api_base if inherits else theirs
-        key_variable = GATEWAY_KEY if inherits else self._keys.get(theirs.rstrip("/"), "")
+        key_variable = GATEWAY_KEY if inherits else self._keys.get(theirs, "")
         try:
             if api_base:
                 await check_gateway(api_base, key_variable)

@@ -35,7 +35,7 @@ def assert_nothing_is_left(pm, name):
 def test_spin_up_dispatch_and_autodispose_with_the_pms_coder_and_gateway(daemons, repo, server, tmp_path):
     gateway = server(gateway_with(KEY))
     (tmp_path / "box").mkdir()
-    (tmp_path / "box/host-config.yaml").write_text(f"model: {{api_base: {gateway.url}/v1}}")
+    (tmp_path / "box/host-config.yaml").write_text(f"model: {{api_base: {gateway.url}/v1, name: m}}")
     coder = {"name": "coder", "type": "command", "command": "sh", "args": ["-c", BUILDS]}
     env = {"OPENAI_API_KEY": KEY, "PROTOAGENT_BOX_ROOT": str(tmp_path / "box")}
     pm = daemons.pm(config={"delegates": [coder]}, env=env)

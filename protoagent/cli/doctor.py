@@ -1,0 +1,36 @@
+import asyncio
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from protoagent.cli.client import TokenOption, UrlOption
+from protoagent.cli.output import print_json, print_table
+from protoagent.doctor.examine import examine
+from protoagent.doctor.findings import Finding
+from protoagent.errors import ProtoagentError
+from protoagent.paths import instance_root
+from protoagent.redaction import redact
+from protoagent.text import listed
+
+
+def doctor(
+    config: Annotated[Path | None, typer.Option(help="A config file, in place of the instance's config.yaml.")] = None,
+    url: UrlOption = None,
+    token: TokenOption = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
+) -> None:
+    """It needs no daemon, runs neither coder nor gate, and exits with status 1 if a check fails."""
+
+    async def collect() -> list[Finding]:
+        return [replace(it, detail=redact(it.detail)) async for it in examine(instance_root(), config, url, token)]
+
+    findings = asyncio.run(collect())
+    failed = [it.check for it in findings if it.status == "failed"]
+    if as_json:
+        print_json({"ok": not failed, "findings": list(map(asdict, findings))})
+    else:
+        print_table(["status", "check", "detail"], ((it.status, it.check, it.detail) for it in findings))
+    if failed:
+        raise ProtoagentError(f"These need mending, as described above: {listed(failed)}.")

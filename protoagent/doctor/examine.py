@@ -1,0 +1,131 @@
+"""The host's own checks, and running those of the plugins. Nothing here changes the set-up."""
+
+import logging
+import os
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import httpx
+
+from protoagent.cli.client import Client
+from protoagent.config import load_config
+from protoagent.doctor.findings import Examination, Finding
+from protoagent.doctor.gateway import check_gateway
+from protoagent.errors import BadInput, ProtoagentError, StorageError
+from protoagent.fleet.fleet import Fleet
+from protoagent.git import Git
+from protoagent.instance import running_daemon
+from protoagent.plugins.catalog import Catalog
+from protoagent.plugins.loading import load_order
+from protoagent.plugins.manifest import Manifest
+from protoagent.server.auth import check_bind
+from protoagent.settings import GATEWAY_KEY
+
+log = logging.getLogger(__name__)
+
+DAEMON_TIMEOUT_S = 30
+
+
+async def examine(root: Path, file: Path | None, url: str | None, token: str | None) -> AsyncIterator[Finding]:
+    yield await Finding.of("git", _git_version())
+    yield (usable := await Finding.of("instance root", _usable_root(root)))
+    if usable.status == "failed":
+        return
+    try:
+        subject = Examination(root, load_config(root, file))
+        check_bind(subject.config.settings)
+    except ProtoagentError as error:
+        yield Finding("config", "failed", error.detail)
+        return
+    finding, daemon, loaded = _find_daemon(subject, url, token)
+    yield finding
+    async for finding in _examine_instance(replace(subject, daemon=daemon), GATEWAY_KEY, loaded):
+        yield finding
+    async for finding in _examine_members(root):
+        yield finding
+
+
+async def _git_version() -> str:
+    git = Git(Path("/"))
+    await git.check_version()
+    return await git.run("version")
+
+
+async def _usable_root(root: Path) -> str:
+    nearest = next(folder for folder in (root, *root.parents) if os.path.lexists(folder))
+    if not (nearest.is_dir() and os.access(nearest, os.R_OK | os.W_OK | os.X_OK)):
+        raise StorageError(f"{nearest} is not a folder that you can write in; set PROTOAGENT_HOME to one that is.")
+    return str(root) if nearest == root else f"{root} will be made at the first start."
+
+
+def _find_daemon(subject: Examination, url: str | None, token: str | None) -> tuple[Finding, Client | None, list[str]]:
+    """The finding, the daemon if it answers, and the plugins that it has loaded."""
+    if not (url := url or os.environ.get("PROTOAGENT_URL")):
+        if (address := running_daemon(subject.root)) is None:
+            return Finding("daemon", "note", "None is running; `protoagent up` or `serve` starts one."), None, []
+        url, token = address.url, subject.config.settings.auth.token if token is None else token
+    try:
+        daemon = Client(url, token)
+        daemon.http.timeout = httpx.Timeout(DAEMON_TIMEOUT_S)
+        plugins = daemon.request("GET", "/api/plugins").get("plugins", [])
+    except ProtoagentError as error:
+        return Finding("daemon", "failed", error.detail), None, []
+    return Finding("daemon", "ok", f"It answers at {daemon.url}."), daemon, [it["id"] for it in plugins if it["loaded"]]
+
+
+async def _examine_members(root: Path) -> AsyncIterator[Finding]:
+    fleet = Fleet(root)
+    try:
+        await fleet.agents()
+    except ProtoagentError as error:
+        yield Finding("fleet", "failed", error.detail)
+        return
+    for member in await fleet.members.all():
+        workspace = fleet.members.workspace(member.name)
+        try:
+            async for it in _examine_instance(Examination(workspace, load_config(workspace)), member.key_variable, ()):
+                yield replace(it, check=f"{member.name}: {it.check}")
+        except ProtoagentError as error:
+            yield Finding(f"{member.name}: config", "failed", error.detail)
+
+
+async def _examine_instance(subject: Examination, key_variable: str, loaded: Sequence[str]) -> AsyncIterator[Finding]:
+    try:
+        plugins = await _plugins(subject, loaded)
+    except ProtoagentError as error:
+        yield Finding("config", "failed", error.detail)
+        return
+    files = [it.source for it in subject.config.layers if it.folder and it.values]
+    yield Finding("config", "ok", " and ".join(files) or "There is no config file, so the defaults apply.")
+    model = subject.config.settings.model
+    if model.api_base:
+        yield await Finding.of("gateway", check_gateway(model.api_base, key_variable))
+        if not model.name:
+            yield Finding("model", "note", "There are no model turns until model.name is set.")
+    for manifest in plugins:
+        async for finding in _plugin_findings(manifest, subject):
+            yield finding
+
+
+async def _plugins(subject: Examination, loaded: Sequence[str]) -> list[Manifest]:
+    catalog = Catalog(subject.root, subject.config)
+    manifests, wanted = await catalog.manifests(), await catalog.wanted()
+    if problems := [catalog.errors[it] for it in wanted if it in catalog.errors]:
+        raise BadInput(problems[0])
+    subject.config.check_sections([*catalog.errors, *(it.config_section for it in manifests.values())])
+    return load_order(subject.config, manifests, [*wanted, *(it for it in loaded if it in manifests)])
+
+
+async def _plugin_findings(manifest: Manifest, subject: Examination) -> AsyncIterator[Finding]:
+    if not manifest.checks:
+        return
+    module, _, function = manifest.checks.partition(":")
+    try:
+        async for finding in getattr(manifest.load(module), function)(subject):
+            yield finding
+    except ProtoagentError as error:
+        yield Finding(manifest.id, "failed", error.detail)
+    except Exception as error:
+        log.debug("The checks of %s failed here:", manifest.id, exc_info=True)
+        yield Finding(manifest.id, "failed", f"Its checks broke ({error!r}); mend or disable the plugin.")
