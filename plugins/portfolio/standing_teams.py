@@ -57,8 +57,10 @@ async def set_up_team(fleet: Fleet, name: str, repo: Path, options: TeamOptions)
     board: dict[str, Any] = {"repo": str(repo), "local_gate_cmd": options.gate, "auto_merge": options.auto_merge}
     config: dict[str, Any] = {"project_board": board}
     if options.coder is not None:
-        others = [it for it in fleet.members.read_config(name).get("delegates") or [] if it.get("name") != "coder"]
-        config["delegates"] = [*others, coder_delegate(options.coder)] if options.coder else others
+        had = fleet.members.read_config(name).get("delegates") or []
+        others = [it for it in had if it.get("name") != "coder"]
+        earlier = next((it for it in had if it.get("name") == "coder"), None)
+        config["delegates"] = [*others, coder_delegate(options.coder, earlier)] if options.coder else others
         board["coder"] = "coder" if options.coder else ""
     if name not in {member.name for member in await fleet.members.all()}:
         await fleet.add_member(name, {"plugins": {"enabled": ["project_board"]}, **config})
@@ -66,8 +68,13 @@ async def set_up_team(fleet: Fleet, name: str, repo: Path, options: TeamOptions)
         await fleet.members.stop(name)  # It may have outlived the last PM, with its old config.
 
 
-def coder_delegate(name_or_command: str) -> dict[str, Any]:
+def coder_delegate(name_or_command: str, earlier: dict[str, Any] | None = None) -> dict[str, Any]:
+    """The same coder keeps what a person added to its entry, and another agent keeps the permission policy."""
     delegate = coder_config(name_or_command)
+    if earlier and all(earlier.get(key) == value for key, value in delegate.items()):
+        delegate = earlier
+    elif earlier and "permissions" in earlier and delegate["type"] == "acp":
+        delegate["permissions"] = earlier["permissions"]
     if missing := why_cannot_start(delegate):
         raise BadInput(missing, code="no_coder")
     return delegate

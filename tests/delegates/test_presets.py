@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 from protoagent_plugins.delegates.api import coder_config, installed_presets, why_cannot_start
+from protoagent_plugins.portfolio.standing_teams import coder_delegate
 from tests.support.acp_agent import acp_coder
 from tests.support.daemons import run_cli
 from tests.support.repos import make_repo
@@ -83,3 +84,10 @@ def test_up_takes_a_coder_by_name_and_says_which_it_found(daemons, env, tmp_path
     eventually(lambda: pm.call("portfolio_rollup")["totals"].get("done"), explain=lambda: pm.log)
     assert (repo / "seen.txt").read_text() == "ANTHROPIC_API_KEY\n"
     assert "--coder NAME: claude, codex, gemini, opencode." in pm.log
+
+
+def test_running_up_again_keeps_the_permission_policy(monkeypatch, env):
+    monkeypatch.setenv("PATH", env["PATH"])
+    edited = {**coder_config("claude"), "permissions": "ask", "env_passthrough": ["HTTPS_PROXY"]}
+    assert coder_delegate("claude", edited) == edited
+    assert coder_delegate("codex", edited) == {**coder_config("codex"), "permissions": "ask"}
