@@ -109,7 +109,9 @@ class Autodispatcher:
         def still_wanted() -> bool:
             return self._links.latest.waits.get(waiter) == graph.waits[waiter]
 
-        result = await find_board(known, waiter.board).dispatch(_request(graph, mirrors, waiter), still_wanted)
+        result = await find_board(known, waiter.board).dispatch(
+            _request(graph, mirrors, waiter), still_wanted, unattended=confirm
+        )
         if result is None:
             return None
         await self._links.record_dispatch(held.key, result.feature.id)

@@ -3,17 +3,18 @@
 import asyncio
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError
 
-from protoagent.sdk import Agent, BadInput, NotFound, PeerError, Peers, Signal, redact, shorten
+from protoagent.sdk import Agent, BadInput, Model, NotFound, PeerError, Peers, Signal, redact, shorten
 
 from ..delegates.api import send_message
-from ..project_board.api import CREATE_FEATURE, ROUTES, Brief, Changes, Created, CreateFeature
+from ..project_board.api import CREATE_FEATURE, ROUTES, Brief, Changes, Created, CreateFeature, dispatch_text
 from .settings import PortfolioSettings
+from .text_dispatch import TextDispatcher
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +24,14 @@ LONG_POLL_S = 50  # Under the 60 s at which proxies commonly drop a quiet reques
 LONGEST_RETRY_S = 10
 
 
+class _Whole(Model):
+    features: list[Brief]
+
+
 class BoardClient:
-    def __init__(self, agent: Agent, peers: Peers, settings: PortfolioSettings, changed: Signal) -> None:
+    def __init__(
+        self, agent: Agent, peers: Peers, settings: PortfolioSettings, changed: Signal, in_text: TextDispatcher
+    ) -> None:
         self.agent = agent
         self.features: dict[str, Brief] = {}
         """The board as last read. While `error` is set it may be out of date, and nothing is decided from it."""
@@ -35,6 +42,10 @@ class BoardClient:
         self._peers = peers
         self._settings = settings
         self._changed = changed
+        self._in_text = in_text
+        self._text_only: bool | None = None
+        """The board has only /features, and its team takes only text. None until a read has shown which."""
+        self._error_code = ""
         self._cursor = ""
         self._down = False
         self._reading = asyncio.Lock()
@@ -54,7 +65,7 @@ class BoardClient:
                 return
             started = time.monotonic()
             try:
-                self._apply(await self._changes(self._cursor, wait_s=0))
+                self._apply(await self._read())
                 self._good_for = started
             except PeerError as error:
                 self._fail(error)
@@ -68,6 +79,10 @@ class BoardClient:
             if self.error:
                 await asyncio.sleep(min(0.25 * 2**failures, LONGEST_RETRY_S))
                 failures = min(failures + 1, 10)
+                await self.sync()
+                continue
+            if self._text_only:
+                await asyncio.sleep(self._settings.poll_interval_s)
                 await self.sync()
                 continue
             failures, cursor, started = 0, self._cursor, time.monotonic()
@@ -84,7 +99,9 @@ class BoardClient:
             if changes is None:
                 await self.sync()
 
-    async def dispatch(self, request: CreateFeature, still_wanted: Callable[[], bool] = lambda: True) -> Created | None:
+    async def dispatch(
+        self, request: CreateFeature, still_wanted: Callable[[], bool] = lambda: True, *, unattended: bool = False
+    ) -> Created | None:
         """Send one feature. Sends go one at a time, so they arrive in order; `still_wanted` is asked at the turn."""
         queued = time.monotonic()
         async with self._sending:
@@ -93,6 +110,8 @@ class BoardClient:
             if not still_wanted():
                 return None
             try:
+                if await self._takes_only_text():
+                    return await self._in_text.send(self, request, unattended=unattended)
                 return await self._send(request)
             except PeerError as error:
                 if error.code == "peer_timeout":
@@ -109,6 +128,42 @@ class BoardClient:
             if error.peer_status in (400, 409):
                 raise BadInput(error.detail, code=error.code) from None
             raise
+
+    async def fresh_features(self) -> Mapping[str, Brief]:
+        await self.sync()
+        if self.error:
+            raise PeerError(self.error, code=self._error_code)
+        return self.features
+
+    async def say(self, text: str) -> str:
+        timeout_s = self._settings.text_dispatch_timeout_s
+        return (await send_message(self._peers, self._running(), text, timeout_s=timeout_s)).text
+
+    async def _takes_only_text(self) -> bool:
+        """A keyed send to a team that knows no keys could make the feature twice, so the kind must be known first."""
+        if self._text_only is None or (self._text_only and self.error):
+            await self.sync()
+            if self.error and self._error_code not in ("no_board", "peer_nonsense"):
+                raise PeerError(self.error, code=self._error_code)
+        return bool(self._text_only)
+
+    async def _read(self) -> Changes:
+        if not self._text_only or self.error:  # After an outage it may be another program that answers.
+            try:
+                changes = await self._changes(self._cursor, wait_s=0)
+            except PeerError as error:
+                if error.code != "no_board":
+                    raise
+            else:
+                self._text_only = False
+                return changes
+        whole = await self._request(
+            "GET", "/features?include_archived=true", _Whole, None, self._settings.read_timeout_s
+        )
+        self._text_only = True
+        changed = [feature for feature in whole.features if self.features.get(feature.id) != feature]
+        removed = self.features.keys() - {feature.id for feature in whole.features}
+        return Changes(cursor="", reset=False, features=changed, removed=list(removed))
 
     async def _send(self, request: CreateFeature) -> Created:
         data = {"skill": CREATE_FEATURE, **request.model_dump()}
@@ -158,7 +213,7 @@ class BoardClient:
             self._changed.notify()
 
     def _fail(self, error: PeerError) -> None:
-        self.error = redact(error.detail)
+        self.error, self._error_code = redact(error.detail), error.code
         if not self._down:
             log.warning("%s", self.error)
             self._down = True
@@ -168,16 +223,3 @@ class BoardClient:
 def feature_path(feature_id: str, action: str = "") -> str:
     segment = quote(feature_id, safe="") if feature_id.strip(".") else "%2E" * len(feature_id)
     return f"/features/{segment}/{action}".rstrip("/")
-
-
-def dispatch_text(request: CreateFeature) -> str:
-    """The request in words, for a team whose model reads it. The data part is what counts for any other."""
-    lines = [
-        "Put this feature on your project_board: call board_create_feature, then board_mark_ready.",
-        f"Title: {request.title}",
-        f"Spec: {request.spec}",
-        request.acceptance_criteria and f"Acceptance criteria: {request.acceptance_criteria}",
-        request.files_to_modify and f"Files to modify: {', '.join(request.files_to_modify)}",
-        "Report the new feature's id and state.",
-    ]
-    return "\n".join(line for line in lines if line)

@@ -13,7 +13,6 @@ from protoagent.sdk import (
     BadInput,
     Model,
     NoArguments,
-    PeerError,
     ProtoagentError,
     Registry,
     TextList,
@@ -164,10 +163,7 @@ class BoardTools:
         """List one board's features, unfinished first and then by priority, a page at a time."""
         after = _read_cursor(args.cursor) if args.cursor else None
         board = await self._boards.get(args.board)
-        await board.sync()
-        if board.error:
-            raise PeerError(board.error)
-        matching = [it for it in board.features.values() if args.state in ("", it.board_state)]
+        matching = [it for it in (await board.fresh_features()).values() if args.state in ("", it.board_state)]
         page = heapq.nsmallest(args.limit + 1, (it for it in matching if not after or _place(it) > after), key=_place)
         return BoardPage(
             board=board.name,

@@ -8,6 +8,7 @@ from protoagent.sdk import Host, NotFound, Signal, listed, shorten
 from .board_client import BoardClient
 from .plan import Mirrors
 from .settings import PortfolioSettings
+from .text_dispatch import TextDispatcher
 
 
 class Boards:
@@ -16,13 +17,16 @@ class Boards:
         """Sent when a mirror changes, and when a board goes down or comes back."""
         self._host = host
         self._settings = settings
+        self._in_text = TextDispatcher(host.root / "portfolio_text_dispatches.json", settings)
         self._clients: dict[str, BoardClient] = {}
 
     async def all(self) -> dict[str, BoardClient]:
         """By name. A client lasts as long as its agent's id, through any rename."""
         clients = {}
         for agent in await self._host.fleet.agents():
-            client = self._clients.get(agent.id) or BoardClient(agent, self._host.peers, self._settings, self.changed)
+            client = self._clients.get(agent.id) or BoardClient(
+                agent, self._host.peers, self._settings, self.changed, self._in_text
+            )
             client.agent = agent
             clients[agent.id] = client
         self._clients = clients

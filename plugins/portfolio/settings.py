@@ -6,6 +6,13 @@ from protoagent.sdk import Arguments, Seconds, Text, Word
 class PortfolioSettings(Arguments):
     read_timeout_s: Seconds = Field(5, description="How long a board may take to answer a read.")
     dispatch_timeout_s: Seconds = Field(20, description="How long a board may take to answer a dispatch or a change.")
+    poll_interval_s: Seconds = Field(
+        10, description="Under follow, how often to read a board that has no changes route."
+    )
+    text_dispatch_timeout_s: Seconds = Field(300, description="How long such a team's model may take over a dispatch.")
+    text_dispatch_grace_s: Seconds = Field(
+        20, description="How long to watch its board before repeating a cut-off one."
+    )
     follow: bool = Field(False, description="Send held work as soon as its last blocker merges.")
     team_template: Text = Field("", description="A config file to make spawned teams from.")
     team_gateway_keys: dict[Word, Word] = Field(

@@ -1,5 +1,6 @@
 """What other plugins may use. None of it needs this plugin to be enabled."""
 
+from .dispatch_text import dispatch_text
 from .on_disk import StoredBoard, read_board
 from .summary import Highlight, Summary, summarize
 from .wire import (
@@ -48,6 +49,7 @@ __all__ = [
     "Summary",
     "Title",
     "Work",
+    "dispatch_text",
     "fold_title",
     "read_board",
     "summarize",

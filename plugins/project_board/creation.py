@@ -64,14 +64,22 @@ class EpicRef(Model):
 
 
 def create_feature(
-    draft: Draft, new: NewFeature, *, key: str = "", reuse_open: bool = False, ready: bool = False
+    draft: Draft,
+    new: NewFeature,
+    *,
+    key: str = "",
+    reuse_open: bool = False,
+    reuse_same_spec: bool = False,
+    ready: bool = False,
 ) -> Made:
     """The key goes into the same line as the feature, so neither is ever stored without the other."""
     if key and (known := draft.keyed(digest(key))):
         return Made(known, created=False, on_board=known.id in draft.rows)
     twins = draft.titled(hash(fold_title(new.title)))
     unfinished = [row for row in twins if row.is_feature and row.buildable and not row.closed]
-    if reuse_open and unfinished:
+    if reuse_same_spec:
+        unfinished = [row for row in unfinished if row.record().get("description") == new.spec]
+    if unfinished and (reuse_open or reuse_same_spec):
         with draft.edit(unfinished[0].id) as issue:
             _add_key(issue, key)
         return Made(draft.feature(unfinished[0].id), created=False)

@@ -1,8 +1,7 @@
 import logging
 from pathlib import Path
-from typing import Any
 
-from protoagent.sdk import BadInput, Registry, Skill, SkillReply, listed, utc_now, validate
+from protoagent.sdk import BadInput, Registry, listed, utc_now
 
 from ..delegates.api import Delegate, Delegates
 from ..forges.api import Forges, open_repository
@@ -19,8 +18,8 @@ from .on_disk import data_folder
 from .routes import BoardRoutes
 from .service import BoardService
 from .settings import BoardSettings
+from .skills import register_skills
 from .tools import BoardTools
-from .wire import CREATE_FEATURE, CreateFeature
 
 log = logging.getLogger(__name__)
 
@@ -40,17 +39,11 @@ async def register(registry: Registry) -> None:
     loop = await _open_loop(registry, settings, repo, data, board, ledger, logs)
     service = BoardService(board, ledger, logs, loop)
 
-    async def create_feature(data: dict[str, Any]) -> SkillReply:
-        known = {key: value for key, value in data.items() if key in CreateFeature.model_fields}  # A newer PM's.
-        result = await service.dispatch(validate(CreateFeature, known, "Bad dispatch"))
-        verb = "Created" if result.created else "Already have"
-        return SkillReply(f"{verb} {result.feature.id}, which is {result.feature.state}.", result.model_dump())
-
     async def close() -> None:
         journal.close()
         ledger.close()
 
-    registry.register_skill(Skill(CREATE_FEATURE, "Create and ready a feature, once for each key.", create_feature))
+    register_skills(registry, service)
     registry.register_routes(BoardRoutes(host, service).table())
     BoardTools(service).register(registry)
     registry.open_to_pm()

@@ -84,11 +84,13 @@ class BoardService:
         view = await self.board.read()
         return self.whole(view, view.rows.get(feature_id) or view.feature(feature_id))
 
-    async def dispatch(self, request: CreateFeature) -> Created:
+    async def dispatch(self, request: CreateFeature, *, reuse_same_spec: bool = False) -> Created:
         """Create and ready a feature in one write."""
         new = NewFeature.model_construct(**request.model_dump(exclude={"key", "reuse_open"}))
         made = await self.board.write(
-            lambda draft: create_feature(draft, new, key=request.key, reuse_open=request.reuse_open, ready=True)
+            lambda draft: create_feature(
+                draft, new, key=request.key, reuse_open=request.reuse_open, reuse_same_spec=reuse_same_spec, ready=True
+            )
         )
         return created(made)
 

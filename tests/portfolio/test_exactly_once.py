@@ -102,6 +102,7 @@ def test_no_answer_short_of_a_feature_counts_and_each_retry_has_the_same_key(dae
     pm = daemons.pm(api, web, dispatch_timeout_s=1.5)
     seed(api, issue("bd-1", status="closed"))
     link = hold(pm, "a", "bd-1")
+    pm.call("portfolio_boards")
     proxy = via_proxy(pm, web)
 
     def deliver_and_hang(request):
@@ -131,6 +132,7 @@ def test_no_answer_short_of_a_feature_counts_and_each_retry_has_the_same_key(dae
 
 
 def test_a_lost_reply_does_not_double_a_dispatch_that_has_no_key(fleet, via_proxy):
+    fleet.pm.call("portfolio_boards")
     proxy = via_proxy(fleet.pm, fleet.api)
     proxy.answer = lambda request: forward(request, fleet.api.url) and None
     call = {"board": "team-api", "title": "Once", "spec": "S"}
