@@ -1,0 +1,1 @@
+"""Reviews a repository full of projects, and turns approved follow-ups into work."""

@@ -1,0 +1,192 @@
+"""One commit of the repository under review, read without trusting it.
+
+A repository's config can name programs for git to run: filters, pagers, a monitor, a signature checker. So after
+asking it where its objects are, git only ever runs in a bare repository of our own that borrows those objects.
+"""
+
+import asyncio
+import re
+import shutil
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from protoagent.sdk import BadInput, Git, GitError, Model
+
+MAX_BLOB_BYTES = 2 * 1024 * 1024
+
+_ALONE = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
+_ASK_ONLY = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
+_FIXED_AUTHOR = {
+    f"GIT_{role}_{part}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for part, value in (("NAME", "protoagent"), ("EMAIL", "protoagent@localhost"), ("DATE", "2000-01-01T00:00:00Z"))
+}
+
+
+class Pinned(Model):
+    """Enough for another process to open the same commit."""
+
+    source: str
+    """A folder, or a URL."""
+    commit: str
+    remote: str | None = None
+    branch: str | None = None
+    dirty: bool = False
+    """The folder has uncommitted changes to tracked files. They are not reviewed."""
+    has_history: bool = True
+    """False for a plain folder, whose files were given a commit of our own."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    mode: str
+    blob: str
+
+    @property
+    def is_file(self) -> bool:
+        """Not a symbolic link and not a submodule, neither of which is ever followed."""
+        return self.mode.startswith("100")
+
+
+class Snapshot:
+    def __init__(self, folder: Path, pinned: Pinned) -> None:
+        self.pinned = pinned
+        self.git = _own_git(folder)
+        """Runs in our bare repository, where `pinned.commit` and its history are."""
+        self._folder = folder
+
+    @classmethod
+    async def open(cls, source: str, folder: Path, *, commit: str = "", branch: str = "") -> "Snapshot":
+        """Pin `source` at `commit`, or else the tip of `branch` or HEAD. `folder` is ours to fill, and is emptied."""
+        await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        if is_url(source):
+            return cls(folder, await _clone(source, folder, commit, branch))
+        path = Path(source).expanduser().resolve()
+        if not path.is_dir():
+            raise BadInput(f"{path} is not a folder, nor a URL to clone.", code="bad_repo")
+        return cls(folder, await _borrow(path, folder, commit, branch))
+
+    async def entries(self) -> dict[str, Entry]:
+        """Every tracked path. Bytes of a name that are not UTF-8 are replaced."""
+        listing = await self.git.run("ls-tree", "-r", "-z", "--full-tree", self.pinned.commit)
+        rows = (row.partition("\t") for row in readable(listing).split("\0") if row)
+        return {path: Entry(facts[:6], facts.rpartition(" ")[2]) for facts, _, path in rows}
+
+    async def read(self, blobs: Iterable[str]) -> dict[str, str]:
+        """The text of each blob. One that is too large for a manifest, or is missing, is left out."""
+        sizes = await self.git.run("cat-file", "--batch-check", stdin="".join(f"{it}\n" for it in set(blobs)))
+        rows = [row for row in map(str.split, sizes.splitlines()) if len(row) == 3 and int(row[2]) <= MAX_BLOB_BYTES]
+        output = await self.git.attempt("cat-file", "--batch", stdin="".join(f"{row[0]}\n" for row in rows))
+        data, texts, place = output.stdout.encode(errors="surrogateescape"), {}, 0
+        for blob, _, size in rows:
+            start = data.index(b"\n", place) + 1
+            texts[blob], place = data[start : start + int(size)].decode("utf-8-sig", "replace"), start + int(size) + 1
+        return texts
+
+    def shallow_commits(self) -> set[str]:
+        """The commits whose parents were not fetched. Each seems to add every file, so it dates nothing."""
+        path = self._folder / "repo.git" / "shallow"
+        cut = set(path.read_text().split()) if path.exists() else set()
+        return cut if self.pinned.has_history else {self.pinned.commit}
+
+    async def check_out(self) -> Path:
+        """The commit's files, byte for byte. A symbolic link becomes a plain file that holds its target's name."""
+        tree = self._folder / "tree"
+        if not tree.exists():
+            tree.mkdir()
+            git = Git(tree, {**self.git.env, "GIT_WORK_TREE": str(tree), "GIT_INDEX_FILE": str(self._folder / "index")})
+            (self._folder / "repo.git" / "info").mkdir(exist_ok=True)
+            (self._folder / "repo.git" / "info" / "attributes").write_text("* -text -ident -working-tree-encoding\n")
+            await git.run("-c", "core.symlinks=false", "read-tree", "--reset", "-u", self.pinned.commit)
+        return tree
+
+
+def is_url(source: str) -> bool:
+    return re.match(r"[a-z][a-z0-9+.-]*://|[\w.-]+@[\w.-]+:", source, re.IGNORECASE) is not None
+
+
+def without_credentials(url: str) -> str:
+    return re.sub(r"^([a-z][a-z0-9+.-]*://)[^/]*@", r"\1", url, flags=re.IGNORECASE).partition("?")[0]
+
+
+def readable(git_output: str) -> str:
+    return git_output if git_output.isascii() else git_output.encode(errors="surrogateescape").decode(errors="replace")
+
+
+def _own_git(folder: Path) -> Git:
+    return Git(folder, {**_ALONE, "GIT_DIR": str(folder / "repo.git")})
+
+
+async def _clone(url: str, folder: Path, commit: str, branch: str) -> Pinned:
+    if url.lower().startswith("http") and (urlsplit(url).username or urlsplit(url).password):
+        raise BadInput("The URL must not hold a token; use a git credential helper or SSH.", code="bad_repo")
+    cloner = Git(folder, {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"})
+    try:
+        await cloner.run("clone", "--quiet", "--bare", "--template=", "--", url, "repo.git")
+    except GitError as error:
+        raise BadInput(f"{url} could not be cloned: {error.detail.partition(': ')[2]}", code="bad_repo") from None
+    commit, branch = await _resolve(_own_git(folder), url, commit, branch)
+    return Pinned(source=url, commit=commit, remote=without_credentials(url), branch=branch or None)
+
+
+async def _borrow(path: Path, folder: Path, commit: str, branch: str) -> Pinned:
+    theirs, ours = Git(path, _ASK_ONLY), _own_git(folder)
+    asked = ("--path-format=absolute", "--git-common-dir", "--git-dir", "--show-object-format", "--is-bare-repository")
+    found = await theirs.attempt("rev-parse", *asked, "--show-prefix")
+    if found.status and "not a git repository" in found.stderr:
+        return await _commit_plain_folder(path, ours)
+    if found.status:
+        raise BadInput(f"git cannot read {path}: {' '.join(found.stderr.split())}", code="bad_repo")
+    common, own, object_format, bare, prefix = found.stdout.split("\n")[:5]
+    if prefix:
+        top = path.parents[prefix.count("/") - 1]
+        raise BadInput(
+            f"{path} is inside the repository {top}; review that, with root_path {prefix[:-1]}.", code="bad_repo"
+        )
+    at_head = not (commit or branch)
+    (commit, branch), remote, _ = await asyncio.gather(
+        _resolve(theirs, str(path), commit, branch),
+        theirs.attempt("config", "--get", "remote.origin.url"),
+        ours.run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}"),
+    )
+    (folder / "repo.git" / "objects" / "info" / "alternates").write_text(f"{common}/objects\n")
+    if (Path(common) / "shallow").is_file():
+        shutil.copyfile(Path(common) / "shallow", folder / "repo.git" / "shallow")
+    return Pinned(
+        source=str(path),
+        commit=commit,
+        remote=without_credentials(readable(remote.stdout.strip())) or None,
+        branch=branch or None,
+        dirty=at_head and bare == "false" and await _is_dirty(ours, path, Path(own) / "index", commit),
+    )
+
+
+async def _resolve(git: Git, name: str, commit: str, branch: str) -> tuple[str, str]:
+    resolved = await git.resolve(f"{commit or branch or 'HEAD'}^{{commit}}")
+    if resolved is None:
+        raise BadInput(
+            f"{name} has no commit {'at ' + (commit or branch) if commit or branch else 'yet'}.", code="bad_repo"
+        )
+    if not (commit or branch):
+        branch = readable((await git.attempt("symbolic-ref", "--quiet", "--short", "HEAD")).stdout.strip())
+    return resolved, branch
+
+
+async def _is_dirty(ours: Git, path: Path, index: Path, commit: str) -> bool:
+    if not index.is_file():
+        return False
+    copy = shutil.copy2(index, ours.folder / "their-index")
+    git = Git(path, {**ours.env, "GIT_WORK_TREE": str(path), "GIT_INDEX_FILE": str(copy)})
+    return (await git.attempt("diff", "--quiet", "--no-ext-diff", "--ignore-submodules", commit, "--")).status == 1
+
+
+async def _commit_plain_folder(path: Path, ours: Git) -> Pinned:
+    await ours.run("init", "--quiet", "--bare", "--template=")
+    git = Git(path, {**ours.env, **_FIXED_AUTHOR, "GIT_WORK_TREE": str(path)})
+    outside = [f":(exclude,literal){ours.folder.relative_to(path)}"] if path in ours.folder.parents else []
+    await git.attempt("add", "--all", "--ignore-errors", "--", ".", ":(exclude,glob)**/node_modules/**", *outside)
+    commit = await git.run("commit-tree", "-m", "snapshot", await git.run("write-tree"))
+    return Pinned(source=str(path), commit=commit, has_history=False)
