@@ -14,6 +14,7 @@ from aiohttp import web
 from yarl import URL
 
 from protoagent.activity.webhook import Webhook
+from protoagent.agent.free_text import free_text_handler
 from protoagent.concurrency import cancel_all, listen, supervise
 from protoagent.config import Config
 from protoagent.errors import Conflict
@@ -48,6 +49,7 @@ async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
         stack.callback(host.activity.close)
         stack.push_async_callback(host.peers.close)
         stack.push_async_callback(host.agent.close)
+        host.skills.fallback = free_text_handler(host.agent, host.skills)
         stack.callback(host.approvals.close)
         stack.push_async_callback(host.fleet.members.stop_all)
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):

@@ -8,9 +8,15 @@ from .a2a import A2aDelegate, A2aSettings
 from .acp import AcpDelegate, AcpSettings
 from .command import CommandDelegate, CommandSettings
 from .jobs import Delegate, Delegates, DelegateSettings, Job
+from .openai import OpenAiDelegate, OpenAiSettings
 from .presets import PRESETS
 
-TYPES: dict[str, type[DelegateSettings]] = {"command": CommandSettings, "a2a": A2aSettings, "acp": AcpSettings}
+TYPES: dict[str, type[DelegateSettings]] = {
+    "command": CommandSettings,
+    "a2a": A2aSettings,
+    "acp": AcpSettings,
+    "openai": OpenAiSettings,
+}
 
 
 class DelegateArguments(Arguments):
@@ -65,5 +71,11 @@ def _build(registry: Registry, index: int, settings: DelegateSettings) -> Delega
         return A2aDelegate(settings, registry.host.peers)
     if isinstance(settings, AcpSettings):
         return AcpDelegate(settings, registry.config_path(settings.workdir, index, "workdir"), registry.host.approvals)
+    if isinstance(settings, OpenAiSettings):
+        if not (settings.url or registry.host.settings.model.api_base):
+            raise registry.config_error("is required, since model.api_base is not set", index, "url")
+        delegate = OpenAiDelegate(settings, registry.host.settings.model)
+        registry.on_stop(delegate.close)
+        return delegate
     assert isinstance(settings, CommandSettings)
     return CommandDelegate(settings, registry.config_path(settings.workdir, index, "workdir"))

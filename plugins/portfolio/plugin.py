@@ -11,6 +11,7 @@ from .dispatch import Dispatcher
 from .fleet_tools import FleetTools
 from .follow import Follower
 from .link_store import LinkStore
+from .prompt import PM_PROMPT
 from .routes import routes
 from .settings import PortfolioSettings
 from .teams.wiring import register_teams
@@ -37,6 +38,7 @@ def register(registry: Registry) -> None:
     register_approval_tools(registry, boards, settings)
     fleet_tools.register(registry)
     registry.register_routes(routes(host.fleet, board_tools, fleet_tools))
+    registry.register_prompt(PM_PROMPT)
     registry.on_start(open_links)
     registry.on_stop(autodispatcher.close)
     if settings.follow:

@@ -15,6 +15,7 @@ from .loop.loop import Loop
 from .loop.team import Team
 from .loop.worktrees import Worktrees
 from .on_disk import data_folder
+from .prompt import LEAD_PROMPT
 from .routes import BoardRoutes
 from .service import BoardService
 from .settings import BoardSettings
@@ -44,6 +45,7 @@ async def register(registry: Registry) -> None:
         ledger.close()
 
     register_skills(registry, service)
+    registry.register_prompt(LEAD_PROMPT)
     registry.register_routes(BoardRoutes(host, service).table())
     BoardTools(service).register(registry)
     registry.open_to_pm()

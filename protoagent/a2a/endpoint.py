@@ -12,6 +12,7 @@ from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
 from google.protobuf.message import DecodeError
 
 from protoagent.a2a.card import agent_card
+from protoagent.a2a.contexts import RepeatableContexts
 from protoagent.a2a.executor import SkillExecutor
 from protoagent.a2a.task_store import StoredTasks
 from protoagent.errors import BadInput
@@ -38,6 +39,7 @@ class A2aEndpoint:
             SkillExecutor(host.skills),
             self._tasks,
             agent_card(host, "http://localhost"),
+            request_context_builder=RepeatableContexts() if host.agent.configured else None,
             interrupted_task_timeout=INTERRUPTED_TASK_TIMEOUT_S,
         )
 

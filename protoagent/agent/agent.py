@@ -43,9 +43,8 @@ class ModelAgent:
 
     def require_model(self) -> None:
         if not self.configured:
-            missing = " and ".join(
-                f"model.{key}" for key in ("api_base", "name") if not dict(self._settings.model)[key]
-            )
+            given = dict(self._settings.model)
+            missing = " and ".join(f"model.{key}" for key in ("api_base", "name") if not given[key])
             raise Conflict(
                 f"{self._settings.identity.name} has no model to read free text; set {missing} in its config, "
                 "and OPENAI_API_KEY if the gateway needs a key.",

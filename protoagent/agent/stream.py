@@ -105,8 +105,9 @@ class Reply:
 
     def _add_call(self, part: _CallPart) -> None:
         call = self._by_index.get(part.index)
-        # Some gateways give every call the same index, or none, and tell them apart only by id.
-        if call is None or (part.id and call.id and part.id != call.id and part.function.name):
+        # Some gateways give every call the same index, or none.
+        is_another = call and (part.id != call.id if part.id else part.index is None)
+        if call is None or (part.function.name and is_another):
             call = self._by_index[part.index] = ToolCall()
             self._calls.append(call)
         call.id = call.id or part.id

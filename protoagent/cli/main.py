@@ -23,6 +23,7 @@ HOST_COMMANDS = {
     "plugins": Command("protoagent.cli.plugins:plugins", "List, install, enable, disable and remove plugins."),
     "approvals": Command("protoagent.cli.approvals:approvals", "List and answer the questions that wait for a person."),
     "doctor": Command("protoagent.cli.doctor:doctor", "Check the set-up, and say how to mend it."),
+    "chat": Command("protoagent.cli.chat:chat", "Talk to an agent that has a model."),
     "fleet": Command("protoagent.cli.fleet:fleet", "List the fleet, and add, change or remove its agents."),
 }
 

@@ -4,6 +4,7 @@ from aiohttp import web
 
 from protoagent.a2a.endpoint import A2aEndpoint
 from protoagent.activity.routes import ActivityRoutes
+from protoagent.agent.routes import ChatRoutes
 from protoagent.approvals.routes import ApprovalRoutes
 from protoagent.fleet.routes import FleetRoutes
 from protoagent.host import Host
@@ -22,6 +23,7 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
     private = [*FleetRoutes(host).table(), *plugin_routes(host.plugins)]
     private += ActivityRoutes(host).table()
     for_pm += ApprovalRoutes(host).table()
+    private += ChatRoutes(host.agent).table()
     for plugin in plugins:
         public += plugin.public_routes
         (for_pm if plugin.for_pm else private).extend(plugin.routes)

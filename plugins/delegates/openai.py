@@ -1,0 +1,66 @@
+"""The `openai` delegate: one question to a model behind an OpenAI-compatible gateway. It gets no tools."""
+
+import asyncio
+import os
+from typing import Annotated
+
+from pydantic import Field
+
+from protoagent.sdk import (
+    FILLED,
+    GatewayUrl,
+    Message,
+    ModelClient,
+    ModelSettings,
+    Prices,
+    ProtoagentError,
+    Secret,
+    Text,
+    TextStreamed,
+    TurnEvent,
+    Usage,
+    Word,
+    redact,
+)
+
+from .jobs import DelegateSettings, Job, Outcome
+
+
+class OpenAiSettings(DelegateSettings):
+    model: Annotated[Word, FILLED] = Field(description="The model to ask for.")
+    url: GatewayUrl = Field("", description="The gateway. Default: `model.api_base`.")
+    api_key: Secret = Field("", description="Its key. Default: OPENAI_API_KEY, but only for `model.api_base`.")
+    system_prompt: Text = Field("", description="Sent before each query.")
+    prices: Prices | None = Field(None, description="Used when the gateway reports no cost.")
+
+
+class OpenAiDelegate:
+    edits_files = False
+
+    def __init__(self, settings: OpenAiSettings, own: ModelSettings) -> None:
+        url = settings.url or own.api_base
+        key = settings.api_key or (os.environ.get("OPENAI_API_KEY", "") if url == own.api_base else "")
+        chosen = {"api_base": url, "name": settings.model, "prices": settings.prices, "timeout_s": settings.timeout_s}
+        self._client = ModelClient(own.model_copy(update=chosen), key)
+        self._system = [Message(role="system", text=settings.system_prompt)] if settings.system_prompt else []
+        self._timeout_s = settings.timeout_s
+
+    async def run(self, job: Job) -> Outcome:
+        async def relay(event: TurnEvent) -> None:
+            if job.on_output and isinstance(event, TextStreamed):
+                job.on_output(event.text)
+
+        messages = [*self._system, Message(role="user", text=redact(job.prompt))]
+        timeout_s = job.timeout_s or self._timeout_s
+        try:
+            async with asyncio.timeout(timeout_s):
+                reply = await self._client.complete(messages, on_event=relay)
+        except TimeoutError:
+            return Outcome(f"No whole reply came in {timeout_s:g} s.", failure="timed out")
+        except ProtoagentError as error:
+            return Outcome(error.detail, failure="failed")
+        usage = reply.usage or Usage()
+        return Outcome(reply.text, "was cut short" if reply.failed else "", usage.tokens, usage.cost_usd)
+
+    async def close(self) -> None:
+        await self._client.close()
