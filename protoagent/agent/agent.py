@@ -13,6 +13,7 @@ from protoagent.agent.events import OnEvent, TurnResult, ignore
 from protoagent.agent.loop import Transcript, Turn
 from protoagent.agent.messages import Message
 from protoagent.agent.usage import Meter
+from protoagent.callers import current_caller
 from protoagent.clock import utc_now
 from protoagent.errors import BadInput, Conflict
 from protoagent.redaction import redact
@@ -66,6 +67,8 @@ class ModelAgent:
         model call, and one that failed or was interrupted goes on from its last stored step.
         """
         self.check(text)
+        if (caller := current_caller.get()).narrow:  # It may neither hear nor add to the owner's conversations.
+            context_id = f"{caller.name}:{context_id}"
         tools = [tool for tool in self._tools if allowed is None or tool.name in allowed]
         opening = PROMPT.format(name=self._settings.identity.name, today=utc_now().date())
         system = "\n\n".join([opening, *self.prompts])

@@ -128,3 +128,14 @@ def test_a_pm_that_is_killed_in_mid_turn_dispatches_once(daemons, gateway, serve
 
     assert said(send(pm.start(), "Send it.", "killed")) == "Sent."
     assert [it["title"] for it in titled(team, moment)] == [f"{moment} 1"]
+
+
+def test_the_pm_token_gets_neither_the_owners_tools_nor_their_conversations(daemons, gateway):
+    team = daemons.team(token="the-owners-token", config=gateway.config | {"auth": {"pm_token": "the-pms-token"}})
+    said(send(team, "A private word.", "1", contextId="shared"))
+    team.token = "the-pms-token"
+    said(send(team, "What was said?", "2", contextId="shared"))
+
+    assert "private word" not in gateway.requests[1].body.decode()
+    assert "delegate_to" in gateway.offered(0) and "delegate_to" not in gateway.offered(1)
+    assert "board_create_feature" in gateway.offered(1)
