@@ -1,11 +1,14 @@
 """portfolio_teams.json. Each step is recorded before it is taken, so a restart can finish it or take it back."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 from weakref import WeakValueDictionary
 
-from protoagent.sdk import Document, Host, JsonFile, Model
+from protoagent.sdk import Document, Host, JsonFile, Model, ProtoagentError
+
+from ..standing_teams import board_config
 
 FILE = "portfolio_teams.json"
 OWN_BOARD = ".beads"
@@ -59,4 +62,9 @@ class Records:
             stored.teams = [it for it in stored.teams if it.name != team.name]
 
     def board_folder(self, team: Team) -> Path:
-        return (Path(team.repo) if team.shared_board else self._host.fleet.members.workspace(team.name)) / OWN_BOARD
+        """Where the team's config puts it, which a person may have changed; failing that, where it was put."""
+        members = self._host.fleet.members
+        with suppress(ProtoagentError, RuntimeError):
+            if given := board_config(self._host.fleet, team.name).get("db_path"):
+                return members.workspace(team.name) / Path(str(given)).expanduser()
+        return (Path(team.repo) if team.shared_board else members.workspace(team.name)) / OWN_BOARD

@@ -88,6 +88,17 @@ def test_force_archives_a_dead_team_and_keeps_its_unfinished_worktree(pm, name, 
     assert git(repo, "for-each-ref") == branches
 
 
+def test_a_board_that_a_person_moved_is_still_the_one_that_counts(pm, name, repo):
+    spin_up(pm, name, repo)
+    drain(pm, name)
+    config = workspace(pm, name) / "config.yaml"
+    config.write_text(config.read_text().replace("db_path: .beads", "db_path: moved"))
+    for step in ("stop", "start"):
+        pm.ok("POST", f"/api/fleet/{name}/{step}")
+    feature = send(pm, name)
+    assert feature in kept(pm)[name]
+
+
 def test_a_shared_board_stays_in_its_repo(pm, name, repo):
     spin_up(pm, name, repo, shared_board=True)
     drain(pm, name)
