@@ -24,13 +24,16 @@ class SkillExecutor(AgentExecutor):
 
     def __init__(self, skills: Skills) -> None:
         self._skills = skills
+        self._answering: set[str | None] = set()
 
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
         reply = TaskReply(context, event_queue)
+        self._answering.add(context.task_id)
         try:
             if answer := await self._answer(context, reply):
                 await reply.finish(answer)
             elif self._skills.executor:
+                self._answering.discard(context.task_id)
                 await self._skills.executor.execute(context, event_queue)
         except A2AError:
             raise
@@ -40,10 +43,14 @@ class SkillExecutor(AgentExecutor):
             log.exception("An A2A message could not be answered")
             await _refuse(reply, ProtoagentError(OWN_FAULT, code="internal_error"))
         finally:
+            self._answering.discard(context.task_id)
             await reply.close()
 
     async def cancel(self, context: RequestContext, event_queue: EventQueue) -> None:
-        await TaskUpdater(event_queue, context.task_id or "", context.context_id or "").cancel()
+        if self._skills.executor and context.task_id not in self._answering:
+            await self._skills.executor.cancel(context, event_queue)
+        else:
+            await TaskUpdater(event_queue, context.task_id or "", context.context_id or "").cancel()
 
     async def _answer(self, context: RequestContext, reply: TaskReply) -> SkillReply | None:
         """None leaves the message to the raw executor."""
@@ -54,6 +61,8 @@ class SkillExecutor(AgentExecutor):
                 return await self._skills.get(str(data.pop("skill"))).answer(data)
         message = TextMessage("\n".join(get_text_parts(parts)), context.message.message_id, context.context_id or "")
         if handler := self._skills.handler_for(message):
+            if context.configuration and context.configuration.return_immediately:
+                reply.open_soon()
             return await handler.answer(message, reply)
         if self._skills.executor:
             return None

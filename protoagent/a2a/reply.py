@@ -14,6 +14,7 @@ from protoagent.concurrency import cancel_all
 from protoagent.redaction import redact
 
 BATCH_S = 0.1
+REFUSAL_GRACE_S = 1
 
 
 class TaskReply:
@@ -28,11 +29,21 @@ class TaskReply:
         self._unsent: list[str] = []
         self._appending = False
         self._timer: asyncio.Task[None] | None = None
+        self._opener: asyncio.Task[None] | None = None
 
     async def open(self) -> None:
         if not self.opened:
             self.opened = True
             await self._queue.enqueue_event(self._task(pb.TASK_STATE_WORKING))
+
+    def open_soon(self) -> None:
+        """For a caller that asked not to wait. A prompt refusal still reaches it as an error."""
+
+        async def wait_and_open() -> None:
+            await asyncio.sleep(REFUSAL_GRACE_S)
+            await self.open()
+
+        self._opener = asyncio.create_task(wait_and_open(), name="A2A reply opener")
 
     async def text(self, chunk: str) -> None:
         if chunk:
@@ -48,8 +59,8 @@ class TaskReply:
 
     async def finish(self, reply: SkillReply) -> None:
         parts = [new_text_part(reply.text), *([new_data_part(dict(reply.data))] if reply.data else [])]
+        await self.close()
         if self.opened:
-            await self.close()
             await self._updater.add_artifact(parts, self._artifact_id, append=False, last_chunk=True)
             await self._updater.complete()
         else:
@@ -65,7 +76,7 @@ class TaskReply:
         await self._updater.failed(message)
 
     async def close(self) -> None:
-        await cancel_all([self._timer] if self._timer else [])
+        await cancel_all(it for it in (self._timer, self._opener) if it)
 
     async def _send_batches(self) -> None:
         while self._unsent:

@@ -64,7 +64,7 @@ class Skills:
         self.fallback: TextHandler | None = None
         """The host's own handler, asked after the plugins'."""
         self.executor: AgentExecutor | None = None
-        """Gets the messages that no skill or handler takes."""
+        """Gets the messages that no skill or plugin's handler takes, in place of the fallback."""
 
     def __iter__(self) -> Iterator[Skill]:
         return iter(self._skills.values())
@@ -82,4 +82,5 @@ class Skills:
         return self._skills[skill_id]
 
     def handler_for(self, message: TextMessage) -> TextHandler | None:
-        return next((it for it in (*self.text_handlers, self.fallback) if it and it.takes(message)), None)
+        fallback = None if self.executor else self.fallback
+        return next((it for it in (*self.text_handlers, fallback) if it and it.takes(message)), None)

@@ -66,7 +66,7 @@ class Registry:
         self.text_handlers.append(handler)
 
     def register_executor(self, executor: "AgentExecutor") -> None:
-        """Give an a2a-sdk executor the A2A messages that no skill or text handler takes. The last one loaded wins."""
+        """Give an a2a-sdk executor, in place of the model, the A2A messages that no skill or text handler takes."""
         self.executor = executor
 
     def register_routes(self, routes: Iterable[web.RouteDef]) -> None:
