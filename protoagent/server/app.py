@@ -8,6 +8,7 @@ from protoagent.agent.routes import ChatRoutes
 from protoagent.approvals.routes import ApprovalRoutes
 from protoagent.fleet.routes import FleetRoutes
 from protoagent.host import Host
+from protoagent.mcp.routes import mcp_routes
 from protoagent.plugins.registry import Registry
 from protoagent.plugins.routes import plugin_routes
 from protoagent.server.auth import guard
@@ -24,6 +25,7 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
     private += ActivityRoutes(host).table()
     for_pm += ApprovalRoutes(host).table()
     private += ChatRoutes(host.agent).table()
+    private += mcp_routes(host)
     for plugin in plugins:
         public += plugin.public_routes
         (for_pm if plugin.for_pm else private).extend(plugin.routes)
