@@ -1,19 +1,24 @@
 """What other plugins may use."""
 
 from .choice import ForgeKind, Forges
+from .issues import Filed, Issue, Tracker
 from .merged import trial_merge
-from .offers import Forge, Merge, MergeMethod, NotYet, Offer, Review
+from .offers import Diverged, Forge, Merge, MergeMethod, NotYet, Offer, Review
 from .repository import default_branch, open_repository
 
 __all__ = [
+    "Diverged",
+    "Filed",
     "Forge",
     "ForgeKind",
     "Forges",
+    "Issue",
     "Merge",
     "MergeMethod",
     "NotYet",
     "Offer",
     "Review",
+    "Tracker",
     "default_branch",
     "open_repository",
     "trial_merge",

@@ -46,6 +46,17 @@ class NotYet(Conflict):
     code = "not_yet"
 
 
+class Diverged(Conflict):
+    """The published branch has someone else's commits, which the offered commit lacks. Nothing was pushed."""
+
+    code = "diverged"
+
+    def __init__(self, detail: str, tip: str) -> None:
+        super().__init__(detail)
+        self.tip = tip
+        """The published branch's tip, present in the local repository."""
+
+
 class Forge(Protocol):
     """A forge that cannot be reached raises `PeerError`. Every call is safe to repeat."""
 
@@ -61,7 +72,8 @@ class Forge(Protocol):
     async def offer(self, branch: str, head: str, title: str, body: str) -> Offer:
         """Publish `head` as `branch`, and open an offer for it or adopt the one that exists.
 
-        If `head` was offered and merged already, that offer is returned.
+        If `head` was offered and merged already, that offer is returned. Raises `Diverged` rather than overwrite
+        someone else's commits.
         """
 
     async def inspect(self, branch: str, head: str = "", number: int | None = None) -> Offer | None:

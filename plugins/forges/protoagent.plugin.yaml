@@ -1,3 +1,3 @@
 id: forges
 version: 0.1.0
-description: Offers branches for merging, and sees them merge.
+description: Pull requests and issues on GitHub, on Gitea, or with no forge at all.

@@ -1,0 +1,1 @@
+"""GitHub and Gitea. Nothing here is imported until one of them is chosen."""

@@ -1,0 +1,181 @@
+"""Offers as pull requests."""
+
+import asyncio
+import time
+
+from protoagent.sdk import PeerError, shorten
+
+from ..merged import merge_commit_of
+from ..news import News
+from ..offers import Diverged, Merge, NotYet, Offer
+from .project import Check, Project, Verdict
+from .remote import Remote
+from .wire import Pull
+
+MERGE_PAUSES_S = (0.5, 1, 2)
+MAX_FAILURE_TEXT = 7_000
+
+
+class HostedForge:
+    def __init__(self, project: Project, remote: Remote, base_branch: str, news: News, grace_s: float) -> None:
+        self.kind = project.kind
+        self.base_branch = base_branch
+        self._project = project
+        self._remote = remote
+        self._git = remote.git
+        self._news = news
+        self._heard = 0
+        self._grace_s = grace_s
+        self._heads: dict[int, tuple[str, float]] = {}
+        """Each open pull request's head, and when it was first seen. After a restart every head is fresh again."""
+
+    async def base_commit(self) -> str:
+        commit = await self._remote.tip(self.base_branch)
+        if commit is None:
+            raise NotYet(f"The forge has no branch {self.base_branch}; push it, or set base_branch.")
+        return commit
+
+    async def offer(self, branch: str, head: str, title: str, body: str) -> Offer:
+        pulls = await self._project.pulls_from(branch, self.base_branch)
+        pull = _open_one(pulls)
+        finished = [] if pull else [await self._read(it, branch) for it in pulls]
+        merged = [it for it in finished if it.state == "merged"]
+        for offer in merged:
+            if await self._git.is_ancestor(head, offer.head):
+                return offer
+        tip = await self._publish(branch, head, spent={it.head for it in merged})
+        # Read again: the push may have come after a merge or a close, which the lease cannot see.
+        pull = await self._project.pull(pull.number) if pull else None
+        if pull is None or pull.state != "open":
+            pull = await self._open_pull(branch, title, body)
+        return await self._read_open(pull, branch, tip)
+
+    async def inspect(self, branch: str, head: str = "", number: int | None = None) -> Offer | None:
+        known = await self._read(await self._project.pull(number), branch, head) if number else None
+        if known and known.state != "closed":
+            return known
+        pulls = await self._project.pulls_from(branch, self.base_branch)
+        if pull := _open_one(pulls):
+            return await self._read(pull, branch, head)
+        # A branch name can be used again, so a finished pull request is this work's only if it holds its commit.
+        local = None if head else await self._git.resolve(f"refs/heads/{branch}")
+        for pull in sorted(pulls, key=lambda it: -it.number):
+            if (head or local) and pull.number > (number or 0):
+                offer = await self._read(pull, branch)
+                if offer.head == local or (head and await self._git.is_ancestor(head, offer.head)):
+                    return offer
+        return known
+
+    async def merge(self, merge: Merge) -> Offer:
+        pauses = list(MERGE_PAUSES_S)
+        while True:
+            pull = await self._pull_of(merge.offer)
+            now = await self._read(pull, merge.offer.branch)
+            if now.state == "merged":
+                return now
+            await self._check_unchanged(pull, now, merge)
+            try:
+                await self._project.merge(pull.number, merge)
+            except PeerError as error:
+                if (await self._project.pull(pull.number)).merged_at:
+                    continue
+                if error.peer_status not in (405, 409, 422):
+                    raise
+                if error.peer_status != 405 or not pauses:
+                    raise NotYet(error.detail) from None
+                await asyncio.sleep(pauses.pop(0))  # 405 also means that it is still working out whether it can.
+            else:
+                return await self._merged(await self._project.pull(pull.number), merge.offer)
+
+    async def withdraw(self, offer: Offer) -> None:
+        if (pull := await self._pull_of(offer)).state == "open":
+            await self._project.close_pull(pull.number)
+
+    async def wait_for_news(self) -> None:
+        self._heard = await self._news.wait(self._heard)
+
+    async def _publish(self, branch: str, head: str, spent: set[str]) -> str:
+        """Make the site's branch hold `head`, and return its tip. `spent` are tips whose work has merged."""
+        remote = self._remote
+        tip = await remote.tip(branch)
+        if tip and await self._git.is_ancestor(head, tip):
+            return tip
+        live = None if tip in spent else tip
+        if live and not (await self._git.is_ancestor(live, head) or await remote.drops_only_ours(branch, live, head)):
+            raise Diverged(f"{branch} has commits on the forge ({live[:10]}) that this work lacks.", live)
+        await remote.note_push(branch, head, over=live)
+        await remote.push(branch, head, expected=tip)
+        return head
+
+    async def _open_pull(self, branch: str, title: str, body: str) -> Pull:
+        try:
+            return await self._project.open_pull(branch, self.base_branch, title, body)
+        except PeerError:  # It exists already, or the answer was lost.
+            if pull := _open_one(await self._project.pulls_from(branch, self.base_branch)):
+                return pull
+            raise
+
+    async def _pull_of(self, offer: Offer) -> Pull:
+        if offer.number is None:
+            raise NotYet(f"{offer.branch} has no pull request yet.")
+        return await self._project.pull(offer.number)
+
+    async def _check_unchanged(self, pull: Pull, now: Offer, merge: Merge) -> None:
+        """The gate on the merged result takes time, in which anything may have happened."""
+        if now.state != "open" or pull.base.ref != self.base_branch:
+            raise NotYet(f"{now.url} is no longer an open pull request into {self.base_branch}.")
+        if now.head != merge.offer.head:
+            raise NotYet(f"{now.branch} moved while its merge was being checked.")
+        if now.checks in ("pending", "failed") or now.requested_changes:
+            raise NotYet(f"{now.url} has a check that has not passed, or a request for changes.")
+        if await self.base_commit() != merge.base:
+            raise NotYet(f"{self.base_branch} moved while the merge was being checked.")
+
+    async def _read(self, pull: Pull, branch: str, known_head: str = "") -> Offer:
+        """git is asked for any head that is news. The API's lags a push, and Gitea's follows the branch for ever."""
+        if pull.state == "open":
+            same = pull.head.sha == known_head and await self._remote.has(known_head)
+            head = known_head if same else await self._remote.tip(branch) or await self._remote.pull_head(pull.number)
+            return await self._read_open(pull, branch, head or pull.head.sha)
+        self._heads.pop(pull.number, None)
+        head = await self._remote.pull_head(pull.number) or pull.head.sha
+        closed = Offer(branch=branch, head=head, state="closed", number=pull.number, url=pull.html_url)
+        return await self._merged(pull, closed) if pull.merged_at and pull.base.ref == self.base_branch else closed
+
+    async def _merged(self, pull: Pull, offer: Offer) -> Offer:
+        # Until GitHub reports the merge, merge_commit_sha is only a trial; newer API versions leave it out.
+        commit = pull.merge_commit_sha if pull.merged_at else ""
+        commit = commit or await merge_commit_of(self._git, await self.base_commit(), offer.head) or ""
+        await self._remote.forget(offer.branch)
+        return offer.model_copy(update={"state": "merged", "merge_commit": commit})
+
+    async def _read_open(self, pull: Pull, branch: str, head: str) -> Offer:
+        if self._heads.get(pull.number, ("", 0))[0] != head:
+            self._heads[pull.number] = head, time.monotonic()
+        fresh = time.monotonic() - self._heads[pull.number][1] < self._grace_s
+        checks = await self._project.checks(head)
+        return Offer(
+            branch=branch,
+            head=head,
+            state="open",
+            number=pull.number,
+            url=pull.html_url,
+            checks=_verdict(checks) or ("pending" if fresh else "none"),
+            failed_checks=_failures(checks),
+            requested_changes=await self._project.requested_changes(pull.number),
+        )
+
+
+def _open_one(pulls: list[Pull]) -> Pull | None:
+    return next((pull for pull in pulls if pull.state == "open"), None)
+
+
+def _verdict(checks: list[Check]) -> Verdict | None:
+    worst_first: tuple[Verdict, ...] = ("failed", "pending", "passed")
+    return next((it for it in worst_first if any(check.verdict == it for check in checks)), None)
+
+
+def _failures(checks: list[Check]) -> str:
+    """Each failed check gets an equal share, so that one long log does not crowd out the others."""
+    failed = ["\n".join(filter(None, (it.name, *it.said))) for it in checks if it.verdict == "failed"]
+    return "\n\n".join(shorten(text, max(MAX_FAILURE_TEXT // len(failed), 100)) for text in failed)

@@ -1,0 +1,79 @@
+"""The parts of GitHub's and Gitea's answers that are read. The two mostly agree on names."""
+
+from typing import Annotated, Literal
+
+from pydantic import AliasChoices, BeforeValidator, Field
+
+from protoagent.sdk import Model
+
+OrEmpty = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
+Sha = Annotated[OrEmpty, Field(pattern=r"^[0-9a-f]*$")]
+
+
+class User(Model):
+    login: str
+
+
+class Repo(Model):
+    id: int
+
+
+class End(Model):
+    ref: OrEmpty = ""
+    label: OrEmpty = ""
+    sha: Sha = ""
+    repo: Repo | None = None
+
+
+class Pull(Model):
+    number: int
+    html_url: str
+    state: Literal["open", "closed"]
+    head: End
+    base: End
+    merged_at: str | None = None
+    merge_commit_sha: Sha = ""
+
+    @property
+    def from_a_fork(self) -> bool:
+        return self.head.repo != self.base.repo
+
+
+class Status(Model):
+    id: int
+    context: OrEmpty = ""
+    state: str = Field(validation_alias=AliasChoices("state", "status"))
+    description: OrEmpty = ""
+    target_url: OrEmpty = ""
+
+
+class PullReview(Model):
+    id: int
+    user: User | None = None
+    state: str
+    body: OrEmpty = ""
+    official: bool = False
+    dismissed: bool = False
+
+
+class ReviewComment(Model):
+    pull_request_review_id: int | None = None
+    path: OrEmpty = ""
+    body: OrEmpty = ""
+    line: int | None = Field(None, validation_alias=AliasChoices("line", "position"))
+    original_line: int | None = Field(None, validation_alias=AliasChoices("original_line", "original_position"))
+
+
+class Label(Model):
+    id: int
+    name: str
+
+
+class WireIssue(Model):
+    number: int
+    title: str
+    body: OrEmpty = ""
+    state: Literal["open", "closed"]
+    html_url: str
+    labels: list[Label] | None = None
+    pull_request: object = None

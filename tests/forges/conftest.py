@@ -1,0 +1,37 @@
+import pytest
+
+from protoagent_plugins.forges.api import Forges
+from protoagent_plugins.forges.settings import ForgeSettings
+from tests.support.gitea import GiteaRepo, running_gitea
+from tests.support.github import GitHubRepo
+
+
+@pytest.fixture(scope="session")
+def gitea(tmp_path_factory):
+    return running_gitea(tmp_path_factory)
+
+
+@pytest.fixture
+def on_gitea(gitea, tmp_path):
+    return GiteaRepo(gitea, tmp_path / "gitea")
+
+
+@pytest.fixture
+def on_github(server, tmp_path):
+    return GitHubRepo(server, tmp_path / "github")
+
+
+@pytest.fixture
+async def forges(tmp_path, monkeypatch):
+    """`forges(settings, env)` is the plugin as a daemon would have it. Each call is like a restart."""
+    made = []
+
+    def make(settings, env):
+        for name, value in env.items():
+            monkeypatch.setenv(name, value)
+        made.append(Forges(ForgeSettings.model_validate(settings), tmp_path / "state"))
+        return made[-1]
+
+    yield make
+    for each in made:
+        await each.close()

@@ -1,0 +1,117 @@
+"""A real Gitea, started once for a test run, and what people do on it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import uuid
+from contextlib import suppress
+
+import httpx
+import pytest
+from filelock import FileLock
+
+from tests.support import gitea_server
+from tests.support.hosted import HostedRepo
+from tests.support.waiting import eventually
+
+PASSWORD = "loopback-only"
+
+_http = httpx.Client(timeout=60, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
+
+
+def running_gitea(tmp_path_factory):
+    """The run's Gitea. The first xdist worker to ask starts it, and it ends with the run's main process."""
+    binary = shutil.which(os.environ.get("TEST_GITEA") or "gitea")
+    if binary is None:
+        missing = pytest.fail if os.environ.get("CI", "").lower() in ("true", "1") else pytest.skip
+        missing("Gitea is not installed; put `gitea` on PATH or name it in TEST_GITEA (see docs/forges.md).")
+    worker = "PYTEST_XDIST_WORKER" in os.environ
+    folder = tmp_path_factory.getbasetemp().parent if worker else tmp_path_factory.getbasetemp()
+    report, users = folder / "gitea.json", folder / "gitea-users.json"
+    with FileLock(folder / "gitea.lock"):
+        if not report.exists():
+            _start(binary, os.getppid() if worker else os.getpid(), report, folder / "gitea.log")
+        url = json.loads(report.read_text())["url"]
+        if not users.exists():
+            users.write_text(json.dumps({name: _new_user(url, name) for name in ("ann", "bob", "bot", "stranger")}))
+    return Gitea(url, json.loads(users.read_text()))
+
+
+def _start(binary, owner, report, log):
+    with log.open("ab") as output:
+        command = [sys.executable, "-P", gitea_server.__file__, binary, str(owner), str(report)]
+        keeper = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+        )
+
+    def answers():
+        assert keeper.poll() is None, log.read_text()
+        with suppress(FileNotFoundError, httpx.TransportError):
+            return _http.get(json.loads(report.read_text())["url"] + "/api/v1/version").is_success
+
+    eventually(answers, timeout=180, interval=0.2, explain=log.read_text)
+
+
+def _new_user(url, name):
+    user = {"username": name, "email": f"{name}@example.org", "password": PASSWORD, "must_change_password": False}
+    _http.post(f"{url}/api/v1/admin/users", json=user, auth=(gitea_server.ADMIN, PASSWORD)).raise_for_status()
+    scopes = ["write:repository", "write:issue"] if name == "bot" else ["all"]
+    made = _http.post(
+        f"{url}/api/v1/users/{name}/tokens", json={"name": "tests", "scopes": scopes}, auth=(name, PASSWORD)
+    )
+    return made.raise_for_status().json()["sha1"]
+
+
+class Gitea:
+    def __init__(self, url, tokens):
+        self.url, self.tokens = url, tokens
+
+    def call(self, method, path, body=None, user="ann"):
+        headers = {"Authorization": f"token {self.tokens[user]}"}
+        return _http.request(method, f"{self.url}/api/v1{path}", json=body, headers=headers)
+
+
+class GiteaRepo(HostedRepo):
+    """A public repository of ann's. bob and the daemon's account, bot, may write to it; stranger may not."""
+
+    kind = "gitea"
+    variable = "GITEA_TOKEN"
+
+    def __init__(self, gitea, folder):
+        self.gitea, self.name = gitea, f"ann/r{uuid.uuid4().hex[:10]}"
+        made = gitea.call("POST", "/user/repos", {"name": self.name[4:], "auto_init": True, "readme": "Default"})
+        assert made.is_success, made.text
+        for user in ("bob", "bot"):
+            self.api("PUT", f"/collaborators/{user}", {"permission": "write"})
+        super().__init__(gitea.url, gitea.tokens["bot"], gitea.tokens["ann"], folder)
+
+    def api(self, method, path, body=None, user="ann"):
+        response = self.gitea.call(method, f"/repos/{self.name}{path}", body, user)
+        assert response.is_success, response.text
+        return response.json() if response.content else None
+
+    def pulls(self):
+        return sorted(self.api("GET", "/pulls?state=all"), key=lambda pull: pull["number"])
+
+    def status(self, commit, state, context="ci", description=""):
+        self.api("POST", f"/statuses/{commit}", {"state": state, "context": context, "description": description})
+
+    def review(self, number, user, verdict, body, comments=()):
+        event = {"changes": "REQUEST_CHANGES", "approve": "APPROVED", "comment": "COMMENT"}[verdict]
+        inline = [{"path": path, "new_position": line, "body": text} for path, line, text in comments]
+        return self.api("POST", f"/pulls/{number}/reviews", {"event": event, "body": body, "comments": inline}, user)
+
+    def dismiss(self, number, review):
+        self.api("POST", f"/pulls/{number}/reviews/{review['id']}/dismissals", {"message": "Settled."})
+
+    def squash(self, number):
+        path = f"/repos/{self.name}/pulls/{number}/merge"
+        eventually(lambda: self.gitea.call("POST", path, {"Do": "squash"}).is_success, interval=0.3)
+
+    def close(self, number):
+        self.api("PATCH", f"/issues/{number}", {"state": "closed"})
+
+    def open_issue(self, title, body=""):
+        return self.api("POST", "/issues", {"title": title, "body": body})["number"]

@@ -1,0 +1,39 @@
+"""What tests do with a repository on Gitea or on the GitHub fake."""
+
+import base64
+
+from tests.support.repos import commit, git
+
+
+class HostedRepo:
+    def __init__(self, site_url, token, persons_token, folder):
+        self.site_url, self.token, self.url = site_url, token, f"{site_url}/{self.name}.git"
+        self.env = {self.variable: token}
+        basic = base64.b64encode(f"ann:{persons_token}".encode()).decode()
+        self._signed_in = ("-c", f"http.extraHeader=Authorization: Basic {basic}")
+        self.checkout, self._persons = folder / "checkout", folder / "persons"
+        folder.mkdir(parents=True, exist_ok=True)
+        git(folder, *self._signed_in, "clone", "-q", self.url, str(self.checkout))
+        git(folder, "clone", "-q", str(self.checkout), str(self._persons))
+
+    def settings(self, api_url=None, **more):
+        """The `forges` config section."""
+        site = {"api_url": api_url or self.site_url} | ({"write_interval_s": 0} if self.kind == "github" else {})
+        return {self.kind: site, "poll_interval_s": 0.5, "checks_grace_s": 0, **more}
+
+    def branches(self):
+        lines = git(self._persons, *self._signed_in, "ls-remote", "--heads", self.url).splitlines()
+        return {ref.removeprefix("refs/heads/"): tip for tip, ref in map(str.split, lines)}
+
+    def look(self, branch, *args):
+        """Run git in a person's clone, on the branch as the site has it."""
+        git(self._persons, *self._signed_in, "fetch", "-q", self.url, branch)
+        git(self._persons, "checkout", "-q", "--detach", "FETCH_HEAD")
+        return git(self._persons, *args)
+
+    def push(self, branch, files, start=None):
+        """A person adds a commit to the branch."""
+        self.look(start or branch, "status")
+        made = commit(self._persons, files, "A person's change")
+        git(self._persons, *self._signed_in, "push", "-q", self.url, f"HEAD:refs/heads/{branch}")
+        return made
