@@ -1,6 +1,8 @@
 import logging
 from pathlib import Path
 
+from aiohttp import web
+
 from protoagent.sdk import BadInput, Registry, listed, utc_now
 
 from ..delegates.api import Delegate, Delegates
@@ -47,6 +49,7 @@ async def register(registry: Registry) -> None:
     register_skills(registry, service)
     registry.register_prompt(LEAD_PROMPT)
     registry.register_routes(BoardRoutes(host, service).table())
+    registry.register_public_routes([web.post("/webhook/pr", registry.require(Forges).news.webhook)])
     BoardTools(service).register(registry)
     registry.open_to_pm()
     registry.register_service("The board watcher", board.watch)

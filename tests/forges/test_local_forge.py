@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 from protoagent.sdk import BadInput
-from protoagent_plugins.forges.api import Forges, Merge, NotYet, open_repository
+from protoagent_plugins.forges.api import Merge, NotYet, open_repository
 from tests.support.repos import PERSON, commit, git, make_repo
 
 BRANCH = "feat/x"
@@ -22,8 +22,8 @@ def repo(tmp_path):
 
 
 @pytest.fixture
-async def forge(repo):
-    return await Forges().open(await open_repository(repo), "local")
+async def forge(repo, forges):
+    return await forges({}, {}).open(await open_repository(repo), "local")
 
 
 def tip(repo, name="main"):

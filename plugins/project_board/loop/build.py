@@ -2,9 +2,10 @@
 
 import asyncio
 
-from protoagent.sdk import one_line
+from protoagent.sdk import listed, one_line
 
 from ...delegates.api import Job, Outcome
+from ...forges.api import Diverged
 from .. import transitions
 from ..feature import Feature
 from . import texts
@@ -109,9 +110,33 @@ class Build:
             return True
         feature = await self._feature()
         body = texts.offer_body(feature, team.settings.local_gate_cmd)
-        work.offer = await team.forge.offer(work.branch, work.head, texts.subject(feature.title), body)
-        work.stage = "offered"
+        try:
+            work.offer = await team.forge.offer(work.branch, work.head, texts.subject(feature.title), body)
+        except Diverged as diverged:
+            return await self._join(diverged)
         await team.note(self._id, "offered", f"Offered {work.head[:10]} as {work.offer.url or work.branch}.")
+        work.head, work.stage = work.offer.head, "offered"
+        return True
+
+    async def _join(self, diverged: Diverged) -> bool:
+        """Someone pushed to the branch meanwhile. Their commits are merged in, and the result is gated."""
+        team, work, tip = self._team, self._work, diverged.tip
+        base = await team.forge.base_commit()
+        fork = (await team.git.attempt("merge-base", tip, work.head)).stdout.strip()
+        under_review = work.offer is not None and work.offer.state == "open"
+        if not under_review and (not fork or await team.git.is_ancestor(fork, base)):
+            way_out = "They are other work under the same name: rename or delete that branch, then unblock it."
+            await team.block(work, diverged.detail, way_out)
+            return False
+        worktree = await team.worktrees.open(self._id, base, work.head)
+        await worktree.recover()
+        if conflicts := await worktree.merge(tip):
+            await worktree.recover()
+            way_out = f"Merge {tip[:10]} by hand in {worktree.folder}, then unblock it."
+            await team.block(work, f"{diverged.detail} They conflict in {listed(conflicts, limit=10)}.", way_out)
+            return False
+        await team.note(self._id, "joined", f"Merged in {tip[:10]}, which someone else pushed to {work.branch}.")
+        work.head, work.stage = await worktree.head(), "gate"
         return True
 
     async def _hand_over(self) -> bool:
