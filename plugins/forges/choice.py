@@ -33,11 +33,6 @@ class Forges:
         self._connections: Connections | None = None
         self._local_trackers: dict[Path, Tracker] = {}
 
-    @property
-    def token_variables(self) -> list[str]:
-        """The environment variables that a daemon with this config reads its forge tokens from."""
-        return [name for site in self._sites.values() for name in site.token_names]
-
     async def open(self, git: Git, kind: ForgeKind = "auto", base_branch: str = "") -> Forge:
         """The forge for the repository that `git` runs in. An empty `base_branch` is the repository's own."""
         base_branch = base_branch or await default_branch(git)
@@ -90,7 +85,7 @@ class Forges:
         return site, origin.repo
 
     def _connect(self) -> "Connections":
-        from .hosted.connections import Connections  # httpx and the certificates cost memory that local teams save.
+        from .hosted.connections import Connections  # Loaded late: a local team does not pay for it.
 
         self._connections = self._connections or Connections(self._settings, self.news)
         return self._connections

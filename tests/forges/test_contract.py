@@ -185,6 +185,22 @@ async def test_a_finished_pull_request_does_not_follow_its_branch_name(site, for
 
 
 @hosted
+async def test_a_merge_is_found_after_its_branch_is_deleted_on_a_base_with_a_slash(site, forges):
+    site.push("release/1.x", {"version.txt": "1\n"}, start="main")
+    forge = await forges(site.settings(), site.env).open(await open_repository(site.checkout), "auto", "release/1.x")
+    offer = await offered(site, forge, start=await forge.base_commit())
+    assert await forge.inspect(BRANCH) == offer
+    theirs = site.push(BRANCH, {"b.txt": "two\n"})
+    site.squash(offer.number)
+    site.delete(BRANCH)
+
+    merged = await forge.inspect(BRANCH, offer.head)
+    assert (merged.state, merged.head, merged.merge_commit) == ("merged", theirs, site.branches()["release/1.x"])
+    assert await forge.offer(BRANCH, offer.head, "feat: A", "Body") == merged
+    assert BRANCH not in site.branches()
+
+
+@hosted
 async def test_a_withdrawn_offer_keeps_its_branch_and_can_be_offered_anew(site, forge):
     offer = await offered(site, forge)
     await forge.withdraw(offer)

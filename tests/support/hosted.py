@@ -31,6 +31,9 @@ class HostedRepo:
         git(self._persons, "checkout", "-q", "--detach", "FETCH_HEAD")
         return git(self._persons, *args)
 
+    def delete(self, branch):
+        git(self._persons, *self._signed_in, "push", "-q", self.url, f":refs/heads/{branch}")
+
     def push(self, branch, files, start=None):
         """A person adds a commit to the branch."""
         self.look(start or branch, "status")

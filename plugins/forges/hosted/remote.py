@@ -4,7 +4,7 @@ import asyncio
 import base64
 import os
 
-from protoagent.sdk import Git, PeerError, digest, one_line, remember_secret, shorten
+from protoagent.sdk import Git, GitError, PeerError, digest, one_line, remember_secret, shorten
 
 from ..offers import NotYet
 from ..settings import Site
@@ -30,11 +30,7 @@ class Remote:
         ref = f"refs/heads/{branch}"
         options = ("--porcelain", "--no-follow-tags", "--recurse-submodules=no")
         lease = f"--force-with-lease={ref}:{expected or ''}"
-        result = await self._trusted.attempt("push", *options, lease, self._url, f"{head}:{ref}")
-        if result.status and "(stale info)" in result.stdout:
-            raise NotYet(f"{branch} moved on {self._site.name} while it was being pushed.")
-        if result.status:
-            raise self._failure("push to", f"{result.stderr} {result.stdout}")
+        await self._run("push", *options, lease, self._url, f"{head}:{ref}")
 
     async def note_push(self, branch: str, head: str, over: str | None) -> None:
         """Record a push before it is made. Whatever it builds on that we did not push is someone else's."""
@@ -70,15 +66,18 @@ class Remote:
         return commit
 
     async def _run(self, *args: str) -> str:
-        result = await self._trusted.attempt(*args)
-        if result.status:
-            raise self._failure("read", result.stderr)
-        return result.stdout
-
-    def _failure(self, verb: str, said: str) -> PeerError:
+        try:
+            result = await self._trusted.attempt(*args)
+        except GitError as error:  # It ran out of time.
+            raise PeerError(error.detail) from None
+        if result.status == 0:
+            return result.stdout
+        if "(stale info)" in result.stdout:
+            raise NotYet(f"The branch moved on {self._site.name} while it was being pushed.")
+        said = shorten(one_line(f"{result.stderr} {result.stdout}"), 500).rstrip(".")
         if "terminal prompts disabled" in said:
             said = f"it refused the token in {self._site.variables}"
-        return PeerError(f"git could not {verb} {self._url}: {shorten(one_line(said), 500).rstrip('.')}.")
+        raise PeerError(f"git {args[0]} failed on {self._url}: {said}.")
 
 
 def _note(whose: str, branch: str) -> str:

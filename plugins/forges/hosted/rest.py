@@ -136,7 +136,8 @@ class Rest:
             body = parse_json(response.content, "The answer")
         except BadInput:
             body = None
-        parts = [body, *(body.get("errors") or [])] if isinstance(body, dict) else []
+        errors = body.get("errors") if isinstance(body, dict) else None
+        parts = [body, *errors] if isinstance(errors, list) else [body]
         said = "; ".join(str(it["message"]) for it in parts if isinstance(it, dict) and it.get("message"))
         said = shorten(redact(one_line(said)), 300).rstrip(".") or response.reason_phrase
         mend = f"; check the token in {self.site.variables} and its access" if status in (401, 403, 404) else ""
