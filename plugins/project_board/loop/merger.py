@@ -59,6 +59,8 @@ class Merger:
             row = rows.get(work.feature_id)
             if not row or lane_of(row) != "in_review" or row.assignee != team.assignee or not work.offer:
                 continue
+            if work.stage != "offered":  # A fix round has begun, and the board is about to show it.
+                continue
             objection = f"It has the label {HOLD_LABEL}." if HOLD_LABEL in row.labels else _objection(work.offer)
             if objection:
                 await team.delay(row.id, objection)
