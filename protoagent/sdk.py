@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from protoagent.approvals.relay import FleetApprovals as FleetApprovals
     from protoagent.approvals.relay import read_approvals as read_approvals
     from protoagent.approvals.relay import relay_decision as relay_decision
+    from protoagent.approvals.schemas import check_answer as check_answer
     from protoagent.approvals.store import Approvals as Approvals
     from protoagent.callers import current_caller as current_caller
     from protoagent.cli.client import Client as Client

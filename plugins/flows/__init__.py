@@ -1,0 +1,1 @@
+"""Durable executions of flows, with children, ceilings and questions."""

@@ -1,0 +1,162 @@
+"""Starts, runs and ends executions. A subclass says where they run, who is asked and what is remembered."""
+
+import asyncio
+import logging
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
+from datetime import datetime
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from protoagent.sdk import ProtoagentError, Signal, digest, listen, redact, utc_now
+
+from .catalog import Flow, Flows, Json
+from .ceilings import Ceilings, lowest, over_spend
+from .executions import Ending, Execution
+from .ledger import Ledger
+from .questions import Answer, Question
+from .run import Run
+
+log = logging.getLogger(__name__)
+
+LONGEST_SLEEP_S = 60  # Deadlines follow the wall clock, and timers stand still while a machine is suspended.
+
+
+class Engine(ABC):
+    def __init__(self, flows: Flows, ledger: Ledger, ceilings: Ceilings) -> None:
+        self.flows = flows
+        self.ledger = ledger
+        self.ceilings = ceilings
+        self._working: dict[str, asyncio.Task[None]] = {}
+        self._signals: WeakValueDictionary[str, Signal] = WeakValueDictionary()
+        self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+
+    @abstractmethod
+    async def launch(self, execution: Execution) -> None:
+        """See that `execute` is called for it, once however often this is."""
+
+    @abstractmethod
+    async def remember(self, name: str, work: Callable[[], Awaitable[str]]) -> str:
+        """Do the running execution's next step, or give what it gave before a restart."""
+
+    @abstractmethod
+    async def ask(self, execution_id: str, question: Question) -> Answer: ...
+
+    @abstractmethod
+    async def note(self, execution: Execution, key: str, text: str) -> None:
+        """Take a line of progress. A restart repeats lines, with the same keys."""
+
+    @abstractmethod
+    def folder(self, execution: Execution) -> Path: ...
+
+    async def settle(self, execution: Execution) -> None:
+        """Act on an ending."""
+        await self.ledger.settle(execution.id)
+
+    def failed(self, execution: Execution, error: Exception) -> Ending:
+        if isinstance(error, ProtoagentError):
+            return Ending(state="FAILED", reason=error.code, detail=redact(error.detail))
+        log.error("Execution %s of %s failed", execution.id, execution.flow, exc_info=error)
+        detail = f"{execution.flow} stopped on a fault of its own ({type(error).__name__}); the log has the details."
+        return Ending(state="FAILED", reason="flow_crashed", detail=detail)
+
+    async def trigger(
+        self,
+        flow: Flow,
+        payload: Json,
+        *,
+        key: str = "",
+        label: str = "",
+        max_cost_usd: float | None = None,
+        timeout_s: float | None = None,
+    ) -> Execution:
+        self.flows.check(flow, payload)
+        execution_id = digest(flow.id, key or uuid.uuid4().hex)[:16]
+        new = Execution(
+            id=execution_id,
+            root_id=execution_id,
+            state="PENDING",
+            flow=flow.slug,
+            definition=flow,
+            label=label,
+            payload=payload,
+            max_cost_usd=max_cost_usd,
+            seconds_left=lowest(timeout_s, flow.timeout_seconds) or 0,
+            created_at=utc_now(),
+        )
+        return await self.begin(new)
+
+    async def begin(self, new: Execution) -> Execution:
+        execution = await self.ledger.add(new)
+        if not execution.ended_at:
+            await self.launch(execution)
+        return execution
+
+    async def execute(self, execution_id: str) -> None:
+        """Run it to its end. Cancelling this leaves it unfinished, to be taken up again."""
+        work = self._working[execution_id] = asyncio.create_task(self._work(execution_id), name=f"run {execution_id}")
+        try:
+            await work
+        except asyncio.CancelledError:
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+        finally:
+            del self._working[execution_id]
+
+    async def end(self, execution_id: str, ending: Ending) -> None:
+        """The first ending wins."""
+        # Shielded, so that an ending which is written is also acted on when its caller is cancelled.
+        await asyncio.shield(self._end(execution_id, ending, asyncio.current_task()))
+
+    async def until(
+        self, execution: Execution, done: Callable[[list[Execution]], bool], deadline: datetime
+    ) -> list[Execution]:
+        """Its tree, once that is `done` or the deadline has passed."""
+        signal = self._signal(execution.root_id)
+        with listen(signal) as wakeup:
+            while not done(tree := await self.ledger.tree(execution.root_id)) and (now := utc_now()) < deadline:
+                await wakeup.wait(min((deadline - now).total_seconds(), LONGEST_SLEEP_S))
+        return tree
+
+    def changed(self, execution: Execution) -> None:
+        self._signal(execution.root_id).notify()
+
+    def _signal(self, root_id: str) -> Signal:
+        return self._signals.setdefault(root_id, Signal())
+
+    async def _end(self, execution_id: str, ending: Ending, caller: object) -> None:
+        ended = await self.ledger.end(execution_id, ending)
+        for execution in ended:
+            if (work := self._working.get(execution.id)) and work is not caller:
+                work.cancel()
+        try:
+            for execution in ended:
+                await self.settle(execution)
+        finally:
+            for execution in ended:
+                self.changed(execution)
+
+    async def _work(self, execution_id: str) -> None:
+        execution = await self.ledger.get(execution_id)
+        if execution.ended_at:
+            return
+        async with self._slot(execution):
+            try:
+                ending = await self._too_late(execution) or await Run(self, execution).perform()
+            except Exception as error:  # noqa: BLE001 - `failed` logs it
+                ending = self.failed(execution, error)
+            await self.end(execution_id, ending)
+
+    def _slot(self, execution: Execution) -> AbstractAsyncContextManager[None]:
+        """Slots are per parent, so children that wait for children of their own cannot starve those."""
+        if not execution.parent_id:
+            return nullcontext()
+        return self._slots.setdefault(execution.parent_id, asyncio.Semaphore(self.ceilings.max_parallel))
+
+    async def _too_late(self, execution: Execution) -> Ending | None:
+        """Its siblings may have used up the money while it stood in line."""
+        if execution.state != "PENDING" or not execution.parent_id:
+            return None
+        return over_spend(self.ceilings, await self.ledger.tree(execution.root_id), execution.parent_id)

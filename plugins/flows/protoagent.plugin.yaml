@@ -1,0 +1,3 @@
+id: flows
+version: 0.1.0
+description: Runs flows that survive restarts, with children, ceilings and questions for a person.
