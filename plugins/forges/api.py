@@ -1,6 +1,7 @@
 """What other plugins may use."""
 
 from .choice import ForgeKind, Forges
+from .diagnosis import check_forge
 from .issues import Filed, Issue, Tracker
 from .merged import trial_merge
 from .offers import Diverged, Forge, Merge, MergeMethod, NotYet, Offer, Review
@@ -19,6 +20,7 @@ __all__ = [
     "Offer",
     "Review",
     "Tracker",
+    "check_forge",
     "default_branch",
     "open_repository",
     "trial_merge",

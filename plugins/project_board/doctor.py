@@ -5,10 +5,10 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
-from protoagent.sdk import BadInput, Examination, Finding, basic_environment, listed, run_command
+from protoagent.sdk import BadInput, Examination, Finding, Git, basic_environment, listed, run_command
 
 from ..delegates.api import coder_config, why_cannot_start
-from ..forges.api import default_branch, open_repository
+from ..forges.api import check_forge, default_branch, open_repository
 from .on_disk import read_board
 from .settings import BoardSettings
 
@@ -24,7 +24,9 @@ async def checks(subject: Examination) -> AsyncIterator[Finding]:
         if repo is None and coder.status == "ok":
             yield Finding("repo", "failed", "A coder needs a repository to work in; set project_board.repo.")
     if repo:
-        yield await Finding.of("repo", _repo(repo, settings.base_branch))
+        yield (found := await Finding.of("repo", _repo(repo, settings.base_branch)))
+        if found.status == "ok":
+            yield await Finding.of("forge", check_forge(subject, Git(repo), settings.forge, settings.base_branch))
     if settings.local_gate_cmd.strip():
         yield await Finding.of("gate", _gate(settings.local_gate_cmd))
     else:

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.daemons import run_cli
+from tests.support.github import GitHubRepo
 from tests.support.servers import Answer
 from tests.support.spawned import spin_up
 
@@ -62,6 +63,14 @@ def test_every_failure_is_reported_in_one_run(daemons, server, tmp_path):
 )
 def test_a_mistake_in_the_config_fails_its_check(daemons, config, check):
     assert list(examine(daemons.new("it", config))[1]) == [check]
+
+
+def test_a_hosted_forge_needs_a_token_that_it_takes(daemons, server, tmp_path):
+    hosted = GitHubRepo(server, tmp_path / "hosted")
+    team = daemons.team(repo=hosted.checkout, config={"forges": hosted.settings()}, start=False)
+    assert "set GITHUB_TOKEN" in examine(team)[1]["forge"]
+    assert "401" in examine(team, GITHUB_TOKEN="a-wrong-token")[1]["forge"]
+    assert "forge" in examine(team, **hosted.env)[0]
 
 
 def test_an_old_git_and_an_unusable_root_fail(daemons, tmp_path):
