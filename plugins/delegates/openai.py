@@ -9,8 +9,6 @@ from pydantic import Field
 from protoagent.sdk import (
     FILLED,
     GatewayUrl,
-    Message,
-    ModelClient,
     ModelSettings,
     Prices,
     ProtoagentError,
@@ -38,19 +36,24 @@ class OpenAiDelegate:
     edits_files = False
 
     def __init__(self, settings: OpenAiSettings, own: ModelSettings) -> None:
+        from protoagent.sdk import ModelClient  # A team with no such delegate never loads it.
+
         url = settings.url or own.api_base
         key = settings.api_key or (os.environ.get("OPENAI_API_KEY", "") if url == own.api_base else "")
         chosen = {"api_base": url, "name": settings.model, "prices": settings.prices, "timeout_s": settings.timeout_s}
         self._client = ModelClient(own.model_copy(update=chosen), key)
-        self._system = [Message(role="system", text=settings.system_prompt)] if settings.system_prompt else []
+        self._system_prompt = settings.system_prompt
         self._timeout_s = settings.timeout_s
 
     async def run(self, job: Job) -> Outcome:
+        from protoagent.sdk import Message
+
         async def relay(event: TurnEvent) -> None:
             if job.on_output and isinstance(event, TextStreamed):
                 job.on_output(event.text)
 
-        messages = [*self._system, Message(role="user", text=redact(job.prompt))]
+        system = [Message(role="system", text=self._system_prompt)] if self._system_prompt else []
+        messages = [*system, Message(role="user", text=redact(job.prompt))]
         timeout_s = job.timeout_s or self._timeout_s
         try:
             async with asyncio.timeout(timeout_s):

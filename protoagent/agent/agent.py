@@ -1,24 +1,30 @@
-"""`host.agent`: the daemon's model, with its tools, prompt and conversations."""
+"""`host.agent`: the daemon's model, with its tools, prompt and conversations.
+
+The client, the loop and the store are imported on first use, which an idle team daemon never makes.
+"""
 
 import asyncio
 import logging
 import os
 from collections.abc import Collection, Iterable
+from contextlib import AsyncExitStack
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
-from protoagent.agent.client import ModelClient
-from protoagent.agent.conversations import Conversations
 from protoagent.agent.events import OnEvent, TurnResult, ignore
-from protoagent.agent.loop import Transcript, Turn
-from protoagent.agent.messages import Message
 from protoagent.agent.usage import Meter
 from protoagent.callers import current_caller
 from protoagent.clock import utc_now
 from protoagent.errors import BadInput, Conflict
-from protoagent.redaction import redact
+from protoagent.redaction import redact, remember_secret
 from protoagent.settings import Settings
 from protoagent.tools import Tool, Tools
+
+if TYPE_CHECKING:
+    from protoagent.agent.client import ModelClient
+    from protoagent.agent.conversations import Conversations
 
 log = logging.getLogger(__name__)
 
@@ -30,13 +36,30 @@ PROMPT = (
 
 class ModelAgent:
     def __init__(self, root: Path, settings: Settings, tools: Tools) -> None:
-        self.conversations = Conversations(root / "conversations.sqlite3")
         self.prompts: list[str] = []
         """What plugins add to the system prompt."""
         self._settings = settings
+        remember_secret(os.environ.get("OPENAI_API_KEY", "").strip())
         self._tools = tools
-        self._client = ModelClient(settings.model, os.environ.get("OPENAI_API_KEY", ""))
+        self._root = root
+        self._opened = AsyncExitStack()
         self._busy: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    @cached_property
+    def conversations(self) -> "Conversations":
+        from protoagent.agent.conversations import Conversations
+
+        conversations = Conversations(self._root / "conversations.sqlite3")
+        self._opened.callback(conversations.close)
+        return conversations
+
+    @cached_property
+    def _client(self) -> "ModelClient":
+        from protoagent.agent.client import ModelClient
+
+        client = ModelClient(self._settings.model, os.environ.get("OPENAI_API_KEY", ""))
+        self._opened.push_async_callback(client.close)
+        return client
 
     @property
     def configured(self) -> bool:
@@ -66,6 +89,8 @@ class ModelAgent:
         With a `turn_id` that the conversation already has, `text` is passed over: a finished turn is replayed with no
         model call, and one that failed or was interrupted goes on from its last stored step.
         """
+        from protoagent.agent.loop import Turn
+
         self.check(text)
         if (caller := current_caller.get()).narrow:  # It may neither hear nor add to the owner's conversations.
             context_id = f"{caller.name}:{context_id}"
@@ -88,6 +113,9 @@ class ModelAgent:
         on_event: OnEvent = ignore,
     ) -> TurnResult:
         """Run a turn that belongs to no conversation and is not stored, with its own prompt and tools."""
+        from protoagent.agent.loop import Transcript, Turn
+        from protoagent.agent.messages import Message
+
         self.require_model()
         transcript = Transcript([Message(role="user", text=redact(text))])
         return await Turn(self._client, system, transcript, tools, meter=meter, on_event=on_event).run()
@@ -101,5 +129,4 @@ class ModelAgent:
             raise BadInput(f"The message is longer than model.max_history_bytes, which is {limit:,}.", code="too_large")
 
     async def close(self) -> None:
-        await self._client.close()
-        self.conversations.close()
+        await self._opened.aclose()

@@ -44,7 +44,7 @@ class Turn:
         self._client = client
         self._system = [Message(role="system", text=system)] if system else []
         self._transcript = transcript
-        self._toolbox = Toolbox(tools, transcript.key, client.settings.max_result_bytes)
+        self._toolbox = Toolbox(tools, system, transcript.key, client.settings.max_result_bytes)
         self._meter = meter or Meter()
         self._on_event = on_event
 

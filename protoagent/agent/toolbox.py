@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -32,10 +33,14 @@ class _Loaded(Model):
 
 
 class Toolbox:
-    """Schemas past the budget are held back: the model sees those tools' names, and loads the ones it wants."""
+    """Schemas past the budget are held back: the model sees those tools' names, and loads the ones it wants.
 
-    def __init__(self, tools: Iterable[Tool], turn_key: str, max_result_bytes: int) -> None:
-        self._tools = {tool.name: tool for tool in sorted(tools, key=lambda tool: tool.on_demand)}
+    The tools that the prompt names go first, and those marked `on_demand` last.
+    """
+
+    def __init__(self, tools: Iterable[Tool], prompt: str, turn_key: str, max_result_bytes: int) -> None:
+        named = set(re.findall(r"\w+", prompt))
+        self._tools = {it.name: it for it in sorted(tools, key=lambda it: (it.name not in named, it.on_demand))}
         self._turn_key = turn_key
         self._max_result_bytes = max_result_bytes
         self._held_back: list[str] = []

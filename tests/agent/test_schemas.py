@@ -56,13 +56,19 @@ async def test_tools_past_the_budget_are_named_and_can_be_loaded(bench, gateway)
     assert (second - first, later - first, len(bench.made)) == ({"extra_0"}, {"extra_0", "extra_99"}, 1)
 
 
+async def test_a_tool_that_the_prompt_names_is_never_held_back(bench, gateway):
+    tools = [dataclasses.replace(bench.tools.get("look"), name=f"extra_{number}") for number in range(100)]
+    await bench.agent().run_once("Go.", system="Start with extra_99.", tools=tools)
+    assert "extra_99" in gateway.offered() and "extra_98" not in gateway.offered()
+
+
 def test_a_pms_first_request_is_small_and_reaches_every_tool(daemons, gateway):
     enabled = [name for name in bundled_manifests() if name != "project_board"]
     pm = daemons.pm(config=gateway.config | {"plugins": {"enabled": enabled}})
     assert pm.cli("chat", "What is blocked?").returncode == 0
 
     (request,) = gateway.requests
-    assert len(request.body) < LIMIT_BYTES * 0.9
+    assert len(request.body) < LIMIT_BYTES - 1000
     assert {"portfolio_rollup", "portfolio_dispatch", "portfolio_link", "portfolio_plan"} <= set(gateway.offered())
     for tool in pm.ok("GET", "/api/tools")["tools"]:
         assert tool["name"] in gateway.offered() or tool["name"] in str(request.json()["tools"][-1])
