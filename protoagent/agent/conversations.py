@@ -86,6 +86,16 @@ class Conversations:
 
         return await self._database.run(work)
 
+    async def opening(self, context_id: str, turn_id: str) -> str | None:
+        """The text that a turn began with, if there is such a turn."""
+        rows = await self._database.execute(
+            "SELECT body FROM turns JOIN messages ON turn = number AND position = 0 "
+            "WHERE context_id = ? AND turn_id = ?",
+            context_id,
+            turn_id,
+        )
+        return Message.model_validate_json(rows[0][0]).text if rows else None
+
     async def recent(self, limit: int = 50) -> list[ConversationRow]:
         """The conversations that were added to last, the latest first."""
         rows = await self._database.execute(

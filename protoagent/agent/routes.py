@@ -9,7 +9,7 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from protoagent.agent.agent import ModelAgent
-from protoagent.errors import ProtoagentError
+from protoagent.errors import Conflict, ProtoagentError
 from protoagent.models import Arguments, Text, Word
 from protoagent.redaction import redact
 from protoagent.server.http import read_body, read_query, respond
@@ -45,6 +45,8 @@ class ChatRoutes:
         self._agent.check(asked.text)
         turn_id = asked.turn_id or uuid.uuid4().hex
         context_id = asked.context_id or turn_id  # So that a retry which names only its turn finds it.
+        if await self._agent.conversations.opening(context_id, turn_id) not in (None, redact(asked.text)):
+            raise Conflict("That turn began with another message; send the same one, or leave out the turn's id.")
         response = web.StreamResponse(headers=_STREAM_HEADERS)
 
         async def send(event: object) -> None:

@@ -63,9 +63,11 @@ def test_lines_of_input_are_one_conversation_that_can_be_resumed(pm, shared_gate
 def test_a_failed_turn_says_how_to_resume_it(pm, shared_gateway):
     shared_gateway.script(calls("portfolio_plan"), fails(400, "Out of credit"), says("Done."))
     failed = pm.cli("chat", "Plan.")
+    reworded = pm.cli("chat", *resume_flags(failed), "Something else.")
     resumed = pm.cli("chat", *resume_flags(failed), "Plan.")
 
     assert failed.returncode == 1 and "Out of credit" in failed.stderr
+    assert reworded.returncode == 1 and "began with another message" in reworded.stderr
     assert resumed.stdout == "Done.\n" and shared_gateway.bodies[2] == shared_gateway.bodies[1]
 
 

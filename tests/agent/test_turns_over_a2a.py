@@ -65,6 +65,16 @@ def test_a_reused_message_id_with_other_words_is_a_new_turn_of_the_conversation(
     assert [it["content"] for it in shared_gateway.bodies[1]["messages"][1:]] == ["One", "First.", "Two"]
 
 
+def test_a_streaming_caller_hears_text_and_tool_calls(pm, shared_gateway):
+    shared_gateway.script(says("Looking.", calls=[("portfolio_plan", {})]), says("Nothing is held."))
+    message = {"role": "ROLE_USER", "messageId": "streamed", "parts": [{"text": "Anything held?"}]}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "SendStreamingMessage", "params": {"message": message}}
+    heard = pm.request("POST", "/a2a", {"A2A-Version": "1.0"}, json=call).text
+
+    expected = ["Looking.", "Calling portfolio_plan.", "Nothing is held.", "TASK_STATE_COMPLETED"]
+    assert sorted(expected, key=heard.index) == expected
+
+
 def test_a_turn_can_be_followed_and_cancelled(pm, shared_gateway):
     shared_gateway.script(says("So far so ", pause=threading.Event()), says("Free again."))
     task = send(pm, "Think.", "slow", {"returnImmediately": True})
