@@ -26,6 +26,7 @@ from protoagent.peers import Peers
 from protoagent.plugins.loading import load_plugins
 from protoagent.processes import end_leftovers
 from protoagent.redaction import remember_secret
+from protoagent.scheduler.tools import SchedulerTools
 from protoagent.server.app import build_app
 from protoagent.server.auth import check_bind
 
@@ -64,6 +65,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
     """Load the plugins, with those in `also`, and listen. On leaving: drain requests, end services, close."""
     webhook = Webhook(host)
     await webhook.open()
+    SchedulerTools(host.scheduler).register(host.tools)
     plugins = await load_plugins(host, also)
     async with AsyncExitStack() as stack:
         for plugin in plugins:
@@ -80,7 +82,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
         host.url = await _listen(runner, host.settings.network.bind, host.settings.network.port)
 
         services: dict[str, Hook] = {"The member supervisor": host.fleet.members.keep_running}
-        services["The webhook"] = webhook.run
+        services |= {"The webhook": webhook.run, "The scheduler": host.scheduler.run}
         services["The deadlines of questions"] = host.approvals.keep_deadlines
         for plugin in plugins:
             services |= plugin.services

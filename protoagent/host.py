@@ -14,6 +14,7 @@ from protoagent.config import Config
 from protoagent.fleet.fleet import Fleet
 from protoagent.peers import Peers
 from protoagent.plugins.catalog import Catalog
+from protoagent.scheduler.scheduler import Scheduler
 from protoagent.settings import Settings
 from protoagent.tools import Tools
 
@@ -46,6 +47,10 @@ class Host:
     @cached_property
     def approvals(self) -> Approvals:
         return Approvals(self.root / "approvals.sqlite3")
+
+    @cached_property
+    def scheduler(self) -> Scheduler:
+        return Scheduler(self)
 
     @property
     def settings(self) -> Settings:

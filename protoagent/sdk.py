@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from protoagent.a2a.skills import TextHandler as TextHandler
     from protoagent.a2a.skills import TextMessage as TextMessage
     from protoagent.activity.feed import Activity as Activity
+    from protoagent.activity.feed import Event as Event
     from protoagent.activity.feed import News as News
     from protoagent.agent.agent import ModelAgent as ModelAgent
     from protoagent.agent.client import ModelClient as ModelClient
@@ -104,6 +105,11 @@ if TYPE_CHECKING:
     from protoagent.processes import spawn as spawn
     from protoagent.redaction import redact as redact
     from protoagent.redaction import remember_secret as remember_secret
+    from protoagent.scheduler.jobs import JobRequest as JobRequest
+    from protoagent.scheduler.jobs import JobRow as JobRow
+    from protoagent.scheduler.routines import Routine as Routine
+    from protoagent.scheduler.routines import Topics as Topics
+    from protoagent.scheduler.routines import news_of_turn as news_of_turn
     from protoagent.server.http import read_body as read_body
     from protoagent.server.http import read_json as read_json
     from protoagent.server.http import read_query as read_query

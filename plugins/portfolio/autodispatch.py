@@ -8,8 +8,9 @@ team answers with the feature that it already has.
 import asyncio
 import logging
 from collections.abc import Mapping
+from contextlib import suppress
 
-from protoagent.sdk import Model, ProtoagentError, cancel_all, one_line
+from protoagent.sdk import Activity, Model, ProtoagentError, StorageError, cancel_all, digest, one_line
 
 from ..project_board.api import MAX_SPEC_BYTES, CreateFeature
 from .board_client import BoardClient
@@ -48,7 +49,8 @@ Release = asyncio.Task[Sent | Failed | None]
 
 
 class Autodispatcher:
-    def __init__(self, boards: Boards, links: LinkStore) -> None:
+    def __init__(self, boards: Boards, links: LinkStore, activity: Activity) -> None:
+        self._activity = activity
         self._boards = boards
         self._links = links
         self._releases: dict[str, Release] = {}
@@ -91,6 +93,9 @@ class Autodispatcher:
         except ProtoagentError as error:
             if self._last_failure.get(held.key) != error.detail:
                 log.warning('"%s" is still held: %s', held.title, error.detail)
+                with suppress(StorageError):
+                    text = f'"{held.title}" is still held: {error.detail}'
+                    await self._activity.publish("still_held", text, board=held.from_board, key=digest(held.key, text))
             self._last_failure[held.key] = error.detail
             return Failed(link=held.id, board=held.from_board, error=error.detail)
         self._last_failure.pop(held.key, None)
@@ -114,8 +119,11 @@ class Autodispatcher:
         )
         if result is None:
             return None
+        text = f'Released "{held.title}" to {waiter.board} as {result.feature.id}.'
+        data = result.feature.model_dump() | {"link": held.id}
+        await self._activity.publish("released", text, board=waiter.board, data=data, key=f"released:{held.key}")
         await self._links.record_dispatch(held.key, result.feature.id)
-        log.info('Released "%s" to %s as %s.', held.title, waiter.board, result.feature.id)
+        log.info("%s", text)
         return Sent(link=held.id, board=waiter.board, title=held.title, feature=result.feature.id)
 
 

@@ -52,6 +52,15 @@ class Baselines:
             await asyncio.gather(*(self._advance(it, reader, diff) for it in advances))
             return diff
 
+    async def start(self, boards: Sequence[BoardClient], reader: str) -> Diff:
+        """Baseline the boards that have no baseline, and move no other."""
+        await sync_all(boards)
+        async with self._turns[reader]:
+            diff = Diff(errors={board.name: board.error for board in boards if board.error})
+            looks = [it for board in boards if not board.error and (it := await self._compare(board, reader, diff))]
+            await asyncio.gather(*(self._advance(it, reader, diff) for it in looks if it.board.name in diff.baselined))
+            return diff
+
     async def _compare(self, board: BoardClient, reader: str, diff: Diff) -> _Advance | None:
         file = JsonFile(self._folder / safe_name(reader) / f"{safe_name(board.agent.id)}.json", Snapshot)
         try:

@@ -4,13 +4,24 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from protoagent.sdk import Arguments, Model, NoArguments, Registry, StorageError, TextList, Word, omitted_if_empty
+from protoagent.sdk import (
+    Arguments,
+    Model,
+    NoArguments,
+    Registry,
+    StorageError,
+    TextList,
+    Word,
+    news_of_turn,
+    omitted_if_empty,
+)
 
 from ..project_board.api import Criteria, Priority, Prose
 from .autodispatch import Autodispatched, Autodispatcher
 from .baselines import Diff
 from .board_tools import Name, SomeBoards
 from .boards import Boards, find_board, mirrors_of, sync_all
+from .feed import diff_of
 from .link_store import LinkStore
 from .links import Link
 from .plan import Plan, awaited, make_plan
@@ -100,6 +111,8 @@ class FleetTools:
 
     async def portfolio_diff(self, args: DiffArguments) -> Diff:
         """Report what merged, was blocked, unblocked, added, cancelled or removed since the last diff."""
+        if (news := news_of_turn.get()) is not None:  # A job's turn must not use up the changes that a person is due.
+            return diff_of(news, args.boards)
         return await self._diffs.diff(args.boards, args.reader)
 
     async def portfolio_link(self, args: LinkArguments) -> Linked:

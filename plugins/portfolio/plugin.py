@@ -8,13 +8,15 @@ from .baselines import Baselines
 from .board_tools import BoardTools
 from .boards import Boards
 from .dispatch import Dispatcher
+from .feed import BoardFeed
 from .fleet_tools import FleetTools
-from .follow import Follower
+from .follow import Follower, Releaser
 from .link_store import LinkStore
 from .prompt import PM_PROMPT
 from .routes import routes
 from .settings import PortfolioSettings
 from .teams.wiring import register_teams
+from .watch import Watch
 
 log = logging.getLogger(__name__)
 
@@ -22,9 +24,11 @@ log = logging.getLogger(__name__)
 def register(registry: Registry) -> None:
     host, settings = registry.host, registry.config(PortfolioSettings)
     boards, links = Boards(host, settings), LinkStore(host)
-    autodispatcher = Autodispatcher(boards, links)
+    autodispatcher = Autodispatcher(boards, links, host.activity)
+    snapshots = host.root / "portfolio_snapshots"
+    baselines, feed = Baselines(snapshots), BoardFeed(host.activity, snapshots / ".feed")
     board_tools = BoardTools(boards, Dispatcher(host))
-    diffs = register_teams(registry, settings, boards, links, Baselines(host.root / "portfolio_snapshots"))
+    diffs = register_teams(registry, settings, boards, links, baselines, feed)
     fleet_tools = FleetTools(boards, links, diffs, autodispatcher)
 
     async def open_links() -> None:
@@ -37,9 +41,11 @@ def register(registry: Registry) -> None:
     board_tools.register(registry)
     register_approval_tools(registry, boards, settings)
     fleet_tools.register(registry)
+    Watch(host, boards, baselines, feed, autodispatcher).register(registry)
     registry.register_routes(routes(host.fleet, board_tools, fleet_tools))
     registry.register_prompt(PM_PROMPT)
     registry.on_start(open_links)
     registry.on_stop(autodispatcher.close)
     if settings.follow:
-        registry.register_service("Following the boards", Follower(host, boards, links, autodispatcher).run)
+        registry.register_service("Following the boards", Follower(host, boards, feed).run)
+        registry.register_service("Releasing held work", Releaser(host, boards, links, autodispatcher).run)

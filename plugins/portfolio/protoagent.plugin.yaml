@@ -17,6 +17,7 @@ commands:
   resume: {run: "cli.boards:resume", help: "Resume some teams, or all."}
   rollup: {run: "cli.reports:rollup", help: "Count every board's lanes, and list what needs an eye."}
   diff: {run: "cli.reports:diff", help: Show what changed since the last diff.}
+  watch: {run: "cli.watch:watch", help: Look for changes on a schedule.}
   link: {run: "cli.links:link", help: Make a feature wait for one on another board.}
   plan: {run: "cli.links:plan", help: Show the links and what they hold.}
   teams: {run: "cli.teams:teams", help: "List the teams that were spun up on demand, start one, or dispose of some."}

@@ -13,7 +13,7 @@ class PortfolioSettings(Arguments):
     text_dispatch_grace_s: Seconds = Field(
         20, description="How long to watch its board before repeating a cut-off one."
     )
-    follow: bool = Field(False, description="Send held work as soon as its last blocker merges.")
+    follow: bool = Field(False, description="Keep the feed live, and send held work once its last blocker merges.")
     team_template: Text = Field("", description="A config file to make spawned teams from.")
     team_gateway_keys: dict[Word, Word] = Field(
         {}, description="For a template's own gateway, by URL: the PM's environment variable that holds its key."

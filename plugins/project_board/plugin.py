@@ -16,6 +16,7 @@ from .loop.logs import FeatureLogs
 from .loop.loop import Loop
 from .loop.team import Team
 from .loop.worktrees import Worktrees
+from .news import Announcer
 from .on_disk import data_folder
 from .prompt import LEAD_PROMPT
 from .routes import BoardRoutes
@@ -53,6 +54,7 @@ async def register(registry: Registry) -> None:
     BoardTools(service).register(registry)
     registry.open_to_pm()
     registry.register_service("The board watcher", board.watch)
+    registry.register_service("The board's news", Announcer(host, board, data / "announced.json").run)
     if loop and settings.loop_enabled:
         registry.on_start(loop.team.worktrees.discard_scratch)
         for name, run in loop.services().items():

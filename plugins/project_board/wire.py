@@ -114,6 +114,11 @@ class Item(Model):
             reason=brief.reason,
         )
 
+    def headline(self, board: str) -> str:
+        """One line for the activity feed, after the kind of event."""
+        note = self.reason or self.pr_url
+        return f'{board} {self.id} "{self.title}"' + (f": {note}" if note else "")
+
 
 class Listed(Model):
     """A feature in a full listing, with every key always there."""

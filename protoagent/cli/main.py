@@ -25,6 +25,7 @@ HOST_COMMANDS = {
     "doctor": Command("protoagent.cli.doctor:doctor", "Check the set-up, and say how to mend it."),
     "chat": Command("protoagent.cli.chat:chat", "Talk to an agent that has a model."),
     "mcp": Command("protoagent.cli.mcp:mcp", "Serve a daemon's tools over MCP on stdin and stdout."),
+    "schedules": Command("protoagent.cli.schedules:schedules", "List the scheduled jobs, or cancel one."),
     "fleet": Command("protoagent.cli.fleet:fleet", "List the fleet, and add, change or remove its agents."),
 }
 

@@ -80,6 +80,7 @@ def _adopt(host: Host, registry: Registry) -> None:
         host.tools.add(tool, for_pm=registry.for_pm)
     for skill in registry.skills:
         host.skills.add(skill)
+    host.scheduler.routines.update(registry.routines)
     host.skills.text_handlers += registry.text_handlers
     host.skills.executor = registry.executor or host.skills.executor
 

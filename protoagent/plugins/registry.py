@@ -10,6 +10,7 @@ from protoagent.a2a.skills import Skill, TextHandler
 from protoagent.errors import ConfigError
 from protoagent.host import Hook, Host
 from protoagent.plugins.manifest import Manifest
+from protoagent.scheduler.routines import Routine
 from protoagent.tools import Tool, ToolFunction
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ class Registry:
         self.provided = dict(provided)
         self.tools: list[Tool] = []
         self.prompts: list[str] = []
+        self.routines: dict[str, Routine] = {}
         self.skills: list[Skill] = []
         self.text_handlers: list[TextHandler] = []
         self.executor: AgentExecutor | None = None
@@ -56,6 +58,10 @@ class Registry:
     def register_prompt(self, text: str) -> None:
         """Add a paragraph to the system prompt of the daemon's turns. Every request pays for it, so keep it short."""
         self.prompts.append(text)
+
+    def register_routine(self, routine: Routine) -> None:
+        """Say what a scheduled job does for one of the plugin's tools, and what counts as its news."""
+        self.routines[routine.tool] = routine
 
     def register_skill(self, skill: Skill) -> None:
         """Answer A2A messages whose data part names this skill."""

@@ -11,6 +11,7 @@ from protoagent.host import Host
 from protoagent.mcp.routes import mcp_routes
 from protoagent.plugins.registry import Registry
 from protoagent.plugins.routes import plugin_routes
+from protoagent.scheduler.tools import SchedulerTools
 from protoagent.server.auth import guard
 from protoagent.server.errors import answer_errors
 from protoagent.server.http import MAX_BODY_BYTES
@@ -22,7 +23,7 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
     public = [*ours.public_table(), *a2a.public_table()]
     for_pm = [*ours.table(), *a2a.table()]
     private = [*FleetRoutes(host).table(), *plugin_routes(host.plugins)]
-    private += ActivityRoutes(host).table()
+    private += [*ActivityRoutes(host).table(), *SchedulerTools(host.scheduler).table()]
     for_pm += ApprovalRoutes(host).table()
     private += ChatRoutes(host.agent).table()
     private += mcp_routes(host)

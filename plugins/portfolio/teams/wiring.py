@@ -2,6 +2,7 @@ from protoagent.sdk import Registry
 
 from ..baselines import Baselines
 from ..boards import Boards
+from ..feed import BoardFeed
 from ..link_store import LinkStore
 from ..settings import PortfolioSettings
 from .archives import Archives
@@ -9,15 +10,22 @@ from .blueprint import Blueprints
 from .disposal import Disposer
 from .last_changes import LastChanges
 from .records import Records
+from .spawned_boards import SpawnedBoards
 from .tools import TeamTools
 
 
 def register_teams(
-    registry: Registry, settings: PortfolioSettings, boards: Boards, links: LinkStore, baselines: Baselines
+    registry: Registry,
+    settings: PortfolioSettings,
+    boards: Boards,
+    links: LinkStore,
+    baselines: Baselines,
+    feed: BoardFeed,
 ) -> LastChanges:
     host = registry.host
     records, archives = Records(host), Archives(host.root)
     links.archived = archives.features
+    feed.spawned = SpawnedBoards(records, archives)
     last_changes = LastChanges(host.root / "portfolio_snapshots", boards, baselines, archives)
     disposer = Disposer(host, records, links, archives, last_changes)
     registry.on_start(archives.load)

@@ -1,0 +1,35 @@
+"""`watch`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from protoagent.sdk import Client, JsonOption, TokenOption, UrlOption, say
+
+from .shared import BoardsArgument, show
+
+
+def watch(
+    names: BoardsArgument = None,
+    interval_min: Annotated[int, typer.Option("--interval-min", "--every", help="Minutes between looks.")] = 15,
+    schedule: Annotated[bool, typer.Option(help="Install the job, or only record the baselines.")] = True,
+    url: UrlOption = None,
+    token: TokenOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Running it again for the same boards changes the interval."""
+    boards = ",".join(names or [])
+    result = Client(url, token).call("portfolio_watch", boards=boards, interval_min=interval_min, schedule=schedule)
+    show(result, as_json, print_watch)
+
+
+def print_watch(result: Any) -> None:
+    if result["baselined"]:
+        say(f"Recorded a baseline for {', '.join(result['baselined'])}.")
+    for board, error in result.get("errors", {}).items():
+        say(f"{board}: {error}")
+    if job := result.get("job"):
+        say(f"The job {job['id']} runs on `{job['when']}`, next at {job['next_fire']}.")
+        say(f"`protoagent activity --follow` shows its news, and `protoagent schedules --cancel {job['id']}` ends it.")
+    else:
+        say(f"No job was installed; it would run on `{result['schedule_task']['when']}`.")

@@ -1,0 +1,51 @@
+"""Putting this board's merges and blocks into the activity feed, once each, whoever made them."""
+
+import secrets
+from pathlib import Path
+
+from protoagent.sdk import Document, Host, JsonFile, News, digest, listen
+
+from .board import Board
+from .wire import Changes, Item
+
+_KINDS = {"done": "merged", "blocked": "blocked"}
+
+
+class Announced(Document):
+    kinds: dict[str, str] | None = None
+    """The features that are merged or blocked. None until the board is first read: its past is not news."""
+    mark: str = ""
+    """News is published before this file changes, under keys made from the mark, so a crash cannot repeat it."""
+
+
+class Announcer:
+    def __init__(self, host: Host, board: Board, path: Path) -> None:
+        self._host = host
+        self._board = board
+        self._file = JsonFile(path, Announced)
+
+    async def run(self) -> None:
+        cursor = ""
+        with listen(self._board.changed) as wakeup:
+            while True:
+                changes = await self._board.changes(cursor)
+                await self._announce(changes)
+                cursor = changes.cursor
+                await wakeup.wait()
+
+    async def _announce(self, changes: Changes) -> None:
+        before, name = await self._file.read(), self._host.name
+        kinds = {} if changes.reset else dict(before.kinds or {})
+        for feature_id in (*changes.removed, *(it.id for it in changes.features)):
+            kinds.pop(feature_id, None)
+        news = []
+        for feature in changes.features:
+            if kind := _KINDS.get(feature.board_state):
+                kinds[feature.id] = kind
+                if before.kinds is not None and before.kinds.get(feature.id) != kind:
+                    item, key = Item.of(feature), digest("board", before.mark, kind, feature.id)
+                    news.append(News(kind=kind, text=item.headline(name), board=name, data=item.model_dump(), key=key))
+        await self._host.activity.publish_all(news)
+        if changes.reset or kinds != before.kinds:
+            async with self._file.edit() as stored:
+                stored.kinds, stored.mark = kinds, secrets.token_hex(8)

@@ -1,0 +1,1 @@
+"""Stored jobs that run a tool, open a model turn, or both, at set times."""

@@ -1,0 +1,74 @@
+"""Checking what a job is asked to do, and which tools that gives it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from protoagent.errors import BadInput
+from protoagent.models import validate
+from protoagent.scheduler.jobs import JobRequest, Plan
+from protoagent.scheduler.routines import Routine
+from protoagent.scheduler.times import zone_name
+from protoagent.tools import Tools
+
+
+@dataclass
+class Planner:
+    tools: Tools
+    routines: Mapping[str, Routine]
+
+    def plan(self, request: JobRequest) -> Plan:
+        prompt, tool = request.prompt.strip(), request.tool.lower()
+        bare = re.fullmatch(r"(?:run |call )?(\w+)(?:\(\))?\.?", prompt.lower())
+        if not tool and bare and bare[1] in self.routines:
+            tool = bare[1]
+        if not (prompt or tool):
+            raise BadInput("A job needs a prompt, a tool, or both.")
+        if request.arguments and not tool:
+            raise BadInput("arguments are for a tool, and none is given; add tool.")
+        allow = sorted({self.tools.get(name.lower()).name for name in request.allow})
+        if "schedule_task" in (tool, *allow):
+            raise BadInput("A job cannot use schedule_task, since a new job could allow itself any tool.")
+        checked = self._validated(tool, request.arguments) if tool else None
+        return Plan(
+            prompt=prompt,
+            when=" ".join(request.when.split()),
+            timezone=zone_name(request.timezone),
+            tool=tool,
+            arguments=checked.model_dump(mode="json", by_alias=True, exclude_defaults=True) if checked else {},
+            allow=allow,
+        )
+
+    def routine(self, plan: Plan) -> tuple[Routine, BaseModel] | None:
+        """The routine that each fire runs, and its arguments."""
+        looked_at = (it for it in self._named(plan) if it in self.routines and self.routines[it].only_looks)
+        routine = self.routines.get(plan.tool or next(looked_at, ""))
+        return (routine, self._validated(routine.tool, plan.arguments)) if routine else None
+
+    def allowed(self, plan: Plan) -> set[str]:
+        """The tools of the job's turns."""
+        found = self.routine(plan)
+        looks = [found[0].tool] if found and found[0].only_looks else []
+        return {*(tool.name for tool in self.tools if tool.read_only), *looks, *plan.allow}
+
+    def warnings(self, plan: Plan, *, has_model: bool) -> list[str]:
+        if plan.tool:
+            return []
+        found, allowed = self.routine(plan), self.allowed(plan)
+        if not has_model:
+            does = f"runs {found[0].tool} into" if found else "posts the prompt to"
+            mend = "set model.api_base and model.name for a turn, or give the job a tool"
+            return [f"There is no model, so each fire only {does} the activity feed; {mend}."]
+        refused = [name for name in self._named(plan) if name not in allowed]
+        warnings = [f"The turn cannot use {name}; give it as tool, or list it in allow." for name in refused]
+        if found:
+            warnings.append(f"Every fire calls the model; with tool={found[0].tool}, only news does.")
+        return warnings
+
+    def _named(self, plan: Plan) -> list[str]:
+        return [word for word in dict.fromkeys(re.findall(r"\w+", plan.prompt.lower())) if word in self.tools]
+
+    def _validated(self, tool: str, arguments: object) -> BaseModel:
+        return validate(self.tools.get(tool).arguments, arguments, f"Bad arguments for {tool}")
