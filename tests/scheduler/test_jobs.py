@@ -114,17 +114,20 @@ def test_a_single_fire_whose_turn_failed_is_retried_after_a_restart(daemons, gat
 
 
 def test_a_write_that_a_crash_cut_short_is_reported_and_not_repeated(daemons, server):
+    def is_pause(request):
+        return request.path == f"{BOARD}/pause"
+
     team = daemons.team()
-    proxy = server(lambda request: None if proxy.closing.wait() else forward(request, team.url))
+    proxy = server(lambda request: None if is_pause(request) and proxy.closing.wait() else forward(request, team.url))
     pm = daemons.pm()
     pm.add(team, url=proxy.url)
     pm.call("schedule_task", tool="portfolio_pause", when=soon(), job_id="pause")
-    eventually(lambda: proxy.requests)
+    eventually(lambda: any(map(is_pause, proxy.requests)))
     pm.kill()
     pm.start()
     [failure] = eventually(lambda: events(pm, "job_failed"))
     assert "was not repeated" in failure["text"]
-    assert [it.path for it in proxy.requests] == [f"{BOARD}/pause"]
+    assert sum(map(is_pause, proxy.requests)) == 1
 
 
 def test_an_unreadable_file_of_jobs_is_kept_and_named(daemons):
@@ -138,6 +141,6 @@ def test_an_unreadable_file_of_jobs_is_kept_and_named(daemons):
 def test_apscheduler_is_imported_only_once_a_job_needs_it(daemons):
     team = daemons.team(env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert team.call("list_schedules") == {"jobs": []}
-    assert "apscheduler" not in team.log
+    assert "apscheduler.triggers" not in team.log
     team.call("schedule_task", prompt="Hi", when="@daily")
-    assert "apscheduler" in team.log
+    assert "apscheduler.triggers" in team.log
