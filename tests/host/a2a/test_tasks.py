@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.support.a2a import agent_config, held, results, saying, stream
@@ -110,3 +113,11 @@ def test_a_raw_executor_gets_what_no_handler_takes(daemons):
 
 def test_a_missing_field_is_named(agent):
     assert "message.message_id" in agent.rpc("SendMessage", saying("echo", messageId=""))["error"]["message"]
+
+
+def test_a_dispatch_saves_its_task_once(daemons):
+    team = daemons.team()
+    data = {"skill": "create_feature", "key": "k", "title": "T", "spec": "S"}
+    assert "result" in team.rpc("SendMessage", saying("", parts=[{"data": data}]))
+    with closing(sqlite3.connect(team.home / "a2a_tasks.sqlite3")) as database:
+        assert database.execute("SELECT saved FROM tasks").fetchall() == [(1,)]  # Each save takes the next number.
