@@ -1,12 +1,15 @@
 """The A2A server, on a2a-sdk.
 
 a2a-sdk and httpx import their optional extras whenever those happen to be installed, which costs an idle daemon
-about 25 MiB. None is used here, so they are hidden while the SDK first loads.
+about 25 MiB. None is used here, so they are hidden while the SDK first loads. So are its models of A2A 0.3,
+another 2.5 MiB, which only a 0.3 caller needs.
 """
 
 import importlib
 import os
 import sys
+from types import SimpleNamespace
+from typing import Any
 
 _UNUSED_EXTRAS = (
     "sqlalchemy",
@@ -18,12 +21,19 @@ _UNUSED_EXTRAS = (
     "httpx._main",
     "httpx2",
 )
+_CONVERSIONS = "a2a.compat.v0_3.conversions"
+
+
+def _to_compat_agent_card(card: object) -> Any:
+    return importlib.import_module(_CONVERSIONS).to_compat_agent_card(card)
 
 
 def _load_sdk() -> None:
     os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
-    hidden = [name for name in _UNUSED_EXTRAS if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    stand_ins: dict[str, Any] = dict.fromkeys(_UNUSED_EXTRAS)
+    stand_ins[_CONVERSIONS] = SimpleNamespace(to_compat_agent_card=_to_compat_agent_card)
+    hidden = {name: it for name, it in stand_ins.items() if name not in sys.modules}
+    sys.modules.update(hidden)
     try:
         importlib.import_module("a2a.server.request_handlers")
     finally:
