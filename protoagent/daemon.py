@@ -13,6 +13,7 @@ from pathlib import Path
 from aiohttp import web
 from yarl import URL
 
+from protoagent.activity.questions import announce_questions
 from protoagent.activity.webhook import Webhook
 from protoagent.agent.free_text import free_text_handler
 from protoagent.concurrency import cancel_all, listen, supervise
@@ -84,6 +85,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
         services: dict[str, Hook] = {"The member supervisor": host.fleet.members.keep_running}
         services |= {"The webhook": webhook.run, "The scheduler": host.scheduler.run}
         services["The deadlines of questions"] = host.approvals.keep_deadlines
+        services["The news of questions"] = lambda: announce_questions(host.approvals, host.activity)
         for plugin in plugins:
             services |= plugin.services
         running += [asyncio.create_task(supervise(name, service), name=name) for name, service in services.items()]

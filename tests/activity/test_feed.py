@@ -1,6 +1,12 @@
+import asyncio
+
 import pytest
 
 from protoagent.activity.feed import Activity, News
+from protoagent.activity.questions import announce_questions
+from protoagent.approvals.questions import Question
+from protoagent.approvals.store import Approvals
+from protoagent.concurrency import cancel_all
 from protoagent.redaction import remember_secret
 
 
@@ -30,3 +36,17 @@ async def test_secrets_are_not_stored(feed):
     await feed.publish("blocked", f"It said {secret}", data={"reason": secret})
     (event,) = await feed.latest(1)
     assert (event.text, event.data) == ("It said [redacted]", {"reason": "[redacted]"})
+
+
+async def test_each_open_question_is_announced_once_across_restarts(feed, tmp_path):
+    approvals, asked = Approvals(tmp_path / "approvals.sqlite3"), []
+    for titles in (("Ship it?", "Tag it?"), ("Tell them?",)):
+        service = asyncio.create_task(announce_questions(approvals, feed))
+        for title in titles:
+            asked.append(await approvals.open(title, Question(title=title, timeout_s=600)))
+            async with asyncio.timeout(30):
+                while title not in [it.text for it in await feed.latest(5)]:
+                    await asyncio.sleep(0.01)
+        await cancel_all([service])
+    approvals.close()
+    assert [(it.kind, it.data["approval"]) for it in await feed.latest(5)] == [("needs_answer", it.id) for it in asked]
