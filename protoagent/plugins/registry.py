@@ -79,6 +79,10 @@ class Registry:
         """Serve `routes` under /api/plugins/ID, behind the daemon's auth."""
         self.routes += _under(f"/api/plugins/{self.manifest.id}", routes)
 
+    def register_v1_routes(self, routes: Iterable[web.RouteDef]) -> None:
+        """Serve `routes` under /api/v1, which all plugins share, behind the daemon's auth."""
+        self.routes += _under("/api/v1", routes)
+
     def register_public_routes(self, routes: Iterable[web.RouteDef]) -> None:
         """Serve `routes` under /plugins/ID with no token asked. Each must check its caller itself."""
         self.public_routes += _under(f"/plugins/{self.manifest.id}", routes)
