@@ -29,15 +29,19 @@ class Tool:
     function: ToolFunction
     on_demand: bool = False
     """Rarely used, so among the first whose schema a model must ask for when not all of them fit."""
+    for_people: bool = False
+    """It records a person's decision, so the daemon's own model is never given it."""
 
     @classmethod
-    def of(cls, function: ToolFunction, *, read_only: bool = False, on_demand: bool = False) -> "Tool":
+    def of(
+        cls, function: ToolFunction, *, read_only: bool = False, on_demand: bool = False, for_people: bool = False
+    ) -> "Tool":
         """The function's name, docstring and two annotations are the tool's name, description and schemas."""
         hints = get_type_hints(function)
         result = hints.pop("return")
         (arguments,) = hints.values()
         description = " ".join((inspect.getdoc(function) or "").split())
-        return cls(function.__name__, description, arguments, result, read_only, function, on_demand)
+        return cls(function.__name__, description, arguments, result, read_only, function, on_demand, for_people)
 
     @property
     def keyed(self) -> bool:

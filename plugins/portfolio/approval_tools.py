@@ -43,4 +43,4 @@ def register_approval_tools(registry: Registry, boards: Boards, settings: Portfo
         return await relay_decision(peers, (await boards.get(args.board)).agent, args.id, args)
 
     registry.register_tool(portfolio_approvals, read_only=True)
-    registry.register_tool(portfolio_answer)
+    registry.register_tool(portfolio_answer, for_people=True)

@@ -1,4 +1,5 @@
 import logging
+from functools import partial
 
 from protoagent.sdk import Registry, StorageError
 
@@ -15,6 +16,7 @@ from .link_store import LinkStore
 from .prompt import PM_PROMPT
 from .routes import routes
 from .settings import PortfolioSettings
+from .team_questions import announce_team_questions
 from .teams.wiring import register_teams
 from .watch import Watch
 
@@ -48,4 +50,6 @@ def register(registry: Registry) -> None:
     registry.on_stop(autodispatcher.close)
     if settings.follow:
         registry.register_service("Following the boards", Follower(host, boards, feed).run)
+        questions = partial(announce_team_questions, host, boards, settings.read_timeout_s)
+        registry.register_service("The news of teams' questions", questions)
         registry.register_service("Releasing held work", Releaser(host, boards, links, autodispatcher).run)

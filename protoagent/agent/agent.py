@@ -94,7 +94,7 @@ class ModelAgent:
         self.check(text)
         if (caller := current_caller.get()).narrow:  # It may neither hear nor add to the owner's conversations.
             context_id = f"{caller.name}:{context_id}"
-        tools = [tool for tool in self._tools if allowed is None or tool.name in allowed]
+        tools = [tool for tool in self._tools if not tool.for_people and (allowed is None or tool.name in allowed)]
         opening = PROMPT.format(name=self._settings.identity.name, today=utc_now().date())
         system = "\n\n".join([opening, *self.prompts])
         async with self._busy.setdefault(context_id, asyncio.Lock()):

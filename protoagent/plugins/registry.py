@@ -51,9 +51,11 @@ class Registry:
         """An error that names the file which sets `key` in the plugin's section."""
         return self.host.config.error((self.manifest.config_section, *key), problem)
 
-    def register_tool(self, function: ToolFunction, *, read_only: bool = False, on_demand: bool = False) -> None:
+    def register_tool(
+        self, function: ToolFunction, *, read_only: bool = False, on_demand: bool = False, for_people: bool = False
+    ) -> None:
         """Add a tool: an async function from an `Arguments` model to a result model, with a docstring."""
-        self.tools.append(Tool.of(function, read_only=read_only, on_demand=on_demand))
+        self.tools.append(Tool.of(function, read_only=read_only, on_demand=on_demand, for_people=for_people))
 
     def register_prompt(self, text: str) -> None:
         """Add a paragraph to the system prompt of the daemon's turns. Every request pays for it, so keep it short."""

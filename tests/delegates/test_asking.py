@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.acp_agent import acp_coder
+from tests.support.gateway import calls, says
 from tests.support.waiting import eventually, stays
 
 ASKS = {
@@ -28,7 +29,7 @@ def team(shared_daemons):
 
 @pytest.fixture(scope="module")
 def pm(shared_daemons, team):
-    pm = shared_daemons.pm()
+    pm = shared_daemons.pm(follow=True)
     pm.ok("POST", "/api/fleet/remotes", {"name": "team", "url": team.url, "token": "narrow-token"})
     return pm
 
@@ -40,6 +41,8 @@ def test_a_team_waits_without_stalling_and_is_answered_from_its_pm(team, pm):
     eventually(lambda: "waits for an answer" in str(pm.call("portfolio_board_read", board="team")))
     stays(lambda: questions(team), seconds=2.5)
 
+    [news] = eventually(lambda: [it for it in pm.ok("GET", "/api/activity")["events"] if it["kind"] == "needs_answer"])
+    assert (news["board"], news["data"]["approval"]) == ("team", asked["id"])
     assert f"team/{asked['id']}" in pm.cli("approvals").stdout
     assert pm.refusal("portfolio_answer", board="team", id=asked["id"], answer={"allow": "yes"})["code"] == "bad_answer"
     assert pm.cli("approvals", asked["id"], "allow=Yes").stdout.startswith("Answered")
@@ -77,3 +80,9 @@ def test_the_question_goes_with_a_killed_daemon_and_with_a_cancelled_feature(tea
     eventually(lambda: questions(team))
     pm.call("portfolio_cancel_feature", board="team", feature_id=feature_id)
     eventually(lambda: not questions(team))
+
+
+def test_a_pms_model_cannot_answer_for_the_person(daemons, gateway):
+    gateway.script(calls("portfolio_answer", board="team", id="x", decline=True), says("I may not."))
+    assert daemons.pm(config=gateway.config).cli("chat", "Allow it.").returncode == 0
+    assert "not a tool that this turn may use" in gateway.results()[0]
