@@ -34,6 +34,8 @@ Name = Annotated[Word, AfterValidator(str.lower)]
 def _slug(text: str) -> str:
     if not (text.isascii() and text[:1].isalnum() and text.replace("-", "").replace("_", "").isalnum()):
         raise ValueError("must be letters, digits, - and _, and start with a letter or digit")
+    if text == "presets":
+        raise ValueError("is the name of a route; choose another")
     return text
 
 

@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from protoagent.sdk import ProtoagentError, Signal, digest, listen, redact, utc_now
+from protoagent.sdk import ProtoagentError, Signal, digest, listen, redact, supervise, utc_now
 
 from .catalog import Flow, Flows, Json
 from .ceilings import Ceilings, lowest, over_spend
@@ -29,9 +29,14 @@ class Engine(ABC):
         self.flows = flows
         self.ledger = ledger
         self.ceilings = ceilings
+        self.endings: set[asyncio.Task[None]] = set()
         self._working: dict[str, asyncio.Task[None]] = {}
         self._signals: WeakValueDictionary[str, Signal] = WeakValueDictionary()
         self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+
+    @abstractmethod
+    async def prepare(self) -> None:
+        """Raise now if nothing could be launched, before a record says that something was."""
 
     @abstractmethod
     async def launch(self, execution: Execution) -> None:
@@ -89,6 +94,7 @@ class Engine(ABC):
         return await self.begin(new)
 
     async def begin(self, new: Execution) -> Execution:
+        await self.prepare()
         execution = await self.ledger.add(new)
         if not execution.ended_at:
             await self.launch(execution)
@@ -108,7 +114,10 @@ class Engine(ABC):
     async def end(self, execution_id: str, ending: Ending) -> None:
         """The first ending wins."""
         # Shielded, so that an ending which is written is also acted on when its caller is cancelled.
-        await asyncio.shield(self._end(execution_id, ending, asyncio.current_task()))
+        task = asyncio.create_task(self._end(execution_id, ending, asyncio.current_task()), name="end an execution")
+        self.endings.add(task)
+        task.add_done_callback(self.endings.discard)
+        await asyncio.shield(task)
 
     async def until(
         self, execution: Execution, done: Callable[[list[Execution]], bool], deadline: datetime
@@ -142,12 +151,15 @@ class Engine(ABC):
         execution = await self.ledger.get(execution_id)
         if execution.ended_at:
             return
+        if execution.definition and execution.definition.preset not in self.flows.registered:
+            log.warning("Execution %s is on hold until the plugin with %s is loaded", execution.id, execution.flow)
+            await asyncio.Event().wait()
         async with self._slot(execution):
             try:
                 ending = await self._too_late(execution) or await Run(self, execution).perform()
             except Exception as error:  # noqa: BLE001 - `failed` logs it
                 ending = self.failed(execution, error)
-            await self.end(execution_id, ending)
+            await supervise(f"The end of {execution_id}", lambda: self.end(execution_id, ending))
 
     def _slot(self, execution: Execution) -> AbstractAsyncContextManager[None]:
         """Slots are per parent, so children that wait for children of their own cannot starve those."""

@@ -8,8 +8,8 @@ from protoagent.sdk import Model
 
 from .catalog import Flow, Json
 
-Parked = Literal["WAITING_FOR_ANSWER", "WAITING_FOR_CHILDREN"]
-State = Literal["PENDING", "RUNNING", Parked, "SUCCEEDED", "FAILED", "CANCELLED", "EXPIRED", "TASK_STATE_REJECTED"]
+_Unfinished = Literal["PENDING", "RUNNING", "WAITING_FOR_ANSWER", "WAITING_FOR_CHILDREN"]
+State = Literal[_Unfinished, "SUCCEEDED", "FAILED", "CANCELLED", "EXPIRED", "TASK_STATE_REJECTED"]
 REJECTED: Final = "TASK_STATE_REJECTED"
 
 

@@ -62,6 +62,9 @@ class _InProcess(Engine):
         self.error: Exception | None = None
         self._folder, self._scratch, self._ask, self._progress = folder, scratch, ask, progress
 
+    async def prepare(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+
     async def launch(self, execution: Execution) -> None:
         work = self.execute(execution.id)
         self.tasks[execution.id] = asyncio.create_task(work, name=execution.flow, context=contextvars.Context())

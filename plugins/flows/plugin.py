@@ -1,7 +1,25 @@
 from protoagent.sdk import JsonFile, Registry
 
 from .catalog import Flows, Variants
+from .ceilings import Ceilings
+from .hosted import HostedEngine
+from .routes import FlowRoutes
+from .tools import FlowTools
+from .variants import VariantEditor
 
 
 def register(registry: Registry) -> None:
-    registry.provide(Flows, Flows(JsonFile(registry.host.root / "flows" / "variants.json", Variants)))
+    host = registry.host
+    variants = JsonFile(host.root / "flows" / "variants.json", Variants)
+    flows = Flows(variants)
+    engine = HostedEngine(host, flows, registry.config(Ceilings))
+    tools = FlowTools(host, engine)
+
+    registry.provide(Flows, flows)
+    registry.register_v1_routes(FlowRoutes(engine, VariantEditor(flows, variants)).table())
+    registry.register_tool(tools.run_flow, on_demand=True)
+    registry.register_tool(tools.get_execution, read_only=True, on_demand=True)
+    registry.register_tool(tools.ask_user, on_demand=True)
+    registry.register_tool(tools.get_answer, read_only=True, on_demand=True)
+    registry.register_service("Resuming flows", engine.resume)
+    registry.on_stop(engine.close)

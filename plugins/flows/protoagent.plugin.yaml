@@ -1,3 +1,5 @@
 id: flows
 version: 0.1.0
 description: Runs flows that survive restarts, with children, ceilings and questions for a person.
+commands:
+  flows: {run: "cli:flows", help: "List, clone and run flows, and follow or cancel their executions."}

@@ -13,12 +13,12 @@ from copy import deepcopy
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING
 
-from protoagent.sdk import Conflict, Model, NotFound, digest, one_line, redact, shorten, utc_now
+from protoagent.sdk import Conflict, Model, digest, one_line, redact, shorten, utc_now
 
 from .catalog import Json
 from .ceilings import lowest, used_up
 from .children import Call, collect, start_child
-from .executions import Child, Ending, Execution, Parked, measured_usd
+from .executions import Child, Ending, Execution, measured_usd
 from .questions import Answer, Question, autofilled
 from .steps import M, attempt, inside_step, recall
 
@@ -75,7 +75,7 @@ class Run:
         question = Question(key=key, title=title, items=list(items), input_schema=input_schema, expires_at=expires_at)
 
         async def answer() -> Answer:
-            async with self._parked("WAITING_FOR_ANSWER"):
+            async with self._parked():
                 return autofilled(input_schema, await self._engine.ask(self.id, question))
 
         return await self.step(f"ask {key}", answer, Answer)
@@ -108,7 +108,7 @@ class Run:
         deadline = await self._deadline("deadline of the children", self._engine.ceilings.child_wait_seconds)
 
         async def ended() -> _Children:
-            async with self._parked("WAITING_FOR_CHILDREN"):
+            async with self._parked(state="WAITING_FOR_CHILDREN"):
                 return _Children(children=await collect(self._engine, self._execution, started, deadline))
 
         return (await self.step("wait for the children", ended, _Children)).children
@@ -140,10 +140,9 @@ class Run:
 
     async def perform(self) -> Ending:
         """For the engine: run the flow's code within its working time."""
-        if self.preset not in self._engine.flows.registered:
-            raise NotFound(f"The plugin that has the flow {self.preset} is not loaded.", code="unknown_flow")
         self.folder.mkdir(parents=True, exist_ok=True)
-        await self._record(state="RUNNING")
+        if self._execution.state == "PENDING":
+            await self._record(state="RUNNING")
         writer = asyncio.create_task(self._write_notes(), name=f"progress of {self.id}")
         try:
             async with self._timer:
@@ -156,6 +155,8 @@ class Run:
         finally:
             self._loop.call_soon(self._notes.put_nowait, None)
             await writer
+        if not isinstance(result, dict):
+            raise TypeError(f"{self.flow} must return a dict")
         return Ending.model_validate_json(Ending(state="SUCCEEDED", result=result).model_dump_json())
 
     async def _write_notes(self) -> None:
@@ -175,13 +176,13 @@ class Run:
         return self._seconds_left if when is None else when - self._loop.time()
 
     @asynccontextmanager
-    async def _parked(self, state: Parked) -> AsyncIterator[None]:
+    async def _parked(self, **fields: object) -> AsyncIterator[None]:
         """The working time stands still inside."""
         self._seconds_left = self._time_left()
         self._timer.reschedule(None)
         self._parks += 1
         try:
-            await self._record(state=state, seconds_left=self._seconds_left)
+            await self._record(seconds_left=self._seconds_left, **fields)
             yield
         finally:
             self._parks -= 1

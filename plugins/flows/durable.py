@@ -1,0 +1,106 @@
+"""All use of DBOS. One workflow runs every execution: its only argument is the id, and its steps are JSON text."""
+
+import asyncio
+import contextvars
+import importlib
+import logging
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from protoagent.sdk import StorageError, cancel_all, one_line, shorten
+
+# DBOS recovers only the workflows of its own version, which by default changes with our code and with its own.
+APPLICATION_VERSION = "1"
+
+
+class Durable:
+    def __init__(self, path: Path, execute: Callable[[str], Awaitable[None]]) -> None:
+        self.path = path
+        self._execute = execute
+        self._workflow: Any = None
+        self._opening = asyncio.Lock()
+        self._running: set[asyncio.Task[Any]] = set()
+        self._closing = False
+
+    async def open(self) -> None:
+        """Load DBOS, which takes up the workflows that were unfinished."""
+        async with self._opening:
+            if self._workflow is None:
+                await asyncio.to_thread(importlib.import_module, "dbos")
+                self._workflow = self._launch()
+
+    async def start(self, execution_id: str) -> None:
+        """A second start of the same id does nothing."""
+        # In a context of its own: DBOS starts no workflow inside a step, and a caller's rights are not the flow's.
+        await asyncio.shield(asyncio.create_task(self._start(execution_id), context=contextvars.Context()))
+
+    async def step(self, name: str, work: Callable[[], Awaitable[str]]) -> str:
+        from dbos import DBOS
+
+        async def call() -> str:
+            return await work()
+
+        return await DBOS.run_step_async({"name": name}, call)
+
+    async def close(self) -> None:
+        """Unfinished workflows stay pending, as they would after a kill."""
+        self._closing = True
+        async with self._opening:
+            await cancel_all(self._running)
+            if self._workflow is not None:
+                self._destroy()
+
+    async def _start(self, execution_id: str) -> None:
+        await self.open()
+        from dbos import DBOS, SetWorkflowID
+
+        with SetWorkflowID(execution_id):
+            await DBOS.start_workflow_async(self._workflow, execution_id)
+
+    def _launch(self) -> Any:
+        """On the loop's own thread, which is how DBOS learns where recovered workflows are to run."""
+        from dbos import DBOS
+        from sqlalchemy.exc import SQLAlchemyError
+
+        logging.getLogger("dbos").addHandler(logging.NullHandler())  # Or it adds its own, which does not redact.
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        DBOS(
+            config={
+                "name": "protoagent",
+                "system_database_url": f"sqlite:///{self.path}",
+                "application_version": APPLICATION_VERSION,
+                "executor_id": "daemon",
+                "enable_otlp": False,
+                "log_level": "CRITICAL",
+            }
+        )
+
+        # By default DBOS gives a workflow up after 100 restarts, and a parked one may see more.
+        @DBOS.workflow(name="execution", max_recovery_attempts=None)
+        async def execution(execution_id: str) -> None:
+            await self._run(execution_id)
+
+        try:
+            DBOS.launch()
+        except SQLAlchemyError as error:
+            self._destroy()
+            cause = shorten(one_line(str(getattr(error, "orig", error))), 200)
+            raise StorageError(f"{self.path} cannot be used: {cause}.") from None
+        logging.getLogger("dbos").setLevel(logging.ERROR)
+        return execution
+
+    async def _run(self, execution_id: str) -> None:
+        task = asyncio.current_task()
+        if self._closing or task is None:
+            raise asyncio.CancelledError
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        await self._execute(execution_id)
+
+    def _destroy(self) -> None:
+        from dbos import DBOS
+
+        DBOS.destroy(destroy_registry=True)
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor())  # DBOS put in its own, and shut it.

@@ -1,0 +1,3 @@
+slug: worker
+name: Worker
+config: {colour: red}
