@@ -1,17 +1,14 @@
 """`protoagent approvals`: see and answer the questions of a daemon and its fleet."""
 
-import json
-from contextlib import suppress
 from typing import Annotated, Any
 from urllib.parse import quote
 
 import typer
 
+from protoagent.cli.answers import choices, fields_of, from_pairs
 from protoagent.cli.client import Client, JsonOption, TokenOption, UrlOption
 from protoagent.cli.output import print_json, print_table, say
 from protoagent.errors import BadInput, NotFound
-
-_BOOLEANS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 
 
 def approvals(
@@ -36,7 +33,7 @@ def approvals(
     if not ways:
         (print_json if as_json else _print_question)(asked)
         return
-    body = {"answer": _from_pairs(asked["input_schema"], pairs) if pairs else answer, "decline": decline}
+    body = {"answer": from_pairs(asked["input_schema"], _ids(asked), pairs) if pairs else answer, "decline": decline}
     path = f"/api/approvals/{quote(asked['id'], safe='')}?agent={quote(asked['agent'], safe='')}"
     closed = client.request("POST", path, body)
     if as_json:
@@ -77,14 +74,17 @@ def _print_list(listing: dict[str, Any]) -> None:
 def _print_question(asked: dict[str, Any]) -> None:
     say(asked["title"])
     say(f"It expires at {asked['expires_at']}.")
-    if columns := list(dict.fromkeys(key for item in asked["items"] for key in item)):
+    fields = {name: it for name, it in fields_of(asked["input_schema"]).items() if "x-autofill" not in it}
+    items, ids = asked["items"], _ids(asked)
+    if columns := list(dict.fromkeys(key for item in items for key in item)):
+        if all(item.get("title") == item.get("id") for item in items) and {"id", "title"} <= set(columns):
+            columns.remove("title")
+        cells = [[number, *(_cell(item.get(key, "")) for key in columns)] for number, item in enumerate(items, 1)]
         say()
-        print_table(columns, [[_cell(item.get(key, "")) for key in columns] for item in asked["items"]])
-    if fields := _fields(asked["input_schema"]):
+        print_table(["#", *columns], cells)
+    if fields:
+        rows = [(name, _takes(name, it, ids), it.get("description") or it.get("title")) for name, it in fields.items()]
         say()
-        rows = [
-            (name, _cell(it.get("enum") or it.get("type", "")), it.get("description")) for name, it in fields.items()
-        ]
         print_table(["name", "value", "meaning"], rows)
     say()
     say(f"Answer with `protoagent approvals {_name(asked)} NAME=VALUE...`, or refuse with --decline.")
@@ -94,30 +94,13 @@ def _cell(value: Any) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _fields(schema: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    return {name: it if isinstance(it, dict) else {} for name, it in schema.get("properties", {}).items()}
+def _ids(asked: dict[str, Any]) -> list[Any]:
+    return [item.get("id") for item in asked["items"]]
 
 
-def _from_pairs(schema: dict[str, Any], pairs: list[str]) -> dict[str, Any]:
-    fields, answer = _fields(schema), {}
-    for pair in pairs:
-        name, equals, text = pair.partition("=")
-        if not equals or name in answer or (fields and name not in fields):
-            raise BadInput(f"Give each field once as NAME=VALUE, not {pair}; the names are: {', '.join(fields)}.")
-        answer[name] = _value(fields.get(name, {}), text)
-    return answer
-
-
-def _value(field: Any, text: str) -> Any:
-    """What does not convert is sent as text, for the daemon to refuse."""
-    kind = field.get("type", "string") if isinstance(field, dict) else "string"
-    kinds = kind if isinstance(kind, list) else [kind]
-    if "string" in kinds:
-        return text
-    if "boolean" in kinds:
-        return _BOOLEANS.get(text.strip().lower(), text)
-    if "array" in kinds and not text.lstrip().startswith("["):
-        return [_value(field.get("items"), item.strip()) for item in text.split(",") if item.strip()]
-    with suppress(ValueError):
-        return json.loads(json.dumps(json.loads(text), allow_nan=False))
-    return text
+def _takes(name: str, field: dict[str, Any], ids: list[Any]) -> str:
+    if choices(field, ids):
+        return "rows, as 1,3-5 or by id; all; none"
+    if field.get("type") == "object":
+        return f"{name}.{'ROW' if ids else 'KEY'}=VALUE"
+    return _cell(field.get("enum") or field.get("type", ""))
