@@ -62,6 +62,7 @@ class Durable:
     def _launch(self) -> Any:
         """On the loop's own thread, which is how DBOS learns where recovered workflows are to run."""
         from dbos import DBOS
+        from sqlalchemy import URL
         from sqlalchemy.exc import SQLAlchemyError
 
         logging.getLogger("dbos").addHandler(logging.NullHandler())  # Or it adds its own, which does not redact.
@@ -69,7 +70,7 @@ class Durable:
         DBOS(
             config={
                 "name": "protoagent",
-                "system_database_url": f"sqlite:///{self.path}",
+                "system_database_url": URL.create("sqlite", database=str(self.path)).render_as_string(),
                 "application_version": APPLICATION_VERSION,
                 "executor_id": "daemon",
                 "enable_otlp": False,

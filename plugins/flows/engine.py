@@ -91,7 +91,8 @@ class Engine(ABC):
             seconds_left=lowest(timeout_s, flow.timeout_seconds) or 0,
             created_at=utc_now(),
         )
-        return await self.begin(new)
+        # Shielded, or a caller that gives up could leave a record that nothing runs until the next start.
+        return await asyncio.shield(self.begin(new))
 
     async def begin(self, new: Execution) -> Execution:
         await self.prepare()

@@ -10,7 +10,7 @@ FLOWS = "/api/v1/flows"
 
 @pytest.fixture(scope="module")
 def daemon(shared_daemons):
-    return flow_daemon(shared_daemons, "flows é 100%", token="secret-token")
+    return flow_daemon(shared_daemons, "flows é %41? #", token="secret-token")
 
 
 def refused(daemon, method, path, body=None):
@@ -109,6 +109,7 @@ def test_one_key_is_one_execution_with_one_line_in_the_feed(daemon, tmp_path):
     first, second = (daemon.call("run_flow", flow="worker", payload=payload, key="k", wait=True) for _ in "12")
     assert (first["state"], first["id"]) == ("SUCCEEDED", second["execution_id"])
     assert (tmp_path / "log").read_text() == "worker\n"
+    assert (daemon.home / "flows/steps.sqlite3").exists()
     assert daemon.call("get_execution", execution_id=first["id"])["result"]["colour"] == "red"
 
     def told():
