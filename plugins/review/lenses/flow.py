@@ -1,0 +1,68 @@
+"""Each lens as a flow. Its analyser gets a process of its own, so lenses use every core and can be stopped."""
+
+import asyncio
+import logging
+import shutil
+import sys
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+from typing import Any
+
+from protoagent.sdk import BadInput, ProtoagentError, environment_without_secrets, run_command, shorten, validate
+
+from ...flows.api import Run
+from ..snapshot import Snapshot
+from .catalog import LENSES
+from .job import Job, Outcome
+from .options import Options, repository_of
+
+log = logging.getLogger(__name__)
+
+_LONGEST_S = 7 * 86400  # The flow's own timeout ends the worker long before.
+
+
+def check(payload: dict[str, Any], config: dict[str, Any]) -> None:
+    """Refuse a start that could not work. A lens's preset names the lens in its config."""
+    lens = LENSES.get(str(config.get("lens")))
+    repository_of(validate(lens.options if lens else Options, payload, "The payload"), config)
+
+
+async def run_lens(run: Run) -> dict[str, Any]:
+    return (await run.step("analyse", lambda: _analyse(run), Outcome)).envelope
+
+
+async def _analyse(run: Run) -> Outcome:
+    lens = LENSES[run.preset]
+    options = validate(lens.options, run.payload, "The payload")
+    source, branch = repository_of(options, run.config)
+    folder = run.folder.resolve()
+    scratch = folder / "snapshot"
+    try:
+        pinned = (await Snapshot.open(source, scratch, commit=options.commit, branch=branch)).pinned
+        outcome = await _in_worker(
+            Job(lens=lens.slug, payload=run.payload, pinned=pinned, snapshot=scratch, folder=folder)
+        )
+    finally:
+        await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
+    run.progress(f"{lens.title} of {options.project_path}: {outcome.envelope['verdict'].replace('_', ' ')}")
+    return outcome
+
+
+async def _in_worker(job: Job) -> Outcome:
+    # -P keeps the working directory, which may be the reviewed checkout, off the import path.
+    argv = [sys.executable, "-P", "-m", f"{__package__}.worker"]
+    env = environment_without_secrets() | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+    done = await run_command(argv, cwd=Path.cwd(), env=env, timeout_s=_LONGEST_S, stdin=job.model_dump_json())
+    if not done.ok:
+        log.error("%s %s:\n%s", job.lens, done.ending, done.output)
+        last = shorten(done.output.strip().rpartition("\n")[2], 300)
+        raise ProtoagentError(f"{job.lens} {done.ending}: {last}", code="lens_failed")
+    outcome = Outcome.model_validate_json(await asyncio.to_thread(job.outcome.read_bytes))
+    if outcome.refusal:
+        raise BadInput(outcome.refusal, code=outcome.code)
+    return outcome
+
+
+LENS_FLOWS: list[tuple[Path, Callable[[Run], Awaitable[dict[str, Any]]]]] = [
+    (lens.preset, run_lens) for lens in LENSES.values()
+]

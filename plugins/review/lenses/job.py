@@ -1,0 +1,27 @@
+"""What passes between a lens's flow and its worker process."""
+
+from pathlib import Path
+from typing import Any
+
+from protoagent.sdk import Model
+
+from ..snapshot import Pinned
+
+
+class Job(Model):
+    lens: str
+    payload: dict[str, Any]
+    pinned: Pinned
+    snapshot: Path
+    folder: Path
+    """The run's folder, which gets evidence/."""
+
+    @property
+    def outcome(self) -> Path:
+        return self.snapshot / "outcome.json"
+
+
+class Outcome(Model):
+    envelope: dict[str, Any] = {}
+    refusal: str = ""
+    code: str = ""
