@@ -25,8 +25,9 @@ def drift_of(lens: Lens, project: Project, analysis: Analysis) -> Drift | None:
             return None
         return "checked again and no longer found"
 
-    previous = project.options.previous_result
-    return previous and compare(previous, LENS_SCHEMAS[lens.slug], project.path, analysis.findings, why_gone)
+    if not (previous := project.options.previous_result):
+        return None
+    return compare(previous, LENS_SCHEMAS[lens.slug], project.path, analysis.findings, why_gone)
 
 
 def verdict_of(project: Project, analysis: Analysis, drift: Drift | None) -> Verdict:
