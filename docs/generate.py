@@ -21,6 +21,9 @@ from protoagent.plugins.manifest import bundled_manifests
 from protoagent.scheduler.tools import SchedulerTools
 from protoagent.settings import Settings
 from protoagent_plugins.delegates.plugin import TYPES
+from protoagent_plugins.review import parent
+from protoagent_plugins.review.payload import Payload
+from protoagent_plugins.review.result import Result
 
 FOLDER = Path(__file__).with_name("reference")
 NOTICE = "Written from the code by `make docs`."
@@ -105,6 +108,7 @@ def config_page(shapes):
             parts += [f"## {name}", table(heads, field_rows(shape, f"{name}."))]
     for kind, shape in TYPES.items():
         parts += [f"## A delegate of type {kind}", table(heads, field_rows(shape, "delegates[]."))]
+    parts += ["## The payload of a portfolio review", table(heads, field_rows(Payload))]
     return page("Config", *parts)
 
 
@@ -171,3 +175,6 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1]) if sys.argv[1:] else FOLDER
     for name, text in asyncio.run(pages()).items():
         (folder / f"{name}.md").write_text(text, encoding="utf-8")
+    if folder == FOLDER:
+        schema = json.dumps(Result.model_json_schema(mode="serialization"), indent=1)
+        parent.PRESET.with_name("result.schema.json").write_text(schema + "\n")

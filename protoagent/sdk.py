@@ -117,6 +117,7 @@ if TYPE_CHECKING:
     from protoagent.settings import ANY_CASE as ANY_CASE
     from protoagent.settings import DEFAULT_PORT as DEFAULT_PORT
     from protoagent.settings import GATEWAY_KEY as GATEWAY_KEY
+    from protoagent.settings import VERSION as VERSION
     from protoagent.settings import GatewayUrl as GatewayUrl
     from protoagent.settings import ModelSettings as ModelSettings
     from protoagent.settings import Prices as Prices

@@ -5,10 +5,12 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from yarl import URL
 
+from protoagent import __version__
 from protoagent.activity.settings import ActivitySettings
 from protoagent.models import FILLED, Arguments, Seconds, Secret, TextList, Word
 from protoagent.urls import agent_url, host_names, networks
 
+VERSION = __version__
 DEFAULT_PORT = 7870
 MAX_PROBES = 4096
 GATEWAY_KEY = "OPENAI_API_KEY"

@@ -34,7 +34,8 @@ _SBOM = re.compile("|".join(map(translate, SBOM_NAMES)), re.IGNORECASE)
 
 def detector_of(name: str) -> str | None:
     """The entry of the detector list that a file name matches."""
-    return next((it for it in (name, f"*{name[name.rfind('.') :]}") if it in _STACK_OF), None)
+    pattern = name if name in _STACK_OF else f"*{name[name.rfind('.') :]}"
+    return pattern if pattern in _STACK_OF else None
 
 
 def stack_of(name: str) -> str | None:

@@ -44,9 +44,12 @@ class Previous(Model):
     findings: list[Finding]
 
 
-class Options(Arguments):
+class Repository(Arguments):
     target_repo_path: Word = Field("", description="The repository's folder.")
     repository_url: Word = Field("", description="Or its URL, to clone.")
+
+
+class Options(Repository):
     commit: Word = Field("", description="The commit to review. Default: the tip.")
     project_path: RepoPath = Field(".", description="The project's folder in the repository.")
     depth: Annotated[Depth, ANY_CASE] = Field("standard", description="Opens up to 60, 150 or 400 files.")
@@ -62,7 +65,7 @@ class Options(Arguments):
         return FILE_BUDGETS[self.depth] if self.max_files_opened is None else self.max_files_opened
 
 
-def repository_of(options: Options, config: dict[str, Any]) -> tuple[str, str]:
+def repository_of(options: Repository, config: dict[str, Any]) -> tuple[str, str]:
     """The one repository to review, and its branch if the flow names one."""
     if options.target_repo_path and options.repository_url:
         raise BadInput("A review reads one repository; give target_repo_path or repository_url, not both.")

@@ -1,0 +1,84 @@
+"""A review's inventory against plain git, and against itself on an estate ten times as large.
+
+python -m benchmarks.review [REPO]
+"""
+
+import asyncio
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import date
+from pathlib import Path
+
+from benchmarks.startup import medians, report_ratio
+from protoagent_plugins.review.inventory import take_inventory
+from protoagent_plugins.review.payload import Payload
+from protoagent_plugins.review.snapshot import Snapshot
+from tests.support.daemons import PROTOAGENT
+from tests.support.estates import commit_on
+
+ROUNDS = 7
+
+
+def timed(work, *arguments):
+    def seconds():
+        started = time.perf_counter()
+        work(*arguments)
+        return time.perf_counter() - started
+
+    return seconds
+
+
+def quietly(*argv):
+    subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+
+
+def inventory(repo, scratch):
+    async def take():
+        return await take_inventory(await Snapshot.open(str(repo), scratch / "snapshot"), Payload(), date(2026, 1, 1))
+
+    return asyncio.run(take())
+
+
+def command(repo, scratch):
+    quietly(*PROTOAGENT, "review", repo, "--out", scratch / "out", "--lenses", "none")
+
+
+def estate(folder, projects):
+    for month in range(10):
+        names = (f"group{n % 20}/project{n}" for n in range(month, projects, 10))
+        files = ("package.json", "README.md", "src/a.js", "src/b.js", "test/a.js")
+        commit_on(
+            folder,
+            f"2025-{month + 1:02}-01",
+            {f"{name}/{file}": f'{{"name": "{name}"}}' for name in names for file in files},
+        )
+    return folder
+
+
+def log_each(repo, paths):
+    for path in paths:
+        quietly("git", "-C", repo, "log", "-1", "--", path)
+
+
+def measure(scratch, repos):
+    for repo in repos:
+        discovery, one_pass, whole, each = medians(
+            ROUNDS,
+            timed(inventory, repo, scratch),
+            timed(quietly, "git", "-C", repo, "log", "--name-only", "--no-renames"),
+            timed(command, repo, scratch),
+            timed(log_each, repo, [project.path for project in inventory(repo, scratch).projects]),
+        )
+        yield report_ratio("discovery and triage", discovery, one_pass, 3)
+        yield report_ratio("inventory command", whole, each, 2)
+    small, large = estate(scratch / "small", 200), estate(scratch / "large", 2000)
+    few, many = medians(ROUNDS, timed(inventory, small, scratch), timed(inventory, large, scratch))
+    yield report_ratio("2,000 projects", many, few, 12)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        met = list(measure(Path(name), sys.argv[1:]))
+    sys.exit(0 if all(met) else 1)

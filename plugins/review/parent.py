@@ -1,0 +1,88 @@
+"""The portfolio review, from a repository to its report. The parent never reads a project's code."""
+
+import asyncio
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from protoagent.sdk import BadInput, did_you_mean, listed, utc_now, validate
+
+from ..flows.api import Run
+from .aggregate import aggregate
+from .cover import count
+from .evidence import write_evidence, write_result
+from .fan_out import Planned, plan_calls, run_calls
+from .findings import LENS_SCHEMAS
+from .follow_ups import rank_follow_ups
+from .inventory import take_inventory
+from .lenses.options import repository_of
+from .payload import Payload
+from .questions import approve_follow_ups, choose_projects
+from .result import RefusedLens, Runner
+from .review import Review, Survey
+from .snapshot import Snapshot
+
+PRESET = Path(__file__).with_name("portfolio-review.yaml")
+
+
+def check(payload: dict[str, Any], config: dict[str, Any]) -> Payload:
+    knobs = validate(Payload, payload, "Bad payload")
+    repository_of(knobs, config)
+    if unknown := [lens for lens in knobs.lens_options if lens not in LENS_SCHEMAS]:
+        raise BadInput(f"lens_options names {listed(unknown)}; the lenses are {listed(LENS_SCHEMAS)}.")
+    return knobs
+
+
+async def portfolio_review(run: Run) -> dict[str, Any]:
+    payload = check(run.payload, run.config)
+    survey = await run.step("inventory", lambda: _survey(payload, run.config), Survey)
+    inventory = survey.inventory
+    run.progress(f"Found {count(inventory.count, 'project')} in {survey.name}.")
+    choice = await choose_projects(run, payload, inventory)
+
+    callable_lenses = [it.flow for it in run.callable_flows if it.flow in LENS_SCHEMAS]
+    lenses = [lens for lens in payload.lenses if lens in callable_lenses]
+    refused = [
+        RefusedLens(lens=lens, reason="not on the callable list", callable_lenses=callable_lenses)
+        for lens in payload.lenses
+        if lens not in lenses
+    ]
+    for lens in refused:
+        run.progress(f"Refused {lens.lens}: this flow may start only {listed(callable_lenses)}.")
+
+    def child_payload(call: Planned) -> dict[str, Any]:
+        where = {"target_repo_path": survey.pinned.source, "commit": survey.pinned.commit, "project_path": call.project}
+        return (
+            payload.lens_options.get(call.lens, {})
+            | where
+            | {"depth": choice.selection.depth, "as_of": str(inventory.as_of)}
+        )
+
+    calls = plan_calls(inventory.projects, choice.selection, lenses, payload.max_children)
+    budget = await run_calls(run, calls, payload, choice.budget, child_payload)
+    found = aggregate(inventory, choice.selection, choice.question, lenses, calls, lens_refused=bool(refused))
+    follow_ups, question = await approve_follow_ups(run, rank_follow_ups(inventory, found))
+    review = Review(survey, payload, choice, lenses, refused, calls, budget, found, follow_ups, question)
+
+    await asyncio.to_thread(write_evidence, run.folder, review)
+    return await asyncio.to_thread(write_result, run.folder, review.result(Runner(kind="protoagent", id=run.id)))
+
+
+async def _survey(payload: Payload, config: dict[str, Any]) -> Survey:
+    source, branch = repository_of(payload, config)
+    now = utc_now().replace(microsecond=0)
+    with tempfile.TemporaryDirectory(prefix="protoagent-review-") as scratch:
+        snapshot = await Snapshot.open(source, Path(scratch) / "snapshot", branch=branch)
+        inventory, git_version = await asyncio.gather(
+            take_inventory(snapshot, payload, payload.as_of or now.date()), snapshot.git.run("version")
+        )
+    known = {project.path for project in inventory.projects}
+    for path in payload.projects or ():
+        if path not in known:
+            hint = did_you_mean(path, known) or " (include_paths makes any folder one)"
+            raise BadInput(
+                f"{path} is not one of the {len(known)} projects that were found{hint}.", code="unknown_project"
+            )
+    return Survey(
+        run_at=now, pinned=snapshot.pinned, git_version=git_version.removeprefix("git version "), inventory=inventory
+    )

@@ -1,0 +1,7 @@
+slug: portfolio-review
+name: Portfolio Review
+description: Finds the projects in one repository, runs lenses on those you choose, and reports which are a liability.
+timeout_seconds: 691200 # Two questions of three days each, and the children.
+callable_flows:
+  - {flow: docs-currency-review, max_children: 12, max_usd_per_child: 2.0}
+config: {}

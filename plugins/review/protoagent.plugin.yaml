@@ -1,0 +1,6 @@
+id: review
+version: 0.1.0
+description: Reviews a repository full of projects, and turns approved follow-ups into work.
+requires: [flows, forges]
+commands:
+  review: {run: "cli:review", help: "Review a repository full of projects, with no daemon."}

@@ -1,0 +1,92 @@
+"""`protoagent review`, with the real lenses."""
+
+import json
+import os
+import pty
+import subprocess
+
+import pytest
+
+from protoagent_plugins.review.picker import parse_choice
+from tests.support.daemons import PROTOAGENT, run_cli
+from tests.support.estates import commit_on
+from tests.support.waiting import eventually
+
+PACKAGE = '{"scripts": {"test": "x"}}'
+DRIFTED = "# App\n\n```sh\nnpm run deploy\n```\n"
+
+
+@pytest.fixture
+def repo(tmp_path):
+    files = {f"{name}/package.json": PACKAGE for name in "abc"} | {"b/README.md": DRIFTED}
+    return commit_on(tmp_path / "repo", "2026-06-01", files)
+
+
+def result_in(out):
+    return json.loads((out / "result.json").read_text())
+
+
+def test_without_a_terminal_the_questions_are_unroutable(repo, tmp_path):
+    out = tmp_path / "out"
+    done = run_cli("review", repo, "--out", out, stdin=subprocess.DEVNULL)
+    assert done.returncode == 0 and "--projects" in done.stdout
+    assert result_in(out)["questions"][0]["status"] == "unroutable"
+
+    (tmp_path / "knobs.json").write_bytes('\r\n{"depth": "Quick"}\r\n'.encode("utf-8-sig"))
+    flags = ("--projects", "b/", "--lenses", "Docs", "--approve", "all", "--payload", tmp_path / "knobs.json")
+    done = run_cli("review", "repo", "--out", out, *flags, "--fail-on", "fail", cwd=tmp_path, stdin=subprocess.DEVNULL)
+    assert done.returncode == 1, done.stderr
+    assert "Verdict: Fail. 1 of 3 projects reviewed; 1 of 1 follow-up approved." in done.stdout
+    assert [(it["evidence"], it["status"]) for it in result_in(out)["follow_ups"]] == [("b/README.md:4", "approved")]
+
+
+def test_a_terminal_is_asked_with_a_picker(repo, tmp_path):
+    ours, theirs = pty.openpty()
+    argv = [*PROTOAGENT, "review", repo, "--out", tmp_path / "out"]
+    with subprocess.Popen(argv, stdin=theirs, stdout=subprocess.PIPE, text=True) as process:
+        os.write(ours, b"9\n2-3\nall\ny\nBefore the release\n")
+        shown = process.communicate(timeout=120)[0]
+    os.close(ours)
+    os.close(theirs)
+    assert "9 is not within 1-3." in shown and "{" not in shown
+    result = result_in(tmp_path / "out")
+    assert (result["selection"]["selected"], result["follow_ups"][0]["note"]) == (["c", "b"], "Before the release")
+
+
+@pytest.mark.parametrize(
+    ("typed", "chosen"),
+    [("", []), ("None", []), ("1 - 2, 1", ["a b", "c"]), ("a b, d/", ["a b", "d"]), ("HIGH 3", ["a b", "d"])],
+)
+def test_a_choice_is_understood_however_it_is_typed(typed, chosen):
+    rows = [{"id": "a b", "severity": "high"}, {"id": "c", "severity": "low"}]
+    assert parse_choice(typed, rows, ["a b", "c", "d"]) == chosen
+
+
+def test_a_mistake_is_one_sentence_and_writes_nothing(repo, tmp_path):
+    for args, cause in (
+        ((tmp_path / "missing",), "is not a folder"),
+        ((repo, "--projects", "bb"), "did you mean b?"),
+        ((repo, "--payload", "{nope"), "not valid JSON"),
+    ):
+        done = run_cli("review", *args, "--out", tmp_path / "out")
+        assert (done.returncode, len(done.stderr.splitlines())) == (1, 1) and cause in done.stderr
+    assert not list((tmp_path / "out").glob("*"))
+
+
+def test_a_review_in_a_daemon_waits_out_a_sigkill_for_its_answers(daemons, repo):
+    daemon = daemons.start("pm", {"plugins": {"enabled": ["review"]}}, token="a-long-token")
+    body = {"payload": {"target_repo_path": str(repo)}}
+    path = f"/api/v1/executions/{daemon.ok('POST', '/api/v1/flows/portfolio-review/trigger', body)['execution_id']}"
+
+    def answer_after_a_kill(answer):
+        [asked] = eventually(lambda: daemon.ok("GET", "/api/approvals")["approvals"], 90, explain=lambda: daemon.log)
+        daemon.kill()
+        assert daemon.start().ok("GET", "/api/approvals")["approvals"] == [asked]
+        daemon.ok("POST", f"/api/approvals/{asked['id']}", {"answer": answer(asked)})
+
+    answer_after_a_kill(lambda _: {"selected": ["a", "b"]})
+    answer_after_a_kill(lambda asked: {"approved": [asked["items"][0]["id"]]})
+    eventually(lambda: daemon.ok("GET", path)["state"] == "SUCCEEDED", 90, explain=lambda: daemon.log)
+    done = daemon.ok("GET", path)
+    assert (len(done["children"]), done["result"]["verdict"]) == (2, "fail")
+    assert done["result"]["follow_ups"][0]["approved_by"] == "token"

@@ -1,0 +1,46 @@
+"""Repositories to review, and running a review on them in this process."""
+
+import asyncio
+import json
+import os
+import subprocess
+
+import jsonschema
+
+from protoagent_plugins.flows.api import run_once
+from protoagent_plugins.review import parent
+from protoagent_plugins.review.lenses.flow import LENS_FLOWS
+from tests.support.repos import PERSON, git
+
+AS_OF = "2026-06-30"
+SCHEMA = parent.PRESET.with_name("result.schema.json")
+
+
+def commit_on(repo, day, files):
+    """Commit `files` on `day`, making the repository if need be."""
+    if not (repo / ".git").exists():
+        repo.mkdir(parents=True, exist_ok=True)
+        git(repo, "init", "-q", "-b", "main")
+    for name, content in files.items():
+        (repo / name).parent.mkdir(parents=True, exist_ok=True)
+        (repo / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    git(repo, "add", "--all", "--force")
+    env = {**os.environ, "GIT_COMMITTER_DATE": f"{day}T12:00:00Z", "GIT_AUTHOR_DATE": "2001-01-01T00:00:00Z"}
+    subprocess.run(["git", "-C", repo, *PERSON, "commit", "-q", "-m", day], env=env, check=True)
+    return repo
+
+
+def review(repo, out, *, lenses_run_by=LENS_FLOWS, preset=parent.PRESET, ask=None, ceilings=None, config=None, **knobs):
+    """The result, once it has been checked against the published schema and the file."""
+    payload = {"target_repo_path": str(repo), "as_of": AS_OF} | knobs
+    flows = [*lenses_run_by, (preset, parent.portfolio_review)]
+    running = run_once(flows, "portfolio-review", payload, folder=out, ask=ask, ceilings=ceilings, config=config)
+    result = asyncio.run(running)
+    jsonschema.validate(result, json.loads(SCHEMA.read_text()))
+    assert json.loads((out / "result.json").read_text()) == result
+    return result
+
+
+def evidence(out, name):
+    text = (out / "evidence" / name).read_text()
+    return json.loads(text) if name.endswith(".json") else text
