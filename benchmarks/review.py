@@ -36,7 +36,8 @@ def quietly(*argv):
 
 def inventory(repo, scratch):
     async def take():
-        return await take_inventory(await Snapshot.open(str(repo), scratch / "snapshot"), Payload(), date(2026, 1, 1))
+        snapshot = await Snapshot.open(str(repo), scratch / "snapshot", ask_dirty=False)
+        return (await asyncio.gather(take_inventory(snapshot, Payload(), date(2026, 1, 1)), snapshot.ask_dirty()))[0]
 
     return asyncio.run(take())
 

@@ -8,7 +8,7 @@ from typing import Literal
 from protoagent.sdk import Model
 
 from .discovery import Folder, Tree, Walk, walk
-from .history import Activity, activity_of, read_log
+from .history import activity_of, read_log
 from .layout import FOLDER_MANIFESTS, detector_of, is_sbom, stack_of
 from .payload import Payload
 from .runtimes import Runtime, declares_runtime, past_end_of_life, read_runtimes
@@ -76,20 +76,23 @@ async def take_inventory(snapshot: Snapshot, payload: Payload, as_of: date) -> I
         ancestors = {it.path: it for folder in folders for it in tree.ancestors(folder)}
         wanted = [path for folder in folders for path in _runtime_files(folder)]
         wanted += [path for ancestor in ancestors.values() for path in ci_files(ancestor)]
-        blobs = await snapshot.read(entries[path].blob for path in wanted)
+        # The history is the slowest part, so all that does not need it is worked out meanwhile.
+        blobs, projects = await asyncio.gather(
+            snapshot.read(entries[path].blob for path in wanted),
+            asyncio.to_thread(lambda: [_describe(tree, found, folder) for folder in folders]),
+        )
+        texts = {path: blobs[entries[path].blob] for path in wanted if entries[path].blob in blobs}
+        await asyncio.to_thread(_add_contents, projects, folders, Upkeep(tree, texts), texts)
         log = await reading
     finally:
         reading.cancel()
-    texts = {path: blobs[entries[path].blob] for path in wanted if entries[path].blob in blobs}
     cut = snapshot.shallow_commits()
-
-    def describe_all() -> list[Project]:
-        activity, upkeep = activity_of(log, found.projects, cut, as_of), Upkeep(tree, texts)
-        return [
-            _describe(tree, found, it, texts, upkeep.signs(it), activity[it.path], payload, as_of) for it in folders
-        ]
-
-    projects = await asyncio.to_thread(describe_all)
+    activities = await asyncio.to_thread(activity_of, log, found.projects, cut, as_of)
+    for project, folder in zip(projects, folders, strict=True):
+        activity = activities[folder.path]
+        ended = past_end_of_life(project.runtimes, payload.eol_runtimes or (), as_of)
+        project.last_commit_date, project.commits_12m = activity.last_commit_date, activity.commits_12m
+        project.triage = triage(activity, project.found_at, ended, as_of)
     projects.sort(key=lambda it: (-it.triage.score, it.last_commit_date or date.max, it.path))
     for rank, project in enumerate(projects, start=1):
         project.rank = rank
@@ -115,19 +118,10 @@ def _runtime_files(folder: Folder) -> list[str]:
     return [folder.path_of(name) for name in folder.files if declares_runtime(name)]
 
 
-def _describe(
-    tree: Tree,
-    found: Walk,
-    folder: Folder,
-    texts: Mapping[str, str],
-    signs: dict[str, str],
-    activity: Activity,
-    payload: Payload,
-    as_of: date,
-) -> Project:
+def _describe(tree: Tree, found: Walk, folder: Folder) -> Project:
+    """What the paths alone show. The project is whole once its contents, history and rank have been added."""
     within, names = list(tree.within(folder)), folder.manifests()
     files = [it.path_of(name) for it in within for name in it.files]
-    runtimes = [runtime for path in _runtime_files(folder) for runtime in read_runtimes(path, texts.get(path))]
     sboms = sorted(path for path in files if is_sbom(path.rpartition("/")[2]) and not tree.is_asked_out(path))
     nested = [it for it in within[1:] if it.manifests() and not it.path.endswith(FOLDER_MANIFESTS)]
     return Project(
@@ -135,18 +129,26 @@ def _describe(
         rank=0,
         stacks=sorted({stack for name in names if (stack := stack_of(name))}),
         manifests=[folder.path_of(name) for name in names],
-        runtimes=runtimes,
+        runtimes=[],
         source=found.projects[folder.path],
-        last_commit_date=activity.last_commit_date,
-        commits_12m=activity.commits_12m,
+        last_commit_date=None,
+        commits_12m=None,
         file_count=len(files) + sum(len(it.links) for it in within),
-        **{sign: sign in signs for sign in SIGNS},
+        **dict.fromkeys(SIGNS, False),
         sbom_paths=sboms,
         has_sbom=bool(sboms),
-        triage=triage(activity, signs, past_end_of_life(runtimes, payload.eol_runtimes or (), as_of), as_of),
-        found_at=signs,
+        triage=Triage(score=0, band="low", reasons=[]),
+        found_at={},
         nested_projects=sum(it.path not in found.projects for it in nested),
         pointer=next(
             iter([folder.path_of(name) for name in names if name in folder.files] + files), folder.path or "."
         ),
     )
+
+
+def _add_contents(projects: list[Project], folders: list[Folder], upkeep: Upkeep, texts: Mapping[str, str]) -> None:
+    for project, folder in zip(projects, folders, strict=True):
+        project.runtimes = [it for path in _runtime_files(folder) for it in read_runtimes(path, texts.get(path))]
+        project.found_at = upkeep.signs(folder)
+        for sign in project.found_at:
+            setattr(project, sign, True)

@@ -72,9 +72,11 @@ async def _survey(payload: Payload, config: dict[str, Any]) -> Survey:
     source, branch = repository_of(payload, config)
     now = utc_now().replace(microsecond=0)
     with tempfile.TemporaryDirectory(prefix="protoagent-review-") as scratch:
-        snapshot = await Snapshot.open(source, Path(scratch) / "snapshot", branch=branch)
-        inventory, git_version = await asyncio.gather(
-            take_inventory(snapshot, payload, payload.as_of or now.date()), snapshot.git.run("version")
+        snapshot = await Snapshot.open(source, Path(scratch) / "snapshot", branch=branch, ask_dirty=False)
+        inventory, git_version, _ = await asyncio.gather(
+            take_inventory(snapshot, payload, payload.as_of or now.date()),
+            snapshot.git.run("version"),
+            snapshot.ask_dirty(),
         )
     known = {project.path for project in inventory.projects}
     for path in payload.projects or ():

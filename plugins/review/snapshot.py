@@ -16,6 +16,7 @@ from protoagent.sdk import BadInput, Git, GitError, Model
 
 MAX_BLOB_BYTES = 2 * 1024 * 1024
 
+_THEIR_INDEX = "their-index"
 _ALONE = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
 _ASK_ONLY = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
 _FIXED_AUTHOR = {
@@ -58,7 +59,9 @@ class Snapshot:
         self._folder = folder
 
     @classmethod
-    async def open(cls, source: str, folder: Path, *, commit: str = "", branch: str = "") -> "Snapshot":
+    async def open(
+        cls, source: str, folder: Path, *, commit: str = "", branch: str = "", ask_dirty: bool = True
+    ) -> "Snapshot":
         """Pin `source` at `commit`, or else the tip of `branch` or HEAD. `folder` is ours to fill, and is emptied."""
         await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
         folder.mkdir(parents=True)
@@ -67,7 +70,20 @@ class Snapshot:
         path = Path(source).expanduser().resolve()
         if not path.is_dir():
             raise BadInput(f"{path} is not a folder, nor a URL to clone.", code="bad_repo")
-        return cls(folder, await _borrow(path, folder, commit, branch))
+        snapshot = cls(folder, await _borrow(path, folder, commit, branch))
+        if ask_dirty:
+            await snapshot.ask_dirty()
+        return snapshot
+
+    async def ask_dirty(self) -> None:
+        """Fill in `pinned.dirty`. It reads the working tree, so a caller in a hurry does it beside other work."""
+        if (index := self._folder / _THEIR_INDEX).exists():
+            path = Path(self.pinned.source)
+            git = Git(path, {**self.git.env, "GIT_WORK_TREE": str(path), "GIT_INDEX_FILE": str(index)})
+            compared = await git.attempt(
+                "diff", "--quiet", "--no-ext-diff", "--ignore-submodules", self.pinned.commit, "--"
+            )
+            self.pinned.dirty = compared.status == 1
 
     async def entries(self) -> dict[str, Entry]:
         """Every tracked path. Bytes of a name that are not UTF-8 are replaced."""
@@ -155,12 +171,13 @@ async def _borrow(path: Path, folder: Path, commit: str, branch: str) -> Pinned:
     (folder / "repo.git" / "objects" / "info" / "alternates").write_text(f"{common}/objects\n")
     if (Path(common) / "shallow").is_file():
         shutil.copyfile(Path(common) / "shallow", folder / "repo.git" / "shallow")
+    if at_head and bare == "false" and (Path(own) / "index").is_file():
+        shutil.copy2(Path(own) / "index", folder / _THEIR_INDEX)
     return Pinned(
         source=str(path),
         commit=commit,
         remote=without_credentials(readable(remote.stdout.strip())) or None,
         branch=branch or None,
-        dirty=at_head and bare == "false" and await _is_dirty(ours, path, Path(own) / "index", commit),
     )
 
 
@@ -173,14 +190,6 @@ async def _resolve(git: Git, name: str, commit: str, branch: str) -> tuple[str, 
     if not (commit or branch):
         branch = readable((await git.attempt("symbolic-ref", "--quiet", "--short", "HEAD")).stdout.strip())
     return resolved, branch
-
-
-async def _is_dirty(ours: Git, path: Path, index: Path, commit: str) -> bool:
-    if not index.is_file():
-        return False
-    copy = shutil.copy2(index, ours.folder / "their-index")
-    git = Git(path, {**ours.env, "GIT_WORK_TREE": str(path), "GIT_INDEX_FILE": str(copy)})
-    return (await git.attempt("diff", "--quiet", "--no-ext-diff", "--ignore-submodules", commit, "--")).status == 1
 
 
 async def _commit_plain_folder(path: Path, ours: Git) -> Pinned:
