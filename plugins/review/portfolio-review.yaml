@@ -4,4 +4,5 @@ description: Finds the projects in one repository, runs lenses on those you choo
 timeout_seconds: 691200 # Two questions of three days each, and the children.
 callable_flows:
   - {flow: docs-currency-review, max_children: 12, max_usd_per_child: 2.0}
+  - {flow: repo-code-health-review, max_children: 12, max_usd_per_child: 3.0}
 config: {}

@@ -1,6 +1,9 @@
 """The lenses that exist. Each has a preset named after its slug beside this file."""
 
+from ..findings import HEALTH
 from .lens import Lens
 
-_ALL: list[Lens] = []
+_ALL: list[Lens] = [
+    Lens(HEALTH, "Code health", "health.analysis", "code-health-report.md"),
+]
 LENSES = {lens.slug: lens for lens in _ALL}

@@ -1,0 +1,140 @@
+"""What the analysers are given, and what they give back."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from protoagent.sdk import digest, one_line, redact, shorten
+
+from ...findings import Finding, Severity
+from .kinds import is_test, language_of
+
+Category = Literal["correctness", "quality", "performance", "dead_code", "test_shape", "ownership"]
+
+SNIPPET_LINES = 3
+
+
+class HealthFinding(Finding):
+    category: Category
+    rule: str
+    snippet: str = ""
+    churn: int = 0
+    """How many commits changed the file."""
+    weight: float = 1
+    """Its size within its rule, such as a function's complexity over the limit. It only orders findings."""
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    """Relative to the repository."""
+    name: str
+    """Relative to the project."""
+    text: str
+    churn: int = 0
+    whole: bool = True
+    """False when `text` is only the start of a long file."""
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def size(self) -> int:
+        return sum(1 for line in self.lines if line.strip())
+
+    @property
+    def language(self) -> str:
+        return language_of(self.name) or ""
+
+    @property
+    def is_test(self) -> bool:
+        return is_test(self.name)
+
+    def line_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+    def finding(
+        self,
+        category: Category,
+        rule: str,
+        severity: Severity,
+        line: int,
+        title: str,
+        recommendation: str,
+        *,
+        subject: str | None = None,
+        detail: str = "",
+        weight: float = 1,
+    ) -> HealthFinding:
+        """`subject` tells it from the rule's other findings in this file. By default that is the line's text."""
+        line = min(max(line, 1), len(self.lines))
+        if subject is None:
+            subject = digest(*self.lines[line - 1].split())[:8]
+        slug = re.sub(r"[^\w.@/]+", "-", f"{rule} {subject[:80]}").strip("-")
+        shown = self.lines[line - 1 : line - 1 + SNIPPET_LINES]
+        return HealthFinding(
+            id=f"health:{category}:{self.path}:{slug}",
+            severity=severity,
+            title=shorten(one_line(title), 200),
+            evidence=f"{self.path}:{line}",
+            detail=detail,
+            recommendation=recommendation,
+            category=category,
+            rule=rule,
+            snippet=redact("\n".join(shorten(it.rstrip(), 160) for it in shown)).rstrip(),
+            churn=self.churn,
+            weight=round(weight, 2),
+        )
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something that was not checked, and so is not passed."""
+
+    category: Category
+    reason: str
+    paths: tuple[str, ...] = ()
+    """The files that it concerns. None named means the whole project."""
+    lapse: bool = False
+    """Another run may have made this check, so an earlier finding of it cannot be called resolved."""
+
+
+Outcome = HealthFinding | Gap
+
+
+@dataclass
+class Code:
+    label: str
+    """The project, as a title names it."""
+    opened: list[Source]
+    """The project's own code that fits the budget. Nothing else is judged."""
+    texts: Mapping[str, Source]
+    """Every text file of the project's, by its name. They are searched for mentions."""
+    own: list[Source]
+    """All of the project's own code, within the budget or not."""
+    manifests: list[Source]
+    tracked: frozenset[str]
+    """Every path in the repository."""
+    outside: list[str] = field(default_factory=list)
+    """The text of CI, compose and ignore files above the project."""
+    unsearched: list[str] = field(default_factory=list)
+    """Code that could not be read, and so might mention anything."""
+
+    def in_languages(self, languages: Iterable[str]) -> list[Source]:
+        wanted = set(languages)
+        return [it for it in self.opened if it.language in wanted]
+
+
+def numbered(findings: Iterable[HealthFinding]) -> list[HealthFinding]:
+    """Findings that share an id are told apart by their order in the file."""
+    seen: Counter[str] = Counter()
+    unique = []
+    for finding in sorted(findings, key=lambda it: int(it.evidence.rpartition(":")[2])):
+        seen[finding.id] += 1
+        suffix = f"-{seen[finding.id]}" if seen[finding.id] > 1 else ""
+        unique.append(finding.model_copy(update={"id": finding.id + suffix}))
+    return unique

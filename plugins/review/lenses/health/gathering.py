@@ -1,0 +1,74 @@
+"""Reading a project for the analysers: its own code within the budget, and the rest to search for mentions."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from posixpath import basename, dirname
+
+from ...layout import is_under, stack_of
+from ..project import Project
+from .code import Code, Source
+from .kinds import foreign_code, installed_packages, is_code
+from .sampling import by_worth
+
+MAX_SEARCHED_BYTES = 64 * 1024 * 1024
+
+_NOT_SEARCHED = re.compile(
+    r"(^|/)(node_modules|bower_components|vendor|site-packages|\.?venv|\.yarn|Pods)/|"
+    r"\.(png|jpe?g|gif|ico|webp|svg|pdf|woff2?|ttf|eot|mp[34]|zip|gz|jar|map|csv)$",
+    re.IGNORECASE,
+)
+_RUNS_PROJECTS = re.compile(
+    r"\.(ya?ml|sh|toml)$|(^|/)(\.gitignore|Makefile|Dockerfile[^/]*|Jenkinsfile|package\.json)$"
+)
+
+
+def gather(project: Project) -> Code:
+    churn = Counter(path for commit in project.history for path in commit.paths)
+    candidates = {it for it in project.own_files if is_code(project.relative(it))}
+    texts = {
+        project.relative(path): Source(path, project.relative(path), text, churn[path])
+        for path, text in project.read_many(_searched(project, candidates)).items()
+    }
+    installed = installed_packages([project.relative(it) for it in project.files])
+    own = []
+    for source in (it for it in texts.values() if it.path in candidates):
+        if kind := foreign_code(source.name, source.text, installed):
+            project.not_own[source.path] = kind
+        else:
+            own.append(source)
+    unread = sorted(it for it in candidates if project.relative(it) not in texts)
+    given = project.open([*(it.path for it in by_worth(own)), *unread])
+    own_files = set(project.own_files)
+    return Code(
+        label="the repository" if project.path == "." else project.path,
+        opened=[replace(it, text=given[it.path], whole=given[it.path] == it.text) for it in own if it.path in given],
+        texts=texts,
+        own=own,
+        manifests=[it for it in texts.values() if it.path in own_files and _is_manifest(it.name, installed)],
+        tracked=frozenset(project.entries),
+        outside=list(project.read_many(_above(project)).values()),
+        unsearched=unread,
+    )
+
+
+def _searched(project: Project, code: set[str]) -> list[str]:
+    """Code first, then the smallest, while the bytes last. Whatever is left out of the code is reported."""
+    sizes = project.sizes(it for it in project.files if not _NOT_SEARCHED.search(project.relative(it)))
+    chosen, room = [], MAX_SEARCHED_BYTES
+    for path in sorted(sizes, key=lambda it: (it not in code, sizes[it], it)):
+        if sizes[path] <= room:
+            chosen.append(path)
+            room -= sizes[path]
+    return sorted(chosen)
+
+
+def _is_manifest(name: str, installed: tuple[str, ...]) -> bool:
+    is_listed = stack_of(basename(name)) or basename(name) == "requirements.in"
+    return bool(is_listed) and not name.startswith(installed) and is_code(f"{dirname(name)}/x.py")
+
+
+def _above(project: Project) -> list[str]:
+    """The files outside the project that may start or ignore something in it."""
+    outside = (it for it in project.entries if not is_under(it, project.folder) and _RUNS_PROJECTS.search(it))
+    return [it for it in outside if is_under(project.folder, dirname(it)) or it.startswith((".github/", ".circleci/"))]
