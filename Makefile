@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint docs
+.PHONY: run test lint docs bench
 
 # `make run` shows the demo. `make run REPOS="a b" ARGS="--coder ..."` runs a fleet on your own repos.
 run: $(VENV)/.installed
@@ -17,6 +17,10 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# REPOS names real estates for the review's rows.
+bench: $(VENV)/.installed-dev
+	@missed=0; for name in startup spinup dispatch fleet "review $(REPOS)"; do $(BIN)/python -m benchmarks.$$name || missed=1; done; exit $$missed
 
 docs: $(VENV)/.installed
 	$(BIN)/python docs/generate.py

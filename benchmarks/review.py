@@ -6,12 +6,9 @@ python -m benchmarks.review [REPO]
 import asyncio
 import subprocess
 import sys
-import tempfile
-import time
 from datetime import date
-from pathlib import Path
 
-from benchmarks.startup import medians, report_ratio
+from benchmarks.support import medians, report_ratio, run, timed
 from protoagent_plugins.review.inventory import take_inventory
 from protoagent_plugins.review.payload import Payload
 from protoagent_plugins.review.snapshot import Snapshot
@@ -19,15 +16,6 @@ from tests.support.daemons import PROTOAGENT
 from tests.support.estates import commit_on
 
 ROUNDS = 7
-
-
-def timed(work, *arguments):
-    def seconds():
-        started = time.perf_counter()
-        work(*arguments)
-        return time.perf_counter() - started
-
-    return seconds
 
 
 def quietly(*argv):
@@ -80,6 +68,4 @@ def measure(scratch, repos):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        met = list(measure(Path(name), sys.argv[1:]))
-    sys.exit(0 if all(met) else 1)
+    run(lambda daemons: measure(daemons.folder, sys.argv[1:]))

@@ -1,15 +1,10 @@
 """Spinning up a team, against a bare team daemon's start in the same run: `python -m benchmarks.spinup`."""
 
-import argparse
-import os
-import sys
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
-from benchmarks.startup import medians, report_ratio, seconds_until_healthy
-from tests.support.daemons import Daemons
+from benchmarks.startup import seconds_until_healthy
+from benchmarks.support import medians, report_ratio, run
 
 CODER = "true"
 
@@ -23,22 +18,11 @@ def seconds_to_spin_up(pm, repo):
     return elapsed
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=7)
-    rounds = parser.parse_args().rounds
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["PROTOAGENT_BOX_ROOT"] = folder
-        daemons = Daemons(Path(folder))
-        try:
-            pm, team = daemons.pm(), daemons.team(coder=CODER, start=False)
-            ours, bare = medians(
-                rounds, partial(seconds_to_spin_up, pm, team.repo), partial(seconds_until_healthy, team)
-            )
-        finally:
-            daemons.close()
-    sys.exit(0 if report_ratio("team spun up", ours, bare, 1.5) else 1)
+def measure(daemons, rounds=7):
+    pm, team = daemons.pm(), daemons.team(coder=CODER, start=False)
+    ours, bare = medians(rounds, partial(seconds_to_spin_up, pm, team.repo), partial(seconds_until_healthy, team))
+    yield report_ratio("team spun up", ours, bare, 1.5)
 
 
 if __name__ == "__main__":
-    main()
+    run(measure)

@@ -1,18 +1,14 @@
 """Start-up time and idle memory, against the libraries' own cost in the same run: `python -m benchmarks.startup`."""
 
-import argparse
-import os
-import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
 import psutil
 
-from tests.support.daemons import PROTOAGENT, Daemons
+from benchmarks.support import medians, report, report_ratio, run
+from tests.support.daemons import PROTOAGENT
 
 SERVER_LIBRARIES = "aiohttp.web, pydantic, apscheduler.schedulers.asyncio, a2a.server.request_handlers"
 DISPATCHES = 5
@@ -37,12 +33,6 @@ def seconds_until_healthy(team):
     return elapsed
 
 
-def medians(rounds, *measures):
-    """The measures take turns, so that a busy machine slows all alike. A first round warms the caches."""
-    samples = [[measure() for measure in measures] for _ in range(rounds + 1)][1:]
-    return [statistics.median(column) for column in zip(*samples, strict=True)]
-
-
 def idle_mib(team):
     for number in range(DISPATCHES):
         data = {"skill": "create_feature", "key": f"key-{number}", "title": f"Feature {number}", "spec": "Do it."}
@@ -53,17 +43,7 @@ def idle_mib(team):
     return psutil.Process(team.process.pid).memory_info().rss / 2**20
 
 
-def report(name, figure, met):
-    print(f"{name:<22} {figure:<52} {'met' if met else 'MISSED'}", flush=True)
-    return met
-
-
-def report_ratio(name, ours, floor, most):
-    figure = f"{ours:.3f} s / {floor:.3f} s = {ours / floor:.2f}x (at most {most}x)"
-    return report(name, figure, ours / floor <= most)
-
-
-def measure(daemons, rounds):
+def measure(daemons, rounds=7):
     team = daemons.team(coder='echo built > "$PROTOAGENT_FEATURE_ID.txt"', auto_merge=True, start=False)
     healthy, floor = medians(rounds, partial(seconds_until_healthy, team), partial(seconds_to_import, SERVER_LIBRARIES))
     yield report_ratio("team healthy", healthy, floor, 1.5)
@@ -79,19 +59,5 @@ def measure(daemons, rounds):
     yield report_ratio("protoagent fleet list", called, floor, 2)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=7)
-    rounds = parser.parse_args().rounds
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["PROTOAGENT_BOX_ROOT"] = folder
-        daemons = Daemons(Path(folder))
-        try:
-            met = list(measure(daemons, rounds))
-        finally:
-            daemons.close()
-    sys.exit(0 if all(met) else 1)
-
-
 if __name__ == "__main__":
-    main()
+    run(measure)
