@@ -1,0 +1,1 @@
+"""The docs currency lens: what the docs claim, checked against the code."""
