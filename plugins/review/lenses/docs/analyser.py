@@ -44,7 +44,9 @@ def analyse(project: Project, options: DocsOptions) -> Analysis:
         "not_reviewed": project.not_reviewed,
     }
     earlier = options.previous_result.findings if options.previous_result else []
-    unread = [it.id for it in earlier if (path := it.evidence.rpartition(":")[0]) in project.files and path not in texts]
+    unread = [
+        it.id for it in earlier if (path := it.evidence.rpartition(":")[0]) in project.files and path not in texts
+    ]
     return Analysis(
         findings=[it.as_finding() for it in drifted],
         fails=any(it.severity == "high" for it in drifted),
@@ -72,7 +74,9 @@ def _documents(project: Project, options: DocsOptions) -> list[str]:
     if missing := [it for it in options.docs_paths if not any(project.is_among(path, [it]) for path in project.files)]:
         raise BadInput(f"docs_paths names {listed(missing)}, which the project {project.path} does not have.")
     named = {*options.docs_paths, *map(project.join, options.docs_paths)}
-    return [it for it in project.own_files if it in named or (is_prose(it) and project.is_among(it, options.docs_paths))]
+    return [
+        it for it in project.own_files if it in named or (is_prose(it) and project.is_among(it, options.docs_paths))
+    ]
 
 
 def _claims(document: Document, codebase: Codebase) -> tuple[list[Claim], int]:
@@ -117,7 +121,8 @@ def _unchecked(project: Project, claims: list[Claim]) -> list[str]:
 
 def _register(project: Project, claims: list[Claim]) -> str:
     rows = [
-        (code(it.doc), it.type, code(it.claim), it.status, text(it.code_shows), code(it.evidence or "")) for it in claims
+        (code(it.doc), it.type, code(it.claim), it.status, text(it.code_shows), code(it.evidence or ""))
+        for it in claims
     ]
     body = table(["Doc", "Type", "Claim", "Status", "The code shows", "Evidence"], rows) if rows else "No claims."
     return f"# Claims register: {code(project.path)}\n\n{body}"

@@ -51,7 +51,9 @@ class Claim(Model):
             title=shorten(f'{name} {verb} "{shorten(self.claim, 80)}", but {self.code_shows}', 240),
             evidence=self.doc,
             detail=self.reason or "",
-            recommendation="Correct the link, or remove it." if self.type == "link" else "Correct the docs or the code.",
+            recommendation="Correct the link, or remove it."
+            if self.type == "link"
+            else "Correct the docs or the code.",
         )
 
 

@@ -20,10 +20,12 @@ _MINIMUMS = {
     "java": ("pom.xml", rf"<(?:java\.version|maven\.compiler\.(?:source|release))>(?:1\.)?{_VERSION}<"),
 }  # fmt: skip
 _STATED = re.compile(
-    rf"\b(node|python|go|rust|php|java|jdk)(?:\.?js|lang)?(?: +version)?[ :(]+(?:>=? *|≥ *|v)?{_VERSION}(?!\w)", re.IGNORECASE
+    rf"\b(node|python|go|rust|php|java|jdk)(?:\.?js|lang)?(?: +version)?[ :(]+(?:>=? *|≥ *|v)?{_VERSION}(?!\w)",
+    re.IGNORECASE,
 )
 _REQUIRES = re.compile(
-    r"\b(require|prerequisite|need|install|at least|minimum|or (later|newer|higher|above|greater))|\d\+|>=|≥", re.IGNORECASE
+    r"\b(require|prerequisite|need|install|at least|minimum|or (later|newer|higher|above|greater))|\d\+|>=|≥",
+    re.IGNORECASE,
 )
 _USES = re.compile(r"\b(uses|using|depends on|relies on|built (with|on)|powered by|requires)\b", re.IGNORECASE)
 

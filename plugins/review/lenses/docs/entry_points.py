@@ -86,6 +86,8 @@ def _is_made_by_reader(command: Command, name: str) -> bool:
 
 
 def _is_compiled(paths: list[str], codebase: Codebase) -> bool:
-    sources = [posixpath.splitext(it)[0] + ending for it in paths if it.endswith(".js") for ending in (".ts", ".coffee")]
+    sources = [
+        posixpath.splitext(it)[0] + ending for it in paths if it.endswith(".js") for ending in (".ts", ".coffee")
+    ]
     templates = [it + ending for it in paths for ending in (".example", ".sample", ".template", ".in", ".dist")]
     return any(map(codebase.exists, [*sources, *templates]))

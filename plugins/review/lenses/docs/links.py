@@ -13,7 +13,15 @@ _EXTERNAL = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 _TEMPLATED = re.compile(r"[{}<>$*]|\.\.\.|^[A-Z_]+_(URL|LINK)$|^(url|link)$|^@")
 _FORGE_ANCHOR = re.compile(r"|top|readme|l\d+(c\d+)?(-l?\d+(c\d+)?)?|[/!].*|fn.*\d")
 _SITES = (
-    *("mkdocs.yml", "mkdocs.yaml", "docusaurus.config.js", "docusaurus.config.ts", "_config.yml", "conf.py", "book.toml"),
+    *(
+        "mkdocs.yml",
+        "mkdocs.yaml",
+        "docusaurus.config.js",
+        "docusaurus.config.ts",
+        "_config.yml",
+        "conf.py",
+        "book.toml",
+    ),
     *(".vitepress", ".vuepress", "hugo.toml", "hugo.yaml", "astro.config.mjs", "mint.json", "docs.json", ".nojekyll"),
     *("website/docusaurus.config.js", "website/docusaurus.config.ts", "docfx.json", "theme.config.tsx"),
 )

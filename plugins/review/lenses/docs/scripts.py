@@ -137,10 +137,14 @@ def _is_generated(runner: Runner, codebase: Codebase) -> bool:
 def _defined_nearby(command: Command, runner: Runner, name: str, codebase: Codebase) -> bool:
     """Prose may have sent the reader to a folder below the document's, or to another that it names."""
     document = command.document
-    others = [path for it in runner.files for path in codebase.by_name.get(it.lower(), []) if "node_modules" not in path]
+    others = [
+        path for it in runner.files for path in codebase.by_name.get(it.lower(), []) if "node_modules" not in path
+    ]
     words = set(re.findall(r"[\w.-]*\w", document.text.lower()))
     near = [
-        it for it in others if is_under(it, document.folder) or posixpath.basename(posixpath.dirname(it)).lower() in words
+        it
+        for it in others
+        if is_under(it, document.folder) or posixpath.basename(posixpath.dirname(it)).lower() in words
     ]
     texts = codebase.project.read_many(near)
     return any(name in (runner.defined(path, text, codebase) or []) for path, text in texts.items())

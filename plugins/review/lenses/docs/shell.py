@@ -8,7 +8,19 @@ from dataclasses import dataclass
 from .codebase import Codebase, resolve, upwards
 from .documents import Code, Document
 
-_SHELLS = {"", "sh", "bash", "zsh", "fish", "shell", "console", "terminal", "shell-session", "sh-session", "shellscript"}
+_SHELLS = {
+    "",
+    "sh",
+    "bash",
+    "zsh",
+    "fish",
+    "shell",
+    "console",
+    "terminal",
+    "shell-session",
+    "sh-session",
+    "shellscript",
+}
 _SHELLS |= {"powershell", "pwsh", "cmd", "bat", "shell-script"}
 _PROMPT = re.compile(r"\s*(\([\w.-]+\) )?[$%➜❯] +")  # noqa: RUF001
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
