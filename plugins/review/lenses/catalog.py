@@ -1,11 +1,11 @@
 """The lenses that exist. Each has a preset named after its slug beside this file."""
 
-from ..findings import HEALTH
+from ..findings import DOCS, HEALTH
 from .docs.options import DocsOptions
 from .lens import Lens
 
 _ALL: list[Lens] = [
-    Lens("docs-currency-review", "Docs currency", "docs.analyser", "docs-currency-report.md", DocsOptions),
+    Lens(DOCS, "Docs currency", "docs.analyser", "docs-currency-report.md", DocsOptions),
     Lens(HEALTH, "Code health", "health.analysis", "code-health-report.md"),
 ]
 LENSES = {lens.slug: lens for lens in _ALL}

@@ -13,12 +13,15 @@ from .shell import NOT_MEANT
 _VERSION = r"(\d+(?:\.\d+){0,2})"
 _MINIMUMS = {
     "node": ("package.json", rf'"node"\s*:\s*"(?:>=?|\^|~)?\s*v?{_VERSION}'),
-    "python": ("pyproject.toml setup.py setup.cfg", rf"""(?:requires-python|python_requires|^python) *= *["']?(?:>=|\^|~=) *{_VERSION}"""),
+    "python": (
+        "pyproject.toml setup.py setup.cfg",
+        rf"""(?:requires-python|python_requires|^python) *= *["']?(?:>=|\^|~=) *{_VERSION}""",
+    ),
     "go": ("go.mod", rf"^go {_VERSION}"),
     "rust": ("Cargo.toml", rf'^rust-version *= *"{_VERSION}'),
     "php": ("composer.json", rf'"php"\s*:\s*"(?:>=|\^|~)\s*{_VERSION}'),
     "java": ("pom.xml", rf"<(?:java\.version|maven\.compiler\.(?:source|release))>(?:1\.)?{_VERSION}<"),
-}  # fmt: skip
+}
 _STATED = re.compile(
     rf"\b(node|python|go|rust|php|java|jdk)(?:\.?js|lang)?(?: +version)?[ :(]+(?:>=? *|≥ *|v)?{_VERSION}(?!\w)",
     re.IGNORECASE,
@@ -27,7 +30,7 @@ _REQUIRES = re.compile(
     r"\b(require|prerequisite|need|install|at least|minimum|or (later|newer|higher|above|greater))|\d\+|>=|≥",
     re.IGNORECASE,
 )
-_USES = re.compile(r"\b(uses|using|depends on|relies on|built (with|on)|powered by|requires)\b", re.IGNORECASE)
+_USES = re.compile(r"\b(uses|depends on|relies on|built (with|on)|powered by|requires)\b", re.IGNORECASE)
 
 
 def check_dependencies(document: Document, codebase: Codebase) -> Iterator[Claim]:
@@ -79,7 +82,8 @@ def _package(document: Document, line: int, name: str, codebase: Codebase) -> Cl
     for path, text in codebase.manifests.items():
         if re.search(listing, text, re.MULTILINE):
             return statement.holds(pointer(path, text, listing))
-    if codebase.mentioned(re.sub("[_-]", "[_-]", name), project.folder, any_case=True):
+    is_program = any(re.search(rf"^(\$ )?{name} ", it.text, re.MULTILINE) for it in document.code)
+    if is_program or codebase.mentioned(re.sub("[_-]", "[_-]", name), project.folder, any_case=True):
         return None
     for path in (it for it in codebase.manifests if is_under(it, project.folder)):
         entries = [f'"{name}": "{it}' for it in "^~"] if path.endswith(".json") else [f"{name}{it}=" for it in "=>"]

@@ -76,11 +76,13 @@ def _judge(command: Command, words: str, name: str, codebase: Codebase) -> Claim
 def _is_made_by_reader(command: Command, name: str) -> bool:
     """Another line has the reader make the file or shows its content, or a template of it is named."""
     base = posixpath.basename(name.rstrip("/"))
-    for number, line in enumerate(command.document.text.split("\n"), 1):
+    lines = ["", *command.document.text.split("\n")]
+    for number, line in enumerate(lines):
         before, found, _ = line.partition(base)
-        if found and re.search(_MAKES_A_FILE, before.lstrip("> ")[-200:], re.IGNORECASE) and number != command.line:
-            return True
-        if found and line.strip("#/*`:_- ") in (base, name) and number != command.line:
+        if not found or number == command.line:
+            continue
+        is_caption = line.strip("#/*`:_- ") in (base, name) and not lines[number - 1].endswith("\\")
+        if is_caption or re.search(_MAKES_A_FILE, before.lstrip("> ")[-200:], re.IGNORECASE):
             return True
     return False
 

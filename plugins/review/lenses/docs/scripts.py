@@ -17,8 +17,8 @@ from .shell import Command, is_placeholder, operands
 
 # `yarn x` also runs built-ins and dependencies' programs, so only these names are taken to be scripts.
 _SURELY_A_SCRIPT = re.compile(r"start|dev|build|test|lint|format|deploy|watch|clean|preview|e2e|typecheck|.*:.*")
-_REDIRECTS = ("--prefix", "-w", "--workspace", "--workspaces", "-ws", "--filter", "-F", "--cwd", "-C", "--dir", "-r")
-_REDIRECTS += ("--if-present", "--recursive", "--directory", "--justfile", "--working-dir", "-d", "--config")
+_REDIRECTS = {"--prefix", "-w", "--workspace", "--workspaces", "-ws", "--filter", "-F", "--cwd", "-C", "--dir", "-r"}
+_REDIRECTS |= {"--if-present", "--recursive", "--directory", "--justfile", "--working-dir", "-d", "--config"}
 _ENGLISH = {"sure", "a", "an", "the", "it", "your", "changes", "some", "this", "any", "use", "to"}
 
 
@@ -105,7 +105,8 @@ def _named(command: Command, words: list[str]) -> list[tuple[Runner, str, str]]:
 def _judge(command: Command, runner: Runner, words: str, name: str, codebase: Codebase) -> Claim | None:
     project, document = codebase.project, command.document
     statement = Statement("command", words, document.path, command.line, name, project.path)
-    texts = project.read_many(command.paths(*runner.files))
+    paths = command.paths(*runner.files)
+    texts = project.read_many(paths) or project.read_many(_only_one_below(command, runner, codebase))
     defined = {path: runner.defined(path, text, codebase) for path, text in texts.items()}
     definition = rf"""["']{re.escape(name)}["'] *:|^{re.escape(name)} *:"""
     for path, names in defined.items():
@@ -117,7 +118,7 @@ def _judge(command: Command, runner: Runner, words: str, name: str, codebase: Co
         return None
     if unknown := [path for path, names in defined.items() if names is None]:
         return statement.not_checkable(f"{unknown[0]} does not parse, or includes a file that is not here.")
-    inside = [it for it in command.paths(*runner.files) if is_under(it, project.folder)]
+    inside = [it for it in (*paths, *texts) if is_under(it, project.folder)]
     if not (nearest := next((it for it in texts if it in inside or runner is _MAKE), None)):
         removed = "" if texts or _is_generated(runner, codebase) else codebase.removed_in(inside)
         return statement.drifted(f"there is no {runner.files[0]}", None, removed) if removed else None
@@ -127,6 +128,12 @@ def _judge(command: Command, runner: Runner, words: str, name: str, codebase: Co
     shows = f"{project.relative(nearest)} has no {runner.noun} {name}"
     hint = did_you_mean(name, [it for it in defined[nearest] or [] if it not in ("env", "restart")])
     return statement.drifted(shows + hint, pointer(nearest, texts[nearest], '"(scripts|tasks)"'), removed)
+
+
+def _only_one_below(command: Command, runner: Runner, codebase: Codebase) -> list[str]:
+    own = (it for it in codebase.project.own_files if is_under(it, command.document.folder))
+    found = [it for it in own if posixpath.basename(it) in runner.files]
+    return found if len(found) == 1 and runner is not _MAKE else []
 
 
 def _is_generated(runner: Runner, codebase: Codebase) -> bool:

@@ -19,7 +19,7 @@ _COMPOSE = tuple(
     for variant in ("", ".override")
     for ending in ("yaml", "yml")
 )
-_TAKES_VALUE = """-f --file -p --project-name --profile --env-file -e --env -u --user -w --workdir -v --volume --name
+_TAKES_VALUE = """--file -p --project-name --profile --env-file -e --env -u --user -w --workdir -v --volume --name
     --entrypoint --scale --tail -n --since --until -t --timeout --build-arg --pull --exit-code-from --index --progress
     --publish -l --label --attach --no-attach --wait-timeout --project-directory""".split()  # noqa: SIM905
 
@@ -28,7 +28,8 @@ def check_services(command: Command, codebase: Codebase) -> Iterator[Claim]:
     words = ("docker", "compose", *command.words[1:]) if command.words[:1] == ("docker-compose",) else command.words
     files = [it for it in command.option("-f", "--file") if it.endswith("ml")] or _COMPOSE
     claims = []
-    match operands(words, _TAKES_VALUE):
+    # After `logs`, -f means follow and takes no value.
+    match [it for it in operands(words, _TAKES_VALUE) if it not in files]:
         case ["docker", "compose", "exec" | "run", name, *_]:
             claims = [_judge(command, "service", name, command.paths(*files), codebase)]
         case ["docker", "compose", "up" | "logs" | "build" | "start" | "stop" | "restart" | "pull", *names]:

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ...snapshot import is_url
 from .codebase import Codebase, resolve, upwards
 from .documents import Code, Document
 
@@ -26,7 +27,7 @@ _PROMPT = re.compile(r"\s*(\([\w.-]+\) )?[$%➜❯] +")  # noqa: RUF001
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
 _PLACEHOLDER = re.compile(
     r"[<>{}\[\]$*%…\\~]|\.\.\.|path/to|(^|[/_.:-])(your|my|some|foo|bar|xxx+|xyz)([/_.:A-Z-]|$)|^[A-Z_-]+$"
-    r"|^(your|my)|(file|script|task|command|target|service|function)[-_]?[Nn]ame|^(file|script|name|command|target)(\.|$)"
+    r"|^(your|my)(app|file|script|service|function)|(file|script|task|command|target|service|function)[-_]?[Nn]ame|^(file|script|name|command|target)(\.|$)"
 )
 NOT_MEANT = re.compile(
     r"\b(do not|don't|never|no longer|formerly|previously|used to|deprecated|removed|renamed|instead of|there is no"
@@ -82,7 +83,7 @@ def commands(document: Document, codebase: Codebase) -> Iterator[Command]:
         doubtful = NOT_MEANT.search(code.lead) is not None
         for line, words in _split(code):
             if words[0] in ("cd", "pushd") and len(words) > 1:
-                entered = _enter(words[1], folders, codebase)
+                entered = _enter(words[1], folders, _own_names(document, codebase), codebase)
                 folders, lost = list(dict.fromkeys([*entered, *folders])), not entered or (lost and ".." in words[1])
                 continue
             lost = lost or _OTHER_PROJECT.search(" ".join(words)) is not None
@@ -95,15 +96,18 @@ def _is_prefix(word: str) -> bool:
     return word in ("sudo", "env", "time", "export", "set", "cross-env") or _ASSIGNMENT.match(word) is not None
 
 
-def _own_names(codebase: Codebase) -> set[str]:
+def _own_names(document: Document, codebase: Codebase) -> set[str]:
+    """What a clone of this repository may be called. With no forge to go by, the first clone is taken for it."""
     pinned = codebase.project.snapshot.pinned
-    return {re.split(r"[/:]", it.rstrip("/"))[-1].removesuffix(".git") for it in (pinned.remote, pinned.source) if it}
+    clones = [] if is_url(pinned.remote or "") else re.findall(r"git clone (\S+)", document.text)[:1]
+    addresses = filter(None, (pinned.remote, pinned.source, *clones))
+    return {re.split(r"[/:]", it.rstrip("/"))[-1].removesuffix(".git") for it in addresses}
 
 
-def _enter(target: str, folders: list[str], codebase: Codebase) -> list[str]:
+def _enter(target: str, folders: list[str], own_names: set[str], codebase: Codebase) -> list[str]:
     found = [it for folder in folders if (it := resolve(folder, target)) is not None and it in codebase.folders]
     first, _, rest = target.removeprefix("./").strip("/").partition("/")
-    if not found and (first in _own_names(codebase) or rest) and (inner := resolve("", rest)) in codebase.folders:
+    if not found and (first in own_names or rest) and (inner := resolve("", rest)) in codebase.folders:
         return [inner or ""]
     return found
 

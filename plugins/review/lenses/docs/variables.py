@@ -64,7 +64,7 @@ def _is_dependency(word: str, codebase: Codebase) -> bool:
     """SENTRY_DSN is read by the package sentry-sdk. The project's own name in its manifest is no such sign."""
     texts = "\n".join(codebase.manifests.values()).lower()
     others = re.sub(r"""^\W*(name|description|module|url|homepage|repository)\b.*""", "", texts, flags=re.MULTILINE)
-    return re.search(rf"\b{word}(\b|_)", others) is not None
+    return re.search(rf"""(^|["'@/>]){word}(?![a-z0-9.])""", others, re.MULTILINE) is not None
 
 
 def _bound(parts: list[str], codebase: Codebase) -> str | None:
