@@ -137,6 +137,7 @@ if TYPE_CHECKING:
     from protoagent.text import shorten as shorten
     from protoagent.tools import NoArguments as NoArguments
     from protoagent.tools import Tool as Tool
+    from protoagent.tools import Tools as Tools
     from protoagent.urls import AgentUrl as AgentUrl
 else:
 
