@@ -44,7 +44,7 @@ def _from_finding(project: str, lens: LensRow, finding: Finding) -> FollowUp:
         id=f"portfolio:{project}:{words[:60].rstrip('-')}-{digest(finding.id)[:6]}",
         project=project,
         lens=lens.lens,
-        title=shorten(one_line(finding.title), 200),
+        title=shorten(one_line(finding.title), 200) + " (from a model)" * finding.by_model,
         severity=finding.severity,
         evidence=finding.evidence,
         finding_id=finding.id,

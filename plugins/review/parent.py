@@ -53,7 +53,8 @@ async def portfolio_review(run: Run) -> dict[str, Any]:
     def child_payload(call: Planned) -> dict[str, Any]:
         where = {"target_repo_path": survey.pinned.source, "commit": survey.pinned.commit, "project_path": call.project}
         return (
-            payload.lens_options.get(call.lens, {})
+            ({"use_model": True} if payload.use_model else {})
+            | payload.lens_options.get(call.lens, {})
             | where
             | {"depth": choice.selection.depth, "as_of": str(inventory.as_of)}
         )

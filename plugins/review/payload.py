@@ -50,4 +50,5 @@ class Payload(Repository):
     max_cost_usd: Dollars | None = Field(None, description="No lens starts once measured spend has crossed this.")
     max_cost_usd_per_child: Dollars = Field(2.0, description="The callable list may lower it, and never raises it.")
     child_timeout_seconds: Seconds = Field(3600, description="How long one lens run may take.")
+    use_model: bool = Field(False, description="Have the configured model read more for each lens. It is sent files.")
     lens_options: dict[str, dict[str, Any]] = Field({}, description="For each lens, knobs of its own.")

@@ -46,7 +46,13 @@ def _report(lens: Lens, project: Project, analysis: Analysis, drift: Drift | Non
 
 def _findings(findings: Iterable[Finding]) -> str:
     rows = [
-        (it.severity, text(it.title), code(it.evidence), text(f"{it.detail} {it.recommendation}")) for it in findings
+        (
+            it.severity,
+            text(it.title) + " (from a model)" * it.by_model,
+            code(it.evidence),
+            text(f"{it.detail} {it.recommendation}"),
+        )
+        for it in findings
     ]
     return table(["Severity", "Finding", "Evidence", "What to know"], rows) if rows else "None."
 

@@ -14,6 +14,8 @@ from ...flows.api import Run
 from ..snapshot import Snapshot
 from .catalog import LENSES
 from .job import Job, Outcome
+from .model.agents import OpenAgent, instance_agent
+from .model.reading import read_with_model
 from .options import Options, repository_of
 
 log = logging.getLogger(__name__)
@@ -27,20 +29,29 @@ def check(payload: dict[str, Any], config: dict[str, Any]) -> None:
     repository_of(validate(lens.options if lens else Options, payload, "The payload"), config)
 
 
-async def run_lens(run: Run) -> dict[str, Any]:
-    return (await run.step("analyse", lambda: _analyse(run), Outcome)).envelope
+async def run_lens(run: Run, open_agent: OpenAgent = instance_agent) -> dict[str, Any]:
+    return (await run.step("analyse", lambda: _analyse(run, open_agent), Outcome)).envelope
 
 
-async def _analyse(run: Run) -> Outcome:
+async def _analyse(run: Run, open_agent: OpenAgent) -> Outcome:
     lens = LENSES[run.preset]
     options = validate(lens.options, run.payload, "The payload")
     source, branch = repository_of(options, run.config)
     folder = run.folder.resolve()
     scratch = folder / "snapshot"
     try:
-        pinned = (await Snapshot.open(source, scratch, commit=options.commit, branch=branch)).pinned
+        snapshot = await Snapshot.open(source, scratch, commit=options.commit, branch=branch)
+        # The model reads here, since the worker is given no key.
+        notes = await read_with_model(run, open_agent, snapshot, options) if options.use_model else None
         outcome = await _in_worker(
-            Job(lens=lens.slug, payload=run.payload, pinned=pinned, snapshot=scratch, folder=folder)
+            Job(
+                lens=lens.slug,
+                payload=run.payload,
+                pinned=snapshot.pinned,
+                snapshot=scratch,
+                folder=folder,
+                notes=notes,
+            )
         )
     finally:
         await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)

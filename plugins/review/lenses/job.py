@@ -6,6 +6,7 @@ from typing import Any
 from protoagent.sdk import Model
 
 from ..snapshot import Pinned
+from .model.notes import ModelNotes
 
 
 class Job(Model):
@@ -15,6 +16,7 @@ class Job(Model):
     snapshot: Path
     folder: Path
     """The run's folder, which gets evidence/."""
+    notes: ModelNotes | None = None
 
     @property
     def outcome(self) -> Path:

@@ -59,6 +59,8 @@ class Options(Repository):
     focus_paths: RepoPaths = Field([], description="Files and folders to open first.")
     exclude_paths: RepoPaths = Field([], description="Files and folders that are not judged.")
     previous_result: Previous | None = Field(None, description="This lens's earlier result, to report drift.")
+    use_model: bool = Field(False, description="Also have the configured model read the project. It is sent its files.")
+    max_cost_usd: float = Field(3.0, ge=0, description="The model stops once it has spent this, or a parent's ceiling.")
 
     @property
     def file_budget(self) -> int:

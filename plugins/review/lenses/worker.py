@@ -12,6 +12,7 @@ from .artifacts import write_artifacts
 from .catalog import LENSES
 from .envelope import drift_of, envelope
 from .job import Job, Outcome
+from .model.notes import with_notes
 from .project import Project
 
 
@@ -21,6 +22,7 @@ def review(job: Job) -> dict[str, Any]:
     now = datetime.combine(options.as_of, time(), UTC) if options.as_of else utc_now().replace(microsecond=0)
     project = Project(Snapshot(job.snapshot, job.pinned), options, now)
     analysis = importlib.import_module(f".{lens.module}", __package__).analyse(project, options)
+    analysis = with_notes(analysis, job.notes, lens.slug, project)
     drift = drift_of(lens, project, analysis)
     return envelope(lens, project, analysis, drift, write_artifacts(job.folder, lens, project, analysis, drift))
 
