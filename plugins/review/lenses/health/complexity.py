@@ -36,6 +36,12 @@ class _Block:
         lines = (" ".join(it.split()) for it in self.source.lines[self.start - 1 : self.end])
         return [it for it in lines if not _NOT_LOGIC.match(it)]
 
+    def trimmed(self) -> "_Block":
+        """Without the licence and the imports that it may start with."""
+        lines = range(self.start, min(self.end, len(self.source.lines)) + 1)
+        start = next((n for n in lines if not _NOT_LOGIC.match(self.source.lines[n - 1].strip())), self.start)
+        return _Block(self.source, start, self.end)
+
 
 def complexity_and_copies(code: Code) -> Iterator[Outcome]:
     duplicates = LizardExtension()
@@ -71,7 +77,7 @@ def _complex(source: Source, function: Any) -> HealthFinding:
         "complexity",
         "medium" if severe else "low",
         function.start_line,
-        f"Split {f'`{name}`' if named else 'an unnamed function'} in {source.name}, whose complexity is {score}",
+        f"Split {name if named else 'an unnamed function'} in {source.path}, whose complexity is {score}",
         "Move its branches into smaller functions that can be tested alone.",
         subject=name if named else None,
         detail=f"It has {score} paths in {function.nloc} lines; the limit is {MAX_COMPLEXITY}.{changes}",
@@ -87,7 +93,7 @@ def _copies(groups: list[list[_Block]]) -> Iterator[HealthFinding]:
         return {(block.source.path, line) for line in range(block.start, block.end + 1)}
 
     for group in sorted(groups, key=lambda it: (it[0].start - it[0].end, -len(it), it[0].source.path, it[0].start)):
-        first, *others = sorted(group, key=lambda it: (it.source.path, it.start))
+        first, *others = sorted((it.trimmed() for it in group), key=lambda it: (it.source.path, it.start))
         if len(set(first.logic)) < MIN_COPIED_LINES:
             continue
         copies = [it for it in others if _same_text(first, it) and len(places(it) & places(first)) <= 1]
@@ -112,7 +118,7 @@ def _copy(first: _Block, copies: list[_Block]) -> HealthFinding:
         "duplicate",
         "medium" if len(first.logic) >= SEVERE_COPIED_LINES else "low",
         first.start,
-        f"Merge the {length} lines that {source.name} {where}",
+        f"Merge the {length} lines that {source.path} {where}",
         "Keep one copy and call it from each place, so that a fix reaches them all.",
         subject=digest(max(first.logic, key=len))[:8],
         detail=f"The same or nearly the same lines are at {places}.",

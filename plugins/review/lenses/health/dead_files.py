@@ -71,10 +71,10 @@ def dead_files(code: Code) -> Iterator[Outcome]:
             "dead-file",
             "low",
             1,
-            f"Delete {source.name}, which nothing imports or names",
+            f"Delete {source.path}, which nothing imports or names",
             "Delete it, or name it where it is used.",
             subject="",
-            detail=f"`{_name(source)}` is in no other file of the project, nor in the CI and compose files above it.",
+            detail="Its name is in no other file of the project, nor in the CI and compose files above it.",
             weight=1 + source.size / 200,
         )
 

@@ -30,6 +30,13 @@ _NPM_INDIRECT = re.compile(
 # Each is loaded by packages with this in their names.
 _NPM_PEERS = {"aws-sdk": "aws", "chart.js": "chart", "js-yaml": "config", "dotenv": "config", "moment": "date"}
 
+# Without a lock file nothing shows what is another package's peer. These seldom are.
+_NPM_LEAVES = frozenset(
+    """async axios bcrypt bcryptjs bluebird body-parser chalk cheerio cookie-parser cors got helmet js-yaml jsonwebtoken
+    lodash mkdirp moment morgan nanoid node-fetch ramda request request-promise rimraf superagent underscore uuid
+    validator xml2js""".split()  # noqa: SIM905
+)
+
 # A Python package's name does not give its module's, so only these are judged. Each is used by importing it.
 _PYTHON_MODULES = {
     name: name.replace("-", "_")
@@ -60,6 +67,7 @@ class _Declared:
     name: str
     used_as: str
     """A regex that any use matches."""
+    may_be_a_peer: bool = False
 
 
 def unused_dependencies(code: Code) -> Iterator[Outcome]:
@@ -87,6 +95,10 @@ def _unused(manifest: Source, declared: list[_Declared], code: Code) -> Iterator
     for dependency in declared:
         if re.search(dependency.used_as, text, re.IGNORECASE):
             continue
+        if dependency.may_be_a_peer:
+            reason = f"Nothing names {dependency.name}, but with no package-lock.json it cannot be told from a peer."
+            yield Gap("dead_code", reason, (manifest.path,))
+            continue
         name = re.escape(dependency.name)
         starts = re.search(r'"dependencies"\s*:|^\[dependencies\]|^dependencies\b', manifest.text, re.MULTILINE)
         place = re.compile(rf"""(?:^|(?<=[\s"'])){name}(?![\w./-])""", re.IGNORECASE | re.MULTILINE)
@@ -96,7 +108,7 @@ def _unused(manifest: Source, declared: list[_Declared], code: Code) -> Iterator
             "unused-dependency",
             "low",
             manifest.line_at(found.start()) if found else 1,
-            f"Remove the unused dependency `{dependency.name}` from {manifest.name}",
+            f"Remove the unused dependency {dependency.name} from {manifest.path}",
             "Remove it, and run the tests.",
             subject=dependency.name,
             detail="No source, script or configuration file of the project names it.",
@@ -127,7 +139,9 @@ def _npm(manifest: Source, code: Code) -> list[_Declared]:
 
     quoted = r"""(?<![\w-]){}(?![\w-])"""
     return [
-        _Declared(it, quoted.format(re.escape(it))) for it in names if not (package.get("workspaces") or indirect(it))
+        _Declared(it, quoted.format(re.escape(it)), may_be_a_peer=not (locked or it in _NPM_LEAVES))
+        for it in names
+        if not (package.get("workspaces") or indirect(it))
     ]
 
 

@@ -39,7 +39,7 @@ def broken_imports(code: Code) -> Iterator[HealthFinding]:
                 "broken-import",
                 "medium",
                 source.line_at(found.start()),
-                f"Fix the import of `{found[1]}` in {source.name}, which {problem}",
+                f"Fix the import of {found[1]} in {source.path}, which {problem}",
                 f"Spell it as in {other_case}, or it fails on Linux."
                 if other_case
                 else "Add the file or mend the path.",

@@ -108,7 +108,7 @@ def pattern_faults(code: Code) -> Iterator[Outcome]:
                 continue
             if source.is_test and pattern.severity == "low":
                 continue
-            title = pattern.title.format(source.name)
+            title = pattern.title.format(source.path)
             for found in matches_in_code(pattern.regex, source):
                 if pattern.block_has and pattern.block_has not in _bracketed(source.text, found.start()):
                     continue

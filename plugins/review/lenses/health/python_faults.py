@@ -125,16 +125,17 @@ def _judge(source: Source, diagnostics: list[_Diagnostic]) -> Iterator[Outcome]:
             if made or subject in seen or (subject, line) in harmless:
                 continue
             seen.add(subject)
+        message = diagnostic.message.replace("`", "").rstrip(".")
         doubtful = source.is_test or _RUN_BY_A_HOST.search(source.name) or (subject and _is_bound(subject, source))
         yield source.finding(
             rule.category,
             diagnostic.code,
             "medium" if rule.severity == "high" and doubtful else rule.severity,
             line,
-            f"Fix {source.name}: {diagnostic.message[0].lower()}{diagnostic.message[1:].partition('. ')[0]}",
+            f"Fix {source.path}: {message[0].lower()}{message[1:].partition('. ')[0]}",
             rule.mend,
             subject=subject,
-            detail=f"ruff {diagnostic.code}: {diagnostic.message}",
+            detail=f"ruff {diagnostic.code}: {message}.",
         )
 
 

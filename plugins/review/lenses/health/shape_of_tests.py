@@ -67,22 +67,22 @@ def about_the_project(found: HealthFinding, source: Source) -> HealthFinding:
 
 def _cases(source: Source) -> Iterator[HealthFinding]:
     for found in matches_in_code(_FOCUSED, source):
-        title = f"Remove the focus in {source.name}, which switches off other tests"
+        title = f"Remove the focus in {source.path}, which switches off other tests"
         line = source.line_at(found.start())
-        yield source.finding("test_shape", "focused-test", "medium", line, title, "Take out `.only` or the `f` prefix.")
+        yield source.finding("test_shape", "focused-test", "medium", line, title, "Take out .only, or the f of fit.")
     if skipped := list(matches_in_code(_SKIPPED, source)):
         yield source.finding(
             "test_shape",
             "skipped-test",
             "low",
             source.line_at(skipped[0].start()),
-            f"Mend or delete the tests that are always skipped in {source.name}",
+            f"Mend or delete the tests that are always skipped in {source.path}",
             "A test that never runs protects nothing.",
             subject="",
             detail=f"Skips with no condition: {len(skipped)}.",
         )
     silent = is_test_case(source.name) and not _CAN_FAIL.search(source.text)
     if silent and (case := next(matches_in_code(_CASE, source), None)):
-        title = f"Add assertions to {source.name}, whose tests check no result"
+        title = f"Add assertions to {source.path}, whose tests check no result"
         line, mend = source.line_at(case.start()), "As they are, the tests fail only if the code crashes."
         yield source.finding("test_shape", "no-assertions", "low", line, title, mend, subject="")

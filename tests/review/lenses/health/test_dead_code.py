@@ -87,3 +87,12 @@ def test_a_manifest_that_does_not_parse_or_is_not_understood_is_said(health):
         "Unused dependencies are not looked for in pom.xml.",
         "package.json does not parse, so its dependencies were not checked.",
     ]
+
+
+def test_without_a_lock_file_a_possible_peer_is_not_called_unused(health):
+    result = health(
+        {"package.json": package("aws-cdk-lib", "constructs", "uuid"), "index.js": "require('aws-cdk-lib');"}
+    )
+    unused = [it["title"] for it in result["findings"] if it["category"] == "dead_code"]
+    assert unused == ["Remove the unused dependency uuid from app/package.json"]
+    assert "Nothing names constructs" in result["unchecked"][0]

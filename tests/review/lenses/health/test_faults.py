@@ -15,7 +15,7 @@ def test_an_undefined_name_fails_the_project_whatever_its_config_says(health, tm
     first, *others = result["findings"]
     assert (result["verdict"], first["evidence"], first["severity"]) == ("fail", "app/main.py:2", "high")
     assert first["id"] == "health:correctness:app/main.py:F821-regoin"
-    assert first["title"] == "Fix main.py: undefined name `regoin`"
+    assert first["title"] == "Fix app/main.py: undefined name regoin"
     assert [it["rule"] for it in others] == ["no-tests"]
     assert not (tmp_path / "ran").exists()
 
