@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def _nothing_of_the_users(tmp_path_factory):
-    """No test sees the user's instances, tokens, gateway or git identity."""
+    """No test sees the user's instances, tokens, gateway or git identity, or falls back on OSV's public API."""
     home = tmp_path_factory.mktemp("user")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
@@ -27,6 +27,7 @@ def _nothing_of_the_users(tmp_path_factory):
         patch.setenv("HOME", str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("PROTOAGENT_BOX_ROOT", str(home / "box"))
+        patch.setenv("PROTOAGENT_OSV", "off")
         yield
 
 
