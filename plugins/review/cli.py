@@ -19,6 +19,7 @@ from . import parent
 from .cover import LENS_NAMES, VERDICTS, count
 from .findings import DOCS, HEALTH, SECURITY
 from .lenses.flow import LENS_FLOWS
+from .lenses.security.options import OSV_HELP
 from .picker import pick, selection_field
 from .snapshot import is_url
 
@@ -49,6 +50,7 @@ def review(
     approve: Annotated[
         Approve | None, typer.Option(case_sensitive=False, help="Answer the follow-ups question.")
     ] = None,
+    osv: Annotated[str | None, typer.Option(metavar="URL|DIR|off", help=OSV_HELP)] = None,
     fail_on: Annotated[
         FailOn | None,
         typer.Option(case_sensitive=False, help="Exit with status 1 on the verdict fail, or on any verdict but pass."),
@@ -63,6 +65,10 @@ def review(
         knobs["lenses"] = [lens for word in words for lens in _SHORT_NAMES.get(word, [word])]
     if projects is not None:
         knobs["projects"] = projects
+    if osv is not None:
+        if not osv.strip():
+            raise BadInput("--osv is empty; give a URL, a folder or zip of OSV records, or off.")
+        knobs["osv"] = osv
     parent.check(knobs, {})
     _check_writable(out)
 

@@ -12,7 +12,7 @@ from .aggregate import aggregate
 from .cover import count
 from .evidence import write_evidence, write_result
 from .fan_out import Planned, plan_calls, run_calls
-from .findings import LENS_SCHEMAS
+from .findings import LENS_SCHEMAS, SECURITY
 from .follow_ups import rank_follow_ups
 from .inventory import take_inventory
 from .lenses.options import repository_of
@@ -55,6 +55,7 @@ async def portfolio_review(run: Run) -> dict[str, Any]:
         return (
             ({"use_model": True} if payload.use_model else {})
             | payload.lens_options.get(call.lens, {})
+            | ({"osv": payload.osv} if payload.osv and call.lens == SECURITY else {})
             | where
             | {"depth": choice.selection.depth, "as_of": str(inventory.as_of)}
         )

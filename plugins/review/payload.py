@@ -8,6 +8,7 @@ from protoagent.sdk import ANY_CASE, Arguments, Seconds, TextList, Word
 
 from .findings import DOCS, Depth
 from .lenses.options import Day, RepoPath, RepoPaths, Repository
+from .lenses.security.options import OSV_HELP, OsvSource
 
 MAX_PROJECTS = 12
 MAX_CHILDREN = 25
@@ -51,4 +52,5 @@ class Payload(Repository):
     max_cost_usd_per_child: Dollars = Field(2.0, description="The callable list may lower it, and never raises it.")
     child_timeout_seconds: Seconds = Field(3600, description="How long one lens run may take.")
     use_model: bool = Field(False, description="Have the configured model read more for each lens. It is sent files.")
+    osv: OsvSource = Field("", description=OSV_HELP)
     lens_options: dict[str, dict[str, Any]] = Field({}, description="For each lens, knobs of its own.")

@@ -8,7 +8,15 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
-from protoagent.sdk import BadInput, ProtoagentError, environment_without_secrets, run_command, shorten, validate
+from protoagent.sdk import (
+    BadInput,
+    ProtoagentError,
+    environment_without_secrets,
+    instance_root,
+    run_command,
+    shorten,
+    validate,
+)
 
 from ...flows.api import Run
 from ..snapshot import Snapshot
@@ -17,6 +25,7 @@ from .job import Job, Outcome
 from .model.agents import OpenAgent, instance_agent
 from .model.reading import read_with_model
 from .options import Options, repository_of
+from .security.sources import VARIABLE as OSV_VARIABLE
 
 log = logging.getLogger(__name__)
 
@@ -59,10 +68,16 @@ async def _analyse(run: Run, open_agent: OpenAgent) -> Outcome:
     return outcome
 
 
+def worker_environment() -> dict[str, str]:
+    """The daemon's own variables are dropped, but for the advisory source and the place for its index."""
+    own = {"PROTOAGENT_HOME": str(instance_root()), "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+    return environment_without_secrets(also=[OSV_VARIABLE]) | own
+
+
 async def _in_worker(job: Job) -> Outcome:
     # -P keeps the working directory, which may be the reviewed checkout, off the import path.
     argv = [sys.executable, "-P", "-m", f"{__package__}.worker"]
-    env = environment_without_secrets() | {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
+    env = worker_environment()
     done = await run_command(argv, cwd=Path.cwd(), env=env, timeout_s=_LONGEST_S, stdin=job.model_dump_json())
     if not done.ok:
         log.error("%s %s:\n%s", job.lens, done.ending, done.output)

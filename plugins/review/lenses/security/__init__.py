@@ -1,0 +1,1 @@
+"""The release security lens. It verifies SBOMs and never writes one."""

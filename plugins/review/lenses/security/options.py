@@ -1,0 +1,24 @@
+"""The lens's own knobs."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from protoagent.sdk import TextList, Word
+
+from ..options import Options, RepoPaths
+from .sources import clean_source
+
+OsvSource = Annotated[Word, AfterValidator(clean_source)]
+OSV_HELP = (
+    "Advisories: an OSV API's URL, a folder or zip of OSV records, or off. "
+    "Default: PROTOAGENT_OSV, or else OSV's public API, which is then sent package names and versions."
+)
+
+
+class SecurityOptions(Options):
+    osv: OsvSource = Field("", description=OSV_HELP)
+    sbom_paths: RepoPaths = Field([], description="The project's SBOMs, in place of finding them by name.")
+    waivers: list[dict[str, Any]] = Field([], description="Waivers besides those in the project's own file.")
+    denied_licenses: TextList = Field([], description="SPDX ids, or their starts, that nothing shipped may need.")
+    root_workflows: bool = Field(False, description="Audit the repository's workflows for a project in a subfolder.")
