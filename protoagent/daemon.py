@@ -39,7 +39,7 @@ DRAIN_S = 3
 @asynccontextmanager
 async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
     """Take the instance root. SIGTERM, SIGINT and SIGHUP ask the host to stop; its members stop with it."""
-    configure_logging(config.settings.log.level)
+    configure_logging(config.settings.log.level, as_json=config.settings.log.format == "json")
     check_bind(config.settings)
     remember_secret(os.environ.get("OPENAI_API_KEY", ""))
     _raise_file_limit()

@@ -1,7 +1,9 @@
-"""One readable line per event, on stderr."""
+"""One line per event, on stderr: readable, or JSON."""
 
+import json
 import logging
 import time
+from datetime import UTC, datetime
 
 from protoagent.redaction import redact
 from protoagent.text import printable
@@ -16,14 +18,29 @@ class ReadableFormatter(logging.Formatter):
         return line
 
 
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        """Secrets are masked before encoding, which would disguise one that holds a quote or a backslash."""
+        event = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "area": _area(record.name),
+            "message": redact(record.getMessage()),
+        }
+        if record.exc_info:
+            event["exception"] = redact(self.formatException(record.exc_info))
+        return json.dumps(event)
+
+
 def _area(logger: str) -> str:
     package, _, rest = logger.partition(".")
     return rest.partition(".")[0] if package.startswith("protoagent") and rest else package
 
 
-def configure_logging(level: str) -> None:
+def configure_logging(level: str, *, as_json: bool = False) -> None:
     handler = logging.StreamHandler()
-    handler.setFormatter(ReadableFormatter())
+    handler.setFormatter(JsonFormatter() if as_json else ReadableFormatter())
+    logging.captureWarnings(True)
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     for ours in ("protoagent", "protoagent_plugins"):
         logging.getLogger(ours).setLevel(level.upper())

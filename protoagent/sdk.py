@@ -114,6 +114,8 @@ if TYPE_CHECKING:
     from protoagent.server.http import read_json as read_json
     from protoagent.server.http import read_query as read_query
     from protoagent.server.http import respond as respond
+    from protoagent.server.http import takes as takes
+    from protoagent.server.metrics import Metric as Metric
     from protoagent.settings import ANY_CASE as ANY_CASE
     from protoagent.settings import DEFAULT_PORT as DEFAULT_PORT
     from protoagent.settings import GATEWAY_KEY as GATEWAY_KEY

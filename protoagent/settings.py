@@ -109,6 +109,9 @@ class LogSettings(Arguments):
     level: Annotated[Literal["debug", "info", "warning", "error"], ANY_CASE] = Field(
         "info", description="The least severe lines to print."
     )
+    format: Annotated[Literal["text", "json"], ANY_CASE] = Field(
+        "text", description="Readable lines, or one JSON object a line."
+    )
 
 
 class A2aSettings(Arguments):

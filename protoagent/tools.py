@@ -1,14 +1,15 @@
 """The tool registry. A tool is a typed async function, and every way of calling tools goes through here."""
 
 import inspect
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, get_type_hints
 
 from pydantic import BaseModel
 
 from protoagent.callers import current_caller
-from protoagent.errors import Forbidden, NotFound
+from protoagent.errors import Forbidden, NotFound, ProtoagentError
 from protoagent.models import Arguments, validate
 from protoagent.text import did_you_mean, shorten
 
@@ -31,6 +32,8 @@ class Tool:
     """Rarely used, so among the first whose schema a model must ask for when not all of them fit."""
     for_people: bool = False
     """It records a person's decision, so the daemon's own model is never given it."""
+    outcomes: Counter[str] = field(default_factory=Counter, compare=False)
+    """How many calls were `ok`, `refused` or `failed`."""
 
     @classmethod
     def of(
@@ -50,7 +53,16 @@ class Tool:
         return not (self.read_only or key is None or key.is_required())
 
     async def call(self, arguments: Any) -> BaseModel:
-        return await self.function(validate(self.arguments, arguments, f"Bad arguments for {self.name}"))
+        outcome = "failed"
+        try:
+            result = await self.function(validate(self.arguments, arguments, f"Bad arguments for {self.name}"))
+            outcome = "ok"
+            return result
+        except ProtoagentError as error:
+            outcome = "refused" if error.status < 500 else outcome
+            raise
+        finally:
+            self.outcomes[outcome] += 1
 
 
 class Tools:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from aiohttp import web
 from pydantic import BeforeValidator, Field
 
-from protoagent.sdk import Arguments, Conflict, Seconds, Word, read_body, read_query, respond
+from protoagent.sdk import Arguments, Conflict, Seconds, Word, read_body, read_query, respond, takes
 
 from .catalog import Dollars, Flow, Json, Name
 from .engine import Engine
@@ -69,9 +69,11 @@ class FlowRoutes:
     async def show_flow(self, request: web.Request) -> web.Response:
         return await self._flow(await self._flows.get(request.match_info["flow"]))
 
+    @takes(Changes)
     async def clone(self, request: web.Request) -> web.Response:
         return await self._flow(await self._editor.clone(request.match_info["flow"], await read_body(request, Changes)))
 
+    @takes(Changes)
     async def change(self, request: web.Request) -> web.Response:
         changes = await read_body(request, Changes)
         return await self._flow(await self._editor.change(request.match_info["flow"], changes))
@@ -79,18 +81,21 @@ class FlowRoutes:
     async def delete(self, request: web.Request) -> web.Response:
         return respond({"deleted": (await self._editor.delete(request.match_info["flow"])).slug})
 
+    @takes(_Trigger)
     async def trigger(self, request: web.Request) -> web.Response:
         flow, body = await self._flows.get(request.match_info["flow"]), await read_body(request, _Trigger)
         options = body.model_dump(include={"key", "label", "max_cost_usd"})
         execution = await self._engine.trigger(flow, body.payload, timeout_s=body.timeout_seconds, **options)
         return respond({"execution_id": execution.id, "state": execution.state})
 
+    @takes(query=_Page)
     async def list_executions(self, request: web.Request) -> web.Response:
         page = read_query(request, _Page)
         found = await self._engine.ledger.latest(page.flow, page.state, page.limit + 1, page.offset)
         following = page.offset + page.limit if len(found) > page.limit else None
         return respond({"executions": [summary(it) for it in found[: page.limit]], "next_offset": following})
 
+    @takes(query=_Wait)
     async def show_execution(self, request: web.Request) -> web.Response:
         return respond(await detail(self._engine, request.match_info["id"], read_query(request, _Wait).wait))
 

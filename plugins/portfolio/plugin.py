@@ -13,6 +13,7 @@ from .feed import BoardFeed
 from .fleet_tools import FleetTools
 from .follow import Follower, Releaser
 from .link_store import LinkStore
+from .metrics import portfolio_metrics
 from .prompt import PM_PROMPT
 from .routes import routes
 from .settings import PortfolioSettings
@@ -46,6 +47,7 @@ def register(registry: Registry) -> None:
     Watch(host, boards, baselines, feed, autodispatcher).register(registry)
     registry.register_routes(routes(host.fleet, board_tools, fleet_tools))
     registry.register_prompt(PM_PROMPT)
+    registry.register_metrics(partial(portfolio_metrics, boards, links))
     registry.on_start(open_links)
     registry.on_stop(autodispatcher.close)
     if settings.follow:

@@ -2,13 +2,21 @@
 
 from aiohttp import web
 
-from protoagent.sdk import Fleet, NoArguments, read_query, respond, validate
+from protoagent.sdk import Arguments, Fleet, NoArguments, read_query, respond, takes, validate
 
+from ..project_board.api import LaneFilter
 from .board_tools import BoardTools, ReadArguments, SomeBoards
 from .fleet_tools import FleetTools
 
 
+class _BoardPage(Arguments):
+    state: LaneFilter = ""
+    limit: int = 100_000
+    cursor: str = ""
+
+
 def routes(fleet: Fleet, board_tools: BoardTools, fleet_tools: FleetTools) -> list[web.RouteDef]:
+    @takes(query=SomeBoards)
     async def overview(request: web.Request) -> web.Response:
         rollup = (await fleet_tools.portfolio_rollup(read_query(request, SomeBoards))).model_dump()
         spawned = {agent.name for agent in await fleet.agents() if agent.spawned}
@@ -16,9 +24,10 @@ def routes(fleet: Fleet, board_tools: BoardTools, fleet_tools: FleetTools) -> li
             row["reachable"], row["spawned"] = "error" not in row, row["board"] in spawned
         return respond(rollup)
 
+    @takes(query=_BoardPage)
     async def board(request: web.Request) -> web.Response:
-        given = {name: request.query[name] for name in ("state", "limit", "cursor") if request.query.get(name)}
-        args = validate(ReadArguments, {"board": request.match_info["name"], "limit": 100_000, **given}, "Bad query")
+        given = read_query(request, _BoardPage).model_dump()
+        args = validate(ReadArguments, {"board": request.match_info["name"], **given}, "Bad query")
         return respond(await board_tools.portfolio_board_read(args))
 
     async def plan(_: web.Request) -> web.Response:

@@ -1,4 +1,5 @@
 import logging
+from functools import partial
 from pathlib import Path
 
 from aiohttp import web
@@ -16,6 +17,7 @@ from .loop.logs import FeatureLogs
 from .loop.loop import Loop
 from .loop.team import Team
 from .loop.worktrees import Worktrees
+from .metrics import board_metrics
 from .news import Announcer
 from .on_disk import data_folder
 from .prompt import LEAD_PROMPT
@@ -52,6 +54,7 @@ async def register(registry: Registry) -> None:
     registry.register_routes(BoardRoutes(host, service).table())
     registry.register_public_routes([web.post("/webhook/pr", registry.require(Forges).news.webhook)])
     BoardTools(service).register(registry)
+    registry.register_metrics(partial(board_metrics, service))
     registry.open_to_pm()
     registry.register_service("The board watcher", board.watch)
     registry.register_service("The board's news", Announcer(host, board, data / "announced.json").run)

@@ -9,7 +9,7 @@ from aiohttp import web
 from pydantic import Field
 from pydantic_core import to_json
 
-from protoagent.sdk import Arguments, Host, Word, listen, read_body, read_query, respond
+from protoagent.sdk import Arguments, Host, Word, listen, read_body, read_query, respond, takes
 
 from . import transitions
 from .batch import Plan, create_plan
@@ -95,6 +95,7 @@ class BoardRoutes:
             self._summary = cursor, body
         return web.Response(body=body, content_type="application/json", headers=headers)
 
+    @takes(query=Since)
     async def changes(self, request: web.Request) -> web.Response:
         asked = read_query(request, Since)
         deadline = time.monotonic() + min(asked.wait, MAX_WAIT_S)
@@ -105,6 +106,7 @@ class BoardRoutes:
         changes = await self._board.changes(asked.since)
         return await asyncio.to_thread(respond, changes) if changes.reset else respond(changes)
 
+    @takes(query=Listing)
     async def list_features(self, request: web.Request) -> web.Response:
         asked = read_query(request, Listing)
         view, warnings = await self._board.read(), self._board.warnings
@@ -124,14 +126,17 @@ class BoardRoutes:
     async def progress(self, request: web.Request) -> web.Response:
         return respond(await self._service.progress(request.match_info["id"]))
 
+    @takes(query=LogPlace)
     async def log(self, request: web.Request) -> web.Response:
         return respond(await self._service.log(request.match_info["id"], read_query(request, LogPlace).offset))
 
+    @takes(NewFeature)
     async def create(self, request: web.Request) -> web.Response:
         new = await read_body(request, NewFeature)
         made = await self._board.write(lambda draft: create_feature(draft, new))
         return respond(await self._service.feature(made.row.id))
 
+    @takes(Plan)
     async def create_batch(self, request: web.Request) -> web.Response:
         plan = await read_body(request, Plan)
         ids = await self._board.write(lambda draft: create_plan(draft, plan))
@@ -141,10 +146,12 @@ class BoardRoutes:
             {"items": [await self._service.feature(it) for it in ids], "created_ids": ids, "summary": summary}
         )
 
+    @takes(NewEpic)
     async def create_epic(self, request: web.Request) -> web.Response:
         new = await read_body(request, NewEpic)
         return respond(await self._service.feature((await self._board.write(lambda draft: create_epic(draft, new))).id))
 
+    @takes(FeatureChange)
     async def update(self, request: web.Request) -> web.Response:
         change = await read_body(request, FeatureChange)
         return await self._change(request, lambda draft, it: update_feature(draft, it, change))
@@ -152,6 +159,7 @@ class BoardRoutes:
     async def ready(self, request: web.Request) -> web.Response:
         return await self._change(request, transitions.make_ready)
 
+    @takes(Reason)
     async def block(self, request: web.Request) -> web.Response:
         reason = (await read_body(request, Reason)).reason
         return await self._change(request, lambda draft, it: transitions.block(draft, it, reason))
@@ -159,10 +167,12 @@ class BoardRoutes:
     async def unblock(self, request: web.Request) -> web.Response:
         return await self._change(request, transitions.unblock)
 
+    @takes(Reason)
     async def cancel(self, request: web.Request) -> web.Response:
         reason = (await read_body(request, Reason)).reason
         return respond(await self._service.cancel(request.match_info["id"], reason))
 
+    @takes(Reason)
     async def delete(self, request: web.Request) -> web.Response:
         reason = (await read_body(request, Reason)).reason
         return respond(await self._service.cancel(request.match_info["id"], reason, delete=True))
@@ -170,6 +180,7 @@ class BoardRoutes:
     async def merge(self, request: web.Request) -> web.Response:
         return respond(await self._service.merge(request.match_info["id"]))
 
+    @takes(Dependency)
     async def change_dependency(self, request: web.Request) -> web.Response:
         blocker = (await read_body(request, Dependency)).depends_on
         change = add_dependency if request.method == "POST" else remove_dependency

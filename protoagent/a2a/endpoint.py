@@ -29,7 +29,7 @@ from protoagent.clock import utc_now
 from protoagent.errors import BadInput, ProtoagentError
 from protoagent.host import Host
 from protoagent.redaction import redact
-from protoagent.server.http import read_json, respond
+from protoagent.server.http import AnyObject, read_json, respond, takes
 from protoagent.text import shorten
 
 log = logging.getLogger(__name__)
@@ -87,7 +87,9 @@ class A2aEndpoint:
         response.headers.update({"Cache-Control": "max-age=60", "Vary": f"A2A-Version, {FORWARDED_HEADERS}"})
         return response
 
+    @takes(AnyObject)
     async def rpc(self, request: web.Request) -> web.StreamResponse:
+        """A2A 1.0 and 0.3. The body is a JSON-RPC 2.0 request."""
         try:
             call = await read_json(request)
         except BadInput as error:

@@ -12,7 +12,7 @@ from protoagent.concurrency import listen
 from protoagent.errors import StorageError
 from protoagent.host import Host
 from protoagent.models import Arguments, Model, TextList, validate
-from protoagent.server.http import read_query, respond
+from protoagent.server.http import read_query, respond, takes
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +41,7 @@ class ActivityRoutes:
     def table(self) -> list[web.RouteDef]:
         return [web.get("/api/activity", self.read, allow_head=False)]
 
+    @takes(query=FeedQuery)
     async def read(self, request: web.Request) -> web.StreamResponse:
         query = read_query(request, FeedQuery)
         if resumed := request.headers.get("Last-Event-ID", "").strip():

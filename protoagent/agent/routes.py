@@ -12,7 +12,7 @@ from protoagent.agent.agent import ModelAgent
 from protoagent.errors import Conflict, ProtoagentError
 from protoagent.models import Arguments, Text, Word
 from protoagent.redaction import redact
-from protoagent.server.http import read_body, read_query, respond
+from protoagent.server.http import read_body, read_query, respond, takes
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +40,7 @@ class ChatRoutes:
             web.get("/api/conversations/{context_id:.+}", self.read_conversation),
         ]
 
+    @takes(ChatRequest)
     async def chat(self, request: web.Request) -> web.StreamResponse:
         asked = await read_body(request, ChatRequest)
         self._agent.check(asked.text)
@@ -64,9 +65,11 @@ class ChatRoutes:
                 await send({"type": "done", **dict(result)})
         return response
 
+    @takes(query=Page)
     async def list_conversations(self, request: web.Request) -> web.Response:
         return respond({"conversations": await self._agent.conversations.recent(read_query(request, Page).limit)})
 
+    @takes(query=Page)
     async def read_conversation(self, request: web.Request) -> web.Response:
         context_id, page = request.match_info["context_id"], read_query(request, Page)
         return respond(await self._agent.conversations.read(context_id, page.limit))

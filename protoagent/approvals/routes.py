@@ -9,7 +9,7 @@ from protoagent.errors import Forbidden, NotFound
 from protoagent.fleet.fleet import Agent
 from protoagent.host import Host
 from protoagent.models import Arguments, Word
-from protoagent.server.http import read_body, read_query, respond
+from protoagent.server.http import read_body, read_query, respond, takes
 from protoagent.text import listed, shorten
 
 
@@ -29,6 +29,7 @@ class ApprovalRoutes:
             web.post("/api/approvals/{id}", self.decide),
         ]
 
+    @takes(query=_Scope)
     async def list_open(self, request: web.Request) -> web.Response:
         host = self._host
         ours = [approval for approval in await host.approvals.pending() if _in_reach(approval)]
@@ -41,6 +42,7 @@ class ApprovalRoutes:
     async def show(self, request: web.Request) -> web.Response:
         return respond(await self._get(request.match_info["id"]))
 
+    @takes(Decision, query=_Scope)
     async def decide(self, request: web.Request) -> web.Response:
         host, approval_id = self._host, request.match_info["id"]
         decision, name = await read_body(request, Decision), read_query(request, _Scope).agent

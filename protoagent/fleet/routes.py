@@ -14,7 +14,7 @@ from protoagent.fleet.roster import AgentName, Remote
 from protoagent.host import Host
 from protoagent.models import Arguments, Model, Secret
 from protoagent.peers import Peer
-from protoagent.server.http import read_body, respond
+from protoagent.server.http import read_body, respond, takes
 from protoagent.urls import AgentUrl
 
 PROBE_TIMEOUT_S = 2
@@ -62,10 +62,12 @@ class FleetRoutes:
     async def discover(self, _: web.Request) -> web.Response:
         return respond({"discovered": await discover(self._host)})
 
+    @takes(NewRemote)
     async def add_remote(self, request: web.Request) -> web.Response:
         new = await read_body(request, NewRemote)
         return await self._probed(await self._fleet.add_remote(new.name, new.url, new.token))
 
+    @takes(RemoteChange)
     async def update_remote(self, request: web.Request) -> web.Response:
         changes = (await read_body(request, RemoteChange)).model_dump(exclude_none=True)
         return await self._probed(await self._fleet.update_remote(request.match_info["name"], changes))

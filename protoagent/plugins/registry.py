@@ -11,6 +11,7 @@ from protoagent.errors import ConfigError
 from protoagent.host import Hook, Host
 from protoagent.plugins.manifest import Manifest
 from protoagent.scheduler.routines import Routine
+from protoagent.server.metrics import MetricSource
 from protoagent.tools import Tool, ToolFunction
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Registry:
         self.services: dict[str, Hook] = {}
         self.start_hooks: list[Hook] = []
         self.stop_hooks: list[Hook] = []
+        self.metric_sources: list[MetricSource] = []
         self.for_pm = False
 
     def config(self, shape: type[T], default: Any = None) -> T:
@@ -96,6 +98,10 @@ class Registry:
     def register_service(self, name: str, service: Hook) -> None:
         """Run `service` in the background while the daemon serves. It is restarted if it raises."""
         self.services[name] = service
+
+    def register_metrics(self, source: MetricSource) -> None:
+        """Await `source` at each scrape of /metrics, and serve the `Metric`s that it gives."""
+        self.metric_sources.append(source)
 
     def on_start(self, hook: Hook) -> None:
         """Await `hook` before the daemon listens. A `ProtoagentError` from it stops the daemon."""

@@ -4,13 +4,14 @@ from aiohttp import web
 
 from protoagent.plugins.catalog import Catalog
 from protoagent.plugins.installed import Source
-from protoagent.server.http import read_body, respond
+from protoagent.server.http import read_body, respond, takes
 
 
 def plugin_routes(catalog: Catalog) -> list[web.RouteDef]:
     async def list_plugins(_: web.Request) -> web.Response:
         return respond({"plugins": await catalog.rows()})
 
+    @takes(Source)
     async def install(request: web.Request) -> web.Response:
         return respond(await catalog.install(await read_body(request, Source)))
 

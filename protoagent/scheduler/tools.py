@@ -5,7 +5,7 @@ from aiohttp import web
 from protoagent.models import Arguments, Model, Word, validate
 from protoagent.scheduler.jobs import JobRequest, JobRow, Scheduled
 from protoagent.scheduler.scheduler import Scheduler
-from protoagent.server.http import read_json, respond
+from protoagent.server.http import read_json, respond, takes
 from protoagent.tools import NoArguments, Tool, Tools
 
 
@@ -53,6 +53,7 @@ class SchedulerTools:
     async def _get(self, _: web.Request) -> web.Response:
         return respond(await self.list_schedules(NoArguments()))
 
+    @takes(JobRequest)
     async def _post(self, request: web.Request) -> web.Response:
         body = await read_json(request)
         if isinstance(body, dict) and "schedule" in body and "when" not in body:

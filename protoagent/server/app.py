@@ -15,6 +15,8 @@ from protoagent.scheduler.tools import SchedulerTools
 from protoagent.server.auth import guard
 from protoagent.server.errors import answer_errors
 from protoagent.server.http import MAX_BODY_BYTES
+from protoagent.server.metrics import MetricsRoutes
+from protoagent.server.openapi import openapi_routes
 from protoagent.server.routes import HostRoutes
 
 
@@ -34,6 +36,10 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
         middlewares=[answer_errors, guard(host.settings, _handlers(public), _handlers(for_pm))],
         client_max_size=MAX_BODY_BYTES + 1,  # Some aiohttp versions refuse at this size and some only past it.
     )
+    metrics = MetricsRoutes(host, {plugin.manifest.id: plugin.metric_sources for plugin in plugins})
+    app.middlewares.insert(0, metrics.counting())
+    private += metrics.table()
+    private += openapi_routes(host, public, [*for_pm, *private])
     app.add_routes([*public, *for_pm, *private])
     app.cleanup_ctx.append(a2a.lifetime)
     return app

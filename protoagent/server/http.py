@@ -1,5 +1,7 @@
 """Reading requests and writing answers, for the host's routes and plugins' alike."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from aiohttp import web
@@ -10,8 +12,33 @@ from protoagent.models import validate
 from protoagent.parsing import parse_json
 
 M = TypeVar("M", bound=BaseModel)
+H = TypeVar("H", bound=Callable[..., object])
 
 MAX_BODY_BYTES = 1024 * 1024
+
+
+class AnyObject(BaseModel, extra="allow", defer_build=True):
+    """A JSON object whose shape the route's description gives."""
+
+
+@dataclass(frozen=True)
+class Takes:
+    body: type[BaseModel] | None = None
+    query: type[BaseModel] | None = None
+
+
+def takes(body: type[BaseModel] | None = None, query: type[BaseModel] | None = None) -> Callable[[H], H]:
+    """A decorator that tells /openapi.json which models a route's handler reads its body and its query as."""
+
+    def declare(handler: H) -> H:
+        vars(handler)["takes"] = Takes(body, query)
+        return handler
+
+    return declare
+
+
+def taken_by(handler: object) -> Takes:
+    return getattr(handler, "takes", Takes())
 
 
 async def read_json(request: web.Request) -> Any:

@@ -4,7 +4,7 @@ from aiohttp import web
 
 from protoagent import __version__
 from protoagent.host import Host
-from protoagent.server.http import read_json, respond
+from protoagent.server.http import AnyObject, read_json, respond, takes
 
 
 class HostRoutes:
@@ -36,6 +36,8 @@ class HostRoutes:
         ]
         return respond({"tools": rows})
 
+    @takes(AnyObject)
     async def call_tool(self, request: web.Request) -> web.Response:
+        """Call a tool. The body is its arguments; each tool also has its own entry here."""
         tool = self._host.tools.get(request.match_info["name"])
         return respond(await tool.call(await read_json(request)))

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import httpx
 import psutil
@@ -16,6 +17,7 @@ from tests.support.waiting import eventually
 
 PROTOAGENT = [sys.executable, "-P", "-m", "protoagent"]
 BOARD = "/api/plugins/project_board"
+BUNDLED = [path.parent.name for path in (Path(__file__).parents[2] / "plugins").glob("*/protoagent.plugin.yaml")]
 
 _http = httpx.Client(timeout=60, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
 

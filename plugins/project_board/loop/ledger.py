@@ -93,6 +93,9 @@ class Ledger:
     async def spent_today(self) -> Spend:
         return await self._spend("started >= ?", self.clock().date().isoformat())
 
+    async def spent_ever(self) -> Spend:
+        return await self._spend("started >= ?", "")
+
     async def add_event(self, feature_id: str, kind: str, text: str) -> None:
         await self._database.execute(
             "INSERT INTO events (feature_id, at, kind, text) VALUES (?, ?, ?, ?)", feature_id, self._now(), kind, text

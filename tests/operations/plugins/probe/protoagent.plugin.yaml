@@ -1,0 +1,2 @@
+id: probe
+name: Probe
