@@ -115,6 +115,11 @@ def test_what_the_code_bears_out_holds(tmp_path, readme):
         "In the web folder, `npm run storybook`.",
         'Add `"nope": "x"` to the scripts and `npm run nope`.',
         "Do not use `npm run old`.",
+        shell(f"curl https://example.org/{'x' * 300} >> more.txt", "pip install -r more.txt"),
+        "# Environment variables\nThe platform sets these:\n\n- `JOB_ID`: a\n- `JOB_DIR`: b",
+        shell("export KO_DOCKER_REPO=x", "ko build"),
+        shell("export A_ONE=1", "export A_TWO=2", "export A_SPARE=3", "gcloud x $A_ONE ${A_TWO}"),
+        "`TO_GENERATE` is set `True`.",
         "```python\nmake nope\n```",
         shell("export AWS_PROFILE=x OTEL_SERVICE_NAME=y", "export SENTRY_DSN=x", "export ZONE_ID=1", "echo $ZONE_ID"),
         "[a](https://example.org/x) [b](mailto:a@example.org) [c](../../../issues) [d]({{site}}/x) [e](dist/app.js)",
@@ -128,6 +133,7 @@ def test_the_usual_false_alarms_are_not_claims(tmp_path, readme):
 def test_changelogs_vendored_docs_and_tutorials_raise_nothing(tmp_path):
     wrong = shell("npm run nope", "node gone.js")
     more = dict.fromkeys(["app/docs/changelog.md", "app/node_modules/x/README.md", "app/docs/tutorial.md"], wrong)
+    more["app/{{cookiecutter.name}}/README.md"] = wrong
     analysis = review(tmp_path, "", more)
     assert [it["path"] for it in analysis.keys["project"]["documents"]] == ["app/README.md", "app/docs/tutorial.md"]
     assert analysis.findings == []

@@ -16,7 +16,8 @@ PROSE = (*MARKDOWN, ".rst", ".adoc", ".asciidoc")
 _NAMED = re.compile(r"(readme|contributing|install|usage|getting[_-]started)[^/]*$|(agents|claude)\.md$", re.IGNORECASE)
 _HISTORICAL = re.compile(
     r"(^|/)(change(log|s)|history|news|release[-_]?notes|releases|upgrad\w+|migrat\w+|adrs?|decisions|rfcs?|proposals"
-    r"|plans|blog|archived?|versioned_docs|testdata|fixtures|__fixtures__)(\.\w+$|/)",
+    r"|plans|blog|archived?|versioned_docs|testdata|fixtures|__fixtures__|archetype-resources)(\.\w+$|/)"
+    r"|\{\{",
     re.IGNORECASE,
 )
 _PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -56,7 +57,7 @@ def is_prose(path: str) -> bool:
 
 
 def is_document(relative: str) -> bool:
-    """Changelogs, decisions and plans describe another time, so they are not."""
+    """Changelogs, decisions and plans describe another time, and templates another project, so they are not."""
     name = posixpath.basename(relative)
     named = _NAMED.match(name) and (is_prose(name) or (name.isupper() and "." not in name))
     in_docs = relative.lower().startswith(("docs/", "doc/")) and is_prose(name)

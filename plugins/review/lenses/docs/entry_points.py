@@ -82,7 +82,7 @@ def _is_made_by_reader(command: Command, name: str) -> bool:
         if not found or number == command.line:
             continue
         is_caption = line.strip("#/*`:_- ") in (base, name) and not lines[number - 1].endswith("\\")
-        if is_caption or re.search(_MAKES_A_FILE, before.lstrip("> ")[-200:], re.IGNORECASE):
+        if is_caption or re.search(_MAKES_A_FILE, before.lstrip("> "), re.IGNORECASE):
             return True
     return False
 

@@ -61,7 +61,7 @@ def _missing(statement: Statement, target: str, name: str, codebase: Codebase) -
     moved = [it for it in same_name if it.lower() == target.lower()] or codebase.namesakes(target) or above
     removed = codebase.removed_in([target])
     if len(moved) == 1 and moved[0] != statement.path and not target.lower().endswith("/readme.md"):
-        shows = f"nothing is there; a file of that name is at {codebase.project.relative(moved[0])}"
+        shows = f"nothing is there; a file of that name is at {moved[0]}"
         return statement.drifted(shows, f"{moved[0]}:1", removed, minor=True)
     lacks_scheme = re.match(r"(www\.|[\w.-]+\.(com|org|io|net|dev)(/|$))", name)
     return statement.drifted("it lacks https://" if lacks_scheme else "nothing is there", None, removed)

@@ -5,11 +5,14 @@ from collections.abc import Iterable, Iterator
 
 from .claims import Claim, Statement
 from .codebase import Codebase
-from .documents import Document, is_guide
+from .documents import Code, Document, is_guide
 from .shell import NOT_MEANT, Command
 
 _NAME = re.compile(r"[A-Z][A-Z0-9]*(_+[A-Z0-9]+)+")
-_TOLD_TO_SET = re.compile(r"\benv(ironment(al)?)?[ -]var|\.env\b|\b(set|export)( the)? `[A-Z]", re.IGNORECASE)
+_TOLD_TO_SET = re.compile(r"\benv(ironment(al)?)?[ -]var|\.env\b|\b(set|export)( the)? `\w+_", re.IGNORECASE)
+_SET_BY_OTHERS = re.compile(
+    r"\b(sets|injects|provides|exposes|automatically|(set|provided|injected) by)\b", re.IGNORECASE
+)
 _READ_BY_OTHERS = re.compile(
     r"(AWS|AMAZON|AZURE|ARM|GOOGLE|GCP|GCLOUD|CLOUDSDK|CLOUDFLARE|CF|OTEL|DD|NODE|NPM|YARN|PNPM|DOCKER|COMPOSE|BUILDKIT"
     r"|BUILDX|KUBE\w*|HELM|SKAFFOLD|TF|GIT|GH|GITHUB|GITLAB|CI|JAVA|JDK|MAVEN|GRADLE|SPRING|ANDROID|PYTHON\w*|PIP|UV|POETRY"
@@ -28,17 +31,31 @@ def check_variables(document: Document, commands: Iterable[Command], codebase: C
 
 def _named(document: Document, commands: Iterable[Command]) -> Iterator[tuple[int, str]]:
     lines = document.text.split("\n")
+    scripted = _scripted_lines(document)
     for command in commands:
-        exported = not command.words and "export " in lines[command.line - 1]
+        # Among values that the page's own commands expand, one more is a leftover and not a setting.
+        exported = not command.words and "export " in lines[command.line - 1] and command.line not in scripted
         if not command.doubtful and (exported or (command.words and _OWN_PROGRAMS.fullmatch(command.words[0]))):
             yield from ((command.line, it) for it in command.assigned)
     for code in document.code:
         told = code.language in ("env", "dotenv") or _TOLD_TO_SET.search(code.lead)
-        if not told or NOT_MEANT.search(code.lead):
+        if not told or NOT_MEANT.search(code.lead) or _is_set_by_others(code, lines):
             continue
         for line, text in enumerate(code.text.split("\n"), code.line):
             if found := re.match(r"(\w+)(=|$)" if code.inline else r"(\w+)=", text):
                 yield line, found[1]
+
+
+def _scripted_lines(document: Document) -> set[int]:
+    expanded = set(re.findall(r"\$\{?(\w+)", document.text))
+    blocks = (it for it in document.code if len(expanded & set(re.findall(r"export (\w+)=", it.text))) > 1)
+    return {line for it in blocks for line in range(it.line, it.line + it.text.count("\n") + 1)}
+
+
+def _is_set_by_others(code: Code, lines: list[str]) -> bool:
+    """A list's introduction may say that a platform sets what follows."""
+    above = (it for it in reversed(lines[: code.line]) if it.strip() and not re.match(r"\s|[-*|]", it))
+    return _SET_BY_OTHERS.search(next(above, "")) is not None
 
 
 def _judge(document: Document, line: int, name: str, codebase: Codebase) -> Claim | None:
@@ -46,10 +63,10 @@ def _judge(document: Document, line: int, name: str, codebase: Codebase) -> Clai
     statement = Statement("env_var", f"set {name}", document.path, line, name, project.path)
     if place := codebase.mentioned(name, project.folder):
         return statement.holds(place)
-    if _READ_BY_OTHERS.match(name) or re.search(rf"(\$\{{?|%|\$env:|env[.:(\[]+.?){name}\b", document.text):
+    if _READ_BY_OTHERS.match(name) or re.search(rf"(\$\{{?|[%<\[]|\$env:|env[.:(\[]+.?){name}\b", document.text):
         return None
     parts = re.split("_+", name.lower())
-    if _is_dependency(parts[0], codebase):
+    if _is_dependency(parts[0], codebase) or _is_tool(parts[0], document):
         return None
     if place := _bound(parts, codebase) or codebase.mentioned(name, ""):
         return statement.holds(place)
@@ -58,6 +75,12 @@ def _judge(document: Document, line: int, name: str, codebase: Codebase) -> Clai
     if not (removed or is_guide(document.path)):
         return None
     return statement.drifted("no code or configuration mentions it", None, removed)
+
+
+def _is_tool(word: str, document: Document) -> bool:
+    """KO_DOCKER_REPO is read by ko, which the page runs or has the reader install."""
+    runs = any(re.search(rf"^\s*(\$ )?{word} ", it.text, re.MULTILINE) for it in document.code)
+    return runs or re.search(rf"\binstall \W?{word}\b", document.text, re.IGNORECASE) is not None
 
 
 def _is_dependency(word: str, codebase: Codebase) -> bool:
