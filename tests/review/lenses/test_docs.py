@@ -71,6 +71,8 @@ def shell(*lines):
         ('<p>\n<img src="logo.png">\n</p>', "link", "medium", 2),
         ("[a][ref]\n\n[ref]: gone.md", "link", "medium", 1),
         ("[a](INDEX.js)", "link", "low", 1),
+        ("[a](Readme.md)", "link", "low", 1),
+        ("[a](gone/README.md)", "link", "medium", 1),
         ("[a](my%20notes.md#again-2)", "link", "low", 1),
         ("# Title\n[a](#titel)", "link", "low", 2),
     ],

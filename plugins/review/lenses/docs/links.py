@@ -58,9 +58,10 @@ def _missing(statement: Statement, target: str, name: str, codebase: Codebase) -
         return None  # More likely a route of the application than a file.
     same_name = codebase.by_name.get(posixpath.basename(target).lower(), [])
     above = [it for it in same_name if posixpath.dirname(it) in upwards(codebase.project.folder)]
-    moved = [it for it in same_name if it.lower() == target.lower()] or codebase.namesakes(target) or above
+    elsewhere = [] if posixpath.basename(target).lower() == "readme.md" else codebase.namesakes(target) or above
+    moved = [it for it in same_name if it.lower() == target.lower()] or elsewhere
     removed = codebase.removed_in([target])
-    if len(moved) == 1 and moved[0] != statement.path and not target.lower().endswith("/readme.md"):
+    if len(moved) == 1:
         shows = f"nothing is there; a file of that name is at {moved[0]}"
         return statement.drifted(shows, f"{moved[0]}:1", removed, minor=True)
     lacks_scheme = re.match(r"(www\.|[\w.-]+\.(com|org|io|net|dev)(/|$))", name)
