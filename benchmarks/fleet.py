@@ -1,6 +1,7 @@
 """A PM over 200 boards of 1,000 features: `python -m benchmarks.fleet`."""
 
 import asyncio
+import random
 import time
 
 import aiohttp
@@ -38,7 +39,7 @@ class Bare:
 
 
 def measure(daemons):
-    bare = Bare()
+    bare, chance = Bare(), random.Random(0)
     with many_teams(daemons.folder / "teams", BOARDS, FEATURES) as pairs:
         urls = [url for url, _ in pairs]
         pm = daemons.pm(read_timeout_s=120)
@@ -52,7 +53,11 @@ def measure(daemons):
         )
 
         def diff_of_some_changes():
-            bare.each([f"{url}{BOARD}/features" for url in urls[:CHANGES]], "POST", {"title": f"New {time.time()}"})
+            bare.each(
+                [f"{url}{BOARD}/features" for url in chance.sample(urls, CHANGES)],
+                "POST",
+                {"title": f"New {time.time()}"},
+            )
             started = time.perf_counter()
             assert len(pm.call("portfolio_diff")["changes"]) == CHANGES
             return time.perf_counter() - started

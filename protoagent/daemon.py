@@ -1,6 +1,7 @@
 """Starting and stopping one daemon. All wiring is here."""
 
 import asyncio
+import gc
 import logging
 import os
 import resource
@@ -43,6 +44,7 @@ async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
     check_bind(config.settings)
     remember_secret(os.environ.get("OPENAI_API_KEY", ""))
     _raise_file_limit()
+    _tune_interpreter()
     async with AsyncExitStack() as stack:
         stack.enter_context(hold_instance(root))
         # aiohttp does not wait for the clean-up of a request that it cancels, so sweep on the way out too.
@@ -124,3 +126,9 @@ def _raise_file_limit() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(8192, hard if hard > 0 else sys.maxsize)), hard))
+
+
+def _tune_interpreter() -> None:
+    """A daemon holds whole boards as small objects with no cycles, and parses them in threads beside the event loop."""
+    gc.set_threshold(10_000, 20, 100)
+    sys.setswitchinterval(0.001)

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from itertools import chain
 from typing import Any
 
 import yaml
@@ -84,21 +85,19 @@ def _too_deep(what: str) -> BadInput:
 
 def _check_values(root: Any, what: str, most: int) -> None:
     """Walk level by level. The count stops YAML aliases that expand a small file into a huge one."""
-    level, count = [root], 0
-    for depth in range(MAX_NESTING + 1):
-        below: list[Any] = []
-        for value in level:
-            if isinstance(value, str):
-                if not value.isascii() and _SURROGATE.search(value):
-                    raise BadInput(f"{what} holds half of a surrogate pair, which is not text.", code="bad_text")
-            elif isinstance(value, dict | list):
-                count += len(value)
-                if depth == MAX_NESTING:
-                    raise _too_deep(what)
-                if count > most:
-                    raise BadInput(f"{what} holds more than the limit of {most:,} values.", code="too_large")
-                below += value
-                below += value.values() if isinstance(value, dict) else ()
-        if not below:
+    level: list[Any] = [[root]]
+    count = 0
+    for _ in range(MAX_NESTING + 1):
+        count += sum(map(len, level))
+        if count > most + 1:
+            raise BadInput(f"{what} holds more than the limit of {most:,} values.", code="too_large")
+        values = [
+            *chain.from_iterable(level),
+            *chain.from_iterable(it.values() for it in level if isinstance(it, dict)),
+        ]
+        if any(map(_SURROGATE.search, {it for it in values if type(it) is str and not it.isascii()})):
+            raise BadInput(f"{what} holds half of a surrogate pair, which is not text.", code="bad_text")
+        level = [it for it in values if type(it) in (dict, list)]
+        if not level:
             return
-        level = below
+    raise _too_deep(what)

@@ -141,6 +141,7 @@ if TYPE_CHECKING:
     from protoagent.tools import Tool as Tool
     from protoagent.tools import Tools as Tools
     from protoagent.urls import AgentUrl as AgentUrl
+    from protoagent.watching import FileWatch as FileWatch
 else:
 
     @cache

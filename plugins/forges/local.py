@@ -5,12 +5,11 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from protoagent.sdk import Git, GitError, Stamp, file_stamp, shorten
+from protoagent.sdk import FileWatch, Git, GitError, Stamp, file_stamp, shorten
 
 from .merged import merge_commit_of
 from .offers import Merge, NotYet, Offer
 
-WATCH_INTERVAL_S = 0.2
 _UNFINISHED = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
 _MADE_A_COMMIT = re.compile(r"commit|cherry-pick|revert|am:")
 _REBASED_ONTO = re.compile(r"(?:rebase|pull).*\(finish\): \S+ onto (\w+)")
@@ -25,6 +24,7 @@ class LocalForge:
         self._git_folder = git_folder
         self._base_ref = f"refs/heads/{base_branch}"
         self._watched = [git_folder / name for name in (self._base_ref, "refs/heads/feat", "packed-refs", "reftable")]
+        self._watch = FileWatch(self._watched)
         self._seen: list[Stamp | None] = []
 
     async def base_commit(self) -> str:
@@ -70,7 +70,7 @@ class LocalForge:
 
     async def wait_for_news(self) -> None:
         while (stamps := [file_stamp(path) for path in self._watched]) == self._seen:
-            await asyncio.sleep(WATCH_INTERVAL_S)
+            await self._watch.wait()
         self._seen = stamps
 
     async def _holds_work(self, branch: str, tip: str, base: str) -> bool:

@@ -1,17 +1,13 @@
 """What happened on a board between two looks. Pure."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from protoagent.sdk import Model, omitted_if_empty
 
 from ..project_board.api import Brief, Item, LaneName
 
-
-class Seen(NamedTuple):
-    state: LaneName
-    held_up: bool
-    title: str
+Seen = tuple[LaneName, bool, str]
+"""A feature's lane, whether it was held up, and its title. A plain tuple, since there is one for every feature."""
 
 
 class BoardChanges(Model):
@@ -27,32 +23,32 @@ class BoardChanges(Model):
 
 
 def snapshot_of(features: Mapping[str, Brief]) -> dict[str, Seen]:
-    return {it.id: Seen(it.board_state, it.held_up, it.title) for it in features.values()}
+    return {it.id: (it.board_state, it.held_up, it.title) for it in features.values()}
 
 
 def compare(before: Mapping[str, Seen], features: Mapping[str, Brief]) -> BoardChanges:
     """A feature that finished in between is reported as finished, whatever else it went through."""
     changes = BoardChanges()
     for feature in features.values():
-        was = before.get(feature.id)
+        was, was_held_up, _ = before.get(feature.id, (None, False, ""))
         if feature.finished:
-            if was is None or was.state != feature.board_state:
+            if was != feature.board_state:
                 (changes.merged if feature.board_state == "done" else changes.cancelled).append(Item.of(feature))
             continue
         if was is None:
             changes.new.append(Item.of(feature))
-        if _newly_blocked(was, feature):
+        if _newly_blocked(was, was_held_up, feature):
             changes.newly_blocked.append(Item.of(feature))
-        elif was and was.held_up and not feature.held_up:
+        elif was_held_up and not feature.held_up:
             changes.unblocked.append(Item.of(feature))
     changes.removed = [
-        Item(id=it, title=was.title, state=was.state) for it, was in before.items() if it not in features
+        Item(id=it, title=title, state=lane) for it, (lane, _, title) in before.items() if it not in features
     ]
     return changes
 
 
-def _newly_blocked(was: Seen | None, feature: Brief) -> bool:
+def _newly_blocked(was: LaneName | None, was_held_up: bool, feature: Brief) -> bool:
     """Being flagged is news even for a feature that was already waiting on another. Being born waiting is not."""
     if feature.board_state == "blocked":
-        return was is None or was.state != "blocked"
-    return was is not None and feature.held_up and not was.held_up
+        return was != "blocked"
+    return was is not None and feature.held_up and not was_held_up

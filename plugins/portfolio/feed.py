@@ -30,6 +30,7 @@ CHANGES = {
     "cancelled": "cancelled",
     "removed": "removed",
 }
+BASELINES_AT_ONCE = 4  # Each is a copy of a whole board, and memory that has been taken is seldom given back.
 KINDS = (*CHANGES, "unreachable", "reachable")
 
 
@@ -65,6 +66,7 @@ class BoardFeed:
         self._reported: dict[str, tuple[BoardClient, int, bool]] = {}
         """How each mirror stood when it was last reported. While it stands so, the baseline is not even opened."""
         self._ended: set[str] = set()
+        self._places = asyncio.Semaphore(BASELINES_AT_ONCE)
 
     async def report(self, boards: Sequence[BoardClient]) -> None:
         """Publish what the mirrors, and the archives of disposed teams, show that is new."""
@@ -86,7 +88,7 @@ class BoardFeed:
 
     async def _report_live(self, board: BoardClient, *, begun: bool) -> None:
         board_id = board.agent.id
-        async with self._turns[board_id]:
+        async with self._turns[board_id], self._places:
             if board_id in self.spawned.disposed():
                 return  # Its archive is newer than its mirror.
             file = self._file(board_id)

@@ -52,10 +52,10 @@ def roll_up(boards: Sequence[BoardClient], summaries: Mapping[str, Summary]) -> 
     """`summaries` has every board that could be read. Past 200 items in all, the least urgent are left out."""
     # An item's place in its own list comes before the board, so that the cut is shared and keeps each list's head.
     ranked = [
-        (min(later.priority for later in highlight.top[place:]), kind, place, name)
+        (priority, kind, place, name)
         for name, summary in summaries.items()
         for kind, highlight in enumerate((summary.blocked, summary.stuck, summary.critical_path))
-        for place in range(len(highlight.top))
+        for place, priority in enumerate(highlight.priorities)
     ]
     shown = Counter((name, kind) for _, kind, _, name in heapq.nsmallest(MAX_ITEMS, ranked))
     rows = [

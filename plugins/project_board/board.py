@@ -4,11 +4,12 @@ import asyncio
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import replace
 from itertools import takewhile
 from typing import TypeVar
 
-from protoagent.sdk import Signal, file_stamp, listed
+from protoagent.sdk import FileWatch, Signal, file_stamp, listed
 
 from .beads.draft import Draft
 from .beads.store import BoardBroken, ReadAt, Store
@@ -17,7 +18,6 @@ from .wire import Changes
 
 T = TypeVar("T")
 
-WATCH_INTERVAL_S = 0.25
 # Writing lost lines straight back would make `git stash; git pull; git stash pop` fail at its last step.
 RESTORE_AFTER_S = 10
 
@@ -73,6 +73,9 @@ class Board:
         self._publish(self._view, [])
         return True
 
+    def no_changes(self) -> dict[str, object]:
+        return {"cursor": self.cursor, "reset": False, "features": [], "removed": [], "warnings": self._warnings}
+
     async def changes(self, since: str) -> Changes:
         view = await self.read()
         cursor, warnings = self.cursor, self._warnings
@@ -93,12 +96,13 @@ class Board:
 
     async def watch(self) -> None:
         """Notice edits from outside while nobody is reading, and put back what a rollback took."""
-        while True:
-            if self._is_behind():
-                await self._in_thread(self.store.reload)
-            elif self.store.restored and not self.store.problem and self._quiet_for(RESTORE_AFTER_S):
-                await self.write(lambda _: None)
-            await asyncio.sleep(WATCH_INTERVAL_S)
+        with closing(FileWatch([self.store.workspace.file])) as file:
+            while True:
+                if self._is_behind():
+                    await self._in_thread(self.store.reload)
+                elif self.store.restored and not self.store.problem and self._quiet_for(RESTORE_AFTER_S):
+                    await self.write(lambda _: None)
+                await file.wait()
 
     def _is_behind(self) -> bool:
         return self._shown != (file_stamp(self.store.workspace.file),)

@@ -97,6 +97,9 @@ class BoardRoutes:
 
     @takes(query=Since)
     async def changes(self, request: web.Request) -> web.Response:
+        await self._board.read()
+        if request.query.get("since") == self._board.cursor and request.query.get("wait", "0") == "0":
+            return respond(self._board.no_changes())  # What nearly every read by a PM comes to.
         asked = read_query(request, Since)
         deadline = time.monotonic() + min(asked.wait, MAX_WAIT_S)
         with listen(self._board.changed, self._host.stop_requested) as wakeup:

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from .wire import LANES, Brief, LaneName
 
@@ -15,6 +16,11 @@ class Highlight:
 
     top: list[Brief]
     total: int
+
+    @cached_property
+    def priorities(self) -> list[int]:
+        """For each place, the most urgent priority from there on. Cutting by it keeps the head of the list."""
+        return [min(later.priority for later in self.top[place:]) for place in range(len(self.top))]
 
 
 @dataclass(frozen=True)

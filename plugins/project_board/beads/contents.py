@@ -1,6 +1,7 @@
 """The whole of issues.jsonl in memory. Lines that we do not edit are kept byte for byte, and in order."""
 
 import codecs
+import io
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -23,7 +24,9 @@ class Contents:
     def parse(cls, data: bytes, name: str, earlier: "Contents | None" = None) -> "Contents":
         """Only lines that `earlier` does not have are parsed. A bad line raises, with its number."""
         mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-        lines = data.removeprefix(mark).split(b"\n")
+        # Line by line: one `split` of a large board would keep the event loop's thread waiting until it was done.
+        lines = [line.removesuffix(b"\n") for line in io.BytesIO(data)] + [b""] * (data[-1:] in (b"\n", b""))
+        lines[0] = lines[0].removeprefix(mark)
         known = {row.line: row for row in earlier.rows.values()} if earlier else {}
         rows: dict[str, Row] = {}
         positions, repeated = {}, []
