@@ -17,6 +17,8 @@ from protoagent.settings import Settings
 T = TypeVar("T")
 KeyPath = Sequence[int | str]
 
+HOST_CONFIG = "host-config.yaml"
+
 # Variables that configure one daemon. A daemon's local members do not inherit them.
 ENVIRONMENT = {
     "A2A_AUTH_TOKEN": ("auth", "token"),
@@ -60,8 +62,9 @@ class Config:
         value = self._values.get(name)
         return self._validate(shape, default if value is None else value, (name,))
 
-    def has_section(self, name: str) -> bool:
-        return any(name in layer.values for layer in self.layers)
+    def has_section(self, name: str, *, shared: bool = True) -> bool:
+        """Without `shared`, the box's file does not count: it is written for instances of every role."""
+        return any(name in layer.values for layer in self.layers if shared or not layer.source.endswith(HOST_CONFIG))
 
     def check_sections(self, plugin_sections: Collection[str]) -> None:
         known = [*Settings.model_fields, *plugin_sections]
@@ -96,7 +99,7 @@ def load_config(root: Path, file: Path | None = None, flags: Mapping[str, Any] |
     """Read the cascade for the instance at `root`. `file` stands in for its config.yaml and must exist."""
     if file and not file.exists():
         raise ConfigError(f"The config file {file} does not exist.")
-    layers = [read_layer(box_root() / "host-config.yaml"), read_layer(file or root / "config.yaml")]
+    layers = [read_layer(box_root() / HOST_CONFIG), read_layer(file or root / "config.yaml")]
     for variable, (section, key) in ENVIRONMENT.items():
         if os.environ.get(variable):
             layers.append(Layer(variable, {section: {key: os.environ[variable]}}))

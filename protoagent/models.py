@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import ErrorDetails
 
 from protoagent.errors import BadInput
-from protoagent.redaction import remember_secret
+from protoagent.redaction import redact, remember_secret
 from protoagent.text import did_you_mean, shorten
 
 M = TypeVar("M", bound=BaseModel)
@@ -18,6 +18,9 @@ class Model(BaseModel):
     """A value that we produce, or read from a peer that may be newer than we are."""
 
     model_config = ConfigDict(defer_build=True)
+
+    def __repr__(self) -> str:
+        return redact(super().__repr__())
 
 
 class Arguments(Model):
@@ -116,5 +119,5 @@ FILLED = AfterValidator(_filled)
 Text = Annotated[str, AfterValidator(_no_nul)]
 Word = Annotated[Text, AfterValidator(str.strip), max_bytes(500, "500 bytes")]
 TextList = Annotated[list[Word], BeforeValidator(_split)]
-Secret = Annotated[str, AfterValidator(_secret), Field(repr=False, max_length=4096)]
+Secret = Annotated[str, AfterValidator(_secret), Field(max_length=4096)]
 Seconds = Annotated[float, Field(gt=0, le=10**9)]

@@ -122,13 +122,14 @@ def _refusal(peer: Peer, path: str, status: int, data: bytearray) -> PeerError:
         detail = f"{peer.name} answered with a redirect ({status}), which is not followed; register its final URL."
         return PeerError(detail, code="peer_redirected", peer_status=status)
     if status == 401:
-        detail = f"{peer.name} refused the token (401); register it with the token that it was started with."
+        detail = f"{peer.name} refused the token (401); set it with `protoagent fleet edit --token-env`."
         return PeerError(detail, code="peer_unauthorized", peer_status=status)
     try:
         problem = _Problem.model_validate_json(data)
     except ValidationError:
         return PeerError(f"{peer.name} answered {status} at {path}.", code="peer_refused", peer_status=status)
-    detail = f"{peer.name} answered {status}: {shorten(redact(problem.detail), 600)}"
+    verb = "says" if status in (400, 409) else f"answered {status}"
+    detail = f"{peer.name} {verb}: {shorten(redact(problem.detail), 600)}"
     return PeerError(detail, code=shorten(redact(problem.code), 60), peer_status=status)
 
 

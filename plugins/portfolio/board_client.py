@@ -194,7 +194,10 @@ class BoardClient:
 
     def _running(self) -> Agent:
         if not self.agent.url:
-            raise PeerError(f"{self.name} is not running; the PM's log says why.", code="peer_unreachable")
+            raise PeerError(
+                f"{self.name} is not running now; if it stays so, `protoagent doctor` says why.",
+                code="peer_unreachable",
+            )
         return self.agent
 
     def _apply(self, changes: Changes) -> None:
@@ -204,7 +207,7 @@ class BoardClient:
         self.features.update((feature.id, feature) for feature in changes.features)
         for feature_id in changes.removed:
             self.features.pop(feature_id, None)
-        if self._down:
+        if self._down and not self.agent.local:
             log.info("%s answers again.", self.name)
         news_of_health = self.error or changes.warnings != self.warnings
         self._cursor, self.warnings, self.error, self._down = changes.cursor, changes.warnings, "", False
@@ -215,7 +218,8 @@ class BoardClient:
     def _fail(self, error: PeerError) -> None:
         self.error, self._error_code = redact(error.detail), error.code
         if not self._down:
-            log.warning("%s", self.error)
+            if self.agent.url:  # The supervisor logs the comings and goings of local members.
+                log.warning("%s", self.error)
             self._down = True
             self._changed.notify()
 

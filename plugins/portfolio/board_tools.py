@@ -20,7 +20,19 @@ from protoagent.sdk import (
     omitted_if_empty,
 )
 
-from ..project_board.api import Brief, Created, CreateFeature, Lane, LaneFilter, Listed, Prose, Work
+from ..project_board.api import (
+    Brief,
+    Created,
+    CreateFeature,
+    Criteria,
+    Lane,
+    LaneFilter,
+    Listed,
+    Priority,
+    Prose,
+    Title,
+    Work,
+)
 from .board_client import BoardClient, feature_path
 from .boards import Boards, sync_all
 from .dispatch import Dispatcher
@@ -57,6 +69,13 @@ class OneFeature(OneBoard):
 
 class CancelArguments(OneFeature):
     reason: Prose = ""
+
+
+class UpdateArguments(OneFeature):
+    title: Title | None = None
+    spec: Prose | None = None
+    acceptance_criteria: Criteria | None = None
+    priority: Priority | None = None
 
 
 class BoardRow(Model):
@@ -142,6 +161,7 @@ class BoardTools:
             self.portfolio_resume,
         ):
             registry.register_tool(writer)
+        registry.register_tool(self.portfolio_update_feature, on_demand=True)
 
     async def portfolio_boards(self, _: NoArguments) -> BoardList:
         """List the team boards, and whether each answers now."""
@@ -184,6 +204,15 @@ class BoardTools:
     async def portfolio_cancel_feature(self, args: CancelArguments) -> BoardFeature:
         """Cancel a feature that has not merged. Work that waits for it stays held."""
         return await self._act(args, "cancel", {"reason": args.reason})
+
+    async def portfolio_update_feature(self, args: UpdateArguments) -> BoardFeature:
+        """Change a feature that is not being built. Fields that are left out stay as they are."""
+        board, change = (
+            await self._boards.get(args.board),
+            args.model_dump(exclude={"board", "feature_id"}, exclude_none=True),
+        )
+        feature = await board.request("PATCH", feature_path(args.feature_id), TeamFeature, change)
+        return BoardFeature(board=board.name, feature=feature)
 
     async def portfolio_unblock_feature(self, args: OneFeature) -> BoardFeature:
         """Let a blocked feature go on, with fresh fix rounds."""

@@ -12,6 +12,7 @@ from protoagent.sdk import (
     StorageError,
     TextList,
     Word,
+    listed,
     news_of_turn,
     omitted_if_empty,
 )
@@ -23,8 +24,8 @@ from .board_tools import Name, SomeBoards
 from .boards import Boards, find_board, mirrors_of, sync_all
 from .feed import diff_of
 from .link_store import LinkStore
-from .links import Link
-from .plan import Plan, awaited, make_plan
+from .links import Graph, Link
+from .plan import Plan, awaited, make_plan, stranded
 from .rollup import Rollup, Summaries, roll_up
 from .teams.last_changes import LastChanges
 
@@ -101,11 +102,15 @@ class FleetTools:
     async def portfolio_rollup(self, args: SomeBoards) -> Rollup:
         """Count each board's lanes, and list only its blocked, critical-path and stuck features."""
         boards = await self._boards.pick(args.boards)
-        await sync_all(boards)
-        try:
-            waited_for, warnings = awaited(await self._links.read(), mirrors_of(await self._boards.all())), []
+        try:  # The links come first, so that no feature which they name is newer than the mirrors.
+            graph, warnings = await self._links.read(), []
         except StorageError as error:
-            waited_for, warnings = {}, [f"Links are left out of the critical path: {error.detail}"]
+            graph, warnings = Graph([]), [f"Links are left out of the critical path: {error.detail}"]
+        await sync_all(boards)
+        mirrors = mirrors_of(await self._boards.all()) if graph.waits else {}
+        waited_for = awaited(graph, mirrors)
+        if not args.boards and (lost := stranded(graph, mirrors)):
+            warnings.append(f"Held work has a dangling link, which the plan shows: {listed(map(str, lost), 5)}.")
         summaries = {it.name: self._summaries.of(it, waited_for.get(it.name, ())) for it in boards if not it.error}
         return roll_up(boards, summaries).model_copy(update={"warnings": warnings})
 

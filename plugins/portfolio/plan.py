@@ -93,6 +93,13 @@ def released(graph: Graph, mirrors: Mirrors) -> list[Node]:
     return sorted(due, key=lambda waiter: graph.held[waiter].priority)
 
 
+def stranded(graph: Graph, mirrors: Mirrors) -> list[Node]:
+    """The held work that waits for something cancelled or gone, and so will never be released."""
+    return [
+        it for it in graph.held if any(standing(graph, mirrors, link).status == "dangling" for link in graph.waits[it])
+    ]
+
+
 def awaited(graph: Graph, mirrors: Mirrors) -> dict[str, set[str]]:
     """By board, the features that unfinished work is waiting for."""
     found: dict[str, set[str]] = {}

@@ -37,7 +37,7 @@ def _priority(given: Any) -> Any:
 MAX_SPEC_BYTES = 100 * 1024
 
 Lane = Annotated[LaneName, BeforeValidator(_lane)]
-LaneFilter = Annotated[LaneName | Literal[""], BeforeValidator(_lane)]
+LaneFilter = Annotated[Literal[LaneName, ""], BeforeValidator(_lane)]
 Title = Annotated[Word, FILLED]
 Prose = Annotated[Text, max_bytes(MAX_SPEC_BYTES, "100 KB")]
 Criteria = Annotated[Prose, BeforeValidator(_lines)]

@@ -3,7 +3,7 @@
 import json
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any
@@ -38,7 +38,7 @@ def activity(
     for event in page["events"]:
         _show(event, as_json)
     if follow:
-        for event in _events_after(client, page["cursor"], kinds):
+        for event in _events_after(client, lambda: Client(url, token), page["cursor"], kinds):
             _show(event, as_json)
     elif not page["events"]:
         say("Nothing has happened yet." if after is None and not kinds else "There are no such events.")
@@ -57,7 +57,7 @@ def _say_missed(missed: int) -> None:
         print(f"{missed} older events are no longer kept.", file=sys.stderr)
 
 
-def _events_after(client: Client, cursor: int, kinds: str) -> Iterator[Any]:
+def _events_after(client: Client, find_again: Callable[[], Client], cursor: int, kinds: str) -> Iterator[Any]:
     connected = True
     while True:
         with suppress(httpx.TransportError):
@@ -70,6 +70,9 @@ def _events_after(client: Client, cursor: int, kinds: str) -> Iterator[Any]:
             print(f"Lost {client.url}; waiting for it to come back.", file=sys.stderr)
         connected = False
         time.sleep(1)
+        with suppress(PeerError):  # A daemon on port 0 comes back on another.
+            lost, client = client, find_again()
+            lost.http.close()
 
 
 def _stream(client: Client, cursor: int, kinds: str) -> Iterator[Any]:

@@ -80,7 +80,7 @@ def _local_url() -> str:
     """An instance that was asked for by name never falls back on the default port, which may be another's."""
     with suppress(OSError, ValueError, KeyError):
         return str(json.loads(address_file(instance_root()).read_bytes())["url"])
-    if os.environ.get("PROTOAGENT_HOME") or os.environ.get("PROTOAGENT_INSTANCE"):
+    if any(os.environ.get(f"PROTOAGENT_{name}") for name in ("HOME", "INSTANCE", "BOX_ROOT")):
         raise PeerError(
             f"No daemon is running for {instance_root()}; start one with `protoagent up` or `protoagent serve`, "
             "or pass --url.",

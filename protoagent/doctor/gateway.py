@@ -27,7 +27,7 @@ async def check_gateway(api_base: str, key_variable: str) -> str:
         cause = f"refused the key in {key_variable}" if key else "wants a key"
         mend = f"set {key_variable} to one that it accepts" if key_variable else "none was sent"
         raise PeerError(f"The gateway {base} {cause} ({response.status_code}); {mend}.", code="gateway_refused")
-    if not response.is_success or "json" not in response.headers.get("content-type", "").lower():
+    if not response.is_success or "html" in response.headers.get("content-type", "").lower():
         raise PeerError(
             f"The gateway answered {base}/models with {response.status_code} and no list of models; "
             "check model.api_base, which usually ends in /v1.",

@@ -97,6 +97,8 @@ class InstalledPlugins:
 
 
 async def _check_out(source: Source, folder: Path) -> str:
+    if (Path(source.url) / MANIFEST).is_file() and not (Path(source.url) / ".git").exists():
+        raise BadInput(f"{source.url} is not a git repository of its own; to load it as it is, set plugins.dir.")
     try:
         clone = ("clone", "--quiet", "--no-checkout", "--config", "core.symlinks=false", "--")
         await Git(Path.cwd(), _SAFE_GIT).run(*clone, source.url, str(folder))

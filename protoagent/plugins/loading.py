@@ -43,6 +43,14 @@ async def load_plugins(host: Host, also: Iterable[str] = ()) -> list[Registry]:
             catalog.loaded[manifest.id] = manifest
             host.agent.prompts += registry.prompts
         loaded.append(registry)
+    for manifest in manifests.values():
+        unused = manifest.id not in catalog.loaded and manifest.id not in catalog.errors
+        if unused and host.config.has_section(manifest.config_section, shared=False):
+            log.warning(
+                "The config has a %s section, but plugins.enabled does not name %s.",
+                manifest.config_section,
+                manifest.id,
+            )
     for plugin_id, error in catalog.errors.items():
         log.error("The plugin %s did not load: %s", plugin_id, error)
     return loaded

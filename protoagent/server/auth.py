@@ -40,7 +40,8 @@ def guard(settings: Settings, public: Collection[object], for_pm: Collection[obj
             return await handler(request)
         if caller is PM:
             return error_response(403, "forbidden", "The PM token reaches only /a2a and the board; use auth.token.")
-        detail = "This daemon needs its bearer token; pass --token or set A2A_AUTH_TOKEN."
+        cause = "refused that token" if "Authorization" in request.headers else "needs its bearer token"
+        detail = f"This daemon {cause}; pass --token or set A2A_AUTH_TOKEN."
         refusal = error_response(401, "unauthorized", detail)
         refusal.headers["WWW-Authenticate"] = "Bearer"
         return refusal

@@ -51,7 +51,7 @@ def test_a_client_of_a_stopped_instance_does_not_try_the_default_port(tmp_path, 
         (["delegate_to", "target=a", "target=b"], "given twice"),
         (["delegate_to", "target=echo"], "query is required"),
         (["delegate_to", "query=\udcff"], "not valid UTF-8"),
-        (["--token", "wrong"], "needs its bearer token"),
+        (["--token", "wrong"], "refused that token"),
         (["--url", "http://["], "http://host:port"),
     ],
 )

@@ -104,3 +104,7 @@ def test_a_plugin_that_fails_is_reported_and_the_daemon_starts_without_it(daemon
     assert daemon.call("hello_greet", name="x") == {"text": "Hello, x!"}
     assert daemon.refusal("half_done", name="x")["code"] == "unknown_tool"
     assert "config.yaml" in daemon.request("POST", "/api/plugins/hello/disable").json()["detail"]
+
+
+def test_a_section_for_a_plugin_that_is_off_is_pointed_out(daemons):
+    assert "plugins.enabled does not name project_board" in daemons.start("solo", {"project_board": {"repo": "."}}).log

@@ -38,7 +38,22 @@ def test_a_mistake_is_one_sentence_on_stderr(fleet):
         (("dispatch", "team-api", "字" * 200, "S"), "500 bytes"),
         (("link", "team-web:a", "team-api:b", "--title", "T"), "both a title and a spec"),
         (("link", "team-web:a"), "Name both ends"),
+        (("board", "team-api", "--state", "blokced"), "state should be 'backlog', 'ready'"),
     ):
         done = fleet.pm.cli(*args)
         assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
         assert cause in done.stderr
+
+
+def test_a_link_to_nothing_and_a_dropped_spec_are_pointed_out(fleet):
+    pm, feature_id = fleet.pm, fleet.api.ready("Search", "Vague.")
+    assert (
+        "the wait will not end"
+        in pm.cli("link", "team-web:a", "team-api:bd-nope", "--title", "T", "--spec", "S").stdout
+    )
+    assert "dangling link, which the plan shows: team-web:a" in pm.cli("rollup").stdout
+    assert "left as it is" in pm.cli("dispatch", "team-api", "Search", "Clear.").stdout
+
+    fleet.api.call("board_block_feature", feature_id=feature_id)
+    assert pm.cli("unblock", "team-api", feature_id, "--spec", "Clear.").stdout.endswith("is ready.\n")
+    assert fleet.api.feature(feature_id)["spec"] == "Clear."

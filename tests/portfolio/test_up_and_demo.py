@@ -67,6 +67,7 @@ def test_up_names_what_is_wrong_and_starts_nothing(tmp_path):
         ((tmp_path / "plain",), "git init"),
         ((tmp_path / "empty",), "no commit"),
         ((repo / "src",), "inside the repository"),
+        ((repo, "--gate", "rpeo=true"), "rpeo is not one of these teams (repo)"),
         ((repo, "--coder", "no-such-coder --fast"), "no-such-coder"),
     ):
         done = run_cli("up", *args, "--port", 0, env={"PROTOAGENT_HOME": str(tmp_path / "home")})

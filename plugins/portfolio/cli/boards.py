@@ -64,6 +64,8 @@ def dispatch(
 def print_dispatched(result: Any) -> None:
     made, verb = result["feature"], "now has" if result["created"] else "already has"
     say(f"{result['board']} {verb} {made['id']} ({made['state']}): {made['title']}")
+    if not result["created"]:
+        say("It was left as it is. --force makes another, and the tool portfolio_update_feature changes this one.")
 
 
 def board(
@@ -133,13 +135,15 @@ def cancel(
 def unblock(
     board: BoardArgument,
     feature_id: FeatureArgument,
+    spec: Annotated[str | None, typer.Option(help="A new spec to go on with.")] = None,
     url: UrlOption = None,
     token: TokenOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    show(
-        Client(url, token).call("portfolio_unblock_feature", board=board, feature_id=feature_id), as_json, _print_state
-    )
+    client = Client(url, token)
+    if spec is not None:
+        client.call("portfolio_update_feature", board=board, feature_id=feature_id, spec=spec)
+    show(client.call("portfolio_unblock_feature", board=board, feature_id=feature_id), as_json, _print_state)
 
 
 def merge(

@@ -6,7 +6,7 @@ import typer
 
 from protoagent.sdk import BadInput, Client, JsonOption, PeerError, TokenOption, UrlOption, print_table, say
 
-from .shared import CriteriaOption, FilesOption, PriorityOption, show
+from .shared import CriteriaOption, FilesOption, PriorityOption, show, show_warnings
 
 ENDS = ("from_board", "from_feature", "to_board", "to_feature")
 
@@ -31,7 +31,8 @@ def link(
     words = [word for end in ends for word in end.split(":", 1)] if ends and len(ends) == 2 else ends or []
     if len(words) != (0 if remove else 4):
         raise BadInput("Name both ends, as in `protoagent link web:render api:bd-1a2b`, or pass only --remove LINK.")
-    result = Client(url, token).call(
+    client = Client(url, token)
+    result = client.call(
         "portfolio_link",
         **dict(zip(ENDS, words, strict=False)),
         title=title,
@@ -43,6 +44,19 @@ def link(
         remove=remove,
     )
     show(result, as_json, print_link)
+    if "link" in result and not as_json:
+        _say_if_surprising(
+            next(filter(lambda it: it["id"] == result["link"]["id"], client.call("portfolio_plan")["links"]), {})
+        )
+
+
+def _say_if_surprising(row: Any) -> None:
+    """A link may name a feature that does not exist yet, so this is advice and not a refusal."""
+    if row.get("status") == "dangling":
+        found = "was cancelled" if row["to_state"] else "is not on that board, nor a label"
+        say(f"But {row['to_feature']} {found}, so the wait will not end; undo it with `link --remove {row['id']}`.")
+    elif row.get("status") == "satisfied":
+        say(f"{row['to_feature']} has merged already.")
 
 
 def print_link(result: Any) -> None:
@@ -77,7 +91,7 @@ def print_plan(result: Any) -> None:
     if ready := [f"{it['board']}:{it['feature']}" for it in result["ready_to_dispatch"]]:
         say(f"Ready to dispatch: {', '.join(ready)}")
     for board, error in result.get("errors", {}).items():
-        say(f"{board}: {error}")
+        show_warnings(board, {"warnings": [error]})
 
 
 def autodispatch(

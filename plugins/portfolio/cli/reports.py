@@ -59,6 +59,6 @@ def print_diff(result: Any) -> None:
     if result["baselined"]:
         say(f"Recorded a baseline for {', '.join(result['baselined'])}; the next diff shows what changes.")
     for board, error in result["errors"].items():
-        say(f"{board}: {error}")
+        show_warnings(board, {"warnings": [error]})
     if not any(result.values()):
         say("Nothing has changed.")

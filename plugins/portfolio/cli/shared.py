@@ -20,4 +20,4 @@ def show(result: Any, as_json: bool, for_people: Callable[[Any], None]) -> None:
 
 def show_warnings(source: str, result: Any) -> None:
     for warning in result.get("warnings", []):
-        say(f"{source}: {warning}")
+        say(warning if warning.startswith(f"{source} ") else f"{source}: {warning}")

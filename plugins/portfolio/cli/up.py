@@ -1,11 +1,23 @@
 import asyncio
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from protoagent.sdk import Host, instance_root, load_config, open_host, print_table, say, serving, until_stopped
+from protoagent.sdk import (
+    BadInput,
+    Host,
+    instance_root,
+    listed,
+    load_config,
+    open_host,
+    print_table,
+    say,
+    serving,
+    until_stopped,
+)
 
 from ...delegates.api import installed_presets
 from ..standing_teams import TeamOptions, board_config, check_repo, name_teams, set_up_team
@@ -38,12 +50,16 @@ async def _up(
     config = load_config(root, None, {"network": {"port": port}, "portfolio": {"follow": True}})
     async with open_host(root, config) as host:
         teams = await name_teams(host.fleet, repos)
+        options = {
+            it: TeamOptions(_option_for(it, teams, coders), _option_for(it, teams, gates), auto_merge) for it in teams
+        }
         for name, repo in teams.items():
-            options = TeamOptions(_option_for(name, teams, coders), _option_for(name, teams, gates), auto_merge)
-            await set_up_team(host.fleet, name, repo, options)
+            await set_up_team(host.fleet, name, repo, options[name])
         # The teams start first, so that a PM which answers at all can dispatch.
-        for outcome in await asyncio.gather(*map(host.fleet.members.start, teams), return_exceptions=True):
-            if isinstance(outcome, BaseException):
+        standing = [member.name for member in await host.fleet.members.all() if not member.spawned]
+        outcomes = await asyncio.gather(*map(host.fleet.members.start, standing), return_exceptions=True)
+        for name, outcome in zip(standing, outcomes, strict=True):
+            if isinstance(outcome, BaseException) and name in teams:  # The supervisor reports and retries the others.
                 raise outcome
         async with serving(host, also=["portfolio"]):
             await _introduce(host, next(iter(teams)))
@@ -54,6 +70,11 @@ def _option_for(team: str, teams: Collection[str], given: Sequence[str]) -> str 
     general = own = None
     for value in given:
         name, equals, rest = value.partition("=")
+        # Variables are written in capitals. A misspelt team would otherwise make a gate that cannot fail.
+        if equals and name not in teams and re.fullmatch(r"[\w-]*[a-z][\w-]*", name):
+            raise BadInput(
+                f"{name} is not one of these teams ({listed(teams)}); to set a variable, write `env {name}=...`."
+            )
         if not equals or name not in teams:
             general = value
         elif name == team:

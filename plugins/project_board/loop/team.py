@@ -120,7 +120,8 @@ class Team:
         work.answered.append(feedback.id)
         await self.ledger.save(work)
         await self.board.set_delay(work.feature_id, "")
-        await self.note(work.feature_id, "sent_back", f"{feedback.summary} Fix round {used + 1} starts.")
+        told = "" if feedback.kind == "gate" else f"{feedback.summary} "  # The gate has an event of its own.
+        await self.note(work.feature_id, "sent_back", f"{told}Fix round {used + 1} starts.")
         await self.board.write(lambda draft: transitions.take_back_from_review(draft, work.feature_id, self.assignee))
         return True
 
