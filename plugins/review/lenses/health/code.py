@@ -121,6 +121,8 @@ class Code:
     """Every path in the repository."""
     outside: list[str] = field(default_factory=list)
     """The text of CI, compose and ignore files above the project."""
+    tested_next_door: bool = False
+    """The project's tests are in a folder beside it."""
     unsearched: list[str] = field(default_factory=list)
     """Code that could not be read, and so might mention anything."""
 

@@ -8,7 +8,7 @@ from posixpath import basename, dirname
 from ...layout import is_under, stack_of
 from ..project import Project
 from .code import Code, Source
-from .kinds import foreign_code, installed_packages, is_code
+from .kinds import foreign_code, installed_packages, is_code, is_test
 from .sampling import by_worth
 
 MAX_SEARCHED_BYTES = 64 * 1024 * 1024
@@ -48,6 +48,7 @@ def gather(project: Project) -> Code:
         manifests=[it for it in texts.values() if it.path in own_files and _is_manifest(it.name, installed)],
         tracked=frozenset(project.entries),
         outside=list(project.read_many(_above(project)).values()),
+        tested_next_door=_tested_next_door(project),
         unsearched=unread,
     )
 
@@ -66,6 +67,14 @@ def _searched(project: Project, code: set[str]) -> list[str]:
 def _is_manifest(name: str, installed: tuple[str, ...]) -> bool:
     is_listed = stack_of(basename(name)) or basename(name) == "requirements.in"
     return bool(is_listed) and not name.startswith(installed) and is_code(f"{dirname(name)}/x.py")
+
+
+def _tested_next_door(project: Project) -> bool:
+    """As in cart/src and cart/tests, or Shop and Shop.Tests."""
+    parent, name = dirname(project.folder), basename(project.folder)
+    beside = (it.removeprefix(f"{parent}/") for it in project.entries if is_under(it, parent) and is_code(it))
+    folders = {f"{it.partition('/')[0]}/" for it in beside if "/" in it} - {f"{name}/"}
+    return bool(name) and any(is_test(it) and (name == "src" or it.startswith(f"{name}.")) for it in folders)
 
 
 def _above(project: Project) -> list[str]:

@@ -60,6 +60,7 @@ def _is_made_later(target: str, written: str, notes: str, tracked: frozenset[str
     above = [target[: found.start()] for found in re.finditer("/|$", target)]
     return bool(
         target.startswith("..")
+        or target.endswith(".json")  # Keys and local settings, which the reader makes.
         or foreign.by_name(f"{'/'.join(parts)}/")
         or foreign.by_name(f"{basename(target)}.js")
         or _MADE_BY_A_BUILD.search("/".join(parts))

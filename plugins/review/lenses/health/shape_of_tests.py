@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from .code import Code, HealthFinding, Source
+from .code import Code, Gap, HealthFinding, Outcome, Source
 from .kinds import is_test_case
 from .patterns import matches_in_code
 
@@ -29,8 +29,11 @@ _SKIPPED = (
 _FOCUSED = r"^[ \t]*(?:(?:it|test|describe)\.only|fit|fdescribe)\( *['\"`]"
 
 
-def shape_of_tests(code: Code) -> Iterator[HealthFinding]:
-    yield from _amount(code)
+def shape_of_tests(code: Code) -> Iterator[Outcome]:
+    if code.tested_next_door:
+        yield Gap("test_shape", "The project's tests are in a folder beside it, and were not read.")
+    else:
+        yield from _amount(code)
     for source in (it for it in code.opened if it.is_test):
         yield from _cases(source)
 

@@ -76,12 +76,12 @@ def test_a_fault_is_found_and_its_look_alike_is_not(found, name, wrong, right, r
 
 
 def test_an_import_of_a_missing_file_is_found_unless_something_makes_the_file(found):
-    wanted = ["./gone", "./Util", "./util.js", "./parts", "./dist/x", "./keys.json", "./data.json"]
+    wanted = ["./gone", "./Util", "./util.js", "./parts", "./dist/x", "./keys", "./data.json", "./account.json"]
     files = {
         "index.ts": "".join(f"import '{it}';\n" for it in wanted) + "// import './old';\n",
         "util.ts": "",
         "parts/index.tsx": "",
         "data.json": "{}",
-        "README.md": "Create keys.json first.\n",
+        "README.md": "Create keys.js first.\n",
     }
     assert found(files, "correctness") == [("broken-import", f"index.ts:{line}", "medium") for line in (1, 2)]

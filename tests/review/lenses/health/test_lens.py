@@ -167,3 +167,13 @@ def test_a_portfolio_review_runs_the_lens_and_ranks_its_fault_first(tmp_path):
     result = json.loads((tmp_path / "out/result.json").read_text())
     assert (result["verdict"], result["follow_ups"][0]["evidence"]) == ("fail", "app/main.py:1")
     assert result["projects"][0]["cost_usd"] == 0.0
+
+
+@pytest.mark.parametrize(("folder", "tests"), [("cart/src", "cart/tests"), ("Shop", "Shop.Tests")])
+def test_a_project_whose_tests_are_beside_it_is_not_called_untested(health, tmp_path, folder, tests):
+    repo = make_repo(
+        tmp_path / "repo", {f"{folder}/main.py": "go = 1\n", f"{tests}/a.py": "", "other/main.py": "a = 1\n"}
+    )
+    result = health(repo, project_path=folder)
+    assert (result["findings"], result["verdict"]) == ([], "pass_with_findings")
+    assert of_rule(health(repo, project_path="other"), "no-tests")
