@@ -64,7 +64,8 @@ def complexity_and_copies(code: Code) -> Iterator[Outcome]:
     for language, paths in lacking.items():
         yield Gap("quality", f"Complexity and duplication were not measured: lizard lacks {language}.", tuple(paths))
     groups = duplicates.get_duplicates()
-    yield from _copies([[_Block(measured[it.file_name], it.start_line, it.end_line) for it in g] for g in groups])
+    copies = _copies([[_Block(measured[it.file_name], it.start_line, it.end_line) for it in g] for g in groups])
+    yield from {it.evidence: it for it in reversed(list(copies))}.values()  # The longest copy at each pointer.
 
 
 def _complex(source: Source, function: Any) -> HealthFinding:

@@ -177,3 +177,10 @@ def test_a_project_whose_tests_are_beside_it_is_not_called_untested(health, tmp_
     result = health(repo, project_path=folder)
     assert (result["findings"], result["verdict"]) == ([], "pass_with_findings")
     assert of_rule(health(repo, project_path="other"), "no-tests")
+
+
+def test_a_block_that_is_copied_at_two_lengths_is_one_finding(health):
+    head = f"def f(load, source, offset):\n{COPIED}"
+    tail = "".join(f"    while more[{n}]:\n        yield {n}{', 0' * n}\n" for n in range(3))
+    result = health({"a.py": head + tail, "b.py": head + tail, "c.py": head})
+    assert [it["evidence"] for it in of_rule(result, "duplicate")] == ["app/a.py:1"]
