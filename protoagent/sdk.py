@@ -58,6 +58,10 @@ if TYPE_CHECKING:
     from protoagent.concurrency import supervise as supervise
     from protoagent.config import load_config as load_config
     from protoagent.config import merge as merge
+    from protoagent.console.pages import Context as Context
+    from protoagent.console.pages import Page as Page
+    from protoagent.console.pages import Pages as Pages
+    from protoagent.console.pages import Query as Query
     from protoagent.daemon import open_host as open_host
     from protoagent.daemon import serving as serving
     from protoagent.daemon import until_stopped as until_stopped

@@ -1,7 +1,8 @@
-from protoagent.sdk import JsonFile, Registry
+from protoagent.sdk import JsonFile, Pages, Registry
 
 from .catalog import Flows, Variants
 from .ceilings import Ceilings
+from .history import History
 from .hosted import HostedEngine
 from .routes import FlowRoutes
 from .tools import FlowTools
@@ -15,7 +16,14 @@ def register(registry: Registry) -> None:
     engine = HostedEngine(host, flows, registry.config(Ceilings))
     tools = FlowTools(host, engine)
 
+    def pages() -> Pages:
+        from .console.pages import flow_pages
+
+        return flow_pages(flows)
+
     registry.provide(Flows, flows)
+    registry.provide(History, History(engine))
+    registry.register_pages(pages)
     registry.register_v1_routes(FlowRoutes(engine, VariantEditor(flows, variants)).table())
     registry.register_tool(tools.run_flow, on_demand=True)
     registry.register_tool(tools.get_execution, read_only=True, on_demand=True)

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from protoagent.sdk import Agent, BadInput, Model, NotFound, PeerError, Peers, Signal, redact, shorten
 
 from ..delegates.api import send_message
-from ..project_board.api import CREATE_FEATURE, ROUTES, Brief, Changes, Created, CreateFeature, dispatch_text
+from ..project_board.api import CREATE_FEATURE, ROUTES, Brief, Changes, Created, CreateFeature, Pulse, dispatch_text
 from .settings import PortfolioSettings
 from .text_dispatch import TextDispatcher
 
@@ -38,6 +38,10 @@ class BoardClient:
         self.revision = 0
         """Goes up whenever `features` changes."""
         self.warnings: list[str] = []
+        self.pulse: Pulse | None = None
+        """None for a board that gives none, or has not been asked."""
+        self.wants_pulse = False
+        """Whether `sync` asks for it too, which costs the team a little. Following always does."""
         self.error = f"{agent.name} has not been read yet."
         self._peers = peers
         self._settings = settings
@@ -85,7 +89,7 @@ class BoardClient:
                 await asyncio.sleep(self._settings.poll_interval_s)
                 await self.sync()
                 continue
-            failures, cursor, started = 0, self._cursor, time.monotonic()
+            failures, cursor, pulse, started = 0, self._cursor, self.pulse, time.monotonic()
             try:
                 changes = await self._changes(cursor, wait_s=LONG_POLL_S)
             except PeerError:
@@ -93,7 +97,7 @@ class BoardClient:
             async with self._reading:
                 if changes and cursor == self._cursor:  # Otherwise a `sync` has overtaken this answer.
                     self._apply(changes)
-            if changes is None or changes.cursor == cursor:
+            if changes is None or (changes.cursor == cursor and changes.pulse in (None, pulse)):
                 # A board or proxy that will not hold the request open must not make this spin.
                 await asyncio.sleep(0.5 - (time.monotonic() - started))
             if changes is None:
@@ -178,7 +182,9 @@ class BoardClient:
         raise PeerError(f"{self.name} named no feature in its answer, so none counts as made. It said: {said}")
 
     async def _changes(self, cursor: str, wait_s: float) -> Changes:
-        path = f"/changes?since={quote(cursor, safe='')}&wait={wait_s:g}"
+        seen = quote(self.pulse.tag, safe="") if self.pulse else "none"
+        pulse = f"&pulse={seen}" if wait_s or self.wants_pulse else ""
+        path = f"/changes?since={quote(cursor, safe='')}{pulse}&wait={wait_s:g}"
         return await self._request("GET", path, Changes, None, self._settings.read_timeout_s + wait_s)
 
     async def _request(self, method: str, path: str, reply: type[M], body: Any, timeout_s: float) -> M:
@@ -209,7 +215,8 @@ class BoardClient:
             self.features.pop(feature_id, None)
         if self._down and not self.agent.local:
             log.info("%s answers again.", self.name)
-        news_of_health = self.error or changes.warnings != self.warnings
+        news_of_health = self.error or changes.warnings != self.warnings or changes.pulse not in (None, self.pulse)
+        self.pulse = changes.pulse or self.pulse
         self._cursor, self.warnings, self.error, self._down = changes.cursor, changes.warnings, "", False
         self.revision += news
         if news or news_of_health:

@@ -162,6 +162,7 @@ class BoardTools:
         ):
             registry.register_tool(writer)
         registry.register_tool(self.portfolio_update_feature, on_demand=True)
+        registry.register_tool(self.portfolio_ready_feature, on_demand=True)
 
     async def portfolio_boards(self, _: NoArguments) -> BoardList:
         """List the team boards, and whether each answers now."""
@@ -213,6 +214,10 @@ class BoardTools:
         )
         feature = await board.request("PATCH", feature_path(args.feature_id), TeamFeature, change)
         return BoardFeature(board=board.name, feature=feature)
+
+    async def portfolio_ready_feature(self, args: OneFeature) -> BoardFeature:
+        """Ready a feature in a team's backlog, so that it is built."""
+        return await self._act(args, "ready")
 
     async def portfolio_unblock_feature(self, args: OneFeature) -> BoardFeature:
         """Let a blocked feature go on, with fresh fix rounds."""

@@ -22,6 +22,7 @@ from .autodispatch import Autodispatched, Autodispatcher
 from .baselines import Diff
 from .board_tools import Name, SomeBoards
 from .boards import Boards, find_board, mirrors_of, sync_all
+from .diagram import Diagram, make_diagram
 from .feed import diff_of
 from .link_store import LinkStore
 from .links import Graph, Link
@@ -139,6 +140,12 @@ class FleetTools:
         await sync_all(boards)
         errors = {board.name: board.error for board in boards if board.error}
         return make_plan(graph, mirrors_of(known)).model_copy(update={"errors": errors})
+
+    async def diagram(self) -> Diagram:
+        graph, known = await self._links.read(), await self._boards.all()
+        names = {name for link in graph.links for name in (link.from_board, link.to_board)}
+        await sync_all(client for name, client in known.items() if name in names)
+        return make_diagram(graph, mirrors_of(known))
 
     async def portfolio_autodispatch(self, args: AutodispatchArguments) -> Autodispatched:
         """Create the held work whose blockers have all merged. It is safe to repeat."""

@@ -1,7 +1,7 @@
 import logging
 from functools import partial
 
-from protoagent.sdk import Registry, StorageError
+from protoagent.sdk import Pages, Registry, StorageError
 
 from .approval_tools import register_approval_tools
 from .autodispatch import Autodispatcher
@@ -41,6 +41,12 @@ def register(registry: Registry) -> None:
         except StorageError as error:
             log.error("%s", error.detail)
 
+    def pages() -> Pages:
+        from .console.pages import PortfolioPages
+
+        return PortfolioPages(host, boards, links, following=settings.follow).pages()
+
+    registry.register_pages(pages)
     board_tools.register(registry)
     register_approval_tools(registry, boards, settings)
     fleet_tools.register(registry)

@@ -1,4 +1,4 @@
-"""/api/plugins/portfolio: three tools as plain reads."""
+"""/api/plugins/portfolio: three tools as plain reads, and the plan as a graph."""
 
 from aiohttp import web
 
@@ -33,4 +33,12 @@ def routes(fleet: Fleet, board_tools: BoardTools, fleet_tools: FleetTools) -> li
     async def plan(_: web.Request) -> web.Response:
         return respond(await fleet_tools.portfolio_plan(NoArguments()))
 
-    return [web.get("/overview", overview), web.get("/board/{name}", board), web.get("/plan", plan)]
+    async def diagram(_: web.Request) -> web.Response:
+        return respond(await fleet_tools.diagram())
+
+    return [
+        web.get("/diagram", diagram),
+        web.get("/overview", overview),
+        web.get("/board/{name}", board),
+        web.get("/plan", plan),
+    ]

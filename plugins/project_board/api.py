@@ -1,6 +1,11 @@
 """What other plugins may use. None of it needs this plugin to be enabled."""
 
 from .dispatch_text import dispatch_text
+from .display import columns, file_diffs, log_parts
+from .feature import Feature
+from .loop.diffs import Diff
+from .loop.logs import LogPage
+from .loop.progress import Progress
 from .on_disk import StoredBoard, read_board
 from .summary import Highlight, Summary, summarize
 from .wire import (
@@ -19,8 +24,10 @@ from .wire import (
     LaneFilter,
     LaneName,
     Listed,
+    OpenQuestion,
     Priority,
     Prose,
+    Pulse,
     Title,
     Work,
     fold_title,
@@ -36,6 +43,8 @@ __all__ = [
     "CreateFeature",
     "Created",
     "Criteria",
+    "Diff",
+    "Feature",
     "FeatureRef",
     "Highlight",
     "Item",
@@ -43,14 +52,21 @@ __all__ = [
     "LaneFilter",
     "LaneName",
     "Listed",
+    "LogPage",
+    "OpenQuestion",
     "Priority",
+    "Progress",
     "Prose",
+    "Pulse",
     "StoredBoard",
     "Summary",
     "Title",
     "Work",
+    "columns",
     "dispatch_text",
+    "file_diffs",
     "fold_title",
+    "log_parts",
     "read_board",
     "summarize",
 ]

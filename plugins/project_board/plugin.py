@@ -4,7 +4,7 @@ from pathlib import Path
 
 from aiohttp import web
 
-from protoagent.sdk import BadInput, Registry, listed, utc_now
+from protoagent.sdk import BadInput, Pages, Registry, listed, utc_now
 
 from ..delegates.api import Delegate, Delegates
 from ..forges.api import Forges, open_repository
@@ -21,6 +21,7 @@ from .metrics import board_metrics
 from .news import Announcer
 from .on_disk import data_folder
 from .prompt import LEAD_PROMPT
+from .pulse import PulseReader
 from .routes import BoardRoutes
 from .service import BoardService
 from .settings import BoardSettings
@@ -49,9 +50,16 @@ async def register(registry: Registry) -> None:
         journal.close()
         ledger.close()
 
+    def pages() -> Pages:
+        from .console.pages import board_pages
+
+        return board_pages(service, pulse)
+
+    pulse = PulseReader(host, service)
+    registry.register_pages(pages)
     register_skills(registry, service)
     registry.register_prompt(LEAD_PROMPT)
-    registry.register_routes(BoardRoutes(host, service).table())
+    registry.register_routes(BoardRoutes(host, service, pulse).table())
     registry.register_public_routes([web.post("/webhook/pr", registry.require(Forges).news.webhook)])
     BoardTools(service).register(registry)
     registry.register_metrics(partial(board_metrics, service))

@@ -17,6 +17,7 @@ from .beads.draft import Draft
 from .creation import FeatureChange, NewEpic, NewFeature, create_epic, create_feature, update_feature
 from .dependencies import add_dependency, remove_dependency
 from .lanes import lane_of
+from .pulse import PulseReader
 from .service import BoardService
 from .summary import summarize
 from .view import View
@@ -34,6 +35,7 @@ class Listing(Arguments):
 class Since(Arguments):
     since: str = ""
     wait: float = Field(0, ge=0)
+    pulse: str = Field("", description="The tag of the last pulse seen. With any, the answer has the pulse.")
 
 
 class LogPlace(Arguments):
@@ -49,7 +51,8 @@ class Dependency(Arguments):
 
 
 class BoardRoutes:
-    def __init__(self, host: Host, service: BoardService) -> None:
+    def __init__(self, host: Host, service: BoardService, pulse: PulseReader) -> None:
+        self._pulse = pulse
         self._host = host
         self._service = service
         self._board = service.board
@@ -68,6 +71,7 @@ class BoardRoutes:
             web.delete("/features/{id}", self.delete),
             web.get("/features/{id}/progress", self.progress),
             web.get("/features/{id}/log", self.log),
+            web.get("/features/{id}/diff", self.diff),
             web.post("/features/{id}/ready", self.ready),
             web.post("/features/{id}/block", self.block),
             web.post("/features/{id}/unblock", self.unblock),
@@ -98,15 +102,21 @@ class BoardRoutes:
     @takes(query=Since)
     async def changes(self, request: web.Request) -> web.Response:
         await self._board.read()
-        if request.query.get("since") == self._board.cursor and request.query.get("wait", "0") == "0":
+        query = request.query
+        if query.get("since") == self._board.cursor and query.get("wait", "0") == "0" and "pulse" not in query:
             return respond(self._board.no_changes())  # What nearly every read by a PM comes to.
         asked = read_query(request, Since)
         deadline = time.monotonic() + min(asked.wait, MAX_WAIT_S)
-        with listen(self._board.changed, self._host.stop_requested) as wakeup:
+        with listen(*self._pulse.changes, self._host.stop_requested) as wakeup:
             await self._board.read()
-            while asked.since == self._board.cursor and not self._host.stopping and time.monotonic() < deadline:
+            while True:
+                pulse = await self._pulse.read() if asked.pulse else None
+                news = asked.since != self._board.cursor or (pulse and pulse.tag != asked.pulse)
+                if news or self._host.stopping or time.monotonic() >= deadline:
+                    break
                 await wakeup.wait(deadline - time.monotonic())
         changes = await self._board.changes(asked.since)
+        changes.pulse = pulse
         return await asyncio.to_thread(respond, changes) if changes.reset else respond(changes)
 
     @takes(query=Listing)
@@ -132,6 +142,9 @@ class BoardRoutes:
     @takes(query=LogPlace)
     async def log(self, request: web.Request) -> web.Response:
         return respond(await self._service.log(request.match_info["id"], read_query(request, LogPlace).offset))
+
+    async def diff(self, request: web.Request) -> web.Response:
+        return respond(await self._service.diff(request.match_info["id"]))
 
     @takes(NewFeature)
     async def create(self, request: web.Request) -> web.Response:

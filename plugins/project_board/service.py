@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
 
-from pydantic import Field
-
 from protoagent.sdk import Conflict, Model
 
 from . import transitions
@@ -17,19 +15,14 @@ from .creation import Made, NewFeature, create_feature
 from .feature import Feature
 from .lanes import lane_of
 from .loop.budgets import Spend
-from .loop.ledger import Event, Ledger, Run
+from .loop.diffs import Diff, diff_of
+from .loop.ledger import Ledger
 from .loop.logs import FeatureLogs, LogPage
 from .loop.loop import Loop
+from .loop.progress import Progress
 from .loop.work import branch_of
 from .view import View
 from .wire import Created, CreateFeature, FeatureRef
-
-
-class Progress(Model):
-    timeline: list[Event]
-    gens: list[Run] = Field(description="The coder's runs.")
-    spend: Spend
-    branch: str
 
 
 class Status(Model):
@@ -118,6 +111,10 @@ class BoardService:
             spend=await self.ledger.spent_on(feature_id),
             branch=branch_of(feature_id),
         )
+
+    async def diff(self, feature_id: str) -> Diff:
+        feature = await self.feature(feature_id)
+        return await diff_of(self.loop.team.git, feature) if self.loop else Diff()
 
     async def log(self, feature_id: str, offset: int | None) -> LogPage:
         await self.feature(feature_id)

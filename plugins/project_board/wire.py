@@ -1,11 +1,12 @@
 """What a board and its PM say to each other."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
-from protoagent.sdk import FILLED, Arguments, Model, Text, TextList, Word, max_bytes, omitted_if_empty
+from protoagent.sdk import FILLED, Arguments, Model, Text, TextList, Word, digest, max_bytes, omitted_if_empty
 
 ROUTES = "/api/plugins/project_board"
 CREATE_FEATURE = "create_feature"
@@ -80,6 +81,29 @@ class Brief:
         return not self.finished and len(self.attempts) >= STUCK_AFTER_ATTEMPTS
 
 
+class OpenQuestion(Model):
+    id: str
+    title: str
+    expires_at: datetime
+
+
+class Pulse(Model):
+    """A team's merges and spend since midnight UTC, and whether it waits for a person."""
+
+    merged: int = 0
+    runs: int = 0
+    tokens: int | None = None
+    cost_usd: float | None = None
+    runs_without_cost: int = 0
+    paused: bool = False
+    questions: list[OpenQuestion] = []
+    tag: str = ""
+    """Differs once anything else in it does."""
+
+    def tagged(self) -> "Pulse":
+        return self.model_copy(update={"tag": digest(self.model_dump_json())[:12]})
+
+
 class Changes(Model):
     cursor: str
     reset: bool
@@ -87,6 +111,7 @@ class Changes(Model):
     features: list[Brief]
     removed: list[str] = []
     warnings: list[str] = []
+    pulse: Pulse | None = omitted_if_empty(default=None)
 
 
 class Item(Model):

@@ -1,6 +1,6 @@
 """What a plugin's `register(registry)` is given."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -16,6 +16,8 @@ from protoagent.tools import Tool, ToolFunction
 
 if TYPE_CHECKING:
     from a2a.server.agent_execution import AgentExecutor
+
+    from protoagent.console.pages import Pages
 
 T = TypeVar("T")
 
@@ -35,6 +37,7 @@ class Registry:
         self.executor: AgentExecutor | None = None
         self.routes: list[web.RouteDef] = []
         self.public_routes: list[web.RouteDef] = []
+        self.page_loaders: list[Callable[[], Pages]] = []
         self.services: dict[str, Hook] = {}
         self.start_hooks: list[Hook] = []
         self.stop_hooks: list[Hook] = []
@@ -90,6 +93,10 @@ class Registry:
     def register_public_routes(self, routes: Iterable[web.RouteDef]) -> None:
         """Serve `routes` under /plugins/ID with no token asked. Each must check its caller itself."""
         self.public_routes += _under(f"/plugins/{self.manifest.id}", routes)
+
+    def register_pages(self, load: "Callable[[], Pages]") -> None:
+        """Add pages to the console. `load` is called at the first request for a page, so import their code in it."""
+        self.page_loaders.append(load)
 
     def open_to_pm(self) -> None:
         """Let the holder of `auth.pm_token` use this plugin's routes and tools. Skills are always open to it."""

@@ -6,18 +6,20 @@ from protoagent.a2a.endpoint import A2aEndpoint
 from protoagent.activity.routes import ActivityRoutes
 from protoagent.agent.routes import ChatRoutes
 from protoagent.approvals.routes import ApprovalRoutes
+from protoagent.console.routes import ConsoleRoutes
 from protoagent.fleet.routes import FleetRoutes
 from protoagent.host import Host
 from protoagent.mcp.routes import mcp_routes
 from protoagent.plugins.registry import Registry
 from protoagent.plugins.routes import plugin_routes
 from protoagent.scheduler.tools import SchedulerTools
-from protoagent.server.auth import guard
+from protoagent.server.auth import Browsers, guard
 from protoagent.server.errors import answer_errors
 from protoagent.server.http import MAX_BODY_BYTES
 from protoagent.server.metrics import MetricsRoutes
 from protoagent.server.openapi import openapi_routes
 from protoagent.server.routes import HostRoutes
+from protoagent.server.sessions import Sessions
 
 
 def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
@@ -29,18 +31,22 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
     for_pm += ApprovalRoutes(host).table()
     private += ChatRoutes(host.agent).table()
     private += mcp_routes(host)
+    sessions = Sessions()
+    console = ConsoleRoutes(host, plugins, sessions)
+    browsers = Browsers(sessions, console.page, console.sign_in_page)
     for plugin in plugins:
         public += plugin.public_routes
         (for_pm if plugin.for_pm else private).extend(plugin.routes)
+    unguarded = _handlers([*public, *console.public_table()])
     app = web.Application(
-        middlewares=[answer_errors, guard(host.settings, _handlers(public), _handlers(for_pm))],
+        middlewares=[answer_errors, guard(host.settings, unguarded, _handlers(for_pm), browsers)],
         client_max_size=MAX_BODY_BYTES + 1,  # Some aiohttp versions refuse at this size and some only past it.
     )
     metrics = MetricsRoutes(host, {plugin.manifest.id: plugin.metric_sources for plugin in plugins})
     app.middlewares.insert(0, metrics.counting())
     private += metrics.table()
     private += openapi_routes(host, public, [*for_pm, *private])
-    app.add_routes([*public, *for_pm, *private])
+    app.add_routes([*public, *for_pm, *private, *console.public_table(), *console.table()])
     app.cleanup_ctx.append(a2a.lifetime)
     return app
 

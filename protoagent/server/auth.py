@@ -1,7 +1,8 @@
-"""Who may call: the holder of the token or, in open mode, programs on this machine but not web pages."""
+"""Who may call: the holder of the token, a browser that signed in with it or, in open mode, this machine."""
 
 import hmac
 from collections.abc import Collection
+from dataclasses import dataclass
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
@@ -10,8 +11,17 @@ from yarl import URL
 from protoagent.callers import NOBODY, OWNER, PM, current_caller
 from protoagent.errors import ConfigError
 from protoagent.server.errors import error_response
+from protoagent.server.sessions import Session, Sessions
 from protoagent.settings import Settings
 from protoagent.urls import is_loopback
+
+
+@dataclass(frozen=True)
+class Browsers:
+    sessions: Sessions
+    page: Handler
+    sign_in_page: Handler
+    """What a browser with no session is shown in place of `page`."""
 
 
 def check_bind(settings: Settings) -> None:
@@ -23,7 +33,7 @@ def check_bind(settings: Settings) -> None:
         )
 
 
-def guard(settings: Settings, public: Collection[object], for_pm: Collection[object]) -> Middleware:
+def guard(settings: Settings, public: Collection[object], for_pm: Collection[object], browsers: Browsers) -> Middleware:
     """`public` and `for_pm` hold route handlers: those that need no token, and those that the PM token reaches."""
     token, pm_token = settings.auth.token, settings.auth.pm_token
 
@@ -31,6 +41,10 @@ def guard(settings: Settings, public: Collection[object], for_pm: Collection[obj
     async def require_token(request: web.Request, handler: Handler) -> web.StreamResponse:
         route = request.match_info.handler
         caller = OWNER if _bears(request, token) else PM if pm_token and _bears(request, pm_token) else None
+        if caller is None and route not in public and (session := browsers.sessions.of(request)):
+            if objection := _objection(request, session):
+                return objection
+            caller = OWNER
         current_caller.set(caller or NOBODY)
         if (
             caller is OWNER
@@ -42,7 +56,8 @@ def guard(settings: Settings, public: Collection[object], for_pm: Collection[obj
             return error_response(403, "forbidden", "The PM token reaches only /a2a and the board; use auth.token.")
         cause = "refused that token" if "Authorization" in request.headers else "needs its bearer token"
         detail = f"This daemon {cause}; pass --token or set A2A_AUTH_TOKEN."
-        refusal = error_response(401, "unauthorized", detail)
+        wants_page = route == browsers.page and "text/html" in request.headers.get("Accept", "")
+        refusal = await browsers.sign_in_page(request) if wants_page else error_response(401, "unauthorized", detail)
         refusal.headers["WWW-Authenticate"] = "Bearer"
         return refusal
 
@@ -69,7 +84,18 @@ def _is_local(request: web.Request) -> bool:
         same_origin = (origin.scheme, origin.host, origin.port) == (target.scheme, target.host, target.port)
     except ValueError:
         return False
-    # Following a link to a page is harmless; a cross-site request to the API is not.
+    return same_origin and _fetched_by_us(request) and is_loopback(target.host or "")
+
+
+def _fetched_by_us(request: web.Request) -> bool:
+    """Following a link to a page is harmless; a cross-site request to the API is not."""
     link = request.headers.get("Sec-Fetch-Mode") == "navigate" and not request.path.startswith("/api/")
-    fetched_by_us = link or request.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
-    return same_origin and fetched_by_us and is_loopback(target.host or "")
+    return link or request.headers.get("Sec-Fetch-Site", "none") in ("none", "same-origin")
+
+
+def _objection(request: web.Request, session: Session) -> web.Response | None:
+    if not _fetched_by_us(request):
+        return error_response(403, "foreign_origin", "Another site's page cannot use the console's session.")
+    if request.method not in ("GET", "HEAD") and not session.may_write(request):
+        return error_response(403, "no_session_key", "This browser's session cannot make changes; sign in again.")
+    return None

@@ -6,6 +6,7 @@ import typer
 
 from protoagent.sdk import BadInput, Client, JsonOption, PeerError, TokenOption, UrlOption, print_table, say
 
+from .mermaid import mermaid_lines
 from .shared import CriteriaOption, FilesOption, PriorityOption, show, show_warnings
 
 ENDS = ("from_board", "from_feature", "to_board", "to_feature")
@@ -69,8 +70,21 @@ def print_link(result: Any) -> None:
     say(f"{it['id']}: {it['from_board']}:{it['from_feature']} {verb} {it['to_board']}:{it['to_feature']}{merges}.")
 
 
-def plan(url: UrlOption = None, token: TokenOption = None, as_json: JsonOption = False) -> None:
-    show(Client(url, token).call("portfolio_plan"), as_json, print_plan)
+def plan(
+    mermaid: Annotated[bool, typer.Option("--mermaid", help="Print the graph as a Mermaid flowchart.")] = False,
+    url: UrlOption = None,
+    token: TokenOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    if mermaid:
+        show(Client(url, token).request("GET", "/api/plugins/portfolio/diagram"), as_json, _print_mermaid)
+    else:
+        show(Client(url, token).call("portfolio_plan"), as_json, print_plan)
+
+
+def _print_mermaid(diagram: Any) -> None:
+    for line in mermaid_lines(diagram):
+        say(line)
 
 
 def print_plan(result: Any) -> None:

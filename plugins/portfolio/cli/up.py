@@ -61,7 +61,7 @@ async def _up(
         for name, outcome in zip(standing, outcomes, strict=True):
             if isinstance(outcome, BaseException) and name in teams:  # The supervisor reports and retries the others.
                 raise outcome
-        async with serving(host, also=["portfolio"]):
+        async with serving(host, also=["portfolio", "review"]):
             await _introduce(host, next(iter(teams)))
             await until_stopped(host)
 
@@ -96,5 +96,6 @@ async def _introduce(host: Host, example: str) -> None:
     if idle:
         say(f"With no --coder, {', '.join(idle)} will build nothing, and only watch for merges of feat/ID branches.")
     say(f"Coders found on PATH, for --coder NAME: {', '.join(installed_presets()) or 'none'}.")
+    say(f"The console is at {host.url}/")
     say(f'In another terminal, try: protoagent dispatch {example} "A title" "What to build"')
     say("Ctrl-C stops the fleet. The same command resumes it.")

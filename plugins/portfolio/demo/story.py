@@ -29,10 +29,12 @@ def demo(
     say("The coder is a script that knows these two features. Everything else is the real product.")
     try:
         with demo_fleet(port) as (url, folder):
+            say(f"Watch it in the console, at {url}/")
             _tell(Client(url, token=""), folder)
             told = True
             if not exit_at_end:
-                _heading("The fleet is still running. In another terminal, try:")
+                _heading(f"The fleet is still running, and its console is at {url}/")
+                say("In another terminal, try:")
                 say(f'protoagent dispatch api "Write a note" "Any text" --url {url}')
                 say(f"protoagent rollup --url {url}")
                 say("Ctrl-C stops it and deletes the folder.")

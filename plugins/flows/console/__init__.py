@@ -1,0 +1,1 @@
+"""The flows in the console."""

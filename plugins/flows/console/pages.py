@@ -1,0 +1,12 @@
+from protoagent.sdk import Context, Page, Pages, Query
+
+from ..catalog import Flows
+from ..views import flow_view
+
+
+def flow_pages(flows: Flows) -> Pages:
+    async def listing(_: Query) -> Context:
+        known = await flows.all()
+        return {"flows": [flow_view(it, known) for it in known]}
+
+    return Pages([Page("flows", "flows/flows.html", listing, "Flows", 115)])

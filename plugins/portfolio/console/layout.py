@@ -1,0 +1,76 @@
+"""Where the plan's boxes and arrows go: a band for each board, and a column for each depth. Pure."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from ..diagram import Arrow, Box, Diagram, is_open
+
+MAX_ARROWS = 200
+BOX_WIDTH, BOX_HEIGHT = 204, 62
+COLUMN, ROW = BOX_WIDTH + 64, BOX_HEIGHT + 12
+LEFT, BAND_MARGIN = 128, 14
+
+
+@dataclass(frozen=True)
+class Placed:
+    box: Box
+    x: int
+    y: int
+
+
+@dataclass(frozen=True)
+class Band:
+    board: str
+    y: int
+    height: int
+
+
+@dataclass(frozen=True)
+class Curve:
+    arrow: Arrow
+    path: str
+    x: float
+    y: float
+    """Where its status is marked."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    bands: list[Band]
+    boxes: list[Placed]
+    curves: list[Curve]
+    width: int
+    height: int
+
+
+def lay_out(diagram: Diagram) -> Layout:
+    """Past `MAX_ARROWS`, the longest chain and then other open links are the ones drawn."""
+    boxes = diagram.boxes
+    arrows = sorted(diagram.arrows, key=lambda it: (not it.on_chain, not is_open(it, boxes)))[:MAX_ARROWS]
+    shown = sorted({end for it in arrows for end in (it.blocker, it.waiter)}, key=lambda it: (boxes[it].depth, it))
+    columns = {depth: column for column, depth in enumerate(dict.fromkeys(boxes[it].depth for it in shown))}
+    placed: dict[int, Placed] = {}
+    bands, top = [], 0
+    for board in dict.fromkeys(boxes[it].board for it in shown):
+        filled: Counter[int] = Counter()
+        for index in (it for it in shown if boxes[it].board == board):
+            column = columns[boxes[index].depth]
+            placed[index] = Placed(boxes[index], LEFT + column * COLUMN, top + BAND_MARGIN + filled[column] * ROW)
+            filled[column] += 1
+        bands.append(Band(board, top, (max(filled.values()) - 1) * ROW + BOX_HEIGHT + 2 * BAND_MARGIN))
+        top += bands[-1].height
+    curves = [_curve(it, placed[it.blocker], placed[it.waiter]) for it in reversed(arrows)]
+    return Layout(bands, list(placed.values()), curves, LEFT + (len(columns) - 1) * COLUMN + BOX_WIDTH + 20, top)
+
+
+def _curve(arrow: Arrow, blocker: Placed, waiter: Placed) -> Curve:
+    """One that skips columns runs along the gap under its blocker's row, so that it passes behind no box."""
+    x1, y1 = blocker.x + BOX_WIDTH, blocker.y + BOX_HEIGHT // 2
+    x2, y2 = waiter.x - 6, waiter.y + BOX_HEIGHT // 2
+    path, gap = f"M{x1} {y1}", COLUMN - BOX_WIDTH
+    if waiter.x - blocker.x > COLUMN:
+        below = blocker.y + (BOX_HEIGHT + ROW) // 2
+        path += f"C{x1 + gap // 2} {y1} {x1 + gap // 2} {below} {x1 + gap} {below}H{waiter.x - gap}"
+        x1, y1 = waiter.x - gap, below
+    middle = (x1 + x2) / 2
+    return Curve(arrow, f"{path}C{middle} {y1} {middle} {y2} {x2} {y2}", middle, (y1 + y2) / 2)

@@ -1,0 +1,97 @@
+"""The links as a graph to draw: each end once, in the order of building, with the longest open chain. Pure."""
+
+from collections import defaultdict, deque
+from collections.abc import Mapping, Sequence
+
+from protoagent.sdk import Model
+
+from .links import Graph, Node
+from .plan import Mirrors, Status, standing
+
+
+class Box(Model):
+    board: str
+    feature: str
+    title: str
+    state: str
+    """A lane, `held`, `unknown` while its board cannot be read, or `missing`."""
+    depth: int = 0
+    """How many links lie before it, by the longest way."""
+    step: int = 0
+    """Its place in the longest open chain, from 1; else 0."""
+
+
+class Arrow(Model):
+    """From the blocker to the waiter, each by its index among the boxes."""
+
+    link: str
+    blocker: int
+    waiter: int
+    status: Status
+    note: str
+    on_chain: bool = False
+
+
+class Diagram(Model):
+    boxes: list[Box]
+    arrows: list[Arrow]
+
+
+def make_diagram(graph: Graph, mirrors: Mirrors) -> Diagram:
+    index: dict[Node, int] = {}
+    arrows = []
+    for link in graph.links:
+        ends = graph.resolve(link.blocker), Node(link.from_board, link.dispatched_feature or link.from_feature)
+        blocker, waiter = (index.setdefault(end, len(index)) for end in ends)
+        status = standing(graph, mirrors, link).status
+        arrows.append(Arrow(link=link.id, blocker=blocker, waiter=waiter, status=status, note=link.note))
+    boxes = [_box(graph, mirrors, node) for node in index]
+    for arrow in _in_order(arrows):
+        boxes[arrow.waiter].depth = max(boxes[arrow.waiter].depth, boxes[arrow.blocker].depth + 1)
+    for step, arrow in enumerate(_longest_chain([it for it in arrows if is_open(it, boxes)]), 1):
+        arrow.on_chain, boxes[arrow.blocker].step, boxes[arrow.waiter].step = True, step, step + 1
+    return Diagram(boxes=boxes, arrows=arrows)
+
+
+def is_open(arrow: Arrow, boxes: Sequence[Box]) -> bool:
+    return arrow.status != "satisfied" and boxes[arrow.waiter].state not in ("done", "cancelled")
+
+
+def _box(graph: Graph, mirrors: Mirrors, node: Node) -> Box:
+    if node in graph.held:
+        title, state = graph.held[node].title, "held"
+    elif feature := (mirrors.get(node.board) or {}).get(node.feature) or graph.archived.get(node):
+        title, state = feature.title, feature.board_state
+    else:
+        title, state = node.feature, "unknown" if mirrors.get(node.board, {}) is None else "missing"
+    return Box(board=node.board, feature=node.feature, title=title, state=state)
+
+
+def _in_order(arrows: Sequence[Arrow]) -> list[Arrow]:
+    """Each after all that lead to its blocker. A cycle, which only an edited file can have, is left out."""
+    leaving: Mapping[int, list[Arrow]] = defaultdict(list)
+    arriving: dict[int, int] = defaultdict(int)
+    for arrow in arrows:
+        leaving[arrow.blocker].append(arrow)
+        arriving[arrow.waiter] += 1
+    free, ordered = deque(box for box in leaving if not arriving[box]), []
+    while free:
+        for arrow in leaving[free.popleft()]:
+            ordered.append(arrow)
+            arriving[arrow.waiter] -= 1
+            if not arriving[arrow.waiter]:
+                free.append(arrow.waiter)
+    return ordered
+
+
+def _longest_chain(arrows: Sequence[Arrow]) -> list[Arrow]:
+    length: dict[int, int] = {}
+    last: dict[int, Arrow] = {}
+    for arrow in _in_order(arrows):
+        if (reached := length.get(arrow.blocker, 0) + 1) > length.get(arrow.waiter, 0):
+            length[arrow.waiter], last[arrow.waiter] = reached, arrow
+    chain, box = [], max(length, key=length.__getitem__, default=-1)
+    while box in last:
+        chain.append(last[box])
+        box = last[box].blocker
+    return chain[::-1]

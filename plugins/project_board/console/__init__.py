@@ -1,0 +1,1 @@
+"""The team's own board in the console. A PM draws its boards with these templates too."""

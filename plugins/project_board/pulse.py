@@ -1,0 +1,40 @@
+"""How a team's day stands. It rides on `changes`, so a PM needs no request of its own for it."""
+
+import asyncio
+from datetime import date, timedelta
+
+from protoagent.sdk import Host, shorten
+
+from .beads.rows import instant
+from .lanes import lane_of
+from .service import BoardService
+from .view import View
+from .wire import OpenQuestion, Pulse
+
+MAX_QUESTIONS = 50
+
+
+class PulseReader:
+    def __init__(self, host: Host, service: BoardService) -> None:
+        self.changes = [service.board.changed, host.approvals.changed]
+        self.changes += [service.loop.team.changed] if service.loop else []
+        self._host = host
+        self._service = service
+        self._merged: tuple[object, int] = (None, 0)
+
+    async def read(self) -> Pulse:
+        board, ledger = self._service.board, self._service.ledger
+        view, day = await board.read(), ledger.clock().date()
+        if self._merged[0] != (counted_at := (board.cursor, day)):
+            self._merged = counted_at, await asyncio.to_thread(merged_on, view, day)
+        merged, spend = self._merged[1], await ledger.spent_today()
+        asked = [it for it in await self._host.approvals.pending() if it.for_pm][:MAX_QUESTIONS]
+        questions = [OpenQuestion(id=it.id, title=shorten(it.title, 200), expires_at=it.expires_at) for it in asked]
+        return Pulse(merged=merged, paused=ledger.paused, questions=questions, **dict(spend)).tagged()
+
+
+def merged_on(view: View, day: date) -> int:
+    """Only a line that was changed lately is parsed. Its time may be written in any zone, hence the day before."""
+    lately = (day - timedelta(days=1)).isoformat()
+    done = (row for row in view.features() if row.updated_at >= lately and lane_of(row) == "done")
+    return sum(instant(str(row.record().get("closed_at") or "")).date() == day for row in done)

@@ -1,0 +1,88 @@
+"""`/` and `/console`."""
+
+import hmac
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from aiohttp import web
+
+from protoagent.errors import Forbidden
+from protoagent.host import Host
+from protoagent.models import Arguments
+from protoagent.plugins.registry import Registry
+from protoagent.server.http import read_body, respond
+from protoagent.server.sessions import LIFETIME_S, Sessions, cookie_name
+
+if TYPE_CHECKING:
+    from protoagent.console.site import Site
+
+
+class _SignIn(Arguments):
+    token: str
+
+
+class ConsoleRoutes:
+    def __init__(self, host: Host, plugins: Sequence[Registry], sessions: Sessions) -> None:
+        self._host = host
+        self._plugins = plugins
+        self._sessions = sessions
+
+    @cached_property
+    def _site(self) -> "Site":
+        from protoagent.console.site import Site
+
+        return Site(self._host, self._plugins, self._sessions)
+
+    def public_table(self) -> list[web.RouteDef]:
+        """The sign-in page's own files, and where it posts."""
+        return [
+            web.get("/console/static/{owner:console}/{file}", self.own_file),
+            web.post("/console/sign-in", self.sign_in),
+        ]
+
+    def table(self) -> list[web.RouteDef]:
+        return [
+            web.get("/console/static/{owner}/{file}", self.plugin_file),
+            web.get("/console/events", self.events, allow_head=False),
+            web.post("/console/sign-out", self.sign_out),
+            web.get("/", self.page),
+            web.get("/console", self.page),
+            web.get("/console/{name:.*}", self.page),
+        ]
+
+    async def page(self, request: web.Request) -> web.StreamResponse:
+        return await self._site.page(request)
+
+    async def sign_in_page(self, _: web.Request) -> web.StreamResponse:
+        return self._site.sign_in_page()
+
+    async def own_file(self, request: web.Request) -> web.StreamResponse:
+        return self._site.file("console", request.match_info["file"])
+
+    async def plugin_file(self, request: web.Request) -> web.StreamResponse:
+        return self._site.file(request.match_info["owner"], request.match_info["file"])
+
+    async def events(self, request: web.Request) -> web.StreamResponse:
+        return await self._site.events(request)
+
+    async def sign_in(self, request: web.Request) -> web.Response:
+        given, token = (await read_body(request, _SignIn)).token.strip(), self._host.settings.auth.token
+        if not (token and given.isascii() and hmac.compare_digest(given, token)):
+            detail = "That is not this daemon's token; use the value of auth.token or A2A_AUTH_TOKEN, not the PM token."
+            raise Forbidden(detail, code="wrong_token")
+        self._sessions.end(request)
+        session = self._sessions.begin()
+        response = respond({"key": session.key})
+        response.headers["Cache-Control"] = "no-store"
+        secure = request.headers.get("Origin", "").startswith("https:")
+        response.set_cookie(
+            cookie_name(request), session.id, max_age=LIFETIME_S, httponly=True, samesite="Strict", secure=secure
+        )
+        return response
+
+    async def sign_out(self, request: web.Request) -> web.Response:
+        self._sessions.end(request)
+        response = respond({"ok": True})
+        response.del_cookie(cookie_name(request))
+        return response

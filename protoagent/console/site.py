@@ -1,0 +1,124 @@
+"""Drawing pages, serving their files, and telling open pages when to draw again."""
+
+import asyncio
+import logging
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from aiohttp import web
+from jinja2 import Environment, FileSystemLoader, PrefixLoader, StrictUndefined
+
+from protoagent import __version__
+from protoagent.concurrency import listen
+from protoagent.console.filters import FILTERS, page_url
+from protoagent.console.host_pages import HostPages
+from protoagent.console.pages import Context, Pages
+from protoagent.errors import NotFound, ProtoagentError
+from protoagent.fleet.fleet import Agent
+from protoagent.host import Host
+from protoagent.plugins.manifest import bundled_manifests
+from protoagent.plugins.registry import Registry
+from protoagent.redaction import redact
+from protoagent.server.sessions import Sessions
+from protoagent.text import shorten
+
+log = logging.getLogger(__name__)
+
+KEEP_ALIVE_S = 15
+SETTLE_S = 0.15
+SLOWEST_REFRESH_S = 30  # Pages say how long ago things happened.
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; frame-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {"Content-Security-Policy": POLICY, "X-Content-Type-Options": "nosniff", "Referrer-Policy": "same-origin"}
+
+
+class Site:
+    def __init__(self, host: Host, plugins: Sequence[Registry], sessions: Sessions) -> None:
+        self._host = host
+        self._sessions = sessions
+        loaded = [it for it in plugins if it.manifest.id in host.plugins.loaded]
+        self._parts = [HostPages(host, self._asking).pages(), *_parts_of(loaded)]
+        self._pages = {page.name: page for part in self._parts for page in part.pages}
+        self._menu = sorted((it for it in self._pages.values() if it.order is not None), key=lambda it: it.order or 0)
+        # A bundled plugin lends its templates even when it is not enabled: a PM draws boards that it does not keep.
+        manifests = bundled_manifests() | host.plugins.loaded
+        folders = {name: it.folder / "console" for name, it in manifests.items()} | {"console": Path(__file__).parent}
+        self._files = {(name, it.name): it for name, folder in folders.items() for it in folder.glob("static/*.*")}
+        self._templates = Environment(
+            loader=PrefixLoader({name: FileSystemLoader(folder / "templates") for name, folder in folders.items()}),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        self._templates.filters |= FILTERS
+        self._templates.globals |= {"url": page_url, "daemon": host.name, "version": __version__}
+
+    async def page(self, request: web.Request) -> web.Response:
+        name = request.match_info.get("name", "").strip("/") or self._menu[0].name
+        page = self._pages.get(name)
+        frame = {
+            "menu": self._menu,
+            "current": page.menu if page else "",
+            "query": request.query,
+            "signed_in": bool(self._sessions.of(request)),
+            "questions_open": 0,
+            "refresh_s": min([SLOWEST_REFRESH_S, *(it.refresh_s for it in self._parts if it.refresh_s)]),
+        }
+        try:
+            frame["questions_open"] = len(await self._host.approvals.pending()) + sum((await self._asking()).values())
+            if page is None:
+                raise NotFound(f"The console has no page {shorten(name, 80)}; choose one from the menu.")
+            template, context, status = page.template, await page.view(request.query), 200
+        except ProtoagentError as error:
+            template, context, status = "console/failed.html", {"detail": redact(error.detail)}, error.status
+        return self._draw(template, frame | context, status)
+
+    def sign_in_page(self) -> web.Response:
+        return self._draw("console/sign_in.html", {}, 401)
+
+    def file(self, owner: str, name: str) -> web.FileResponse:
+        if (owner, name) not in self._files:
+            raise NotFound(f"The console has no file {shorten(name, 80)}.")
+        return web.FileResponse(self._files[owner, name], headers=_HEADERS | {"Cache-Control": "no-cache"})
+
+    async def events(self, request: web.Request) -> web.StreamResponse:
+        """An event says only that something changed. The first covers the time since the page was drawn."""
+        headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
+        response = web.StreamResponse(headers=headers)
+        signals = [signal for part in self._parts for signal in part.changes]
+        with suppress(ConnectionError), listen(self._host.stop_requested, *signals) as wakeup:
+            await response.prepare(request)
+            frame = b"retry: 1000\ndata: changed\n\n"
+            while not self._host.stopping:
+                await response.write(frame)
+                try:
+                    await asyncio.wait_for(wakeup.wait(), KEEP_ALIVE_S)
+                except TimeoutError:
+                    frame = b": keep-alive\n\n"
+                else:
+                    frame = b"data: changed\n\n"
+                    await asyncio.sleep(SETTLE_S)
+        return response
+
+    async def _asking(self) -> Mapping[Agent, int]:
+        return {agent: n for part in self._parts if part.asking for agent, n in (await part.asking()).items()}
+
+    def _draw(self, template: str, context: Context, status: int) -> web.Response:
+        body = self._templates.get_template(template).render(context).encode(errors="replace")
+        headers = _HEADERS | {"Cache-Control": "no-store"}
+        return web.Response(body=body, status=status, content_type="text/html", charset="utf-8", headers=headers)
+
+
+def _parts_of(plugins: Sequence[Registry]) -> list[Pages]:
+    parts = []
+    for plugin in plugins:
+        for load in plugin.page_loaders:
+            try:
+                parts.append(load())
+            except Exception:
+                log.exception("The console leaves out the pages of %s", plugin.manifest.id)
+    return parts

@@ -1,0 +1,50 @@
+// Calls to the daemon's API, and a form's fields as their JSON body.
+
+const KEY = "protoagent-session-key";
+
+export const rememberKey = (key) => (key ? localStorage.setItem(KEY, key) : localStorage.removeItem(KEY));
+
+export class Refusal extends Error {}
+
+export async function request(method, path, body) {
+  const headers = { "Content-Type": "application/json", "X-Console-Key": localStorage.getItem(KEY) ?? "" };
+  const response = await fetch(path, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
+    throw new Refusal("The daemon did not answer; check that it is running, and try again.");
+  });
+  if (response.ok) return response;
+  const problem = await response.json().catch(() => ({ detail: `The daemon answered ${response.status}.` }));
+  if (problem.code === "no_session_key") document.getElementById("sign-in-again").showModal();
+  throw new Refusal(problem.detail);
+}
+
+const READERS = {
+  text: (value) => value,
+  json: (value) => JSON.parse(value),
+  number: (value) => Number(value),
+  lines: (value) => value.split("\n").map((line) => line.trim()).filter(Boolean),
+};
+
+function valueOf(field) {
+  const as = field.dataset.as ?? "text";
+  if (field.dataset.with && !document.getElementById(field.dataset.with).checked) return undefined;
+  if (as === "flag") return field.checked;
+  if (["checkbox", "radio"].includes(field.type) && !field.checked) return undefined;
+  return field.value.trim() === "" ? undefined : READERS[as](field.value);
+}
+
+// A name is a key, or a JSON array of keys and places in lists. The gaps in lists are closed.
+export function bodyOf(form) {
+  const body = Object.create(null);
+  for (const field of form.elements) {
+    const value = field.name ? valueOf(field) : undefined;
+    if (value === undefined) continue;
+    const path = field.name.startsWith("[") ? JSON.parse(field.name) : [field.name];
+    let holder = body;
+    path.slice(0, -1).forEach((step, index) => {
+      if (!Object.hasOwn(holder, step)) holder[step] = typeof path[index + 1] === "number" ? [] : Object.create(null);
+      holder = holder[step];
+    });
+    holder[path.at(-1)] = value;
+  }
+  return JSON.parse(JSON.stringify(body, (_, value) => (Array.isArray(value) ? value.filter(() => true) : value)));
+}

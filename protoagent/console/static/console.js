@@ -1,0 +1,107 @@
+// What the data- attributes in the templates do. docs/console.md lists them.
+
+import { bodyOf, Refusal, rememberKey, request } from "./api.js";
+import { parse, refresh, stayLive } from "./live.js";
+
+const TOAST_MS = 6000;
+
+function toast(text, failed = false) {
+  const note = Object.assign(document.createElement("button"), { textContent: text, title: "Dismiss" });
+  note.className = failed ? "toast failed" : "toast";
+  note.onclick = () => note.remove();
+  document.getElementById("toasts").append(note);
+  if (!failed) setTimeout(() => note.remove(), TOAST_MS);
+}
+
+const filled = (text, result, encode = String) =>
+  text.replace(/\{([\w.]+)\}/g, (_, path) => encode(path.split(".").reduce((it, key) => it?.[key], result) ?? ""));
+
+function report(form, result) {
+  const errors = Object.values(result.errors ?? {}).map((it) => it.error ?? it);
+  const remarks = [...(result.warnings ?? []), ...(result.notes ?? [])];
+  const said = (result.created === false && form.dataset.known) || form.dataset.done;
+  if (errors.length) toast([...new Set(errors)].join(" "), true);
+  else if (said) toast([filled(said, result), ...remarks].join(" "));
+}
+
+function finish(form, result) {
+  if ("session" in form.dataset) {
+    rememberKey(result.key);
+    return location.reload();
+  }
+  if (form.dataset.go) return location.assign(filled(form.dataset.go, result, encodeURIComponent));
+  report(form, result);
+  form.reset();
+  form.closest("dialog")?.close();
+  if ("once" in form.dataset) form.remove();
+  refresh();
+}
+
+async function send(form) {
+  if (form.ariaBusy === "true" || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  const [method, path] = form.dataset.send.split(" ");
+  const problem = form.querySelector(".problem");
+  problem?.replaceChildren();
+  form.ariaBusy = "true";
+  try {
+    finish(form, await (await request(method, path, bodyOf(form))).json());
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    if (problem?.checkVisibility()) problem.textContent = error.message;
+    else toast(error.message, true);
+  } finally {
+    form.ariaBusy = null;
+  }
+}
+
+async function load(button) {
+  const target = document.getElementById(button.dataset.into);
+  button.ariaBusy = "true";
+  try {
+    const page = parse(await (await fetch(button.dataset.load, { headers: { Accept: "text/html" } })).text());
+    target.replaceChildren(...page.querySelector("main").children);
+  } catch {
+    toast("The daemon did not answer; check that it is running, and try again.", true);
+  } finally {
+    button.ariaBusy = null;
+  }
+}
+
+function search(form) {
+  const given = [...new FormData(form)].filter(([, value]) => value);
+  history.replaceState(null, "", given.length ? `?${new URLSearchParams(given)}` : location.pathname);
+  refresh();
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.dataset.send) send(form);
+  else if (form.role === "search") search(form);
+  else return;
+  event.preventDefault();
+});
+
+document.addEventListener("input", ({ target }) => {
+  if (target.form?.role === "search") search(target.form);
+  if (target.dataset.with && target.value) document.getElementById(target.dataset.with).checked = true;
+});
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (!button) return;
+  const { open, close, load: address, tick } = button.dataset;
+  if (open) document.getElementById(open).showModal();
+  if (close !== undefined) button.closest("dialog").close();
+  if (address) load(button);
+  if (tick) for (const box of button.form.querySelectorAll(".pick")) box.checked = tick === "all";
+});
+
+document.addEventListener("keydown", (event) => {
+  const box = document.querySelector("input[type=search]");
+  if (event.key === "/" && box && !event.target.closest("input, textarea, select, dialog")) {
+    event.preventDefault();
+    box.focus();
+  }
+});
+
+if (document.getElementById("app")) stayLive();
