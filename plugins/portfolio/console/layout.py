@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from ..diagram import Arrow, Box, Diagram, is_open
 
 MAX_ARROWS = 200
-BOX_WIDTH, BOX_HEIGHT = 204, 62
-COLUMN, ROW = BOX_WIDTH + 64, BOX_HEIGHT + 12
-LEFT, BAND_MARGIN = 128, 14
+BOX_WIDTH, BOX_HEIGHT = 224, 54
+COLUMN, ROW = BOX_WIDTH + 132, BOX_HEIGHT + 10
+LEFT, BAND_MARGIN = 128, 10
 
 
 @dataclass(frozen=True)
