@@ -1,0 +1,120 @@
+"""The examples in the docs. Those that need only this machine are run; the rest are at least parsed."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+import yaml
+from pydantic import TypeAdapter
+
+from protoagent.cli.main import all_commands, build_cli
+from protoagent.settings import Settings
+from protoagent_plugins.delegates.plugin import TYPES
+from protoagent_plugins.flows.api import Ceilings
+from protoagent_plugins.forges.settings import ForgeSettings
+from protoagent_plugins.portfolio.settings import PortfolioSettings
+from protoagent_plugins.project_board.settings import BoardSettings
+from tests.support.estates import commit_on
+from tests.support.repos import make_repo
+from tests.support.waiting import eventually
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+SECTIONS = {
+    "project_board": BoardSettings,
+    "portfolio": PortfolioSettings,
+    "forges": ForgeSettings,
+    "flows": Ceilings,
+}
+
+
+def blocks(page, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", page.read_text())
+
+
+def commands(page):
+    lines = [line for block in blocks(page, "sh") for line in block.replace("\\\n", " ").splitlines()]
+    return [line for line in lines if line.startswith("protoagent ") and " [--" not in line]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_and_option_exists(page):
+    known = all_commands(["serve"])
+    root = typer.main.get_command(build_cli(known, list(known)))
+    for line in commands(page):
+        command, words = root, shlex.split(line, comments=True)[1:]
+        while words and words[0] in getattr(command, "commands", {}):
+            command = command.commands[words.pop(0)]
+        options = {name for it in command.params for name in it.opts + it.secondary_opts}
+        assert command is not root and {word for word in words if word.startswith("--")} <= options, line
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_config_is_valid(page):
+    configs = [yaml.safe_load(re.sub(r"\{\{(\w+)\}\}", r"\1", block)) for block in blocks(page, "yaml")]
+    for config in configs:
+        if config.keys() & {*Settings.model_fields, *SECTIONS, "delegates"}:
+            for delegate in config.pop("delegates", []):
+                TYPES[delegate["type"]].model_validate(delegate)
+            for name in config.keys() & SECTIONS.keys():
+                TypeAdapter(SECTIONS[name]).validate_python(config.pop(name))
+            Settings.model_validate(config)
+
+
+def run(line, daemon=None, **options):
+    env = {
+        **os.environ,
+        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+        **(daemon.env if daemon else {}),
+    }
+    done = subprocess.run(
+        line,
+        shell=True,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=False,
+        **options,
+    )
+    assert done.returncode == 0, f"{line}\n{done.stderr}"
+    return done.stdout
+
+
+def test_the_readme_and_the_pms_pages_run_as_written(daemons, tmp_path):
+    repos = [make_repo(tmp_path / name) for name in ("api", "web", "docs")]
+    pm = daemons.start("pm", command=("up", *repos, "--coder", "cat > BRIEF.md"))
+    dispatch, link, rollup, merge, *_ = commands(ROOT / "README.md")
+    feature_id = re.search(r"bd-\w+", run(dispatch, pm))[0]
+    run(link.replace("bd-1a2b3c", feature_id), pm)
+    eventually(lambda: pm.call("portfolio_rollup")["totals"] == {"in_review": 1})
+    assert "critical path" in run(rollup, pm)
+    assert "is done" in run(merge.replace("bd-1a2b3c", feature_id), pm)
+    eventually(lambda: pm.call("portfolio_rollup")["totals"] == {"in_review": 1, "done": 1})
+
+    feature_id = pm.call("portfolio_dispatch", board="api", title="Another", spec="S")["feature"]["id"]
+    eventually(lambda: pm.call("portfolio_rollup")["totals"]["in_review"] == 2)
+    lines = [line for name in ("portfolio", "schedules", "activity") for line in commands(ROOT / "docs" / f"{name}.md")]
+    # Unblocking comes before merging, and the README has used the label render.
+    for line in sorted(lines, key=lambda line: " unblock " not in line):
+        if "--follow" not in line and "prompt=" not in line:
+            run(line.replace("bd-1a2b3c", feature_id).replace("web:render", "web:again"), pm)
+
+
+def test_the_boards_page_runs_as_written(daemons):
+    team = daemons.team()
+    assert "Add /health" in [run(line, team) for line in commands(ROOT / "docs" / "board.md")][-1]
+
+
+def test_a_review_runs_as_written(tmp_path):
+    commit_on(tmp_path / "estate", "2026-06-01", {"a/go.mod": "module a\n"})
+    (tmp_path / "here").mkdir()
+    for line in {it for page in PAGES for it in commands(page) if it.startswith("protoagent review ../estate")}:
+        if not re.search("--publish|--file-to|--previous|--osv", line):
+            assert "Verdict:" in run(line, cwd=tmp_path / "here")
