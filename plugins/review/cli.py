@@ -157,7 +157,14 @@ def _summarize(result: dict[str, Any], out: Path) -> None:
         gaps = dict.fromkeys(lens["reason"] for lens in project["lenses"] if lens["reason"])
         return [project["path"], project["status"], f"{triage['score']} ({triage['band']})", findings, "; ".join(gaps)]
 
-    worst = sorted(result["projects"], key=lambda it: (order.index(it["status"]), -found(it, "high")))[:WORST_SHOWN]
+    worst = sorted(
+        result["projects"],
+        key=lambda it: (
+            it["status"] != "failing",
+            [-found(it, each) for each in rollup["by_severity"]],
+            order.index(it["status"]),
+        ),
+    )[:WORST_SHOWN]
     say()
     if worst:
         print_table(["project", "status", "neglect", "findings", "not checked"], map(row, worst))

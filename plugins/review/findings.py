@@ -37,6 +37,18 @@ class Finding(Model):
     by_model: bool = omitted_if_empty(default=False)
 
 
+class Check(Model):
+    name: str
+    passed: bool
+    skipped: bool = False
+    details: str
+
+
+class Assessment(Model):
+    topic: str
+    judgment: str
+
+
 class LensReport(Model):
     """The keys of a lens's envelope that the parent relies on. An envelope has many more."""
 

@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field
 
 from protoagent.sdk import Model
 
-from .findings import DISCLAIMER, Depth, Severity, Verdict
+from .findings import DISCLAIMER, Assessment, Check, Depth, Severity, Verdict
 from .inventory import DiscoveryFacts, DiscoveryRow
 
 Health = Literal["healthy", "findings", "failing", "unknown"]
@@ -179,18 +179,6 @@ class Publication(Model):
     pr_opened: bool = False
     pr_url: str | None = None
     reason: str = "Publication is not enabled."
-
-
-class Check(Model):
-    name: str
-    passed: bool
-    skipped: bool = False
-    details: str
-
-
-class Assessment(Model):
-    topic: str
-    judgment: str
 
 
 class Artifacts(Model):

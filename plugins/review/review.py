@@ -11,23 +11,11 @@ from protoagent.sdk import VERSION, Model
 
 from .aggregate import Aggregate
 from .fan_out import CHILD_CAP, PROJECT_CAP, Planned
-from .findings import Finding
+from .findings import Check, Finding
 from .inventory import Inventory
 from .payload import Payload
 from .questions import Asked, Choice
-from .result import (
-    Budget,
-    Call,
-    Check,
-    Discovery,
-    FanOut,
-    FollowUp,
-    GitFacts,
-    QuestionRow,
-    RefusedLens,
-    Result,
-    Runner,
-)
+from .result import Budget, Call, Discovery, FanOut, FollowUp, GitFacts, QuestionRow, RefusedLens, Result, Runner
 from .snapshot import Pinned, without_credentials
 
 

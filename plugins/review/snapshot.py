@@ -108,17 +108,6 @@ class Snapshot:
         cut = set(path.read_text().split()) if path.exists() else set()
         return cut if self.pinned.has_history else {self.pinned.commit}
 
-    async def check_out(self) -> Path:
-        """The commit's files, byte for byte. A symbolic link becomes a plain file that holds its target's name."""
-        tree = self._folder / "tree"
-        if not tree.exists():
-            tree.mkdir()
-            git = Git(tree, {**self.git.env, "GIT_WORK_TREE": str(tree), "GIT_INDEX_FILE": str(self._folder / "index")})
-            (self._folder / "repo.git" / "info").mkdir(exist_ok=True)
-            (self._folder / "repo.git" / "info" / "attributes").write_text("* -text -ident -working-tree-encoding\n")
-            await git.run("-c", "core.symlinks=false", "read-tree", "--reset", "-u", self.pinned.commit)
-        return tree
-
 
 def is_url(source: str) -> bool:
     return re.match(r"[a-z][a-z0-9+.-]*://|[\w.-]+@[\w.-]+:", source, re.IGNORECASE) is not None

@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 import httpx
 import typer
 
-from protoagent.cli.client import Client, TokenOption, UrlOption
+from protoagent.cli.client import Client, TokenOption, UrlOption, read_events
 from protoagent.cli.output import print_json, say
 from protoagent.errors import PeerError
 
@@ -81,7 +81,4 @@ def _stream(client: Client, cursor: int, kinds: str) -> Iterator[Any]:
     with client.http.stream("GET", address, params={"kinds": kinds}, headers=headers, timeout=SILENCE_S) as response:
         if response.is_client_error:
             raise PeerError(f"{client.url} now answers {response.status_code}; check --url and --token.")
-        rest = b""
-        for chunk in response.iter_bytes():  # iter_lines would also split at a U+2028 in a title.
-            *lines, rest = (rest + chunk).split(b"\n")
-            yield from (json.loads(line[5:]) for line in lines if line.startswith(b"data:"))
+        yield from read_events(response)

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import httpx
 import typer
 
-from protoagent.cli.client import Client, TokenOption, UrlOption
+from protoagent.cli.client import Client, TokenOption, UrlOption, read_events
 from protoagent.errors import BadInput, PeerError, ProtoagentError
 from protoagent.text import one_line, printable, shorten
 
@@ -121,10 +121,7 @@ def _events(client: Client, body: dict[str, str]) -> Iterator[Any]:
                 refusal = json.loads(answer.read())
                 raise PeerError(str(refusal["detail"]), code=refusal["code"])
             raise PeerError(f"{client.url} answered {answer.status_code}, but not as a daemon would; check --url.")
-        rest = b""
-        for chunk in answer.iter_bytes():  # iter_lines would also split at a U+2028 in the text.
-            *lines, rest = (rest + chunk).split(b"\n")
-            yield from (json.loads(line[5:]) for line in lines if line.startswith(b"data:"))
+        yield from read_events(answer)
 
 
 def _spent(input_tokens: int | None, output_tokens: int | None, cost_usd: float | None) -> str:

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import ssl
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Annotated, Any
 from urllib.parse import quote
@@ -87,3 +88,11 @@ def _local_url() -> str:
             code="peer_unreachable",
         )
     return DEFAULT_URL
+
+
+def read_events(response: httpx.Response) -> Iterator[Any]:
+    """The data of each server-sent event, parsed. httpx's own line reader would also split at a U+2028 in a string."""
+    rest = b""
+    for chunk in response.iter_bytes():
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield from (json.loads(line[5:]) for line in lines if line.startswith(b"data:"))

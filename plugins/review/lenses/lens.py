@@ -4,9 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from protoagent.sdk import Model
-
-from ..findings import Finding
+from ..findings import Assessment, Check, Finding
 from .options import Options
 
 
@@ -23,18 +21,6 @@ class Lens:
     @property
     def preset(self) -> Path:
         return Path(__file__).with_name(f"{self.slug}.yaml")
-
-
-class Check(Model):
-    name: str
-    passed: bool
-    skipped: bool = False
-    details: str
-
-
-class Assessment(Model):
-    topic: str
-    judgment: str
 
 
 @dataclass

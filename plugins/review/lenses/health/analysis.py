@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
-from ...findings import SEVERITIES
-from ..lens import Analysis, Check
+from ...findings import SEVERITIES, Check
+from ..lens import Analysis
 from ..options import Options
 from ..project import Project
 from .code import Code, Gap, HealthFinding, numbered

@@ -5,8 +5,8 @@ from typing import Literal
 
 from protoagent.sdk import Model, digest
 
-from ...findings import SEVERITIES, Finding
-from ..lens import Analysis, Check
+from ...findings import SEVERITIES, Check, Finding
+from ..lens import Analysis
 from ..project import Project
 
 

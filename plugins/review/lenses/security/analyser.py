@@ -4,9 +4,9 @@ from typing import Any
 
 from protoagent.sdk import BadInput
 
-from ...findings import SEVERITIES
+from ...findings import SEVERITIES, Check
 from ...markdown import code, table, text
-from ..lens import Analysis, Check
+from ..lens import Analysis
 from ..project import Project
 from .advisories import RATINGS
 from .documents import Documents, read_documents
