@@ -1,5 +1,6 @@
 """JSON and XML as one kind of tree, in which every object knows its line."""
 
+import io
 import json
 import re
 from dataclasses import dataclass, field
@@ -52,7 +53,8 @@ def _text(value: Any) -> str:
 
 
 def decode(data: bytes) -> str:
-    return data.decode(json.detect_encoding(data), "replace")
+    """Lines end in LF."""
+    return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace").read()
 
 
 def read_json(text: str) -> Any:

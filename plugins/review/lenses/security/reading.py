@@ -64,4 +64,6 @@ def _from_json(path: str, root: object) -> Sbom:
             return read_spdx2(path, root)
         if any("spdx.org" in it for it in root.texts("@context")):
             return read_spdx3(path, root)
+        if "artifacts" in root and "descriptor" in root:
+            raise NotChecked("is in Syft's own format; save it as CycloneDX or SPDX")
     raise NotAnSbom("is JSON, but neither CycloneDX nor SPDX")

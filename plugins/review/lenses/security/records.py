@@ -85,9 +85,12 @@ class Affected(_Part):
         return [it for it in self.ranges if it.type in ("ECOSYSTEM", "SEMVER")]
 
     def lists(self, version: str) -> bool:
-        for listed in self.versions:
+        """Other spellings (1.0 for 1.0.0) are slow to find, and a range finds them anyway."""
+        if version in self.versions:
+            return True
+        for listed in () if self.version_ranges else self.versions:
             with suppress(ValueError):
-                if listed == version or compare(self.key[0], listed, version) == 0:
+                if compare(self.package.ecosystem, listed, version) == 0:
                     return True
         return False
 

@@ -53,7 +53,7 @@ def compare_with_manifests(project: Project, sboms: Sequence[Sbom]) -> Staleness
 
 
 def _compare(project: Project, path: str, sboms: Sequence[Sbom]) -> list[Finding]:
-    text = decode(project.read_bytes([path])[path]).replace("\r\n", "\n")
+    text = decode(project.read_bytes([path])[path])
     ecosystem, reader = READERS[detector_of(posixpath.basename(path)) or ""]
     declared = {name_key(ecosystem, it.name): it for it in reader(text)}
     lock = posixpath.join(posixpath.dirname(path), "package-lock.json")

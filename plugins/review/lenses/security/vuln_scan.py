@@ -150,7 +150,7 @@ def _row(
 def _finding(package: Package, sbom: Sbom, component: Component, found: list[Advisory], shipped: bool) -> Finding:
     worst, fixable = found[0], [it for it in found if it.fix_version]
     target = first_clear_version(package, [record for it in fixable for record in it.records])
-    named = f"{package.name} {package.version}"
+    named = f"{'Go' if (package.ecosystem, package.name) == ('Go', 'stdlib') else package.name} {package.version}"
     reason = _scored(worst) + (f" and {len(found) - 1} more" if found[1:] else "")
     severity, mend = (
         _SEVERITY[worst.rating],

@@ -19,6 +19,7 @@ TIMEOUT_S = 120
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _OPTIONS = ("--offline", "--no-config", "--no-ignores", "--no-exit-codes", "--strict-collection", "--format=json-v1")
 _TITLES = {
+    "adhoc-packages": "Install packages from a lock file",
     "archived-uses": "Replace the archived actions",
     "artipacked": "Set persist-credentials: false on checkouts",
     "cache-poisoning": "Stop restoring caches in release jobs",

@@ -63,14 +63,14 @@ FORMATS = {
 }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(("encoding", "ending"), [("utf-8", "\r"), ("utf-8-sig", "\r\n"), ("utf-16", "\n")])
 @pytest.mark.parametrize("form", FORMATS)
-def test_each_format_gives_the_component_and_the_line_of_its_name(form, encoding):
-    text = "\r\n" + FORMATS[form].replace("\n", "\r\n")
+def test_each_format_gives_the_component_and_the_line_of_its_name(form, encoding, ending):
+    text = ending + FORMATS[form].replace("\n", ending)
     sbom = read_sbom("sbom", text.encode(encoding))
     (it,) = sbom.components
     assert (it.label, it.purl, it.licences, it.has_supplier, sbom.problems) == ("left 1.10", PURL, ["MIT"], True, [])
-    assert text.split("\n")[it.line - 1].strip() in ('"name": "left",', "<name>left</name>", "PackageName: left")
+    assert text.split(ending)[it.line - 1].strip() in ('"name": "left",', "<name>left</name>", "PackageName: left")
 
 
 def test_nested_and_repeated_components_are_read_once_each():
@@ -104,6 +104,11 @@ def test_what_cannot_be_read_is_refused_with_a_cause(text, cause, line):
     with pytest.raises(Unreadable, match=cause) as refusal:
         read_sbom("sbom", text.encode())
     assert refusal.value.line == line
+
+
+def test_syfts_own_format_is_not_checked_and_not_called_invalid():
+    with pytest.raises(NotChecked, match="Syft"):
+        read_sbom("sbom", b'{"artifacts": [], "descriptor": {"name": "syft"}}')
 
 
 def test_the_limit_is_100_mb():
