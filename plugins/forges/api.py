@@ -6,12 +6,14 @@ from .issues import Filed, Issue, Tracker
 from .merged import trial_merge
 from .offers import Diverged, Forge, Merge, MergeMethod, NotYet, Offer, Review
 from .repository import default_branch, open_repository
+from .settings import ForgeSettings
 
 __all__ = [
     "Diverged",
     "Filed",
     "Forge",
     "ForgeKind",
+    "ForgeSettings",
     "Forges",
     "Issue",
     "Merge",
