@@ -22,6 +22,7 @@ from protoagent.scheduler.tools import SchedulerTools
 from protoagent.settings import Settings
 from protoagent_plugins.delegates.plugin import TYPES
 from protoagent_plugins.review import parent
+from protoagent_plugins.review.delivery.config import CloneConfig
 from protoagent_plugins.review.payload import Payload
 from protoagent_plugins.review.result import Result
 
@@ -109,6 +110,7 @@ def config_page(shapes):
     for kind, shape in TYPES.items():
         parts += [f"## A delegate of type {kind}", table(heads, field_rows(shape, "delegates[]."))]
     parts += ["## The payload of a portfolio review", table(heads, field_rows(Payload))]
+    parts += ["## The git_clone_config of a portfolio review", table(heads, field_rows(CloneConfig))]
     return page("Config", *parts)
 
 

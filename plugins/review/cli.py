@@ -5,23 +5,31 @@ import getpass
 import os
 import signal
 import sys
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from protoagent.sdk import BadInput, parse_json, print_table, printable, say, utc_now
+from protoagent.sdk import BadInput, parse_json, print_table, printable, say, utc_now, validate
 
 from ..flows.api import Answer, Question, run_once
 from . import parent
-from .cover import LENS_NAMES, VERDICTS, count
+from .cover import LENS_NAMES, VERDICTS, count, drift_line
+from .delivery.config import FollowUpFiling
+from .delivery.outcome import filing_lines
+from .delivery.receipts import FilingReceipt
 from .findings import DOCS, HEALTH, SECURITY
 from .lenses.flow import LENS_FLOWS
 from .lenses.security.options import OSV_HELP
 from .picker import pick, selection_field
+from .result import Drift
 from .snapshot import is_url
+
+if TYPE_CHECKING:
+    from .delivery.outlets import Outlets
 
 MAX_PAYLOAD_BYTES = 1024 * 1024
 WORST_SHOWN = 10
@@ -51,6 +59,16 @@ def review(
         Approve | None, typer.Option(case_sensitive=False, help="Answer the follow-ups question.")
     ] = None,
     osv: Annotated[str | None, typer.Option(metavar="URL|DIR|off", help=OSV_HELP)] = None,
+    previous: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="An earlier review's folder or result.json, to report drift.")
+    ] = None,
+    publish: Annotated[bool, typer.Option("--publish", help="Offer the report as a pull request.")] = False,
+    file_to: Annotated[
+        str | None,
+        typer.Option(metavar="forge|board:NAME", help="File the approved follow-ups. A board needs its PM at --url."),
+    ] = None,
+    url: Annotated[str | None, typer.Option(help="The PM. Default: PROTOAGENT_URL, or this instance's.")] = None,
+    token: Annotated[str | None, typer.Option(help="Its token. Default: A2A_AUTH_TOKEN.")] = None,
     fail_on: Annotated[
         FailOn | None,
         typer.Option(case_sensitive=False, help="Exit with status 1 on the verdict fail, or on any verdict but pass."),
@@ -69,20 +87,51 @@ def review(
         if not osv.strip():
             raise BadInput("--osv is empty; give a URL, a folder or zip of OSV records, or off.")
         knobs["osv"] = osv
-    parent.check(knobs, {})
+    if previous is not None:
+        knobs["previous_result"] = str(previous.expanduser().absolute())
+    config = _delivery_config(publish, file_to)
+    parent.check(knobs, config)
     _check_writable(out)
 
     async def ask(question: Question) -> Answer:
         return _answer(question, approve)
 
-    flows = [*LENS_FLOWS, (parent.PRESET, parent.portfolio_review)]
-    result = asyncio.run(run_once(flows, "portfolio-review", knobs, folder=out.absolute(), ask=ask, progress=_progress))
+    async def run() -> dict[str, Any]:
+        async with _outlets(url, token) if config else nullcontext() as outlets:
+            flow = parent.PRESET, partial(parent.portfolio_review, outlets=outlets)
+            return await run_once(
+                [*LENS_FLOWS, flow],
+                "portfolio-review",
+                knobs,
+                folder=out.absolute(),
+                config=config,
+                ask=ask,
+                progress=_progress,
+            )
+
+    result = asyncio.run(run())
     _summarize(result, out)
     if (
         fail_on
         and result["verdict"] in {FailOn.fail: ["fail"], FailOn.findings: ["fail", "pass_with_findings"]}[fail_on]
     ):
         raise typer.Exit(1)
+
+
+def _delivery_config(publish: bool, file_to: str | None) -> dict[str, Any]:
+    if not publish and file_to is None:
+        return {}
+    filing = {} if file_to is None else {"enabled": True, "tracker": file_to}
+    validate(FollowUpFiling, filing, "Bad --file-to")
+    steps = {"report_publication": {"enabled": publish}, "follow_up_filing": filing}
+    return {"git_clone_config": {"create_pull_request": True, **steps}}
+
+
+def _outlets(url: str | None, token: str | None) -> "AbstractAsyncContextManager[Outlets]":
+    """Opened before the review: a bad config is told at once, and no lens inherits a forge's token."""
+    from .delivery.outlets import without_daemon  # A review that sends nothing does not load the forges.
+
+    return without_daemon(url, token)
 
 
 def _answer(question: Question, approve: Approve | None) -> Answer:
@@ -176,4 +225,11 @@ def _summarize(result: dict[str, Any], out: Path) -> None:
         say("There was no terminal to ask which projects to review; name them with --projects.")
     if not coverage["projects_discovered"]:
         say('To review the repository as one project, add --payload \'{"include_paths": ["."]}\'.')
+    if result["drift"]:
+        say(drift_line(Drift.model_validate(result["drift"])))
+    if result["report_publication"]:
+        say(result["publication"]["reason"])
+    if result["follow_up_filing"]["reason"] != "filing_disabled":
+        for line in filing_lines(FilingReceipt.model_validate(result["follow_up_filing"])):
+            say(line)
     say(f"Report: {out / result['artifacts']['report']}, and .html beside it.")

@@ -7,11 +7,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .findings import DOCS, HEALTH, LENS_SCHEMAS, SECURITY
-from .result import HEALTHS
+from .result import DRIFT_STATES, HEALTHS, Drift, DriftRow, DriftState
 from .review import Review
 
 LENS_NAMES = {DOCS: "docs currency", HEALTH: "code health", SECURITY: "release security"}
 VERDICTS = {"pass": "Pass", "pass_with_findings": "Pass with findings", "fail": "Fail"}
+DRIFT_NAMES: dict[DriftState, str] = {
+    "new": "new",
+    "persisting": "persisting",
+    "resolved": "resolved",
+    "not_rechecked": "not checked again",
+    "first_checked": "found on a first check",
+}
 NAMED_ON_COVER = 12
 NEXT_WEEK = 5
 
@@ -56,6 +63,20 @@ def headline(review: Review) -> str:
     return f"{coverage.projects_reviewed} of {count(coverage.projects_discovered, 'project')} reviewed: {states}."
 
 
+def drift_line(drift: Drift) -> str:
+    if drift.baseline_mismatch:
+        return "The previous review is of another repository, so nothing was compared."
+    always = ("new", "persisting", "resolved")
+    counts = [f"{drift.counts[it]} {DRIFT_NAMES[it]}" for it in DRIFT_STATES if it in always or drift.counts[it]]
+    return f"Findings since the previous review: {', '.join(counts)}."
+
+
+def drift_rows(drift: Drift) -> dict[str, list[DriftRow]]:
+    """What changed comes before what did not."""
+    order: tuple[DriftState, ...] = ("new", "resolved", "persisting", "not_rechecked", "first_checked")
+    return {DRIFT_NAMES[state]: drift.rows(state) for state in order if drift.rows(state)}
+
+
 def checked(review: Review) -> list[Line]:
     inventory = review.survey.inventory
     high = sum(project.triage.band == "high" for project in inventory.projects)
@@ -71,7 +92,13 @@ def checked(review: Review) -> list[Line]:
 
 
 def not_checked(review: Review) -> list[Line]:
-    return [*_unreviewed(review), *_lens_gaps(review), *_walk_gaps(review)]
+    return [*_unreviewed(review), *_lens_gaps(review), *_drift_gaps(review), *_walk_gaps(review)]
+
+
+def _drift_gaps(review: Review) -> Iterator[Line]:
+    if review.drift and (rows := review.drift.not_rechecked):
+        words = f"Not looked for again, so not resolved: {count(len(rows), 'earlier finding')} in"
+        yield Line(words, list(dict.fromkeys(it.project for it in rows)))
 
 
 def _unreviewed(review: Review) -> Iterator[Line]:

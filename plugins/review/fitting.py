@@ -4,6 +4,8 @@ import bisect
 import json
 from typing import Any
 
+from .result import DRIFT_STATES
+
 MAX_RESULT_BYTES = 200_000
 MAX_DISCOVERY_ROW_BYTES = 2000
 
@@ -34,16 +36,20 @@ def fit(result: dict[str, Any]) -> dict[str, Any]:
     result = _replaced(result, ("discovery", "projects"), list(map(_short_row, result["discovery"]["projects"])))
     if len(encoded(result)) <= MAX_RESULT_BYTES:
         return result
-    longest = max(len(_at(result, place)) for place in _LISTS)
+    longest = max(len(_at(result, place)) for place in _lists(result))
     too_big = bisect.bisect(range(longest + 1), MAX_RESULT_BYTES, key=lambda rows: len(encoded(_cut(result, rows))))
     return _cut(result, max(too_big - 1, 0))
+
+
+def _lists(result: dict[str, Any]) -> list[tuple[Any, ...]]:
+    return [*_LISTS, *(("drift", state) for state in DRIFT_STATES if result["drift"])]
 
 
 def _cut(result: dict[str, Any], rows: int) -> dict[str, Any]:
     reviewed = {row["path"] for row in result["projects"] if any(lens["child"] for lens in row["lenses"])}
     inputs = [("inputs_declared", name) for name, value in result["inputs_declared"].items() if isinstance(value, list)]
     omitted: dict[str, int] = {}
-    for place in (*_LISTS, *inputs):
+    for place in (*_lists(result), *inputs):
         whole = _at(result, place)
         kept = whole[:rows] + ([it for it in whole[rows:] if it["path"] in reviewed] if place[-1] == "projects" else [])
         if len(kept) < len(whole):

@@ -3,14 +3,17 @@
 import asyncio
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from protoagent.sdk import BadInput, did_you_mean, listed, utc_now, validate
 
 from ..flows.api import Run
 from .aggregate import aggregate
 from .cover import count
-from .evidence import write_evidence, write_result
+from .delivery.config import clone_config
+from .delivery.deliver import deliver
+from .drift import Baseline, compare, read_baseline
+from .evidence import write_evidence
 from .fan_out import Planned, plan_calls, run_calls
 from .findings import LENS_SCHEMAS, SECURITY
 from .follow_ups import rank_follow_ups
@@ -18,14 +21,22 @@ from .inventory import take_inventory
 from .lenses.options import repository_of
 from .payload import Payload
 from .questions import approve_follow_ups, choose_projects
-from .result import RefusedLens, Runner
+from .result import RefusedLens
 from .review import Review, Survey
 from .snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from .delivery.outlets import Outlets
 
 PRESET = Path(__file__).with_name("portfolio-review.yaml")
 
 
-def check(payload: dict[str, Any], config: dict[str, Any]) -> Payload:
+def check(payload: dict[str, Any], config: dict[str, Any]) -> None:
+    clone_config(config)
+    _read_payload(payload, config)
+
+
+def _read_payload(payload: dict[str, Any], config: dict[str, Any]) -> Payload:
     knobs = validate(Payload, payload, "Bad payload")
     repository_of(knobs, config)
     if unknown := [lens for lens in knobs.lens_options if lens not in LENS_SCHEMAS]:
@@ -33,8 +44,9 @@ def check(payload: dict[str, Any], config: dict[str, Any]) -> Payload:
     return knobs
 
 
-async def portfolio_review(run: Run) -> dict[str, Any]:
-    payload = check(run.payload, run.config)
+async def portfolio_review(run: Run, outlets: "Outlets | None" = None) -> dict[str, Any]:
+    payload = _read_payload(run.payload, run.config)
+    baseline = await _baseline(run, payload.previous_result.strip())
     survey = await run.step("inventory", lambda: _survey(payload, run.config), Survey)
     inventory = survey.inventory
     run.progress(f"Found {count(inventory.count, 'project')} in {survey.name}.")
@@ -56,6 +68,7 @@ async def portfolio_review(run: Run) -> dict[str, Any]:
             ({"use_model": True} if payload.use_model else {})
             | payload.lens_options.get(call.lens, {})
             | ({"osv": payload.osv} if payload.osv and call.lens == SECURITY else {})
+            | (baseline.payload_for(call, survey.pinned.remote) if baseline else {})
             | where
             | {"depth": choice.selection.depth, "as_of": str(inventory.as_of)}
         )
@@ -64,10 +77,18 @@ async def portfolio_review(run: Run) -> dict[str, Any]:
     budget = await run_calls(run, calls, payload, choice.budget, child_payload)
     found = aggregate(inventory, choice.selection, choice.question, lenses, calls, lens_refused=bool(refused))
     follow_ups, question = await approve_follow_ups(run, rank_follow_ups(inventory, found))
-    review = Review(survey, payload, choice, lenses, refused, calls, budget, found, follow_ups, question)
+    drift = compare(baseline, survey.pinned.remote, calls, found.reports) if baseline else None
+    review = Review(survey, payload, choice, lenses, refused, calls, budget, found, follow_ups, question, drift)
 
     await asyncio.to_thread(write_evidence, run.folder, review)
-    return await asyncio.to_thread(write_result, run.folder, review.result(Runner(kind="protoagent", id=run.id)))
+    return await deliver(run, review, outlets)
+
+
+async def _baseline(run: Run, path: str) -> Baseline | None:
+    """Read first and kept, because this review may write into the same folder."""
+    return (
+        await run.step("read the baseline", lambda: asyncio.to_thread(read_baseline, path), Baseline) if path else None
+    )
 
 
 async def _survey(payload: Payload, config: dict[str, Any]) -> Survey:

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
-from protoagent.sdk import ANY_CASE, Arguments, Seconds, TextList, Word
+from protoagent.sdk import ANY_CASE, Arguments, Seconds, Text, TextList, Word
 
 from .findings import DOCS, Depth
 from .lenses.options import Day, RepoPath, RepoPaths, Repository
@@ -53,4 +53,5 @@ class Payload(Repository):
     child_timeout_seconds: Seconds = Field(3600, description="How long one lens run may take.")
     use_model: bool = Field(False, description="Have the configured model read more for each lens. It is sent files.")
     osv: OsvSource = Field("", description=OSV_HELP)
+    previous_result: Text = Field("", description="An earlier review's folder or its result.json, to report drift.")
     lens_options: dict[str, dict[str, Any]] = Field({}, description="For each lens, knobs of its own.")

@@ -6,4 +6,8 @@ callable_flows:
   - {flow: docs-currency-review, max_children: 12, max_usd_per_child: 2.0}
   - {flow: repo-code-health-review, max_children: 12, max_usd_per_child: 3.0}
   - {flow: release-security-audit, max_children: 12, max_usd_per_child: 3.0}
-config: {}
+config:
+  git_clone_config:
+    create_pull_request: true
+    report_publication: {enabled: false}
+    follow_up_filing: {enabled: false}

@@ -21,7 +21,9 @@ def portfolio_report(review: Review) -> str:
     parts = [
         f"# Portfolio review: {text(review.survey.name)}",
         f"**Verdict: {cover.VERDICTS[review.found.verdict]}.** {cover.headline(review)}",
+        *([cover.drift_line(review.drift)] if review.drift else []),
         *(f"## {heading}\n\n" + "\n".join(f"> - {_line(line)}" for line in lines) for heading, lines in boxes.items()),
+        *_drift(review),
         *_follow_ups(review),
         *_findings(review),
         "## Every project",
@@ -44,6 +46,19 @@ def lens_summary(row: ProjectRow, not_reviewed: dict[str, str]) -> str:
 def _line(line: cover.Line) -> str:
     names = f" {', '.join(map(code, line.shown))}{line.rest}." if line.names else ""
     return text(line.words) + names
+
+
+def _drift(review: Review) -> list[str]:
+    parts = []
+    for change, found in cover.drift_rows(review.drift).items() if review.drift else ():
+        rows = [
+            (it.severity, code(it.project), text(it.title + f" ({it.reason})" * bool(it.reason)), code(it.evidence))
+            for it in found[:FINDINGS_SHOWN]
+        ]
+        parts += [f"### {change.capitalize()}", table(["Severity", "Project", "Finding", "Evidence"], rows)]
+        if (more := len(found) - FINDINGS_SHOWN) > 0:
+            parts.append(f"{more} more are in the HTML report.")
+    return ["## Since the previous review", *parts] if parts else []
 
 
 def _follow_ups(review: Review) -> list[str]:

@@ -7,13 +7,16 @@ from pydantic import ConfigDict, Field
 
 from protoagent.sdk import Model
 
+from .delivery.receipts import FiledIssue, FilingReceipt, PublicationReceipt
 from .findings import DISCLAIMER, Assessment, Check, Depth, Severity, Verdict
 from .inventory import DiscoveryFacts, DiscoveryRow
 
 Health = Literal["healthy", "findings", "failing", "unknown"]
 LensStatus = Literal["ran", "failed", "refused", "expired", "not_checkable", "not_run"]
 QuestionStatus = Literal["answered", "expired", "declined", "cancelled", "unroutable", "not_asked"]
+DriftState = Literal["new", "persisting", "resolved", "not_rechecked", "first_checked"]
 
+DRIFT_STATES: tuple[DriftState, ...] = ("new", "persisting", "resolved", "not_rechecked", "first_checked")
 HEALTHS: tuple[Health, ...] = ("healthy", "findings", "failing", "unknown")
 
 
@@ -120,11 +123,6 @@ class ProjectRow(Model):
     lenses: list[LensRow]
 
 
-class FiledIssue(Model):
-    key: str
-    url: str | None
-
-
 class FollowUp(Model):
     id: str
     project: str
@@ -141,6 +139,38 @@ class FollowUp(Model):
     child_execution_id: str | None = None
     filed: bool = False
     filed_issue: FiledIssue | None = None
+
+
+class DriftRow(Model):
+    id: str
+    project: str
+    lens: str
+    severity: Severity
+    title: str
+    evidence: str
+    reason: str | None = None
+    follow_up_id: str | None = Field(None, description="The follow-up that the earlier review made of it.")
+    filed_issue: FiledIssue | None = None
+
+
+class DriftBaseline(Model):
+    run_at: str
+    commit: str | None
+
+
+class Drift(Model):
+    baseline: DriftBaseline
+    baseline_mismatch: bool = Field(description="The earlier review is of another repository; nothing was compared.")
+    counts: dict[DriftState, int]
+    new: list[DriftRow]
+    persisting: list[DriftRow]
+    resolved: list[DriftRow]
+    not_rechecked: list[DriftRow] = Field(description="Earlier findings that this review did not look for.")
+    first_checked: list[DriftRow] = Field(description="Findings where the earlier review did not run that lens.")
+
+    def rows(self, state: DriftState) -> list[DriftRow]:
+        found: list[DriftRow] = getattr(self, state)
+        return found
 
 
 class NotReviewed(Model):
@@ -176,6 +206,7 @@ class Rollup(Model):
 class Publication(Model):
     open_portfolio_readme_pr: bool = False
     source: Literal["human", "default", "expired_default"] = "default"
+    status: Literal["disabled", "published", "unchanged", "failed"] = "disabled"
     pr_opened: bool = False
     pr_url: str | None = None
     reason: str = "Publication is not enabled."
@@ -214,6 +245,9 @@ class Result(Model):
     coverage: Coverage
     rollup: Rollup
     publication: Publication = Field(default_factory=Publication)
+    report_publication: PublicationReceipt | None = None
+    follow_up_filing: FilingReceipt | None = Field(None, description="Null only while the review is still delivering.")
+    drift: Drift | None = Field(None, description="Null without a previous_result.")
     verdict: Verdict
     checks: list[Check]
     assessments: list[Assessment] = []

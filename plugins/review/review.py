@@ -15,7 +15,7 @@ from .findings import Check, Finding
 from .inventory import Inventory
 from .payload import Payload
 from .questions import Asked, Choice
-from .result import Budget, Call, Discovery, FanOut, FollowUp, GitFacts, QuestionRow, RefusedLens, Result, Runner
+from .result import Budget, Call, Discovery, Drift, FanOut, FollowUp, GitFacts, QuestionRow, RefusedLens, Result, Runner
 from .snapshot import Pinned, without_credentials
 
 
@@ -49,6 +49,7 @@ class Review:
     found: Aggregate
     follow_ups: list[FollowUp]
     follow_up_question: Asked
+    drift: Drift | None
 
     def findings(self) -> list[ProjectFinding]:
         return [
@@ -76,6 +77,7 @@ class Review:
             follow_ups=self.follow_ups,
             coverage=self.found.coverage,
             rollup=self.found.rollup.model_copy(update=totals),
+            drift=self.drift,
             verdict=self.found.verdict,
             checks=self._checks(),
         )

@@ -1,0 +1,111 @@
+"""Filing the follow-ups that a person approved: in rank order, and each once for ever."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from protoagent.sdk import ProtoagentError
+
+from ...flows.api import Run
+from ..questions import Asked
+from ..result import Result
+from ..review import Review
+from .config import FollowUpFiling
+from .ledger import Filing, Ledger, held_ledger
+from .outlets import Outlets
+from .receipts import FilingReason, FilingReceipt, FilingRow
+from .repository import Reviewed
+from .ticket import Ticket
+from .trackers import Destination, destination_of, reason_for
+
+
+async def file_follow_ups(
+    run: Run, outlets: Outlets, wanted: FollowUpFiling, reviewed: Reviewed, review: Review
+) -> FilingReceipt:
+    result = await asyncio.to_thread(_read_result, run)
+    if result is None:
+        return FilingReceipt(outcome="failed", reason="not_a_portfolio_result")
+    if reason := _nothing_to_file(result, review.follow_up_question):
+        return FilingReceipt(reason=reason)
+    work = list(_approved(result, review, reviewed))
+    try:
+        destination = await destination_of(outlets, wanted, reviewed)
+    except ProtoagentError as error:
+        run.progress(f"Nothing can be filed: {error.detail}")
+        return FilingReceipt.of([_failed(it, error) if isinstance(it, Ticket) else it for it in work])
+    rows: list[FilingRow] = []
+    async with held_ledger(outlets.ledgers, reviewed.identity) as ledger:
+        clerk = _Clerk(run, destination, ledger)
+        for it in work:
+            room = sum(row.outcome == "filed" for row in rows) < wanted.max_issues
+            rows.append(await clerk.file(it, room=room) if isinstance(it, Ticket) else it)
+    return FilingReceipt.of(rows, destination.kind, destination.project)
+
+
+def _read_result(run: Run) -> Result | None:
+    """None also when another review has written into the same folder since."""
+    with suppress(OSError, ValidationError):
+        result = Result.model_validate_json((run.folder / "result.json").read_bytes())
+        return result if result.runner.id == run.id else None
+    return None
+
+
+def _nothing_to_file(result: Result, gate: Asked) -> FilingReason:
+    if not result.follow_ups:
+        return "no_follow_ups"
+    if gate.status == "expired":
+        return "gate_expired"
+    if gate.status not in ("answered", "declined"):
+        return "gate_unresolved"
+    return "" if gate.answer.get("approved") else "nothing_approved"
+
+
+def _approved(result: Result, review: Review, reviewed: Reviewed) -> Iterator[Ticket | FilingRow]:
+    """Only the recorded answer says what was approved, by whom and with what note. A row's own flags say nothing."""
+    gate, seen = review.follow_up_question, set[str]()
+    approved, notes = gate.answer["approved"], gate.answer.get("notes", {})
+    findings = {(it.project, it.id): it for it in review.findings()}
+    for row in sorted((it for it in result.follow_ups if it.id in approved), key=lambda it: it.rank):
+        if row.id in seen:
+            yield FilingRow(id=row.id, outcome="not_filed", reason="duplicate_follow_up")
+        elif not row.title.strip():
+            yield FilingRow(id=row.id, outcome="not_filed", reason="invalid_row")
+        else:
+            finding, repository = findings.get((row.project, row.finding_id or "")), reviewed.url or review.survey.name
+            yield Ticket(row, finding, repository, result.git.commit, gate.answered_by, notes.get(row.id, ""))
+        seen.add(row.id)
+    yield from (FilingRow(id=it, outcome="not_filed", reason="invalid_row") for it in approved if it not in seen)
+
+
+def _failed(ticket: Ticket, error: ProtoagentError) -> FilingRow:
+    return FilingRow(id=ticket.follow_up.id, outcome="failed", reason=reason_for(error))
+
+
+@dataclass(frozen=True)
+class _Clerk:
+    run: Run
+    destination: Destination
+    ledger: Ledger
+
+    async def file(self, ticket: Ticket, *, room: bool) -> FilingRow:
+        follow_up = ticket.follow_up.id
+        filing = (await self.ledger.read()).filed.get(self.destination.key, {}).get(follow_up)
+        if filing is None and not room:
+            return FilingRow(id=follow_up, outcome="not_filed", reason="limit_reached")
+        try:
+            filing = filing or await self._send(ticket)
+        except ProtoagentError as error:
+            self.run.progress(f"Could not file {follow_up}: {error.detail}")
+            return _failed(ticket, error)
+        if filing.run == self.run.id:  # Perhaps before a crash.
+            return FilingRow(id=follow_up, outcome="filed", issue=filing.issue)
+        return FilingRow(id=follow_up, outcome="already_filed", reason="already_filed", issue=filing.issue)
+
+    async def _send(self, ticket: Ticket) -> Filing:
+        issue, created = await self.destination.file(ticket)
+        filing, key = Filing(issue=issue, run=self.run.id if created else ""), self.destination.key
+        await self.ledger.record(lambda stored: stored.filed.setdefault(key, {}).update({ticket.follow_up.id: filing}))
+        return filing

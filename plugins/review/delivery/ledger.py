@@ -1,0 +1,74 @@
+"""What has been delivered for one repository, for ever."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import filelock
+
+from protoagent.sdk import Document, JsonFile, Model, StorageError, digest
+
+from .receipts import FiledIssue
+
+log = logging.getLogger(__name__)
+
+
+class Filing(Model):
+    issue: FiledIssue
+    run: str
+    """The execution that created it; empty when it was found on the tracker."""
+
+
+class Offered(Model):
+    head: str
+    url: str
+    run: str
+
+
+class Deliveries(Document):
+    repository: str = ""
+    filed: dict[str, dict[str, Filing]] = {}
+    """By tracker, then by follow-up id."""
+    offered: dict[str, Offered] = {}
+    """By branch: the last commit that is known to have had a pull request."""
+
+
+class Ledger:
+    """It saves asking the other side, which also knows. So one that cannot be used is left alone and done without."""
+
+    def __init__(self, path: Path, repository: str) -> None:
+        self._file = JsonFile(path, Deliveries)
+        self._repository = repository
+
+    async def read(self) -> Deliveries:
+        try:
+            return await self._file.read()
+        except StorageError as error:
+            log.warning("%s", error.detail)
+            return Deliveries()
+
+    async def record(self, change: Callable[[Deliveries], object]) -> None:
+        try:
+            async with self._file.edit() as stored:
+                stored.repository = self._repository
+                change(stored)
+        except StorageError as error:
+            log.warning("%s", error.detail)
+
+
+@asynccontextmanager
+async def held_ledger(folder: Path, repository: str) -> AsyncIterator[Ledger]:
+    """One run at a time, in any process, delivers for a repository. The lock ends with a process that is killed."""
+    path = folder / f"{digest(repository)}.json"
+    lock = filelock.FileLock(path.with_suffix(".lock"))
+    while True:
+        with suppress(filelock.Timeout):
+            lock.acquire(blocking=False)
+            break
+        await asyncio.sleep(0.1)
+    try:
+        yield Ledger(path, repository)
+    finally:
+        lock.release()

@@ -1,0 +1,55 @@
+"""Where a review can deliver to: in a daemon, and with none."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from protoagent.sdk import Host, instance_root, load_config
+
+from ...forges.api import Forges, ForgeSettings
+
+DISPATCH = "portfolio_dispatch"
+DISPATCH_TIMEOUT_S = 120
+
+
+@dataclass(frozen=True)
+class Outlets:
+    root: Path
+    """The instance root."""
+    forges: Forges
+    dispatch: Callable[[dict[str, Any]], Awaitable[Any]]
+    """Calls a PM's `portfolio_dispatch`."""
+
+    @property
+    def ledgers(self) -> Path:
+        return self.root / "review" / "delivered"
+
+
+def in_daemon(host: Host, forges: Forges) -> Outlets:
+    async def dispatch(arguments: dict[str, Any]) -> Any:
+        return (await host.tools.get(DISPATCH).call(arguments)).model_dump()
+
+    return Outlets(host.root, forges, dispatch)
+
+
+@asynccontextmanager
+async def without_daemon(url: str | None = None, token: str | None = None) -> AsyncIterator[Outlets]:
+    """This instance's forges and ledger, and the boards of the PM at `url`."""
+
+    def dispatch(arguments: dict[str, Any]) -> Any:
+        from protoagent.sdk import Client  # A daemon does not pay for the command line's libraries.
+
+        client = Client(url, token)
+        with client.http as http:
+            http.timeout = DISPATCH_TIMEOUT_S
+            return client.call(DISPATCH, **arguments)
+
+    root = instance_root()
+    forges = Forges(load_config(root).section("forges", ForgeSettings, {}), root / "forges")
+    try:
+        yield Outlets(root, forges, lambda arguments: asyncio.to_thread(dispatch, arguments))
+    finally:
+        await forges.close()

@@ -1,0 +1,130 @@
+"""The places where a follow-up can be filed. Each knows a ticket that it has had before, whatever the ledger says."""
+
+import re
+from dataclasses import dataclass
+from typing import Protocol
+
+from protoagent.sdk import BadInput, Model, PeerError, ProtoagentError, digest, validate
+
+from ...forges.api import Tracker
+from ..findings import SEVERITIES
+from ..snapshot import is_url, without_credentials
+from .config import FollowUpFiling
+from .outlets import Outlets
+from .receipts import FiledIssue, FilingReason
+from .repository import Reviewed, identity
+from .ticket import Ticket
+
+MAX_KEY_BYTES = 500
+
+_REASONS: dict[str | int | None, FilingReason] = {
+    "project_missing": "project_missing",
+    "project_ambiguous": "project_ambiguous",
+    "bad_token": "credentials_unavailable",
+    "unknown_tool": "tracker_unavailable",
+    "no_forge": "tracker_unavailable",
+    "unreachable": "tracker_unavailable",
+    "peer_unreachable": "tracker_unavailable",
+    "timeout": "tracker_unavailable",
+    "rate_limited": "tracker_unavailable",
+    401: "credentials_unavailable",
+    403: "credentials_unavailable",
+    404: "project_missing",
+}
+
+
+class Destination(Protocol):
+    @property
+    def kind(self) -> str: ...
+
+    @property
+    def project(self) -> str: ...
+
+    @property
+    def key(self) -> str:
+        """Its name in the ledger."""
+
+    async def file(self, ticket: Ticket) -> tuple[FiledIssue, bool]:
+        """The issue, and whether this call created it."""
+
+
+@dataclass(frozen=True)
+class _Issues:
+    tracker: Tracker
+    key: str
+    labels: list[str]
+    guest: str
+    """The reviewed repository, if the issues are another's. Two that share a tracker can have the same ids."""
+
+    @property
+    def kind(self) -> str:
+        return self.tracker.kind
+
+    @property
+    def project(self) -> str:
+        return "/".join(self.key.split("/")[-2:])
+
+    async def file(self, ticket: Ticket) -> tuple[FiledIssue, bool]:
+        marker = f"follow-up:{digest(self.guest, ticket.follow_up.id)}"
+        labels = [*self.labels, f"priority:{ticket.follow_up.severity}"]
+        filed = await self.tracker.file(marker, ticket.title, ticket.body, labels)
+        return FiledIssue(key=f"{self.project}#{filed.issue.number}", url=filed.issue.url), filed.created
+
+
+class _Feature(Model):
+    id: str
+
+
+class _Dispatched(Model):
+    feature: _Feature
+    created: bool
+
+
+@dataclass(frozen=True)
+class _Board:
+    outlets: Outlets
+    project: str
+    kind: str = "board"
+
+    @property
+    def key(self) -> str:
+        return f"board:{self.project.lower()}"
+
+    async def file(self, ticket: Ticket) -> tuple[FiledIssue, bool]:
+        it = ticket.follow_up
+        arguments = {
+            "board": self.project,
+            "key": it.id if len(it.id.encode()) <= MAX_KEY_BYTES else f"portfolio:{digest(it.id)}",
+            "force": True,  # Two follow-ups may have one title. The key is what stops a second.
+            "title": ticket.title,
+            "spec": ticket.spec,
+            "acceptance_criteria": ticket.done_when,
+            "priority": 1 + SEVERITIES.index(it.severity),
+        }
+        answer = validate(_Dispatched, await self.outlets.dispatch(arguments), "The PM's answer")
+        return FiledIssue(key=answer.feature.id, url=None), answer.created
+
+
+async def destination_of(outlets: Outlets, wanted: FollowUpFiling, reviewed: Reviewed) -> Destination:
+    if wanted.board:
+        return _Board(outlets, wanted.board)
+    url = _project_url(wanted.project_id, reviewed)
+    guest = "" if identity(url) == reviewed.identity else reviewed.identity
+    return _Issues(await outlets.forges.tracker(url), identity(url), wanted.labels, guest)
+
+
+def reason_for(error: ProtoagentError) -> FilingReason:
+    if error.code == "no_forge" and "there is no token" in error.detail:  # The forges give both causes one code.
+        return "credentials_unavailable"
+    status = error.peer_status if isinstance(error, PeerError) else error.status
+    return _REASONS.get(error.code) or _REASONS.get(status, "tracker_error")
+
+
+def _project_url(project_id: str, reviewed: Reviewed) -> str:
+    if is_url(project_id):
+        return without_credentials(project_id)
+    if reviewed.ambiguous and not project_id:
+        raise BadInput("The flow lists several repositories; set project_id.", code="project_ambiguous")
+    if not reviewed.url:
+        raise BadInput("The reviewed folder has no origin with a URL; set project_id to one.", code="project_missing")
+    return re.sub(r"[^/:]+/[^/]+/*$", project_id, reviewed.url) if project_id else reviewed.url

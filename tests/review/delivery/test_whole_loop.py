@@ -1,0 +1,68 @@
+"""Review, approve, fix, merge and review again, with real daemons and the real docs lens."""
+
+import json
+import subprocess
+
+from tests.support.daemons import run_cli
+from tests.support.flows import question, reaches
+from tests.support.repos import make_repo
+
+FILES = {"web/package.json": '{"scripts": {"start": "x"}}', "web/README.md": "# Web\n\n```sh\nnpm run serve\n```\n"}
+
+# It knows nothing but its brief, which must name the file and the command.
+CODER = r"""
+brief=$(cat)
+file=$(printf '%s\n' "$brief" | sed -n 's/^- Evidence: `\(.*\):[0-9]*`$/\1/p')
+printf '%s\n' "$brief" | grep -q 'npm run serve' && sed -i 's/npm run serve/npm run start/' "$file"
+"""
+
+
+def test_a_broken_command_is_found_filed_mended_and_reported_resolved(daemons, tmp_path):
+    repo = make_repo(tmp_path / "estate", FILES)
+    team = daemons.team("web", repo=repo, coder=CODER, auto_merge=True, db_path=str(tmp_path / "board"))
+    pm = daemons.pm(team, token="a-long-token", config={"plugins": {"enabled": ["portfolio", "review"]}})
+    clone = {"repositories": [{"url": str(repo)}], "follow_up_filing": {"enabled": True, "tracker": "board:web"}}
+    pm.ok("POST", "/api/v1/flows/presets/portfolio-review/clone", {"slug": "weekly", "git_clone_config": clone})
+
+    first = pm.ok("POST", "/api/v1/flows/weekly/trigger", {"payload": {}})["execution_id"]
+    asked = question(pm, first)
+    [follow_up] = [it["id"] for it in asked["items"]]
+    pm.ok("POST", f"/api/approvals/{asked['id']}", {"answer": {"approved": [follow_up]}})
+    result = reaches(pm, first)["result"]
+    assert (result["verdict"], result["follow_up_filing"]["outcome"]) == ("fail", "filed")
+    issue = result["follow_ups"][0]["filed_issue"]
+    assert "reports `docs:" in team.reaches(issue["key"], "done")["acceptance_criteria"]
+    same = pm.call("portfolio_dispatch", board="web", title="Another", spec="Another.", key=follow_up)
+    assert (same["feature"]["id"], same["created"]) == (issue["key"], False)
+
+    payload = {"previous_result": str(pm.home / "flows" / "executions" / first)}
+    second = pm.ok("POST", "/api/v1/flows/weekly/trigger", {"payload": payload})["execution_id"]
+    result = reaches(pm, second)["result"]
+    [resolved] = result["drift"]["resolved"]
+    assert (result["verdict"], resolved["follow_up_id"], resolved["filed_issue"]) == ("pass", follow_up, issue)
+    report = pm.request("GET", f"/api/v1/executions/{second}/evidence/portfolio-report.md").text
+    assert "0 new, 0 persisting, 1 resolved" in report and len(team.features()) == 1
+
+
+def test_the_command_files_on_a_board_through_a_running_pm(daemons, tmp_path):
+    repo = make_repo(tmp_path / "estate", FILES)
+    team = daemons.team("web", repo=repo, db_path=str(tmp_path / "board"))
+    pm = daemons.pm(team, token="a-long-token")
+
+    def filed(board, home="home", token=pm.token):
+        flags = ("--approve", "all", "--file-to", f"board:{board}", "--url", pm.url, "--token", token)
+        env = {"PROTOAGENT_HOME": str(tmp_path / home)}
+        done = run_cli("review", repo, "--out", tmp_path / "out", *flags, env=env, stdin=subprocess.DEVNULL)
+        assert done.returncode == 0, done.stderr
+        receipt = json.loads((tmp_path / "out" / "result.json").read_text())["follow_up_filing"]
+        return receipt["reason"], done.stdout + done.stderr
+
+    assert filed("web", token="not-the-token")[0] == "credentials_unavailable"
+    reason, shown = filed("wbe")
+    assert reason == "project_missing" and "Could not file" in shown
+    reason, shown = filed("web")
+    [feature] = team.features()
+    assert "Filed 1 on board web" in shown and feature["id"] in shown and feature["board_state"] == "ready"
+    assert (filed("web", home="another")[0], len(team.features())) == ("already_filed", 1)
+    pm.stop()
+    assert filed("web", home="a-third")[0] == "tracker_unavailable"
