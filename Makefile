@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint docs bench
+.PHONY: run test lint docs bench soak
 
 # `make run` shows the demo. `make run REPOS="a b" ARGS="--coder ..."` runs a fleet on your own repos.
 run: $(VENV)/.installed
@@ -21,6 +21,9 @@ lint: $(VENV)/.installed-dev
 # REPOS names real estates for the review's rows.
 bench: $(VENV)/.installed-dev
 	@missed=0; for name in startup spinup dispatch fleet "review $(REPOS)"; do $(BIN)/python -m benchmarks.$$name || missed=1; done; exit $$missed
+
+soak: $(VENV)/.installed-dev
+	$(BIN)/python -m benchmarks.soak
 
 docs: $(VENV)/.installed
 	$(BIN)/python docs/generate.py

@@ -31,6 +31,7 @@ from protoagent.redaction import remember_secret
 from protoagent.scheduler.tools import SchedulerTools
 from protoagent.server.app import build_app
 from protoagent.server.auth import check_bind
+from protoagent.server.errors import refuse_odd_expectations
 
 log = logging.getLogger(__name__)
 
@@ -80,6 +81,8 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
         stack.push_async_callback(cancel_all, running)
         runner = web.AppRunner(build_app(host, plugins), access_log=None, shutdown_timeout=DRAIN_S)
         await runner.setup()
+        assert runner.server
+        refuse_odd_expectations(runner.server)
         stack.push_async_callback(runner.cleanup)
         stack.callback(host.stop)
         host.url = await _listen(runner, host.settings.network.bind, host.settings.network.port)

@@ -94,7 +94,7 @@ class A2aEndpoint:
             call = await read_json(request)
         except BadInput as error:
             return respond(_unreadable(request, error))
-        call_id = call.get("id") if isinstance(call, dict) and isinstance(call.get("id"), str | int) else None
+        call_id = call.get("id") if isinstance(call, dict) and type(call.get("id")) in (str, int) else None
         version = _version(request) or "0.3"
         try:
             result = await self._call(call, version)

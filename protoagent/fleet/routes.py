@@ -29,7 +29,7 @@ class NewRemote(Arguments):
 class RemoteChange(Arguments):
     name: AgentName | None = None
     url: AgentUrl | None = None
-    token: Secret | None = None
+    token: Secret = ""
 
 
 class _Health(Model):
@@ -69,7 +69,7 @@ class FleetRoutes:
 
     @takes(RemoteChange)
     async def update_remote(self, request: web.Request) -> web.Response:
-        changes = (await read_body(request, RemoteChange)).model_dump(exclude_none=True)
+        changes = (await read_body(request, RemoteChange)).model_dump(exclude_unset=True)
         return await self._probed(await self._fleet.update_remote(request.match_info["name"], changes))
 
     async def remove_remote(self, request: web.Request) -> web.Response:

@@ -35,6 +35,18 @@ async def answer_errors(request: web.Request, handler: Handler) -> web.StreamRes
         return error_response(500, "internal_error", "The daemon hit a fault of its own; its log has the details.")
 
 
+def refuse_odd_expectations(server: web.Server) -> None:
+    """aiohttp answers `Expect` before any middleware, in plain text, and with a 500 if the header is not UTF-8."""
+    route = server.request_handler
+
+    async def screened(request: web.BaseRequest) -> web.StreamResponse:
+        if request.headers.get("Expect", "").lower() not in ("", "100-continue"):
+            return error_response(417, "bad_request", "The Expect header can only be 100-continue; leave it out.")
+        return await route(request)
+
+    server.request_handler = screened
+
+
 def _http_error(request: web.Request, error: web.HTTPError) -> web.Response:
     path = shorten(request.path, 200)
     code, detail = {
