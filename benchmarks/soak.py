@@ -56,9 +56,11 @@ class Caller:
 
     async def write(self, n):
         await self.tool("portfolio_dispatch", board="team", title="Again", spec="The same.", key="again")
-        await self.send(self.team, "POST", f"{BOARD}/features/{self.feature}/block", {"reason": f"Reason {n}"})
+        await self.send(self.team, "PATCH", f"{BOARD}/features/{self.feature}", {"title": f"Title {n}"})
         await self.tool("portfolio_diff")
-        await self.tool("portfolio_unblock_feature", board="team", feature_id=self.feature)
+        if n % 23 == 0:  # Seldom, since each block adds a comment to the board for good.
+            await self.send(self.team, "POST", f"{BOARD}/features/{self.feature}/block")
+            await self.tool("portfolio_unblock_feature", board="team", feature_id=self.feature)
         ends = {"from_board": "team", "from_feature": f"label-{n}", "to_board": "team", "to_feature": self.feature}
         link = (await self.tool("portfolio_link", **ends, title=f"Held {n}", spec="Later."))["link"]
         await self.tool("portfolio_autodispatch")

@@ -81,6 +81,13 @@ class Peers:
                 data = await _read(peer, response)
         except TimeoutError:
             raise PeerError(f"{peer.name} did not answer within {timeout_s:g} s.", code="peer_timeout") from None
+        except aiohttp.ClientConnectorCertificateError as error:
+            cause = getattr(error.certificate_error, "verify_message", "").rstrip(".")
+            raise PeerError(
+                f"The certificate of {peer.name} at {peer.url} is not trusted ({cause}); "
+                "mend it or, for a private CA, name that in SSL_CERT_FILE and restart.",
+                code="peer_unreachable",
+            ) from None
         except aiohttp.ClientConnectorError as error:
             raise PeerError(
                 f"{peer.name} cannot be reached at {peer.url} ({_cause(error.os_error)}); check that it is running.",

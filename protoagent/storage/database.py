@@ -65,6 +65,7 @@ class Database:
             if version > len(self._migrations):
                 raise StorageError(f"{self.path} has format version {version}, which needs a newer protoagent.")
             connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute("PRAGMA cache_size = -256")  # In KiB. By default each database grows to hold 2 MB.
             connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
             for reached, script in enumerate(self._migrations[version:], start=version + 1):
                 connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {reached}; COMMIT;")

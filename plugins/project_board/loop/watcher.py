@@ -149,7 +149,6 @@ class Watcher:
         team = self._team
         if work.feature_id in team.building or work.feature_id not in team.ledger.work:
             return
-        await team.board.set_delay(work.feature_id, "")
         if offer and offer.state == "merged":
             ours = team.worktrees.path(work.feature_id).exists() or await team.ledger.runs(work.feature_id)
             if ours and (kept := await team.worktrees.remove_merged(work.feature_id, offer.head)):
@@ -163,3 +162,4 @@ class Watcher:
             await team.ledger.save(work)
             if (folder := team.worktrees.path(work.feature_id)).exists():
                 await team.note(work.feature_id, "kept", f"It did not merge, so {work.branch} and {folder} are kept.")
+        await team.board.set_delay(work.feature_id, "")  # Last, or each failure above would wake the watcher at once.

@@ -148,8 +148,11 @@ class Worktrees:
         if tip and not await self._git.is_ancestor(tip, merged_head):
             return f"{branch} has commits that did not merge, so it and {worktree.folder} are kept."
         async with self._lock:
-            if (worktree.folder / ".git").exists() and await worktree.has_edits():
-                return f"{worktree.folder} has uncommitted edits, so it is kept."
+            if (worktree.folder / ".git").exists():
+                if (await worktree.git.attempt("rev-parse", "--git-dir")).status:
+                    return f"git no longer knows {worktree.folder}, so it is kept."
+                if await worktree.has_edits():
+                    return f"{worktree.folder} has uncommitted edits, so it is kept."
             await self._git.attempt("worktree", "remove", "--force", str(worktree.folder))
             await self._git.attempt("branch", "--delete", "--force", branch)
         return ""
