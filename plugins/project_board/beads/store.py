@@ -122,6 +122,11 @@ class Store:
             mode = path.stat().st_mode & 0o777 if path.exists() else 0o644
             stamp = replace_file(path, data, mode=mode, check=check_unchanged)
         except (_Raced, StorageError):
-            self._journal.take_back(changed, before.rows)
+            try:
+                self._journal.take_back(changed, before.rows)
+            except StorageError:
+                # The journal has the lines and their keys, so the write stands, as it would after a crash here.
+                self.contents, self.restored = after, True
+                raise
             raise
         self.contents, self.restored, self.read_at = after, False, (stamp,)

@@ -1,9 +1,13 @@
 """Rollbacks by real git, told apart from edits."""
 
+import resource
+
 import pytest
 
+from protoagent.sdk import StorageError
 from protoagent_plugins.project_board import transitions
 from protoagent_plugins.project_board.batch import Plan, create_plan
+from protoagent_plugins.project_board.beads import store
 from protoagent_plugins.project_board.service import created
 from tests.support.boards import issue, jsonl, records_in, save
 from tests.support.repos import commit, git, make_repo
@@ -108,3 +112,24 @@ def test_every_key_that_reused_a_feature_is_kept_in_the_file(board, open_board, 
     assert len(records_in(board.file)[first]["labels"]) <= 64
     without_journal = open_board(folder=repo)
     assert {without_journal.add("Same", key=f"k{number}") for number in range(70)} == {first}
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_a_disk_that_fills_between_the_journal_and_the_file_loses_no_keyed_feature(board, monkeypatch, restart):
+    usual, replace_file = resource.getrlimit(resource.RLIMIT_FSIZE), store.replace_file
+
+    def with_no_room(*args, **options):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, usual[1]))
+        return replace_file(*args, **options)
+
+    with monkeypatch.context() as patch, pytest.raises(StorageError):
+        patch.setattr(store, "replace_file", with_no_room)
+        try:
+            board.create("New", key="k")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    board.add("Later")
+    if restart:
+        board.restart()
+    again = board.create("New", key="k")
+    assert again.on_board and records_in(board.file)[again.row.id]["title"] == "New"
