@@ -7,6 +7,7 @@ from pathlib import Path
 
 from protoagent.sdk import FileWatch, Git, GitError, Stamp, file_stamp, shorten
 
+from .half_merge import whole_or_undone
 from .merged import merge_commit_of
 from .offers import Merge, NotYet, Offer
 
@@ -99,10 +100,14 @@ class LocalForge:
         return None
 
     async def _advance_checkout(self, checkout: Git, commit: str) -> None:
-        """git itself refuses a fast-forward that would overwrite an edited, untracked or ignored file."""
         for marker in _UNFINISHED:
             if await checkout.resolve(marker):
                 raise NotYet(f"A merge or cherry-pick is under way in {checkout.folder}; finish or abort it.")
+        async with whole_or_undone(checkout, commit, self._git_folder):
+            await self._fast_forward(checkout, commit)
+
+    async def _fast_forward(self, checkout: Git, commit: str) -> None:
+        """git itself refuses a fast-forward that would overwrite an edited, untracked or ignored file."""
         result = await checkout.attempt(
             "merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit
         )
