@@ -43,9 +43,7 @@ def gather(fleet):
     for process in fleet.strays():
         with suppress(psutil.Error):
             processes.append(f"{process.pid} {' '.join(process.cmdline())[:80]}")
-    return Evidence(
-        repos, merges_in_feed(fleet.pm), processes, [it.name for it in fleet.daemons if "Traceback" in it.log]
-    )
+    return Evidence(repos, merges_in_feed(fleet.pm), processes, [it.name for it in fleet.daemons if _crashed(it)])
 
 
 def merges_in_feed(pm):
@@ -60,6 +58,12 @@ def leftovers(team):
     branches = git(team.repo, "for-each-ref", "--format=%(refname)", "refs/heads/feat").split()
     edits = git(team.repo, "--no-optional-locks", "status", "--porcelain", "--", ".", ":!.beads").splitlines()
     return sorted({*listed, *folders, *branches, *edits})
+
+
+def _crashed(daemon):
+    """a2a-sdk logs a traceback when a full disk keeps it from storing a failed task. Its caller gets a refusal."""
+    entries = re.split(r"\n(?=\d{4}-)", daemon.log)
+    return any("Traceback" in it and not re.search(r"name='consumer:.* exception=StorageError", it) for it in entries)
 
 
 def _repo(team):
