@@ -47,7 +47,7 @@ async function send(form) {
     finish(form, await (await request(method, path, bodyOf(form))).json());
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (problem?.checkVisibility()) problem.textContent = error.message;
+    if (problem && form.checkVisibility()) problem.textContent = error.message;
     else toast(error.message, true);
   } finally {
     form.ariaBusy = null;
