@@ -93,19 +93,26 @@ class _Clerk:
     async def file(self, ticket: Ticket, *, room: bool) -> FilingRow:
         follow_up = ticket.follow_up.id
         filing = (await self.ledger.read()).filed.get(self.destination.key, {}).get(follow_up)
-        if filing is None and not room:
-            return FilingRow(id=follow_up, outcome="not_filed", reason="limit_reached")
-        try:
-            filing = filing or await self._send(ticket)
-        except ProtoagentError as error:
-            self.run.progress(f"Could not file {follow_up}: {error.detail}")
-            return _failed(ticket, error)
+        if filing is None or filing.issue is None:
+            if not room:
+                return FilingRow(id=follow_up, outcome="not_filed", reason="limit_reached")
+            try:
+                filing = await self._send(ticket, tried=filing is not None and filing.run == self.run.id)
+            except ProtoagentError as error:
+                self.run.progress(f"Could not file {follow_up}: {error.detail}")
+                return _failed(ticket, error)
         if filing.run == self.run.id:  # Perhaps before a crash.
             return FilingRow(id=follow_up, outcome="filed", issue=filing.issue)
         return FilingRow(id=follow_up, outcome="already_filed", reason="already_filed", issue=filing.issue)
 
-    async def _send(self, ticket: Ticket) -> Filing:
+    async def _send(self, ticket: Ticket, *, tried: bool) -> Filing:
+        """If this run `tried` before a crash, an issue that is there already is its own."""
+        await self._record(ticket, Filing(issue=None, run=self.run.id))
         issue, created = await self.destination.file(ticket)
-        filing, key = Filing(issue=issue, run=self.run.id if created else ""), self.destination.key
-        await self.ledger.record(lambda stored: stored.filed.setdefault(key, {}).update({ticket.follow_up.id: filing}))
+        filing = Filing(issue=issue, run=self.run.id if created or tried else "")
+        await self._record(ticket, filing)
         return filing
+
+    async def _record(self, ticket: Ticket, filing: Filing) -> None:
+        entry = {ticket.follow_up.id: filing}
+        await self.ledger.record(lambda stored: stored.filed.setdefault(self.destination.key, {}).update(entry))

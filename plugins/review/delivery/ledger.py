@@ -16,7 +16,8 @@ log = logging.getLogger(__name__)
 
 
 class Filing(Model):
-    issue: FiledIssue
+    issue: FiledIssue | None
+    """None from just before the tracker is called until it has answered."""
     run: str
     """The execution that created it; empty when it was found on the tracker."""
 
@@ -24,6 +25,7 @@ class Filing(Model):
 class Offered(Model):
     head: str
     url: str
+    """Empty from just before the push until the pull request is known."""
     run: str
 
 
@@ -32,7 +34,7 @@ class Deliveries(Document):
     filed: dict[str, dict[str, Filing]] = {}
     """By tracker, then by follow-up id."""
     offered: dict[str, Offered] = {}
-    """By branch: the last commit that is known to have had a pull request."""
+    """By branch: the last commit that was offered."""
 
 
 class Ledger:

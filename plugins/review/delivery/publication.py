@@ -6,7 +6,7 @@ from pathlib import Path
 
 from protoagent.sdk import ProtoagentError
 
-from ...forges.api import Forge, Offer
+from ...forges.api import Forge
 from ..markdown import code
 from .clone import USUAL_DEFAULTS, Clone, Unpublished, failing_as
 from .config import CloneConfig, ReportPublication
@@ -68,8 +68,9 @@ class _Publisher:
             raise Unpublished("base_branch_unavailable", f"The forge has no branch {self.forge.base_branch}.")
         on_base, on_branch = await clone.holds(base, path, blob), await clone.holds(tip, path, blob)
         known = (await self.ledger.read()).offered.get(self.branch)
-        if on_branch and known and known.head == tip:
-            return self._receipt(known.url, published=known.run == self.run_id)
+        by = known.run if known and known.head == tip else ""  # It is this run if a crash came after its push.
+        if on_branch and known and known.head == tip and known.url:
+            return self._receipt(known.url, published=by == self.run_id)
         if on_base and (on_branch or tip is None):
             return self._receipt(None, published=False)
 
@@ -77,8 +78,8 @@ class _Publisher:
             offer = await self.forge.inspect(self.branch, tip or "")
         is_open = offer is not None and offer.state == "open"
         if on_branch and offer:
-            await self._remember(offer, by="")
-            return self._receipt(offer.url, published=False)
+            await self._remember(offer.head, offer.url, by)
+            return self._receipt(offer.url, published=by == self.run_id)
         if on_base and not is_open:
             return self._receipt(None, published=False)
 
@@ -96,6 +97,7 @@ class _Publisher:
             f"This changes one file, {code(self.wanted.destination_path)}: the report of a portfolio review.\n\n"
             "Later reviews update this pull request for as long as it is open."
         )
+        await self._remember(head, "", self.run_id)
         try:
             offer = await self.forge.offer(self.branch, head, title, body)
         except ProtoagentError as error:
@@ -104,11 +106,11 @@ class _Publisher:
             except Unpublished:
                 landed = False
             raise Unpublished("pull_request_unavailable" if landed else "push_failed", error.detail) from None
-        await self._remember(offer, by=self.run_id)
+        await self._remember(offer.head, offer.url, self.run_id)
         return self._receipt(offer.url, published=True)
 
-    async def _remember(self, offer: Offer, by: str) -> None:
-        entry = Offered(head=offer.head, url=offer.url, run=by)
+    async def _remember(self, head: str, url: str, by: str) -> None:
+        entry = Offered(head=head, url=url, run=by)
         await self.ledger.record(lambda stored: stored.offered.update({self.branch: entry}))
 
     def _receipt(self, url: str | None, *, published: bool) -> PublicationReceipt:
