@@ -19,12 +19,13 @@ def page_url(name: str, /, **query: object) -> str:
 
 def span(seconds: float) -> str:
     """The two largest units."""
+    seconds = max(seconds, 0)
     minutes, hours, days = int(seconds // 60), int(seconds // 3600), int(seconds // 86400)
     if days:
         return f"{days} d {hours % 24} h".removesuffix(" 0 h")
     if hours:
         return f"{hours} h {minutes % 60} min".removesuffix(" 0 min")
-    return f"{minutes} min" if minutes else f"{max(int(seconds), 0)} s"
+    return f"{minutes} min" if minutes else f"{int(seconds)} s"
 
 
 def ago(time: datetime | str) -> str:
