@@ -41,8 +41,7 @@ async def load_plugins(host: Host, also: Iterable[str] = ()) -> list[Registry]:
         if manifest.id not in catalog.errors:
             _adopt(host, registry)
             catalog.loaded[manifest.id] = manifest
-            host.agent.prompts += registry.prompts
-        loaded.append(registry)
+            loaded.append(registry)
     for manifest in manifests.values():
         unused = manifest.id not in catalog.loaded and manifest.id not in catalog.errors
         if unused and host.config.has_section(manifest.config_section, shared=False):
@@ -84,6 +83,7 @@ async def _try_out(registry: Registry) -> str:
 
 
 def _adopt(host: Host, registry: Registry) -> None:
+    host.agent.prompts += registry.prompts
     for tool in registry.tools:
         host.tools.add(tool, for_pm=registry.for_pm)
     for skill in registry.skills:

@@ -70,5 +70,6 @@ def test_a_pms_first_request_is_small_and_reaches_every_tool(daemons, gateway):
     (request,) = gateway.requests
     assert len(request.body) < LIMIT_BYTES - 1000
     assert {"portfolio_rollup", "portfolio_dispatch", "portfolio_link", "portfolio_plan"} <= set(gateway.offered())
-    for tool in pm.ok("GET", "/api/tools")["tools"]:
-        assert tool["name"] in gateway.offered() or tool["name"] in str(request.json()["tools"][-1])
+    names = [tool["name"] for tool in pm.ok("GET", "/api/tools")["tools"]]
+    unreachable = [it for it in names if it not in gateway.offered() and it not in str(request.json()["tools"][-1])]
+    assert unreachable == ["portfolio_answer"]

@@ -103,6 +103,7 @@ def test_a_plugin_that_fails_is_reported_and_the_daemon_starts_without_it(daemon
         assert f"The plugin {name} did not load" in daemon.log
     assert daemon.call("hello_greet", name="x") == {"text": "Hello, x!"}
     assert daemon.refusal("half_done", name="x")["code"] == "unknown_tool"
+    assert [daemon.request("GET", f"/api/plugins/{name}/count").status_code for name in ("late", "twin")] == [404, 404]
     assert "config.yaml" in daemon.request("POST", "/api/plugins/hello/disable").json()["detail"]
 
 
