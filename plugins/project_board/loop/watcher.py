@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 RETRY_S = 5
 CHECKS_AT_ONCE = 4
+_FINISHED = ("done", "cancelled", None)
 
 
 class Watcher:
@@ -51,9 +52,12 @@ class Watcher:
         async with self._turns[feature_id]:
             work = team.ledger.work.get(feature_id) or Work(feature_id=feature_id)
             known, stage = work.offer, work.stage
-            offer = known if known and known.state == "merged" else await self._inspect(work)
+            finished = await team.lane(feature_id) in _FINISHED
+            offer = await self._latest(work)
             lane = await team.lane(feature_id)
-            if lane in ("done", "cancelled", None):
+            if lane in _FINISHED:
+                if not finished:  # It may have merged since the forge answered, and would then be kept for ever.
+                    offer = await self._latest(work)
                 await self._clear_up(work, offer, withdraw=lane != "done")
             elif offer and offer.state == "merged":
                 await team.finish(team.ledger.work.get(feature_id, work), offer)
@@ -99,6 +103,9 @@ class Watcher:
         if (await self._team.board.read()).delays.get(feature_id, "").startswith("Its offer cannot be checked"):
             await self._team.board.set_delay(feature_id, "")
         return True
+
+    async def _latest(self, work: Work) -> Offer | None:
+        return work.offer if work.offer and work.offer.state == "merged" else await self._inspect(work)
 
     async def _inspect(self, work: Work) -> Offer | None:
         if work.offer:

@@ -1,0 +1,25 @@
+import os
+import shutil
+
+from tests.support.beads import close
+from tests.support.repos import commit, git
+from tests.support.teams import RUNS_THE_SPEC, Latch, cleared_up, offered
+
+
+def test_a_feature_that_merges_while_its_offer_is_being_checked_is_cleared_up(daemons, tmp_path):
+    latch, slow = Latch(tmp_path), tmp_path / "bin" / "git"
+    slow.parent.mkdir()
+    waits = f'case "$*" in *--is-ancestor*) [ ! -e "{tmp_path}/armed" ] || {latch.script};; esac'
+    slow.write_text(f'#!/bin/sh\n{waits}\nexec "{shutil.which("git")}" "$@"\n')
+    slow.chmod(0o755)
+    team = daemons.team(coder=RUNS_THE_SPEC, env={"PATH": f"{slow.parent}:{os.environ['PATH']}"})
+    feature_id = offered(team, "Late")
+    (tmp_path / "armed").touch()
+    commit(team.repo, {"news": "starts a check\n"})
+    latch.reached()
+
+    git(team.repo, "merge", "--no-edit", f"feat/{feature_id}")
+    close(team, feature_id)
+    team.reaches(feature_id, "done")
+    latch.open()
+    cleared_up(team, feature_id)
