@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import secrets
 import time
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -50,7 +51,8 @@ class BoardClient:
         self._text_only: bool | None = None
         """The board has only /features, and its team takes only text. None until a read has shown which."""
         self._error_code = ""
-        self._cursor = ""
+        self._cursor = f"first-{secrets.token_hex(6)}"
+        """Never one that was asked before, so no cache on the way can answer with the board as it once was."""
         self._down = False
         self._reading = asyncio.Lock()
         self._good_for = 0.0
