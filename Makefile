@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint docs bench soak
+.PHONY: run test lint docs bench soak faults
 
 # `make run` shows the demo. `make run REPOS="a b" ARGS="--coder ..."` runs a fleet on your own repos.
 run: $(VENV)/.installed
@@ -24,6 +24,9 @@ bench: $(VENV)/.installed-dev
 
 soak: $(VENV)/.installed-dev
 	$(BIN)/python -m benchmarks.soak
+
+faults: $(VENV)/.installed-dev
+	$(BIN)/python -m tests.faults $(ARGS)
 
 docs: $(VENV)/.installed
 	$(BIN)/python docs/generate.py

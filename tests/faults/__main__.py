@@ -2,6 +2,7 @@
 
 import argparse
 import shutil
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -19,6 +20,7 @@ def main():
     options = parser.parse_args()
     if options.held < 1 or options.faults < 0:
         parser.error("--held must be at least 1, and --faults at least 0")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the fleet is stopped too.
     folder = Path(tempfile.mkdtemp(prefix=f"faults-{options.seed}-")).resolve()
     print(f"Repos, instances and faults.log are in {folder}", flush=True)
     outcome = Run(Plan(options.seed, options.faults, options.held, keys=not options.no_keys), folder)()
