@@ -26,6 +26,7 @@ ENVIRONMENT = {
     "A2A_PUBLIC_URL": ("a2a", "public_url"),
     "AGENT_NAME": ("identity", "name"),
     "PROTOAGENT_WEBHOOK_URL": ("activity", "webhook_url"),
+    "PROTOAGENT_POSTGRES_URL": ("flows", "postgres_url"),
     "PROTOAGENT_HOST": ("network", "bind"),
 }
 

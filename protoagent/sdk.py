@@ -99,6 +99,8 @@ if TYPE_CHECKING:
     from protoagent.paths import instance_root as instance_root
     from protoagent.peers import Peer as Peer
     from protoagent.peers import Peers as Peers
+    from protoagent.plugins.catalog import Catalog as Catalog
+    from protoagent.plugins.loading import load_plugins as load_plugins
     from protoagent.plugins.registry import Registry as Registry
     from protoagent.processes import MARK as MARK
     from protoagent.processes import CannotStart as CannotStart

@@ -17,6 +17,7 @@ class Ceilings(Arguments):
     max_tree_usd: Dollars = Field(50, description="No child starts once a whole tree has spent this.")
     child_wait_seconds: Seconds = Field(6 * 3600, description="How long a parent waits before its children expire.")
     child_timeout_seconds: Seconds = Field(6 * 3600, description="The most working time that a child may be given.")
+    max_tries: int = Field(3, ge=1, description="With Postgres: a child fails once this many workers died running it.")
 
 
 def refusal(reason: str, detail: str) -> Ending:

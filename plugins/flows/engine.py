@@ -18,6 +18,7 @@ from .executions import Ending, Execution
 from .ledger import Ledger
 from .questions import Answer, Question
 from .run import Run
+from .store import patient
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +56,17 @@ class Engine(ABC):
 
     @abstractmethod
     def folder(self, execution: Execution) -> Path: ...
+
+    async def gathered(self, execution: Execution) -> Path:
+        """Its folder, with the evidence that it left elsewhere."""
+        return self.folder(execution)
+
+    async def hold(self, execution: Execution) -> None:
+        log.warning("Execution %s is on hold until the plugin with %s is loaded", execution.id, execution.flow)
+        await asyncio.Event().wait()
+
+    async def perform(self, execution: Execution) -> Ending:
+        return await Run(self, execution).perform()
 
     async def settle(self, execution: Execution) -> None:
         """Act on an ending."""
@@ -107,7 +119,7 @@ class Engine(ABC):
         try:
             await work
         except asyncio.CancelledError:
-            if (task := asyncio.current_task()) and task.cancelling():
+            if self.ledger.store.halted or ((task := asyncio.current_task()) and task.cancelling()):
                 raise
         finally:
             del self._working[execution_id]
@@ -131,7 +143,20 @@ class Engine(ABC):
         return tree
 
     def changed(self, execution: Execution) -> None:
-        self._signal(execution.root_id).notify()
+        self.wake(execution.root_id)
+
+    def wake(self, root_id: str) -> None:
+        self._signal(root_id).notify()
+
+    def wake_all(self) -> None:
+        for signal in list(self._signals.values()):
+            signal.notify()
+
+    async def stop_ended(self) -> None:
+        """Stop working on what another process has ended."""
+        for execution_id in await self.ledger.ended_among(list(self._working)):
+            if (work := self._working.get(execution_id)) and not work.cancelling():
+                work.cancel()
 
     def _signal(self, root_id: str) -> Signal:
         return self._signals.setdefault(root_id, Signal())
@@ -149,15 +174,15 @@ class Engine(ABC):
                 self.changed(execution)
 
     async def _work(self, execution_id: str) -> None:
+        patient.set(True)
         execution = await self.ledger.get(execution_id)
         if execution.ended_at:
             return
         if execution.definition and execution.definition.preset not in self.flows.registered:
-            log.warning("Execution %s is on hold until the plugin with %s is loaded", execution.id, execution.flow)
-            await asyncio.Event().wait()
+            await self.hold(execution)
         async with self._slot(execution):
             try:
-                ending = await self._too_late(execution) or await Run(self, execution).perform()
+                ending = await self._too_late(execution) or await self.perform(execution)
             except Exception as error:  # noqa: BLE001 - `failed` logs it
                 ending = self.failed(execution, error)
             await supervise(f"The end of {execution_id}", lambda: self.end(execution_id, ending))

@@ -34,6 +34,8 @@ class Execution(Ending):
     max_cost_usd: float | None = None
     seconds_left: float = 0
     """Working time, as of the last time that it parked."""
+    max_tries: int = 3
+    """How many workers may die running it."""
     costs: dict[str, float | None] = {}
     questions: list[str] = []
     created_at: datetime

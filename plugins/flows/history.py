@@ -19,4 +19,4 @@ class History:
         return await detail(self._engine, execution_id)
 
     async def folder(self, execution_id: str) -> Path:
-        return self._engine.folder(await self._engine.ledger.get(execution_id))
+        return await self._engine.gathered(await self._engine.ledger.get(execution_id))

@@ -1,6 +1,7 @@
 """The engine inside a daemon: steps are kept by DBOS, and questions are the host's approvals."""
 
 import asyncio
+import shutil
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
@@ -9,11 +10,12 @@ from protoagent.sdk import Question as HostQuestion
 
 from .catalog import Flows
 from .ceilings import Ceilings
-from .durable import Durable
+from .durable import Durable, Local
 from .engine import Engine
 from .executions import Execution
 from .ledger import Ledger
 from .questions import Answer, Question, Status
+from .store import Sqlite, Store
 
 _STATUSES: dict[str, Status] = {
     "answered": "answered",
@@ -24,20 +26,30 @@ _STATUSES: dict[str, Status] = {
 
 
 class HostedEngine(Engine):
-    def __init__(self, host: Host, flows: Flows, ceilings: Ceilings) -> None:
+    def __init__(
+        self, host: Host, flows: Flows, ceilings: Ceilings, store: Store | None = None, durable: Durable | None = None
+    ) -> None:
         self._host = host
         self._root = host.root / "flows"
-        self._ledger_path = self._root / "executions.sqlite3"
-        self._durable = Durable(self._root / "steps.sqlite3", self.execute)
-        super().__init__(flows, Ledger(self._ledger_path), ceilings)
+        self._durable = durable or Local(self._root / "steps.sqlite3", self.execute)
+        super().__init__(flows, Ledger(store or Sqlite(self._root / "executions.sqlite3")), ceilings)
 
     async def resume(self) -> None:
         """Finish what a crash cut short. With nothing unfinished, DBOS is not loaded."""
-        if self._ledger_path.exists():
-            for execution in await self.ledger.unsettled():
-                await (self.settle if execution.ended_at else self.launch)(execution)
+        if self.ledger.store.exists():
+            await self._take_up(await self.ledger.unsettled())
+
+    async def remove(self, root_id: str) -> None:
+        """The rows go last, so a removal that is cut short is done again."""
+        tree = await self.ledger.tree(root_id)
+        await self.prepare()
+        await self._durable.forget([it.id for it in tree])
+        for execution in tree:
+            await asyncio.to_thread(shutil.rmtree, self.folder(execution), ignore_errors=True)
+        await self.ledger.remove(root_id)
 
     async def close(self) -> None:
+        self.ledger.store.halted = True
         await self._durable.close()
         await asyncio.gather(*self.endings, return_exceptions=True)
         self.ledger.close()
@@ -46,7 +58,7 @@ class HostedEngine(Engine):
         await self._durable.open()
 
     async def launch(self, execution: Execution) -> None:
-        await self._durable.start(execution.id)
+        await self._durable.start(execution)
 
     async def remember(self, name: str, work: Callable[[], Awaitable[str]]) -> str:
         return await self._durable.step(name, work)
@@ -71,10 +83,16 @@ class HostedEngine(Engine):
             await self._host.activity.publish("flow_ended", text, key=f"flow_ended:{execution.id}", data=data)
         await super().settle(execution)
 
+    async def _take_up(self, unsettled: list[Execution]) -> None:
+        for execution in unsettled:
+            await (self.settle if execution.ended_at else self.launch)(execution)
+
     async def _open(self, execution_id: str, question: Question) -> Approval:
         seconds = max((question.expires_at - utc_now()).total_seconds(), 0.001)
         wanted = HostQuestion(timeout_s=seconds, **question.model_dump(include={"title", "items", "input_schema"}))
-        asked = await self._host.approvals.open(f"flows:{execution_id}:{question.key}", wanted)
+        # With the time, since a run that was removed can be triggered again under its id, and must ask again.
+        created = (await self.ledger.get(execution_id)).created_at.timestamp()
+        asked = await self._host.approvals.open(f"flows:{execution_id}:{created}:{question.key}", wanted)
         execution = await self.ledger.change(
             execution_id,
             lambda old: {"state": "WAITING_FOR_ANSWER", "questions": list(dict.fromkeys([*old.questions, asked.id]))},

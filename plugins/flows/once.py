@@ -14,6 +14,7 @@ from .engine import Engine
 from .executions import Ending, Execution
 from .ledger import Ledger
 from .questions import Answer, Question
+from .store import Sqlite
 
 Ask = Callable[[Question], Awaitable[Answer]]
 Progress = Callable[[str], object]
@@ -57,7 +58,7 @@ class _InProcess(Engine):
     def __init__(
         self, flows: Flows, ceilings: Ceilings, folder: Path, scratch: Path, ask: Ask | None, progress: Progress | None
     ) -> None:
-        super().__init__(flows, Ledger(Path(":memory:")), ceilings)
+        super().__init__(flows, Ledger(Sqlite(Path(":memory:"))), ceilings)
         self.tasks: dict[str, asyncio.Task[None]] = {}
         self.error: Exception | None = None
         self._folder, self._scratch, self._ask, self._progress = folder, scratch, ask, progress

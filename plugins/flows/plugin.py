@@ -1,10 +1,11 @@
-from protoagent.sdk import JsonFile, Pages, Registry
+from protoagent.sdk import Host, JsonFile, Pages, Registry
 
 from .catalog import Flows, Variants
-from .ceilings import Ceilings
 from .history import History
 from .hosted import HostedEngine
+from .retention import keep_pruning
 from .routes import FlowRoutes
+from .settings import FlowSettings
 from .tools import FlowTools
 from .variants import VariantEditor
 
@@ -13,7 +14,8 @@ def register(registry: Registry) -> None:
     host = registry.host
     variants = JsonFile(host.root / "flows" / "variants.json", Variants)
     flows = Flows(variants)
-    engine = HostedEngine(host, flows, registry.config(Ceilings))
+    settings = registry.config(FlowSettings)
+    engine = _engine(host, flows, settings)
     tools = FlowTools(host, engine)
 
     def pages() -> Pages:
@@ -29,5 +31,14 @@ def register(registry: Registry) -> None:
     registry.register_tool(tools.get_execution, read_only=True, on_demand=True)
     registry.register_tool(tools.ask_user, on_demand=True)
     registry.register_tool(tools.get_answer, read_only=True, on_demand=True)
-    registry.register_service("Resuming flows", engine.resume)
+    registry.register_service("Running flows", engine.resume)
+    registry.register_service("Removing old executions", lambda: keep_pruning(engine, settings.keep_days))
     registry.on_stop(engine.close)
+
+
+def _engine(host: Host, flows: Flows, settings: FlowSettings) -> HostedEngine:
+    if not settings.postgres_url:
+        return HostedEngine(host, flows, settings)
+    from .shared import SharedEngine
+
+    return SharedEngine(host, flows, settings)

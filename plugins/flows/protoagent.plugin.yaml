@@ -3,3 +3,4 @@ version: 0.1.0
 description: Runs flows that survive restarts, with children, ceilings and questions for a person.
 commands:
   flows: {run: "cli:flows", help: "List, clone and run flows, and follow or cancel their executions."}
+  worker: {run: "worker_cli:worker", help: "Run the children of a daemon that keeps its flows in Postgres."}

@@ -115,7 +115,7 @@ class FlowRoutes:
         return await asyncio.to_thread(serve_evidence, await self._folder(request), request.match_info["path"])
 
     async def _folder(self, request: web.Request) -> Path:
-        return self._engine.folder(await self._engine.ledger.get(request.match_info["id"]))
+        return await self._engine.gathered(await self._engine.ledger.get(request.match_info["id"]))
 
     async def _flow(self, flow: Flow) -> web.Response:
         return respond(flow_view(flow, await self._flows.all()))

@@ -10,6 +10,8 @@ from protoagent.sdk import BadInput, NotFound
 from protoagent_plugins.flows.api import Answer, Ceilings, run_once
 from tests.flows.plugins.sample.plugin import FLOWS, Done
 from tests.support.flows import flow_daemon, outcomes, reaches, trigger
+from tests.support.postgres import running_postgres
+from tests.support.workers import Crew
 
 LIMITS = {"max_children": 4, "max_parallel": 1, "max_tree_usd": 5}
 NEVER = {"until": "no-such-file"}
@@ -20,10 +22,17 @@ def daemon(shared_daemons):
     return flow_daemon(shared_daemons, **LIMITS)
 
 
-@pytest.fixture(params=["once", "daemon"])
+@pytest.fixture(scope="module")
+def workers(tmp_path_factory):
+    with running_postgres() as postgres, Crew(tmp_path_factory.mktemp("crew"), postgres, **LIMITS) as crew:
+        crew.start("a")
+        yield crew.daemon
+
+
+@pytest.fixture(params=["once", "daemon", "workers"])
 def run(request, tmp_path):
-    if request.param == "daemon":
-        started = request.getfixturevalue("daemon")
+    if request.param != "once":
+        started = request.getfixturevalue(request.param)
         return lambda **payload: reaches(started, trigger(started, **payload))["result"]
     limits = Ceilings(**LIMITS)
     return lambda **payload: asyncio.run(run_once(FLOWS, "parent", payload, folder=tmp_path, ceilings=limits))

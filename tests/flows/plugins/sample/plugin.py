@@ -1,9 +1,11 @@
 """Two flows that do what their payload says, and leave a line in its `log` file for each effect."""
 
 import asyncio
+import os
+import signal
 from pathlib import Path
 
-from protoagent.sdk import BadInput, Model, NotFound
+from protoagent.sdk import BadInput, Model, NotFound, environment_without_secrets
 from protoagent_plugins.flows.api import Flows
 
 ROWS = [{"id": it, "title": it.upper(), "severity": "high", "badges": ["go"]} for it in ("api", "web, old", "cli")]
@@ -51,6 +53,11 @@ async def parent(run):
 
 async def worker(run):
     async def work():
+        if "pids" in run.payload:
+            with Path(run.payload["pids"]).open("a") as file:
+                file.write(f"{os.getpid()}\n")
+        if run.payload.get("die"):
+            os.kill(os.getpid(), signal.SIGKILL)
         while "until" in run.payload and not Path(run.payload["until"]).exists():
             await asyncio.sleep(0.02)
         if "fail" in run.payload:
@@ -60,8 +67,16 @@ async def worker(run):
     await effect(run, run.payload.get("name", "worker"))
     for usd in run.payload.get("costs", []):
         await run.add_cost(usd)
+    result = {"flow": run.flow, "ceiling": run.max_cost_usd, **run.config}
+    if seconds := run.payload.get("ask"):
+        result["answer"] = (await run.ask("pick", "Which projects?", ROWS, SCHEMA, seconds)).answer
     await run.step("work", work, Done)
-    return {"flow": run.flow, "ceiling": run.max_cost_usd, **run.config}
+    if run.payload.get("sign"):
+        run.progress(f"Signed by {os.getpid()}.")
+        (run.folder / "evidence").mkdir(exist_ok=True)
+        (run.folder / "evidence/signed é.txt").write_text(str(os.getpid()))
+        result |= {"pid": os.getpid(), "environment": environment_without_secrets()}
+    return result
 
 
 def check(payload, config):

@@ -1,0 +1,82 @@
+"""DBOS over Postgres: children on one queue that workers share, and parents on one that only the daemon reads."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from .durable import Durable
+from .executions import Execution
+from .postgres import IDLE_TRANSACTION_S
+from .settings import FlowSettings
+
+CHILDREN = "children"
+# DBOS recovers a workflow that has no queue through an internal one, which every process reads.
+PARENTS = "parents"
+POLL_S = 0.2
+
+
+def queue_of(execution: Execution) -> str:
+    """One that may start children stays with the daemon, where its wait takes up no slot that they need."""
+    is_leaf = execution.parent_id and execution.definition and not execution.definition.callable_flows
+    return CHILDREN if is_leaf else PARENTS
+
+
+class Queues(Durable):
+    def __init__(
+        self, settings: FlowSettings, executor_id: str, reads: Sequence[str], execute: Callable[[str], Awaitable[None]]
+    ) -> None:
+        super().__init__("Postgres", execute)
+        self._settings, self._executor_id, self._reads = settings, executor_id, reads
+
+    async def declare(self) -> None:
+        """The limits are stored with the queue, so the daemon's settings hold for every worker."""
+        from dbos import DBOS
+
+        await DBOS.register_queue_async(PARENTS, on_conflict="always_update")
+        await DBOS.register_queue_async(
+            CHILDREN,
+            worker_concurrency=self._settings.worker_slots,
+            partition_concurrency=self._settings.max_parallel,
+            polling_interval_sec=POLL_S,
+            on_conflict="always_update",
+        )
+
+    async def busy(self) -> set[str]:
+        """The other executors that have taken children."""
+        from dbos import DBOS
+
+        taken = await DBOS.list_workflows_async(
+            status="PENDING", queue_name=CHILDREN, load_input=False, load_output=False
+        )
+        return {it.executor_id for it in taken if it.executor_id} - {self._executor_id}
+
+    async def take_back(self, executor_id: str) -> int:
+        from dbos import DBOS
+
+        return len(await DBOS.recover_workflows_async([executor_id]))
+
+    async def _submit(self, execution: Execution) -> None:
+        from dbos import DBOS, SetEnqueueOptions
+
+        queue = queue_of(execution)
+        with SetEnqueueOptions(queue_partition_key=execution.parent_id if queue == CHILDREN else None):
+            await DBOS.enqueue_workflow_async(queue, self._workflow, execution.id)
+        if queue in self._reads:
+            DBOS.wake_queue(queue)
+
+    def _configure(self, config: Any) -> None:
+        from dbos import DBOS
+
+        ours = {
+            "system_database_url": self._settings.postgres_url,
+            "executor_id": self._executor_id,
+            "sys_db_pool_size": 5,
+            "sys_db_idle_transaction_timeout_sec": IDLE_TRANSACTION_S,
+        }
+        self._dbos = DBOS(config=config | ours)
+        DBOS.listen_queues(self._reads)
+
+    def _destroy(self) -> None:
+        # DBOS's threads would retry until Postgres is back, and the process could not exit. It has no public switch.
+        if database := self._dbos._sys_db_field:
+            database._retry_connection_errors = False
+        super()._destroy()
