@@ -35,7 +35,6 @@ class Queues(Durable):
         await DBOS.register_queue_async(
             CHILDREN,
             worker_concurrency=self._settings.worker_slots,
-            partition_concurrency=self._settings.max_parallel,
             polling_interval_sec=POLL_S,
             on_conflict="always_update",
         )
@@ -55,11 +54,10 @@ class Queues(Durable):
         return len(await DBOS.recover_workflows_async([executor_id]))
 
     async def _submit(self, execution: Execution) -> None:
-        from dbos import DBOS, SetEnqueueOptions
+        from dbos import DBOS
 
         queue = queue_of(execution)
-        with SetEnqueueOptions(queue_partition_key=execution.parent_id if queue == CHILDREN else None):
-            await DBOS.enqueue_workflow_async(queue, self._workflow, execution.id)
+        await DBOS.enqueue_workflow_async(queue, self._workflow, execution.id)
         if queue in self._reads:
             DBOS.wake_queue(queue)
 

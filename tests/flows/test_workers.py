@@ -262,7 +262,7 @@ def test_a_review_ends_the_same_when_one_of_two_workers_is_killed(new_crew, tmp_
     def review(disturb):
         run = trigger(crew.daemon, "portfolio-review", **payload)
         disturb()
-        if reaches(crew.daemon, run, "WAITING_FOR_ANSWER", "SUCCEEDED", "FAILED")["state"] == "WAITING_FOR_ANSWER":
+        if crew.daemon.ok("GET", f"/api/v1/executions/{run}?wait=240", timeout=300)["state"] == "WAITING_FOR_ANSWER":
             crew.daemon.ok("POST", f"/api/approvals/{question(crew.daemon, run)['id']}", {"decline": True})
         return comparable(crew.daemon, run)
 
