@@ -36,6 +36,7 @@ async def start_child(engine: "Engine", parent: Execution, call: Call) -> Child:
             **fields,
             state="PENDING",
             definition=flow,
+            max_tree_usd=engine.ceilings.max_tree_usd,
             max_tries=engine.ceilings.max_tries,
             max_cost_usd=lowest(call.max_cost_usd, entry.max_usd_per_child),
             seconds_left=lowest(call.timeout_s, flow.timeout_seconds, engine.ceilings.child_timeout_seconds) or 0,

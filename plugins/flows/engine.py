@@ -61,6 +61,9 @@ class Engine(ABC):
         """Its folder, with the evidence that it left elsewhere."""
         return self.folder(execution)
 
+    def ceilings_of(self, execution: Execution) -> Ceilings:
+        return self.ceilings
+
     async def hold(self, execution: Execution) -> None:
         log.warning("Execution %s is on hold until the plugin with %s is loaded", execution.id, execution.flow)
         await asyncio.Event().wait()
@@ -197,4 +200,4 @@ class Engine(ABC):
         """Its siblings may have used up the money while it stood in line."""
         if execution.state != "PENDING" or not execution.parent_id:
             return None
-        return over_spend(self.ceilings, await self.ledger.tree(execution.root_id), execution.parent_id)
+        return over_spend(self.ceilings_of(execution), await self.ledger.tree(execution.root_id), execution.parent_id)

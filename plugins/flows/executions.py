@@ -36,6 +36,8 @@ class Execution(Ending):
     """Working time, as of the last time that it parked."""
     max_tries: int = 3
     """How many workers may die running it."""
+    max_tree_usd: float | None = None
+    """The daemon's setting when it was called, for a worker to go by."""
     costs: dict[str, float | None] = {}
     questions: list[str] = []
     created_at: datetime

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import shutil
+import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import ContextVar
@@ -11,6 +12,7 @@ from pathlib import Path
 from protoagent.sdk import ConfigError, StorageError, supervise
 
 from .catalog import Flows
+from .ceilings import Ceilings
 from .engine import Engine
 from .executions import Ending, Execution
 from .following import follow
@@ -44,7 +46,7 @@ class WorkerEngine(Engine):
         self._store = Postgres(settings.postgres_url)
         self._lease = Lease(self._store, executor_id)
         self._queues = Queues(settings, executor_id, [CHILDREN], self.execute)
-        super().__init__(flows, Ledger(self._store), settings)
+        super().__init__(flows, Ledger(self._store), Ceilings(max_parallel=sys.maxsize))  # The daemon limits that.
 
     async def serve(self) -> None:
         """Returns once the lease is lost."""
@@ -86,6 +88,9 @@ class WorkerEngine(Engine):
 
     async def settle(self, execution: Execution) -> None:
         """The daemon does."""
+
+    def ceilings_of(self, execution: Execution) -> Ceilings:
+        return Ceilings(**execution.model_dump(include={"max_tree_usd"}, exclude_none=True))
 
     async def hold(self, execution: Execution) -> None:
         """Holding it would keep it from every other worker, so `perform` fails it."""
