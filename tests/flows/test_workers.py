@@ -239,14 +239,14 @@ def test_a_bad_url_is_refused_and_not_shown(tmp_path, url, said):
 
 
 def comparable(daemon, run):
-    """A review's result, without its clock times and the ids of its executions."""
+    """A review's result, without its clock times and the ids of its executions and questions."""
     eventually(lambda: execution(daemon, run)["ended_at"], timeout=120)
     done = execution(daemon, run)
     assert [it["state"] for it in (done, *done["children"])] == ["SUCCEEDED"] * 5
     text = str([done["result"], *(execution(daemon, it["id"])["result"] for it in done["children"])])
     for number, it in enumerate((done, *done["children"])):
         text = text.replace(it["id"], f"execution {number}")
-    return re.sub(r"'run_at': '[^']*'", "", text)
+    return re.sub(r"'(run_at|expires_at|answered_at|request_id)': '[^']*'", "", text).split(", ")
 
 
 def test_a_review_ends_the_same_when_one_of_two_workers_is_killed(new_crew, tmp_path):
@@ -272,6 +272,6 @@ def test_a_review_ends_the_same_when_one_of_two_workers_is_killed(new_crew, tmp_
         commit_on(repo, "2026-06-02", {"api/missing.md": "Too late for this review.\n", "web/missing.md": "Too.\n"})
 
     undisturbed = review(lambda: None)
-    assert "missing.md" in undisturbed
+    assert "missing.md" in str(undisturbed)
     assert review(kill_in_mid_child) == undisturbed
     assert crew.daemon.log.count("worker-a is gone; children put back on the queue: 1") == 1
