@@ -11,7 +11,7 @@ from protoagent.errors import Forbidden
 from protoagent.host import Host
 from protoagent.models import Arguments
 from protoagent.plugins.registry import Registry
-from protoagent.server.http import read_body, respond
+from protoagent.server.http import read_body, respond, takes
 from protoagent.server.sessions import LIFETIME_S, Sessions, cookie_name
 
 if TYPE_CHECKING:
@@ -66,6 +66,7 @@ class ConsoleRoutes:
     async def events(self, request: web.Request) -> web.StreamResponse:
         return await self._site.events(request)
 
+    @takes(_SignIn)
     async def sign_in(self, request: web.Request) -> web.Response:
         given, token = (await read_body(request, _SignIn)).token.strip(), self._host.settings.auth.token
         if not (token and given.isascii() and hmac.compare_digest(given, token)):

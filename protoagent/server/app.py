@@ -45,7 +45,7 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
     metrics = MetricsRoutes(host, {plugin.manifest.id: plugin.metric_sources for plugin in plugins})
     app.middlewares.insert(0, metrics.counting())
     private += metrics.table()
-    private += openapi_routes(host, public, [*for_pm, *private])
+    private += openapi_routes(host, [*public, *console.public_table()], [*for_pm, *private, *console.table()])
     app.add_routes([*public, *for_pm, *private, *console.public_table(), *console.table()])
     app.cleanup_ctx.append(a2a.lifetime)
     return app

@@ -13,7 +13,11 @@ from tests.support.servers import Answer
 
 SEED, ROUNDS = int(os.environ.get("FUZZ_SEED", 1)), int(os.environ.get("FUZZ_ROUNDS", 3))
 TRIES = 4
-MORE_TRIES = {"/a2a": 60, "/mcp": 12}
+MORE_TRIES = {"/a2a": 60, "/mcp": 12, "/console/{name}": 40}
+PAGES = [
+    *("", "approvals", "chat", "activity", "fleet", "fleet/discover", "schedules", "plugins", "reviews", "review"),
+    *("flows", "overview", "team", "team/feature", "plan", "plan/preview", "board", "board/feature", "console.css"),
+]
 ENV = {"no_proxy": "*", "PROTOAGENT_OSV": "off"}
 REPLY = b'data: {"choices":[{"index":0,"delta":{"content":"Done."},"finish_reason":"stop"}]}\n\ndata: [DONE]\n\n'
 TIMES = [
@@ -55,18 +59,20 @@ def meaningful(fuzzer, team, estate, round_number):
     tasks = [fuzzer.daemon.rpc("SendMessage", {"message": message})["result"]["task"]["id"]]
     boards, words, odd = ["team", f"spare{round_number}"], ["word-0", "word-1"], fuzzer.values.odd
     tools = ["board_list", "list_schedules", "portfolio_rollup"]
+    others = ids_on(fuzzer.daemon, estate, round_number)
     return {
         **dict.fromkeys(["feature_id", "/features", "depends_on", "parent", "epic_id"], features),
         **dict.fromkeys(["from_feature", "to_feature"], features + words),
         **dict.fromkeys(["board", "boards", "from_board", "to_board", "/board", "agent"], boards[:1]),
         **dict.fromkeys(["/jobs", "/conversations", "job_id", "context_id"], words),
-        **dict.fromkeys(["id", "taskId"], tasks),
         **dict.fromkeys(["tool", "/tools"], tools),
         **dict.fromkeys(["/remotes", "/fleet"], (boards[1], "word-0")),
         "name": [*words, *tools[:2], fuzzer.values.text],
         "/plugins": ["delegates", "review"],
-        "/console": ["", "fleet", "boards/team", "board", "plan", "activity", "approvals", "console.css"],
+        "/console": PAGES,
         "/evidence": ["inventory.json", "evidence/inventory.json", "result.json"],
+        "taskId": tasks,
+        "id": [*tasks * 3, features[0], *others.get("execution_id", [])],
         "target": ["coder"],
         "skill": ["create_feature"],
         "role": ["ROLE_USER", "user"],
@@ -75,7 +81,7 @@ def meaningful(fuzzer, team, estate, round_number):
         "input_schema": SCHEMAS,
         "answer": [lambda: {"a": odd()}, lambda: {"answer": odd()}],
         "payload": [lambda: fuzzer.payload() | {"target_repo_path": str(estate), "lenses": []}],
-        **ids_on(fuzzer.daemon, estate, round_number),
+        **others,
     }
 
 

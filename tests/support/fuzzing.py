@@ -54,6 +54,7 @@ A2A_PARAMS = shape(
     pushNotificationConfig=PUSH,
     configuration=shape(historyLength={"type": "integer"}, acceptedOutputModes=ANY, taskPushNotificationConfig=PUSH),
 )
+CONSOLE_QUERY = [{"name": it, "in": "query", "schema": TEXT} for it in ("board", "id", "kind", "lane", "needs", "q")]
 MCP_METHODS = ["initialize", "ping", "tools/list", "tools/call", "tools/call", "notifications/initialized", "odd"]
 
 
@@ -75,7 +76,9 @@ class Fuzzer:
     def try_once(self, method, path):
         self.values.oddness = self.random.choice([0, 0.03, 0.1, 0.3])
         operation, headers = self.operations[method, path], self._headers()
-        target = self._target(path, operation.get("parameters", []))
+        target = self._target(
+            path, operation.get("parameters", []) + (CONSOLE_QUERY if path == "/console/{name}" else [])
+        )
         body = self._body(path, operation, headers)
         try:
             status, answer = self._send(method, target, headers, body)
