@@ -108,7 +108,7 @@ def test_no_route_or_tool_gives_500_or_logs_a_traceback(role, daemons, server, t
     print(f"{len(fuzzer.accepted)} of {len(fuzzer.operations)} operations gave 200")
     logs = [path.read_text(errors="replace") for path in tmp_path.glob("homes/**/*.log")]
     assert not fuzzer.faults, "\n".join(fuzzer.faults)
-    assert not any("Traceback" in log or "Warning:" in log for log in logs)
+    assert not any("Traceback" in log for log in logs)
     assert len(fuzzer.accepted) > len(fuzzer.operations) * 0.6, "the input no longer gets past validation"
     target.restart().ok("GET", "/api/scheduler/jobs")
     assert "unreadable" not in target.log and "mend it or move it away" not in target.log

@@ -1,0 +1,9 @@
+BEGIN TRANSACTION;
+CREATE TABLE approvals (
+        id TEXT PRIMARY KEY, state TEXT NOT NULL, expires_at REAL NOT NULL, owner TEXT, body TEXT NOT NULL
+    );
+INSERT INTO "approvals" VALUES('daaa548728ca19d9','answered',1798493262.5052,NULL,'{"id":"daaa548728ca19d9","title":"Which follow-ups should be kept?","items":[{"id":"portfolio:web:docs-command-readme-md-npm-run-serve-8b25e2-76d12f","title":"web: README.md says \"npm run serve\", but package.json has no script serve","description":"web/README.md:4","severity":"high","badges":["docs-currency-review"]}],"input_schema":{"type":"object","properties":{"approved":{"type":"array","title":"Follow-ups to keep","description":"Leave empty to keep nothing.","items":{"enum":["portfolio:web:docs-command-readme-md-npm-run-serve-8b25e2-76d12f"]}},"notes":{"type":"object","title":"Notes","properties":{"portfolio:web:docs-command-readme-md-npm-run-serve-8b25e2-76d12f":{"type":"string","maxLength":1000}},"additionalProperties":false},"author":{"type":"string","title":"Recorded by","x-autofill":"author"},"date":{"type":"string","format":"date","x-autofill":"date"}},"required":[],"additionalProperties":false},"expires_at":"2026-12-28T21:27:42.505200Z","for_pm":false,"state":"answered","answer":{"approved":["portfolio:web:docs-command-readme-md-npm-run-serve-8b25e2-76d12f"]},"answered_by":"token","closed_at":"2026-12-25T21:27:42.976164Z"}');
+INSERT INTO "approvals" VALUES('bcf533de8cc37ab5','open',2.79823406685373592367e+09,NULL,'{"id":"bcf533de8cc37ab5","title":"Still there?","items":[],"input_schema":{"type":"object","properties":{"text":{"type":"string"}}},"expires_at":"2058-09-02T23:14:26.853736Z","for_pm":false,"state":"open","answer":null,"answered_by":"","closed_at":null}');
+CREATE INDEX open_approvals ON approvals (expires_at) WHERE state = 'open';
+COMMIT;
+PRAGMA user_version = 1;

@@ -1,0 +1,13 @@
+BEGIN TRANSACTION;
+CREATE TABLE cursors (reader TEXT PRIMARY KEY, event INTEGER NOT NULL);
+CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, body TEXT NOT NULL);
+INSERT INTO "events" VALUES(1,'merged','{"kind":"merged","text":"team bd-va3fjy \"Merged\"","board":"team","data":{"id":"bd-va3fjy","title":"Merged","state":"done","priority":2,"attempts":1,"merge_commit":"4ce3a8813fe9b435a369d11f45da07074889e923"},"id":0,"time":"2026-12-25T21:26:58.212425Z"}');
+INSERT INTO "events" VALUES(2,'merged','{"kind":"merged","text":"team bd-8mcxnw \"Keyed\"","board":"team","data":{"id":"bd-8mcxnw","title":"Keyed","state":"done","priority":2,"attempts":1,"merge_commit":"630858fbb7ab56b9030165df39c1290aef98fa5a"},"id":0,"time":"2026-12-25T21:27:01.523721Z"}');
+CREATE TABLE keys (key TEXT PRIMARY KEY, event INTEGER NOT NULL);
+INSERT INTO "keys" VALUES('9008d2df6f7a9264eed9c381531ff068',1);
+INSERT INTO "keys" VALUES('ca1d3a4226f2056dd3af14a9cd7e2efb',2);
+CREATE INDEX keys_by_event ON keys (event);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('events',2);
+COMMIT;
+PRAGMA user_version = 1;
