@@ -154,7 +154,8 @@ class Worktrees:
                 if await worktree.has_edits():
                     return f"{worktree.folder} has uncommitted edits, so it is kept."
             await self._git.attempt("worktree", "remove", "--force", str(worktree.folder))
-            await self._git.attempt("branch", "--delete", "--force", branch)
+            if tip and not await self._git.run("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}"):
+                await self._git.run("branch", "--delete", "--force", branch)  # A failure is tried again.
         return ""
 
     @asynccontextmanager

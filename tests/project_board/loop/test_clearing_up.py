@@ -4,6 +4,7 @@ import shutil
 from tests.support.beads import close
 from tests.support.repos import commit, git
 from tests.support.teams import RUNS_THE_SPEC, Latch, cleared_up, offered
+from tests.support.waiting import eventually
 
 
 def test_a_feature_that_merges_while_its_offer_is_being_checked_is_cleared_up(daemons, tmp_path):
@@ -22,4 +23,15 @@ def test_a_feature_that_merges_while_its_offer_is_being_checked_is_cleared_up(da
     close(team, feature_id)
     team.reaches(feature_id, "done")
     latch.open()
+    cleared_up(team, feature_id)
+
+
+def test_a_merged_branch_that_git_fails_to_delete_is_deleted_later(daemons):
+    team = daemons.team(coder=RUNS_THE_SPEC)
+    feature_id = offered(team, "Stubborn")
+    lock = team.repo / ".git" / "refs" / "heads" / "feat" / f"{feature_id}.lock"
+    lock.touch()
+    git(team.repo, "merge", "--no-edit", f"feat/{feature_id}")
+    eventually(lambda: "git branch failed" in team.log)
+    lock.unlink()
     cleared_up(team, feature_id)
