@@ -10,6 +10,7 @@ import sys
 from collections.abc import AsyncIterator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from aiohttp import web
 from yarl import URL
@@ -19,7 +20,7 @@ from protoagent.activity.webhook import Webhook
 from protoagent.agent.free_text import free_text_handler
 from protoagent.concurrency import cancel_all, listen, supervise
 from protoagent.config import Config
-from protoagent.errors import Conflict
+from protoagent.errors import Conflict, ProtoagentError
 from protoagent.fleet.fleet import Fleet
 from protoagent.host import Hook, Host
 from protoagent.instance import announce, hold_instance
@@ -46,6 +47,7 @@ async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
     remember_secret(os.environ.get("OPENAI_API_KEY", ""))
     _raise_file_limit()
     _tune_interpreter()
+    asyncio.get_running_loop().set_exception_handler(_log_stray)
     async with AsyncExitStack() as stack:
         stack.enter_context(hold_instance(root))
         # aiohttp does not wait for the clean-up of a request that it cancels, so sweep on the way out too.
@@ -124,6 +126,14 @@ async def _listen(runner: web.AppRunner, bind: str, port: int) -> str:
     return str(URL.build(scheme="http", host=reachable, port=runner.addresses[0][1]))
 
 
+def _log_stray(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A refusal that ends a library's own task, as a full disk does a2a-sdk's, needs one line and no traceback."""
+    if isinstance(error := context.get("exception"), ProtoagentError):
+        log.error("%s", error.detail)
+    else:
+        loop.default_exception_handler(context)
+
+
 def _raise_file_limit() -> None:
     """A PM holds a connection or two per board, and the usual soft limit is as low as 256."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -133,5 +143,5 @@ def _raise_file_limit() -> None:
 
 def _tune_interpreter() -> None:
     """A daemon holds whole boards as small objects with no cycles, and parses them in threads beside the event loop."""
-    gc.set_threshold(10_000, 20, 100)
+    gc.set_threshold(2000, 10, 100)
     sys.setswitchinterval(0.001)

@@ -3,11 +3,13 @@
 from collections.abc import Awaitable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
-from protoagent.cli.client import Client
 from protoagent.config import Config
 from protoagent.errors import ProtoagentError
+
+if TYPE_CHECKING:  # Plugins name Examination, and an idle daemon must not pay for httpx.
+    from protoagent.cli.client import Client
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,7 @@ class Examination:
 
     root: Path
     config: Config
-    daemon: Client | None = None
+    daemon: "Client | None" = None
     """The running daemon, if it answers."""
 
 

@@ -63,9 +63,7 @@ def leftovers(team):
 
 
 def _crashed(daemon):
-    """a2a-sdk logs a traceback when a full disk keeps it from storing a failed task. Its caller gets a refusal."""
-    entries = re.split(r"\n(?=\d{4}-)", daemon.log)
-    return any("Traceback" in it and not re.search(r"name='consumer:.* exception=StorageError", it) for it in entries)
+    return "Traceback" in daemon.log
 
 
 def _repo(team):

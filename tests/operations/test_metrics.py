@@ -61,6 +61,7 @@ def test_the_gauges_follow_a_fleet(daemons):
 def test_the_library_loads_at_the_first_scrape(daemons):
     team = daemons.team(env={"PYTHONPROFILEIMPORTTIME": "1"})
     team.call("board_list")
-    assert "prometheus_client" not in team.log
+    heavy = ("prometheus_client", "httpx", "jinja2", "dbos", "mcp", "sqlalchemy", "rich", "jsonschema")
+    assert {line.rpartition(" ")[2] for line in team.log.splitlines()}.isdisjoint(heavy)
     scrape(team)
     assert "prometheus_client" in team.log
