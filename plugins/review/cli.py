@@ -203,7 +203,11 @@ def _summarize(result: dict[str, Any], out: Path) -> None:
     def row(project: dict[str, Any]) -> list[str]:
         triage = neglect[project["path"]]
         findings = ", ".join(f"{n} {it}" for it in rollup["by_severity"] if (n := found(project, it)))
-        gaps = dict.fromkeys(lens["reason"] for lens in project["lenses"] if lens["reason"])
+        gaps = dict.fromkeys(
+            lens["reason"] or "parts; see the report"
+            for lens in project["lenses"]
+            if lens["reason"] or lens["unchecked"]
+        )
         return [project["path"], project["status"], f"{triage['score']} ({triage['band']})", findings, "; ".join(gaps)]
 
     worst = sorted(
@@ -217,14 +221,13 @@ def _summarize(result: dict[str, Any], out: Path) -> None:
     say()
     if worst:
         print_table(["project", "status", "neglect", "findings", "not checked"], map(row, worst))
+        if (more := coverage["projects_discovered"] - len(worst)) > 0:
+            say(f"… and {more} more in the report.")
         say()
     reviewed = f"{coverage['projects_reviewed']} of {count(coverage['projects_discovered'], 'project')} reviewed"
     kept = f"{rollup['follow_ups_approved']} of {count(rollup['follow_ups_total'], 'follow-up')} approved"
     say(f"Verdict: {VERDICTS[result['verdict']]}. {reviewed}; {kept}.")
-    if result["questions"][0]["status"] == "unroutable" and result["fan_out"]["lenses"]:
-        say("There was no terminal to ask which projects to review; name them with --projects.")
-    if not coverage["projects_discovered"]:
-        say('To review the repository as one project, add --payload \'{"include_paths": ["."]}\'.')
+    _hint(result)
     if result["drift"]:
         say(drift_line(Drift.model_validate(result["drift"])))
     if result["report_publication"]:
@@ -233,3 +236,14 @@ def _summarize(result: dict[str, Any], out: Path) -> None:
         for line in filing_lines(FilingReceipt.model_validate(result["follow_up_filing"])):
             say(line)
     say(f"Report: {out / result['artifacts']['report']}, and .html beside it.")
+
+
+def _hint(result: dict[str, Any]) -> None:
+    if result["questions"][0]["status"] == "unroutable" and result["fan_out"]["lenses"]:
+        say("There was no terminal to ask which projects to review; name them with --projects.")
+    if result["questions"][1]["status"] == "unroutable":
+        say("There was no terminal to ask which follow-ups to keep; --approve answers that.")
+    if refused := [it["lens"] for it in result["fan_out"]["lenses_refused"]]:
+        say(f"NOT RUN: {', '.join(refused)}. The lenses are docs, health and security.")
+    if not result["discovery"]["count"]:
+        say('To review the repository as one project, add --payload \'{"include_paths": ["."]}\'.')

@@ -6,7 +6,7 @@ So an estate that has not changed gives the same report, and publishing it again
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from .findings import DOCS, HEALTH, LENS_SCHEMAS, SECURITY
+from .findings import DOCS, HEALTH, LENS_SCHEMAS, SECURITY, SEVERITIES
 from .result import DRIFT_STATES, HEALTHS, Drift, DriftRow, DriftState
 from .review import Review
 
@@ -60,7 +60,8 @@ def headline(review: Review) -> str:
     states = ", ".join(
         f"{by_health[it]} {words[it]}" for it in sorted(HEALTHS, key=lambda it: it != "failing") if by_health[it]
     )
-    return f"{coverage.projects_reviewed} of {count(coverage.projects_discovered, 'project')} reviewed: {states}."
+    why = " A project is unknown until every chosen lens has run on it." * bool(by_health["unknown"])
+    return f"{coverage.projects_reviewed} of {count(coverage.projects_discovered, 'project')} reviewed: {states}.{why}"
 
 
 def drift_line(drift: Drift) -> str:
@@ -168,10 +169,14 @@ def next_week(review: Review) -> list[Line]:
     """The most severe follow-ups, spread over projects. Whether they were approved does not change the report."""
     turn: dict[str, int] = {}
     order = []
-    for follow_up in review.follow_ups:
-        turn[follow_up.project] = turn.get(follow_up.project, 0) + 1
-        order.append((follow_up.severity != "high", turn[follow_up.project], follow_up.rank, follow_up))
+    for it in (it for it in review.follow_ups if it.finding_id):
+        turn[it.project] = turn.get(it.project, 0) + 1
+        order.append((SEVERITIES.index(it.severity), turn[it.project], it.rank, it))
     lines = [Line(f"{it.title.rstrip('.')} ({it.severity}), at", [it.evidence]) for *_, it in sorted(order)[:NEXT_WEEK]]
+    if without_sbom := [it.project for it in review.follow_ups if not it.finding_id]:
+        lines.append(
+            Line("Add SBOM generation to the build, so that release security can be checked, in", without_sbom)
+        )
     unreviewed = set(review.found.coverage.projects_not_reviewed)
     neglected = [it.path for it in review.survey.inventory.projects if it.path in unreviewed][:3]
     if neglected:

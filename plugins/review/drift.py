@@ -69,7 +69,8 @@ def read_baseline(given: str) -> Baseline:
 def _read(path: Path, shape: type[M], mend: str) -> M:
     try:
         if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
-            raise BadInput(f"{path} is not a file of at most 100 MiB; {mend}.", code="bad_previous")
+            cause = "is larger than the limit of 100 MiB" if path.is_file() else "is not a file"
+            raise BadInput(f"{path} {cause}; {mend}.", code="bad_previous")
         return validate(shape, parse_json(path.read_bytes(), str(path)), f"{path} is not a review's result")
     except OSError as error:
         raise BadInput(f"{path} cannot be read ({error.strerror}); {mend}.", code="bad_previous") from None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from protoagent.sdk import print_table, say, shorten
+from protoagent.sdk import did_you_mean, print_table, say, shorten
 
 PAGE = 30
 
@@ -59,7 +59,7 @@ def _meaning(word: str, rows: Sequence[dict[str, Any]], ids: Sequence[str]) -> S
         return ids if word.lower() == "all" else []
     if word.lower() in ("high", "medium", "low"):
         return [row["id"] for row in rows if row["severity"] == word.lower()]
-    raise ValueError(f"{word} is not a number or a name in the list.")
+    raise ValueError(f"{word} is not a number or a name in the list{did_you_mean(word, ids)}.")
 
 
 def _show(rows: Sequence[dict[str, Any]], start: int) -> int:

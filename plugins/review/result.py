@@ -111,6 +111,7 @@ class LensRow(Model):
     verdict: Verdict | None = None
     health: Health = "unknown"
     counts: dict[str, int] = {"high": 0, "medium": 0, "low": 0}
+    unchecked: int = Field(0, description="How many things the lens says that it could not check.")
     child: ChildRow | None = None
     result_artifact: str | None = None
     lens_payload: LensPayload | None = None

@@ -149,7 +149,8 @@ async def _borrow(path: Path, folder: Path, commit: str, branch: str) -> Pinned:
     if prefix:
         top = path.parents[prefix.count("/") - 1]
         raise BadInput(
-            f"{path} is inside the repository {top}; review that, with root_path {prefix[:-1]}.", code="bad_repo"
+            f"{path} is inside the repository {top}; review that, with root_path {prefix[:-1]} in its payload.",
+            code="bad_repo",
         )
     at_head = not (commit or branch)
     (commit, branch), remote, _ = await asyncio.gather(

@@ -82,5 +82,5 @@ def test_an_agent_that_hangs_or_never_finishes_times_out(daemon, agent):
 
 
 def test_a_real_daemons_refusals_come_through(daemon):
-    assert "real refused: This agent takes a data part" in failure(daemon, "real")
+    assert "real refused: real has no model to read free text" in failure(daemon, "real")
     assert "refused the token (401)" in failure(daemon, "stranger")

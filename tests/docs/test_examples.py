@@ -38,7 +38,8 @@ def blocks(page, language):
 
 
 def commands(page):
-    lines = [line for block in blocks(page, "sh") for line in block.replace("\\\n", " ").splitlines()]
+    whole = r"(?:[^\n'#]|'[^']*'|#.*)+"  # A quoted argument may span lines.
+    lines = [line for block in blocks(page, "sh") for line in re.findall(whole, block.replace("\\\n", " "))]
     return [line for line in lines if line.startswith("protoagent ") and " [--" not in line]
 
 
@@ -58,7 +59,7 @@ def test_every_command_and_option_exists(page):
 def test_every_config_is_valid(page):
     configs = [yaml.safe_load(re.sub(r"\{\{(\w+)\}\}", r"\1", block)) for block in blocks(page, "yaml")]
     for config in configs:
-        if config.keys() & {*Settings.model_fields, *SECTIONS, "delegates"}:
+        if isinstance(config, dict) and config.keys() & {*Settings.model_fields, *SECTIONS, "delegates"}:
             for delegate in config.pop("delegates", []):
                 TYPES[delegate["type"]].model_validate(delegate)
             for name in config.keys() & SECTIONS.keys():

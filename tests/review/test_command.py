@@ -30,6 +30,10 @@ def test_without_a_terminal_the_questions_are_unroutable(repo, tmp_path):
     out = tmp_path / "out"
     done = run_cli("review", repo, "--out", out, stdin=subprocess.DEVNULL)
     assert done.returncode == 0 and "--projects" in done.stdout
+    assert (
+        "NOT RUN: secuirty"
+        in run_cli("review", repo, "--out", out, "--lenses", "secuirty", stdin=subprocess.DEVNULL).stdout
+    )
     assert result_in(out)["questions"][0]["status"] == "unroutable"
 
     (tmp_path / "knobs.json").write_bytes('\r\n{"depth": "Quick"}\r\n'.encode("utf-8-sig"))
