@@ -124,7 +124,7 @@ class A2aSettings(Arguments):
     push_allowed_hosts: Annotated[TextList, AfterValidator(host_names)] = Field(
         [], description="Hosts that may get push notifications although their address is not public."
     )
-    keep_alive_s: Seconds = Field(15, description="How long a stream may be silent before a keep-alive is sent.")
+    keep_alive_s: Seconds = Field(15, description="How long an A2A or chat stream may be silent before a keep-alive.")
 
 
 class Settings(Arguments):

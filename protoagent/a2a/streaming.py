@@ -12,9 +12,9 @@ from pydantic_core import to_json
 from protoagent.concurrency import cancel_all
 from protoagent.host import Host
 from protoagent.server.http import respond
+from protoagent.server.streams import KEEP_ALIVE, event_stream
 
 WATCH_S = 1
-HEADERS = {"Content-Type": "text/event-stream", "Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 
 
 async def send_events(
@@ -24,13 +24,13 @@ async def send_events(
 
     aiohttp does not tell a handler that its caller has gone, so a silent stream looks for itself.
     """
-    response = web.StreamResponse(headers=HEADERS)
+    response = event_stream()
     keep_alive_s, written_at = host.settings.a2a.keep_alive_s, time.monotonic()
 
     async def write(data: bytes) -> None:
         nonlocal written_at
         await response.prepare(request)
-        await response.write(data + b"\n\n")
+        await response.write(data)
         written_at = time.monotonic()
 
     coming = asyncio.ensure_future(anext(events, None))
@@ -43,12 +43,12 @@ async def send_events(
                         break
                     if "error" in event and not response.prepared:
                         return respond(event)
-                    await write(b"data: " + to_json(event))
+                    await write(b"data: " + to_json(event) + b"\n\n")
                     coming = asyncio.ensure_future(anext(events, None))
                 elif host.stopping or request.transport is None:
                     break
                 elif time.monotonic() - written_at >= keep_alive_s:
-                    await write(b": keep-alive")
+                    await write(KEEP_ALIVE)
     finally:
         await cancel_all([coming])
         await events.aclose()

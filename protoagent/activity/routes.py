@@ -13,10 +13,10 @@ from protoagent.errors import StorageError
 from protoagent.host import Host
 from protoagent.models import Arguments, Model, TextList, validate
 from protoagent.server.http import read_query, respond, takes
+from protoagent.server.streams import KEEP_ALIVE, KEEP_ALIVE_S, event_stream
 
 log = logging.getLogger(__name__)
 
-KEEP_ALIVE_S = 15
 STREAMED_AT_ONCE = 500
 
 
@@ -49,8 +49,7 @@ class ActivityRoutes:
         page = await self._page(query.after, query.limit, query.kinds)
         if "text/event-stream" not in request.headers.get("Accept", "").lower():
             return respond(page)
-        headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-        response = web.StreamResponse(headers=headers)
+        response = event_stream()
         with suppress(ConnectionError):
             await response.prepare(request)
             try:
@@ -82,4 +81,4 @@ class ActivityRoutes:
 def _frames(page: FeedPage) -> bytes:
     missed = f'event: missed\ndata: {{"missed":{page.missed}}}\n\n' if page.missed else ""
     events = "".join(f"id: {event.id}\ndata: {event.model_dump_json()}\n\n" for event in page.events)
-    return (missed + events or ": keep-alive\n\n").encode()
+    return (missed + events).encode() or KEEP_ALIVE

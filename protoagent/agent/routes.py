@@ -13,10 +13,9 @@ from protoagent.errors import Conflict, ProtoagentError
 from protoagent.models import Arguments, Text, Word
 from protoagent.redaction import redact
 from protoagent.server.http import read_body, read_query, respond, takes
+from protoagent.server.streams import event_stream, kept_alive
 
 log = logging.getLogger(__name__)
-
-_STREAM_HEADERS = {"Content-Type": "text/event-stream", "Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
 
 
 class ChatRequest(Arguments):
@@ -30,8 +29,9 @@ class Page(Arguments):
 
 
 class ChatRoutes:
-    def __init__(self, agent: ModelAgent) -> None:
+    def __init__(self, agent: ModelAgent, keep_alive_s: float) -> None:
         self._agent = agent
+        self._keep_alive_s = keep_alive_s
 
     def table(self) -> list[web.RouteDef]:
         return [
@@ -48,7 +48,7 @@ class ChatRoutes:
         context_id = asked.context_id or turn_id  # So that a retry which names only its turn finds it.
         if await self._agent.conversations.opening(context_id, turn_id) not in (None, redact(asked.text)):
             raise Conflict("That turn began with another message; send the same one, or leave out the turn's id.")
-        response = web.StreamResponse(headers=_STREAM_HEADERS)
+        response = event_stream()
 
         async def send(event: object) -> None:
             await response.write(b"data: " + to_json(event) + b"\n\n")
@@ -57,7 +57,10 @@ class ChatRoutes:
             await response.prepare(request)
             await send({"type": "start", "context_id": context_id, "turn_id": turn_id})
             try:
-                result = await self._agent.run_turn(asked.text, context_id=context_id, turn_id=turn_id, on_event=send)
+                async with kept_alive(response, self._keep_alive_s):
+                    result = await self._agent.run_turn(
+                        asked.text, context_id=context_id, turn_id=turn_id, on_event=send
+                    )
             except ProtoagentError as error:
                 log.warning("A turn failed: %s", error.detail)
                 await send({"type": "error", "detail": redact(error.detail), "code": error.code})

@@ -21,11 +21,11 @@ from protoagent.plugins.manifest import bundled_manifests
 from protoagent.plugins.registry import Registry
 from protoagent.redaction import redact
 from protoagent.server.sessions import Sessions
+from protoagent.server.streams import KEEP_ALIVE, KEEP_ALIVE_S, event_stream
 from protoagent.text import shorten
 
 log = logging.getLogger(__name__)
 
-KEEP_ALIVE_S = 15
 SETTLE_S = 0.15
 SLOWEST_REFRESH_S = 30  # Pages say how long ago things happened.
 POLICY = (
@@ -87,8 +87,7 @@ class Site:
 
     async def events(self, request: web.Request) -> web.StreamResponse:
         """An event says only that something changed. The first covers the time since the page was drawn."""
-        headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
-        response = web.StreamResponse(headers=headers)
+        response = event_stream()
         signals = [signal for part in self._parts for signal in part.changes]
         with suppress(ConnectionError), listen(self._host.stop_requested, *signals) as wakeup:
             await response.prepare(request)
@@ -98,7 +97,7 @@ class Site:
                 try:
                     await asyncio.wait_for(wakeup.wait(), KEEP_ALIVE_S)
                 except TimeoutError:
-                    frame = b": keep-alive\n\n"
+                    frame = KEEP_ALIVE
                 else:
                     frame = b"data: changed\n\n"
                     await asyncio.sleep(SETTLE_S)

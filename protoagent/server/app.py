@@ -29,7 +29,7 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
     private = [*FleetRoutes(host).table(), *plugin_routes(host.plugins)]
     private += [*ActivityRoutes(host).table(), *SchedulerTools(host.scheduler).table()]
     for_pm += ApprovalRoutes(host).table()
-    private += ChatRoutes(host.agent).table()
+    private += ChatRoutes(host.agent, host.settings.a2a.keep_alive_s).table()
     private += mcp_routes(host)
     sessions = Sessions()
     console = ConsoleRoutes(host, plugins, sessions)

@@ -4,6 +4,7 @@ import re
 import subprocess
 import threading
 
+import httpx
 import pytest
 
 from tests.support.daemons import PROTOAGENT
@@ -34,6 +35,16 @@ def test_the_route_streams_a_turn_and_the_conversation_can_be_read_back(pm, shar
     assert (row["context_id"], row["title"], row["turns"]) == ("a/b c", "Any news?", 1)
     (turn,) = pm.ok("GET", "/api/conversations/a%2Fb%20c")["turns"]
     assert [it["role"] for it in turn["messages"]] == ["user", "assistant", "tool", "assistant"]
+
+
+def test_a_silent_turn_keeps_its_stream_alive(daemons, gateway):
+    pm, pause = daemons.pm(config=gateway.config | {"a2a": {"keep_alive_s": 0.1}}), threading.Event()
+    gateway.script(says("Slow.", pause=pause))
+    with httpx.stream("POST", f"{pm.url}/api/chat", json={"text": "Go."}, trust_env=False, timeout=30) as response:
+        lines = response.iter_lines()
+        assert ": keep-alive" in lines
+        pause.set()
+        assert any('"type":"done"' in line for line in lines)
 
 
 def test_bad_requests_are_refused_before_any_stream(pm):
