@@ -1,7 +1,7 @@
 """`protoagent fleet`: the /api/fleet routes without curl."""
 
 import os
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import quote
 
 import typer
@@ -53,6 +53,7 @@ def add(
     body = {"name": name, "url": address, "token": _read_token(token_env)}
     result = Client(url, token).request("POST", "/api/fleet/remotes", body)
     say(f"Added {name}." if result["reachable"] else f"Added {name}, though it does not answer yet.")
+    _warn(result)
 
 
 @fleet.command()
@@ -68,6 +69,7 @@ def edit(
     body = {"name": rename, "url": address, "token": _read_token(token_env)}
     result = Client(url, token).request("PATCH", f"/api/fleet/remotes/{quote(name, safe='')}", body)
     say(f"{result['agent']['name']} is at {result['agent']['url']}.")
+    _warn(result)
 
 
 @fleet.command()
@@ -78,6 +80,11 @@ def remove(name: Name, url: UrlOption = None, token: TokenOption = None) -> None
     local = any(it["name"] == name and not it.get("remote") and not it.get("host") for it in agents)
     client.request("DELETE", f"/api/fleet/{'' if local else 'remotes/'}{quote(name, safe='')}")
     say(f"Removed {name}.")
+
+
+def _warn(result: Any) -> None:
+    for warning in result.get("warnings", []):
+        say(warning)
 
 
 def _read_token(variable: str | None) -> str | None:

@@ -105,7 +105,18 @@ class FleetRoutes:
         except PeerError:
             health = _Health(ok=False)
         agent = remote.model_dump(mode="json", exclude={"token"})
-        return respond({"ok": True, "agent": agent, "reachable": health.ok, "version": health.version})
+        answer = {"ok": True, "agent": agent, "reachable": health.ok, "version": health.version}
+        return respond(answer | {"warnings": await self._token_warnings(remote) if health.ok else []})
+
+    async def _token_warnings(self, remote: Remote) -> list[str]:
+        """Asking for a task that does not exist changes nothing, and needs the token that a dispatch needs."""
+        peer = Peer(remote.name, remote.url, remote.token)
+        body = {"jsonrpc": "2.0", "id": 1, "method": "GetTask", "params": {"id": "none"}}
+        try:
+            await self._host.peers.request(peer, "POST", "/a2a", Model, timeout_s=PROBE_TIMEOUT_S, body=body)
+        except PeerError as error:
+            return [error.detail] if error.peer_status == 401 else []
+        return []
 
 
 def _row(name: str, agent_id: str, url: str, pid: int | None) -> dict[str, Any]:

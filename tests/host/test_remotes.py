@@ -49,6 +49,13 @@ def test_each_spelling_of_a_url_is_the_same_remote(pm, remote, spelling):
     assert pm.request("POST", REMOTES, json={"name": "web", "url": remote.url}).json()["code"] == "url_taken"
 
 
+def test_a_missing_or_wrong_token_is_told_at_once(pm, daemons):
+    team = daemons.start("guarded", token="right-token")
+    assert "api refused the token" in pm.cli("fleet", "add", "api", team.url).stdout
+    assert pm.ok("PATCH", f"{REMOTES}/api", {"token": "wrong-token"})["warnings"]
+    assert pm.ok("PATCH", f"{REMOTES}/api", {"token": "right-token"})["warnings"] == []
+
+
 def test_a_path_prefix_is_kept_and_a_default_port_is_not():
     assert agent_url("https://Team.invalid:443/Teams/api/a2a") == "https://team.invalid/Teams/api"
 
