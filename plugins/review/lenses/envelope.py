@@ -19,6 +19,8 @@ def drift_of(lens: Lens, project: Project, analysis: Analysis) -> Drift | None:
         path = finding.evidence.rpartition(":")[0]
         if finding.id.startswith(analysis.not_rechecked):
             return None
+        if finding.id in analysis.set_aside:
+            return analysis.set_aside[finding.id]
         if path not in project.entries:
             return "its file is gone"
         if path in unseen or project.is_among(path, project.options.exclude_paths):

@@ -44,3 +44,5 @@ class Analysis:
     """By file name: Markdown for a name in `.md`, which gets the disclaimer, and else a value to write as JSON."""
     not_rechecked: tuple[str, ...] = ()
     """Prefixes of the ids of findings that this run could not have made. An earlier one breaks the freeze floor."""
+    set_aside: dict[str, str] = field(default_factory=dict)
+    """By id, the findings that still hold and are left out, with the reason that drift gives for each."""

@@ -15,7 +15,7 @@ from .ids import counted, prefix
 from .options import SecurityOptions
 from .sbom_audit import SbomAudit, audit_sboms
 from .sources import OFF, VARIABLE, chosen_source
-from .vuln_scan import FAILING_SCORE, Row, Scan, scan
+from .vuln_scan import FAILING_SCORE, WAIVED, Row, Scan, scan
 from .waivers import Waivers, waivers_of
 
 POLICY = f"An advisory scored {FAILING_SCORE} or more fails, unless VEX clears it or it is waived."
@@ -31,7 +31,8 @@ def analyse(project: Project, options: SecurityOptions) -> Analysis:
     gaps = find_gaps(project, options.root_workflows)
     others = [*gaps.secrets, *scanned.findings, *audit.findings, *gaps.workflows]
     others += practice_findings(project, gaps, documents.paths)
-    findings = [it for it in others if it in documents.invalid or not waivers.waive([it.id])]
+    waived = {it.id: WAIVED for it in others if it not in documents.invalid and waivers.waive([it.id])}
+    findings = [it for it in others if it.id not in waived]
     findings.sort(key=lambda it: (SEVERITIES.index(it.severity), it not in documents.invalid))
     failures = [it for it in scanned.rows if it.would_fail and it.is_open]
     unchecked = [*documents.unchecked, *scanned.unchecked, *audit.staleness.unchecked, *gaps.unchecked]
@@ -55,6 +56,7 @@ def analyse(project: Project, options: SecurityOptions) -> Analysis:
         details=_details(scanned, gaps, waivers),
         artifacts={"advisories.json": {"advisories": scanned.rows}},
         not_rechecked=(*scanned.not_rechecked, *gaps.not_rechecked, *_unread(documents, audit)),
+        set_aside=scanned.set_aside | waived,
     )
 
 

@@ -19,6 +19,8 @@ from .sources import OFF, Matches, Source, is_api
 from .vex import clears, statement_on
 from .waivers import Waivers
 
+WAIVED = "waived, not mended"
+CLEARED = "cleared by VEX, not mended"
 FAILING_SCORE = 9.0
 
 _SEVERITY: dict[Rating, Severity] = {
@@ -71,6 +73,7 @@ class Scan:
     findings: list[Finding] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
     not_rechecked: list[str] = field(default_factory=list)
+    set_aside: dict[str, str] = field(default_factory=dict)
 
 
 def scan(documents: Documents, source: str, waivers: Waivers) -> Scan:
@@ -92,7 +95,7 @@ def scan(documents: Documents, source: str, waivers: Waivers) -> Scan:
     ranked = []
     for package, where in places.items():
         if package not in matches.records:
-            result.not_rechecked += [f"{prefix('advisory')}{sbom.path}:{_slug(package)}" for sbom, _ in where]
+            result.not_rechecked += _finding_ids(package, where)
         advisories = advisories_of(package, matches.records.get(package, []), matches.aliased)
         rows = [_row(it, package, where, documents.statements, waivers) for it in advisories]
         result.rows += rows
@@ -100,6 +103,9 @@ def scan(documents: Documents, source: str, waivers: Waivers) -> Scan:
             worst, shipped = still_open[0], any(it.is_shipped for _, it in where)
             rank = (not shipped, RATINGS.index(worst.rating), -(worst.cvss or 0), -len(still_open), package.purl)
             ranked.append((rank, _finding(package, *where[0], still_open, shipped)))
+        elif rows:
+            reason = WAIVED if any(it.waived for it in rows) else CLEARED
+            result.set_aside |= dict.fromkeys(_finding_ids(package, where), reason)
     result.rows.sort(key=lambda it: (RATINGS.index(it.severity), -(it.cvss or 0), it.pkg, it.version, it.id))
     result.findings = list({it.id: it for _, it in sorted(ranked, key=lambda it: it[0])}.values())
     return result
@@ -118,6 +124,10 @@ def _slug(package: Package) -> str:
     return f"{package.type}/{package.key}@{package.version}"
 
 
+def _finding_ids(package: Package, where: Sequence[tuple[Sbom, Component]]) -> list[str]:
+    return [f"{prefix('advisory')}{sbom.path}:{_slug(package)}" for sbom, _ in where]
+
+
 def _row(
     advisory: Advisory,
     package: Package,
@@ -128,7 +138,6 @@ def _row(
     said = (statement_on(advisory.names, component, sbom, statements) for sbom, component in where)
     statement = min(filter(None, said), key=clears, default=None)
     cleared = bool(statement and clears(statement))
-    ids = [f"{prefix('advisory')}{sbom.path}:{_slug(package)}" for sbom, _ in where]
     return Row(
         id=advisory.id,
         pkg=package.name,
@@ -140,7 +149,7 @@ def _row(
         vex_statement_id=statement.evidence if statement else None,
         vex_justification=(statement.justification or None) if statement else None,
         vex_suppressed=cleared,
-        waived=not cleared and waivers.waive([*advisory.names, *ids], package),
+        waived=not cleared and waivers.waive([*advisory.names, *_finding_ids(package, where)], package),
         aliases=advisory.aliases,
         summary=advisory.summary,
         evidence=f"{where[0][0].path}:{where[0][1].line}",

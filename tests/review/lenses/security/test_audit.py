@@ -168,6 +168,17 @@ def test_a_waiver_must_be_complete_and_current_and_never_gives_a_pass(audit):
     assert (gate["passed"], gate["passed_before_waivers"]) == (True, False)
 
 
+def test_drift_tells_a_waived_or_cleared_finding_from_a_mended_one(audit):
+    before = audit({"sbom.json": cyclonedx(component("left"))})
+    [finding] = before["findings"]
+
+    def reasons(files, **knobs):
+        return [it["reason"] for it in audit(files, previous_result=before, **knobs)["drift"]["resolved"]]
+
+    assert reasons({}, waivers=[WAIVER | {"id": finding["id"]}]) == ["waived, not mended"]
+    assert reasons({"sbom.json": cyclonedx(component("other"))}) == ["checked again and no longer found"]
+
+
 POM = "<project><dependencies>\n{}</dependencies></project>"
 JAR = "<dependency><groupId>g</groupId><artifactId>{}</artifactId><version>2.0</version>{}</dependency>\n"
 
