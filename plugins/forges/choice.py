@@ -2,6 +2,7 @@
 
 import logging
 import os
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -21,6 +22,12 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 ForgeKind = Literal["auto", "local", "github", "gitea"]
+
+
+@dataclass(frozen=True)
+class _NoForge:
+    why: str
+    code: str = "no_forge"
 
 
 class Forges:
@@ -44,8 +51,8 @@ class Forges:
         """The issues of a checkout, or of the repository at a URL. Only a checkout can fall back to a local file."""
         if isinstance(repo, str):
             found = self._find(repo, kind)
-            if isinstance(found, str):
-                raise BadInput(f"Issues cannot be kept at that URL: {found}.", code="no_forge")
+            if isinstance(found, _NoForge):
+                raise BadInput(f"Issues cannot be kept at that URL: {found.why}.", code=found.code)
             return self._connect().tracker(*found)
         if chosen := self._choose(await _origin_url(repo), kind, str(repo.folder)):
             return self._connect().tracker(*chosen)
@@ -60,27 +67,29 @@ class Forges:
         if kind == "local":
             return None
         found = self._find(url, kind)
-        if not isinstance(found, str):
+        if not isinstance(found, _NoForge):
             log.info("%s uses %s at %s/%s.", where, found[0].name, found[0].web_url, found[1])
             return found
         if kind != "auto":
-            raise BadInput(f"{where} cannot use the forge {kind}: {found}.", code="no_forge")
-        log.info("%s uses the local forge: %s.", where, found)
+            raise BadInput(f"{where} cannot use the forge {kind}: {found.why}.", code=found.code)
+        log.info("%s uses the local forge: %s.", where, found.why)
         return None
 
-    def _find(self, url: str, kind: ForgeKind) -> tuple[Site, str] | str:
+    def _find(self, url: str, kind: ForgeKind) -> tuple[Site, str] | _NoForge:
         """The site and the repository's name on it, or why there is none."""
         origin = Origin.parse(url)
         if origin is None:
-            return "its origin is not a URL that ends in owner/name" if url else "it has no remote named origin"
+            return _NoForge(
+                "its origin is not a URL that ends in owner/name" if url else "it has no remote named origin"
+            )
         sites = [site for site in self._sites.values() if kind in ("auto", site.kind)]
         # An SSH host may be an alias, so there a forge that was asked for by name is believed.
         site = next((it for it in sites if origin.is_on(it) or (kind != "auto" and origin.port is None)), None)
         if site is None:
             keys = [f"forges.{it}.api_url" for it in ("github", "gitea") if kind in ("auto", it)] or ["a hosted forge"]
-            return f"{origin.host} is not a forge that config names; set {' or '.join(keys)}"
+            return _NoForge(f"{origin.host} is not a forge that config names; set {' or '.join(keys)}")
         if not site.token:
-            return f"it is on {site.name}, but there is no token; set {site.variables}"
+            return _NoForge(f"it is on {site.name}, but there is no token; set {site.variables}", "no_token")
         site.check_token()
         return site, origin.repo
 

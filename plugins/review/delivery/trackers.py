@@ -20,6 +20,7 @@ MAX_KEY_BYTES = 500
 _REASONS: dict[str | int | None, FilingReason] = {
     "project_missing": "project_missing",
     "project_ambiguous": "project_ambiguous",
+    "no_token": "credentials_unavailable",
     "bad_token": "credentials_unavailable",
     "unknown_tool": "tracker_unavailable",
     "no_forge": "tracker_unavailable",
@@ -114,8 +115,6 @@ async def destination_of(outlets: Outlets, wanted: FollowUpFiling, reviewed: Rev
 
 
 def reason_for(error: ProtoagentError) -> FilingReason:
-    if error.code == "no_forge" and "there is no token" in error.detail:  # The forges give both causes one code.
-        return "credentials_unavailable"
     status = error.peer_status if isinstance(error, PeerError) else error.status
     return _REASONS.get(error.code) or _REASONS.get(status, "tracker_error")
 
