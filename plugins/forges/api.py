@@ -5,7 +5,7 @@ from .diagnosis import check_forge
 from .issues import Filed, Issue, Tracker
 from .merged import trial_merge
 from .offers import Diverged, Forge, Merge, MergeMethod, NotYet, Offer, Review
-from .repository import default_branch, open_repository
+from .repository import default_branch, git_folder, open_repository
 from .settings import ForgeSettings
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "Tracker",
     "check_forge",
     "default_branch",
+    "git_folder",
     "open_repository",
     "trial_merge",
 ]

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from aiohttp import web
 
-from protoagent.sdk import BadInput, Pages, Registry, listed, utc_now
+from protoagent.sdk import BadInput, Conflict, Pages, Registry, StorageError, listed, utc_now
 
 from ..delegates.api import Delegate, Delegates
-from ..forges.api import Forges, open_repository
+from ..forges.api import Forges, git_folder, open_repository
 from .beads.journal import Journal
 from .beads.store import Store
 from .beads.workspace import Workspace
@@ -15,6 +15,7 @@ from .board import Board
 from .loop.ledger import Ledger
 from .loop.logs import FeatureLogs
 from .loop.loop import Loop
+from .loop.sole_builder import hold_name
 from .loop.team import Team
 from .loop.worktrees import Worktrees
 from .metrics import board_metrics
@@ -99,6 +100,11 @@ async def _open_loop(
     forge = await registry.require(Forges).open(git, settings.forge, settings.base_branch)
     worktrees = Worktrees(git, data, board.store.workspace.folder)
     assignee = f"protoagent/{registry.host.name}"[:200]
+    if coder:
+        try:
+            registry.on_stop(hold_name(await git_folder(git), board.store.workspace.folder, assignee))
+        except (Conflict, StorageError) as error:
+            raise registry.config_error(f"cannot be built in: {error.detail}", "repo") from None
     return Loop(Team(assignee, settings, board, ledger, logs, git, forge, worktrees, coder))
 
 

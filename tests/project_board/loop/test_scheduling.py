@@ -103,3 +103,13 @@ def test_an_idle_team_runs_no_git(daemons, tmp_path):
 
     eventually(quiet_for_two_seconds, interval=0.1)
     assert sizes[-1] > 0
+
+
+def test_a_second_team_of_one_name_cannot_build_from_the_same_board(daemons):
+    first = daemons.team("api", coder="true")
+    twin = daemons.team("twin", repo=first.repo, coder="true", config={"identity": {"name": "api"}}, start=False)
+    assert twin.launch().process.wait(timeout=60) == 1
+    assert "another daemon builds from" in twin.log and "identity.name" in twin.log
+    daemons.team("web", repo=first.repo, coder="true")
+    first.kill()
+    assert twin.start().ok("GET", "/healthz")["ok"]
