@@ -57,8 +57,6 @@ def leftovers(team):
     folders = [str(it) for kind in ("worktrees", "gates") for it in team.home.glob(f"boards/*/{kind}/*")]
     branches = git(team.repo, "for-each-ref", "--format=%(refname)", "refs/heads/feat").split()
     edits = git(team.repo, "--no-optional-locks", "status", "--porcelain", "--", ".", ":!.beads").splitlines()
-    # An outside `git stash` beside a merge can leave the index without a file that HEAD and the working tree have.
-    edits = [it for it in edits if not {f"D  {it[3:]}", f"?? {it[3:]}"} <= set(edits)]
     return sorted({*listed, *folders, *branches, *edits})
 
 

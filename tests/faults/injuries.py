@@ -2,6 +2,7 @@
 
 import fcntl
 import json
+import os
 import resource
 import signal
 import subprocess
@@ -14,6 +15,7 @@ from tests.faults.person import ask
 from tests.faults.record import Acknowledged
 from tests.support.daemons import BOARD
 from tests.support.repos import PERSON
+from tests.support.waiting import eventually
 
 ROOM = (0, 0, 0, 60, 300, 2000, 30_000, 500_000)
 """How long a file may be on a full disk. Some room lets an operation of several writes fail half way."""
@@ -99,10 +101,10 @@ class Injury:
 
     def stash(self):
         if self._git("diff", "--quiet", "HEAD", "--", BOARD_FILE) is None:
-            if self._git("stash", "push", "--", BOARD_FILE) is not None:
+            if self._stash("push", "--", BOARD_FILE) is not None:
                 self._landed()
                 self._linger(1.5)
-                self._git("stash", "pop")  # git refuses if the daemon has written since.
+                self._stash("pop")  # git refuses if the daemon has written since.
             self._git("stash", "clear")
             self._git("reset", "--quiet", "--", BOARD_FILE)
 
@@ -143,6 +145,19 @@ class Injury:
         command = ["git", "-C", self.daemon.repo, *PERSON, *args]
         done = subprocess.run(command, env=self.daemon.env, capture_output=True, text=True, check=False)
         return None if done.returncode else done.stdout
+
+    def _stash(self, *args):
+        """`git stash` writes back an index that it read before it had the lock, and so unstages a merge beside it."""
+        head = self._git("rev-parse", "HEAD")
+        output = self._git("stash", *args)
+        git_folder = os.open(self.daemon.repo / ".git", os.O_RDONLY)
+        try:
+            fcntl.flock(git_folder, fcntl.LOCK_EX)  # The daemon holds it while it merges.
+            if self._git("rev-parse", "HEAD") != head:
+                eventually(lambda: self._git("reset", "--quiet", "--", ".") is not None)
+        finally:
+            os.close(git_folder)
+        return output
 
     def _landed(self, detail=""):
         self._record.fault(self.kind, f"{self.daemon.name} {detail}")
