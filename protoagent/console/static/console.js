@@ -73,6 +73,11 @@ function search(form) {
   refresh();
 }
 
+function openDialog(dialog) {
+  dialog.querySelector(".problem")?.replaceChildren();
+  dialog.showModal();
+}
+
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.dataset.send) send(form);
@@ -90,7 +95,7 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (!button) return;
   const { open, close, load: address, tick } = button.dataset;
-  if (open) document.getElementById(open).showModal();
+  if (open) openDialog(document.getElementById(open));
   if (close !== undefined) button.closest("dialog").close();
   if (address) load(button);
   if (tick) for (const box of button.form.querySelectorAll(".pick")) box.checked = tick === "all";
