@@ -59,6 +59,8 @@ def explain(error: ErrorDetails) -> tuple[tuple[int | str, ...], str]:
         return error["loc"], "is required"
     if error["type"] in ("model_type", "dict_type", "model_attributes_type"):
         return error["loc"], "should be a mapping of keys to values"
+    if error["type"].startswith("date_"):
+        return error["loc"], "should be a day, written as YYYY-MM-DD"
     if error["type"] == "string_type" and isinstance(error["input"], bool):
         return error["loc"], "should be text; put it in quotes"
     if cause is not None:

@@ -144,6 +144,7 @@ def _walk_gaps(review: Review) -> Iterator[Line]:
         "The depth cap (max_depth) stopped the walk at": inventory.dirs_truncated_at_cap,
         "Excluded from the walk:": inventory.excluded_dirs,
         "Asked for in include_paths, but not there:": inventory.include_paths_missing,
+        "Named in exclude_paths, but not a folder there (letter case counts):": inventory.exclude_paths_missing,
         "Submodules, which are other repositories:": inventory.submodules,
         f"{hidden} counted as part of the project around. To see inside one, set root_path to": [
             it.path for it in nested

@@ -15,6 +15,7 @@ _LISTS = (
     ("discovery", "excluded_dirs"),
     ("discovery", "detectors_matched"),
     ("discovery", "include_paths_missing"),
+    ("discovery", "exclude_paths_missing"),
     ("selection", "selected"),
     ("selection", "over_project_cap"),
     ("fan_out", "children_over_cap"),

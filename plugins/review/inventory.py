@@ -54,6 +54,7 @@ class DiscoveryFacts(Model):
     detectors_matched: list[str]
     excluded_dirs: list[str]
     include_paths_missing: list[str]
+    exclude_paths_missing: list[str] = []
     eol_table: Literal["payload"] | None
     count: int
 
@@ -104,6 +105,7 @@ async def take_inventory(snapshot: Snapshot, payload: Payload, as_of: date) -> I
         detectors_matched=sorted({name for folder in folders for name in folder.manifests() if detector_of(name)}),
         excluded_dirs=found.excluded,
         include_paths_missing=found.missing,
+        exclude_paths_missing=[it for it in payload.exclude_paths if it != "." and it not in tree.folders],
         eol_table=None if payload.eol_runtimes is None else "payload",
         count=len(projects),
         as_of=as_of,

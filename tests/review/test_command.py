@@ -71,6 +71,7 @@ def test_a_mistake_is_one_sentence_and_writes_nothing(repo, tmp_path):
         ((tmp_path / "missing",), "is not a folder"),
         ((repo, "--projects", "bb"), "did you mean b?"),
         ((repo, "--payload", "{nope"), "not valid JSON"),
+        ((repo, "--payload", '{"as_of": "01/02/2026"}'), "as_of should be a day, written as YYYY-MM-DD"),
     ):
         done = run_cli("review", *args, "--out", tmp_path / "out")
         assert (done.returncode, len(done.stderr.splitlines())) == (1, 1) and cause in done.stderr

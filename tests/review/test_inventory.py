@@ -47,7 +47,7 @@ def test_the_walk_follows_its_three_rules_and_says_what_it_left(repo, tmp_path, 
         ),
     ]
     commit_on(repo, "2026-06-01", dict.fromkeys(manifests, ""))
-    found = inventory(exclude_paths="./old/", include_paths=["lib", "old/x", "gone", "app"])
+    found = inventory(exclude_paths="./old/, App", include_paths=["lib", "old/x", "gone", "app"])
     assert {path: (it["stacks"], it["source"]) for path, it in found["by_path"].items()} == {
         ".hidden": (["rust"], "detector"),
         "a/b/c": (["dotnet"], "detector"),
@@ -59,6 +59,8 @@ def test_the_walk_follows_its_three_rules_and_says_what_it_left(repo, tmp_path, 
     assert (found["dirs_truncated_at_cap"], found["depth_cap_hit"]) == (["a/b/d"], True)
     assert (found["excluded_dirs"], found["include_paths_missing"]) == (["old", "vendor"], ["gone"])
     assert (found["by_path"]["app"]["file_count"], found["by_path"]["app"]["nested_projects"]) == (2, 1)
+    assert found["exclude_paths_missing"] == ["App"]
+    assert "letter case counts" in evidence(tmp_path / "out", "portfolio-report.md")
     assert "set root" in evidence(tmp_path / "out", "portfolio-report.md")
     assert list(inventory(root_path="app")["by_path"]) == ["app/ui-kit"]
     assert list(inventory(root_path="a", max_depth=3)["by_path"]) == ["a/b/c", "a/b/d/e"]
