@@ -1,3 +1,5 @@
+import re
+
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.daemons import BOARD
@@ -62,6 +64,11 @@ def test_the_library_loads_at_the_first_scrape(daemons):
     team = daemons.team(env={"PYTHONPROFILEIMPORTTIME": "1"})
     team.call("board_list")
     heavy = ("prometheus_client", "httpx", "jinja2", "dbos", "mcp", "sqlalchemy", "rich", "jsonschema")
-    assert {line.rpartition(" ")[2] for line in team.log.splitlines()}.isdisjoint(heavy)
+
+    def loaded():
+        """By their submodules, since the log also lists an import that was refused."""
+        return set(re.findall(r"\| +(\w+)\.", team.log)).intersection(heavy)
+
+    assert loaded() == set()
     scrape(team)
-    assert "prometheus_client" in team.log
+    assert loaded() == {"prometheus_client"}
