@@ -14,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 from yarl import URL
 
 from protoagent.errors import PeerError
+from protoagent.memory import Trimmer
 from protoagent.redaction import redact
 from protoagent.text import shorten
 from protoagent.urls import is_metadata
@@ -21,6 +22,7 @@ from protoagent.urls import is_metadata
 M = TypeVar("M", bound=BaseModel)
 
 MAX_REPLY_BYTES = 512 * 1024 * 1024
+LARGE_REPLY_BYTES = 64 * 1024
 PARSED_OFF_LOOP_BYTES = 256 * 1024
 
 
@@ -47,6 +49,7 @@ class Peers:
     """One connection pool for the whole fleet. Redirects are never followed, so a token goes to one origin."""
 
     def __init__(self) -> None:
+        self._trimmer = Trimmer()
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, resolver=ScreenedResolver()),
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -95,6 +98,8 @@ class Peers:
             ) from None
         except aiohttp.ClientError:
             raise PeerError(f"{peer.name} broke off its reply.", code="peer_broke_off") from None
+        if len(data) > LARGE_REPLY_BYTES:
+            self._trimmer.after_burst()
         if response.status >= 300:
             raise _refusal(peer, url.path, response.status, data)
         try:
