@@ -20,6 +20,12 @@ T = TypeVar("T")
 
 # Writing lost lines straight back would make `git stash; git pull; git stash pop` fail at its last step.
 RESTORE_AFTER_S = 10
+FEW_FEATURES = 500
+
+
+async def for_features(count: int, work: Callable[[], T]) -> T:
+    """Work on a few features is quicker than a thread's hand-over. On many, it would hold up the event loop."""
+    return work() if count <= FEW_FEATURES else await asyncio.to_thread(work)
 
 
 class Board:
@@ -86,13 +92,9 @@ class Board:
         seen = int(counter)
         ids = [it for it, _ in takewhile(lambda change: change[1] > seen, reversed(self._changed_at.items()))]
         present = {it: row for it in ids if (row := view.rows.get(it)) and row.is_feature}
-        return Changes.model_construct(
-            cursor=cursor,
-            reset=False,
-            features=[view.brief(row) for row in present.values()],
-            removed=[it for it in ids if it not in present],
-            warnings=warnings,
-        )
+        briefs = await for_features(len(present), lambda: [view.brief(row) for row in present.values()])
+        removed = [it for it in ids if it not in present]
+        return Changes.model_construct(cursor=cursor, reset=False, features=briefs, removed=removed, warnings=warnings)
 
     async def watch(self) -> None:
         """Notice edits from outside while nobody is reading, and put back what a rollback took."""

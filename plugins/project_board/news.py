@@ -5,7 +5,7 @@ from pathlib import Path
 
 from protoagent.sdk import Document, Host, JsonFile, News, digest, listen
 
-from .board import Board
+from .board import Board, for_features
 from .wire import Changes, Item
 
 _KINDS = {"done": "merged", "blocked": "blocked"}
@@ -34,18 +34,23 @@ class Announcer:
                 await wakeup.wait()
 
     async def _announce(self, changes: Changes) -> None:
-        before, name = await self._file.read(), self._host.name
-        kinds = {} if changes.reset else dict(before.kinds or {})
-        for feature_id in (*changes.removed, *(it.id for it in changes.features)):
-            kinds.pop(feature_id, None)
-        news = []
-        for feature in changes.features:
-            if kind := _KINDS.get(feature.board_state):
-                kinds[feature.id] = kind
-                if before.kinds is not None and before.kinds.get(feature.id) != kind:
-                    item, key = Item.of(feature), digest("board", before.mark, kind, feature.id)
-                    news.append(News(kind=kind, text=item.headline(name), board=name, data=item.model_dump(), key=key))
+        before = await self._file.read()
+        kinds, news = await for_features(len(changes.features), lambda: _compare(before, changes, self._host.name))
         await self._host.activity.publish_all(news)
         if changes.reset or kinds != before.kinds:
             async with self._file.edit() as stored:
                 stored.kinds, stored.mark = kinds, secrets.token_hex(8)
+
+
+def _compare(before: Announced, changes: Changes, name: str) -> tuple[dict[str, str], list[News]]:
+    kinds = {} if changes.reset else dict(before.kinds or {})
+    for feature_id in (*changes.removed, *(it.id for it in changes.features)):
+        kinds.pop(feature_id, None)
+    news = []
+    for feature in changes.features:
+        if kind := _KINDS.get(feature.board_state):
+            kinds[feature.id] = kind
+            if before.kinds is not None and before.kinds.get(feature.id) != kind:
+                item, key = Item.of(feature), digest("board", before.mark, kind, feature.id)
+                news.append(News(kind=kind, text=item.headline(name), board=name, data=item.model_dump(), key=key))
+    return kinds, news
