@@ -1,6 +1,6 @@
 """The A2A server, on a2a-sdk.
 
-a2a-sdk and httpx import their optional extras whenever those happen to be installed, which costs an idle daemon
+a2a-sdk imports its optional extras whenever those happen to be installed, which costs an idle daemon
 about 25 MiB. None is used here, so they are hidden while the SDK first loads. So are its models of A2A 0.3,
 another 2.5 MiB, which only a 0.3 caller needs, and its push sender, which brings httpx and which ours replaces.
 """
@@ -30,7 +30,6 @@ def _to_compat_agent_card(card: object) -> Any:
 
 def _load_sdk() -> None:
     os.environ.setdefault("OTEL_INSTRUMENTATION_A2A_SDK_ENABLED", "false")
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]  # httpx's own command, and with it rich.
     stand_ins: dict[str, Any] = dict.fromkeys(_UNUSED_EXTRAS)
     stand_ins[_CONVERSIONS] = SimpleNamespace(to_compat_agent_card=_to_compat_agent_card)
     stand_ins[_PUSH_SENDER] = SimpleNamespace(BasePushNotificationSender=None)
