@@ -75,7 +75,7 @@ def big_board(daemons):
         timed(rewrite, daemons.folder / "copy.jsonl", board.read_bytes()),
     )
     yield report_ratio("dispatch onto 5,000", direct, round_trip + written, 2)
-    print(f"{'  the same, through a PM':<26} {through_pm:.3f} s = {through_pm / (round_trip + written):.2f}x")
+    print(f"{'  the same, through a PM':<28} {through_pm:.3f} s = {through_pm / (round_trip + written):.2f}x")
     cursor = team.ok("GET", f"{BOARD}/changes")["cursor"]
     dispatch(pm, "big")
     size = len(team.request("GET", f"{BOARD}/changes?since={cursor}").content)

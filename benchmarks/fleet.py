@@ -52,6 +52,9 @@ def measure(daemons):
             "rollup, against whole boards", rollup, timed(bare.each, [f"{url}{BOARD}/features" for url in urls])(), 20
         )
 
+        page, floor = medians(ROUNDS, timed(overview, pm), fan_out)
+        print(f"{'  the console overview':<28} {page:.3f} s / {floor:.3f} s = {page / floor:.2f}x")
+
         def diff_of_some_changes():
             bare.each(
                 [f"{url}{BOARD}/features" for url in chance.sample(urls, CHANGES)],
@@ -67,6 +70,10 @@ def measure(daemons):
         pm.configure(pm.config | {"portfolio": {"follow": True, "read_timeout_s": 120}})
         yield from idle(pm.restart())
     bare.close()
+
+
+def overview(pm):
+    assert f"team{BOARDS - 1}" in pm.request("GET", "/", {"Accept": "text/html"}).text
 
 
 def idle(pm):

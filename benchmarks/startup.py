@@ -43,20 +43,21 @@ def idle_mib(team):
     return psutil.Process(team.process.pid).memory_info().rss / 2**20
 
 
-def measure(daemons, rounds=7):
+def measure(daemons, rounds=15):
     team = daemons.team(coder='echo built > "$PROTOAGENT_FEATURE_ID.txt"', auto_merge=True, start=False)
     healthy, floor = medians(rounds, partial(seconds_until_healthy, team), partial(seconds_to_import, SERVER_LIBRARIES))
     yield report_ratio("team healthy", healthy, floor, 1.5)
     memory = idle_mib(team.start())
     yield report("team idle RSS", f"{memory:.1f} MiB after {DISPATCHES} features (under 70 MiB)", memory < 70)
+    pm = daemons.pm(team)
     floor, helped, called = medians(
         rounds,
         partial(seconds_to_run, sys.executable, "-c", "import typer, httpx"),
         partial(seconds_to_run, *PROTOAGENT, "--help"),
-        partial(seconds_to_run, *PROTOAGENT, "fleet", "list", "--url", team.url, "--token", ""),
+        partial(seconds_to_run, *PROTOAGENT, "rollup", "--url", pm.url, "--token", ""),
     )
     yield report_ratio("protoagent --help", helped, floor, 2)
-    yield report_ratio("protoagent fleet list", called, floor, 2)
+    yield report_ratio("protoagent rollup", called, floor, 2)
 
 
 if __name__ == "__main__":

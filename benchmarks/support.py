@@ -1,5 +1,6 @@
 """Timing, reporting, and the boards that the benchmarks run on."""
 
+import compileall
 import json
 import os
 import statistics
@@ -32,7 +33,7 @@ def medians(rounds, *measures):
 
 
 def report(name, figure, met):
-    print(f"{name:<26} {figure:<58} {'met' if met else 'MISSED'}", flush=True)
+    print(f"{name:<28} {figure:<58} {'met' if met else 'MISSED'}", flush=True)
     return met
 
 
@@ -46,6 +47,8 @@ def report_speedup(name, ours, slow, least):
 
 def run(measure):
     """Run `measure(daemons)`, which yields whether each target was met, and exit with 1 if one was not."""
+    for package in ("protoagent", "plugins"):  # As pip has for the libraries, even under PYTHONDONTWRITEBYTECODE.
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["PROTOAGENT_BOX_ROOT"] = folder
         daemons = Daemons(Path(folder))
