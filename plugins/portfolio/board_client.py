@@ -42,7 +42,7 @@ class BoardClient:
         self.pulse: Pulse | None = None
         """None for a board that gives none, or has not been asked."""
         self.wants_pulse = False
-        """Whether `sync` asks for it too, which costs the team a little. Following always does."""
+        """Whether the next read asks for it too, which costs the team a little. Following always does."""
         self.error = f"{agent.name} has not been read yet."
         self._peers = peers
         self._settings = settings
@@ -186,6 +186,7 @@ class BoardClient:
     async def _changes(self, cursor: str, wait_s: float) -> Changes:
         seen = quote(self.pulse.tag, safe="") if self.pulse else "none"
         pulse = f"&pulse={seen}" if wait_s or self.wants_pulse else ""
+        self.wants_pulse = False
         path = f"/changes?since={quote(cursor, safe='')}{pulse}&wait={wait_s:g}"
         return await self._request("GET", path, Changes, None, self._settings.read_timeout_s + wait_s)
 
