@@ -15,7 +15,7 @@ from .workflows import audit_workflows, find_zizmor, workflows_in
 
 Status = Literal["met", "gap", "partial", "declared", "not_checkable"]
 
-NEEDS_EXTRA = "it needs the security extra (pip install 'protoagent[security]')"
+NEEDS_EXTRA = "it needs the security extra (pip install '.[security]' in a clone)"
 _OUT_OF_SCOPE = "the repository's own, outside this project"
 _NEED_A_PERSON = ("article14_runbooks", "update_and_signed_ota", "default_credentials_provisioning", "debug_leakage")
 _PRACTICES = {
