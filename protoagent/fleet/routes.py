@@ -109,11 +109,10 @@ class FleetRoutes:
         return respond(answer | {"warnings": await self._token_warnings(remote) if health.ok else []})
 
     async def _token_warnings(self, remote: Remote) -> list[str]:
-        """Asking for a task that does not exist changes nothing, and needs the token that a dispatch needs."""
+        """Only a 401 tells: a narrow token may get a 403, and another kind of agent a 404."""
         peer = Peer(remote.name, remote.url, remote.token)
-        body = {"jsonrpc": "2.0", "id": 1, "method": "GetTask", "params": {"id": "none"}}
         try:
-            await self._host.peers.request(peer, "POST", "/a2a", Model, timeout_s=PROBE_TIMEOUT_S, body=body)
+            await self._host.peers.request(peer, "GET", "/api/tools", Model, timeout_s=PROBE_TIMEOUT_S)
         except PeerError as error:
             return [error.detail] if error.peer_status == 401 else []
         return []
