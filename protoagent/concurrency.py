@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from protoagent.errors import ProtoagentError
+from protoagent.errors import explained
 
 log = logging.getLogger(__name__)
 
@@ -58,12 +58,10 @@ async def supervise(name: str, service: Callable[[], Awaitable[None]]) -> None:
     while True:
         try:
             return await service()
-        except ProtoagentError as error:
-            if error.detail != reported:
-                log.error("%s is held up: %s", name, error.detail)
-            reported = error.detail
-        except Exception:
-            log.exception("%s failed, and starts again in %d s", name, RESTART_DELAY_S)
+        except Exception as failure:  # noqa: BLE001 - `explained` logs a bug
+            if (detail := explained(failure, name).detail) != reported:
+                log.error("%s is held up: %s", name, detail)
+            reported = detail
         await asyncio.sleep(RESTART_DELAY_S)
 
 

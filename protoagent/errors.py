@@ -1,5 +1,12 @@
 """Errors that are meant for a person: one sentence with the cause and the mend, and a stable code."""
 
+import errno
+import logging
+
+log = logging.getLogger(__name__)
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
+
 
 class ProtoagentError(Exception):
     status = 500
@@ -52,3 +59,17 @@ class PeerError(ProtoagentError):
     def __init__(self, detail: str, *, code: str | None = None, peer_status: int | None = None) -> None:
         super().__init__(detail, code=code)
         self.peer_status = peer_status
+
+
+class OwnFault(ProtoagentError):
+    code = "internal_error"
+
+
+def explained(error: Exception, what: str) -> ProtoagentError:
+    """What to tell a person about a failure of `what`. Any write can meet a full disk. A bug is logged."""
+    if isinstance(error, ProtoagentError):
+        return error
+    if isinstance(error, OSError) and error.errno in _NO_ROOM:
+        return StorageError(f"{error.filename or 'A file'} could not be written: {error.strerror}.")
+    log.error("%s failed", what, exc_info=error)
+    return OwnFault("The daemon hit a fault of its own; its log has the details.")

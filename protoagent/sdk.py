@@ -72,9 +72,11 @@ if TYPE_CHECKING:
     from protoagent.errors import ConfigError as ConfigError
     from protoagent.errors import Conflict as Conflict
     from protoagent.errors import NotFound as NotFound
+    from protoagent.errors import OwnFault as OwnFault
     from protoagent.errors import PeerError as PeerError
     from protoagent.errors import ProtoagentError as ProtoagentError
     from protoagent.errors import StorageError as StorageError
+    from protoagent.errors import explained as explained
     from protoagent.fleet.fleet import Agent as Agent
     from protoagent.fleet.fleet import Fleet as Fleet
     from protoagent.fleet.roster import AgentName as AgentName

@@ -10,7 +10,7 @@ from datetime import datetime
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from protoagent.sdk import ProtoagentError, Signal, digest, listen, redact, supervise, utc_now
+from protoagent.sdk import OwnFault, Signal, digest, explained, listen, redact, supervise, utc_now
 
 from .catalog import Flow, Flows, Json
 from .ceilings import Ceilings, lowest, over_spend
@@ -76,9 +76,9 @@ class Engine(ABC):
         await self.ledger.settle(execution.id)
 
     def failed(self, execution: Execution, error: Exception) -> Ending:
-        if isinstance(error, ProtoagentError):
-            return Ending(state="FAILED", reason=error.code, detail=redact(error.detail))
-        log.error("Execution %s of %s failed", execution.id, execution.flow, exc_info=error)
+        told = explained(error, f"Execution {execution.id} of {execution.flow}")
+        if not isinstance(told, OwnFault):
+            return Ending(state="FAILED", reason=told.code, detail=redact(told.detail))
         detail = f"{execution.flow} stopped on a fault of its own ({type(error).__name__}); the log has the details."
         return Ending(state="FAILED", reason="flow_crashed", detail=detail)
 

@@ -3,7 +3,6 @@
 import asyncio
 import hashlib
 import importlib
-import logging
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from typing import Any
@@ -19,20 +18,18 @@ from protoagent.a2a import methods
 from protoagent.a2a.admission import Admission
 from protoagent.a2a.card import FORWARDED_HEADERS, agent_card, public_url
 from protoagent.a2a.contexts import RepeatableContexts
-from protoagent.a2a.executor import OWN_FAULT, SkillExecutor
+from protoagent.a2a.executor import SkillExecutor
 from protoagent.a2a.push import PushSender
 from protoagent.a2a.push_configs import PushConfigs
 from protoagent.a2a.screening import Screen
 from protoagent.a2a.streaming import send_events
 from protoagent.a2a.task_store import StoredTasks
 from protoagent.clock import utc_now
-from protoagent.errors import BadInput, ProtoagentError
+from protoagent.errors import BadInput, ProtoagentError, explained
 from protoagent.host import Host
 from protoagent.redaction import redact
 from protoagent.server.http import AnyObject, read_json, respond, takes
 from protoagent.text import shorten
-
-log = logging.getLogger(__name__)
 
 INTERRUPTED_TASK_TIMEOUT_S = 300
 PARSE_ERROR = -32700
@@ -139,11 +136,10 @@ async def _responses(call_id: CallId, results: AsyncGenerator[Any, None], versio
         async with aclosing(results):
             async for result in results:
                 yield {"jsonrpc": "2.0", "id": call_id, "result": result}
-    except (errors.A2AError, ProtoagentError) as error:
+    except errors.A2AError as error:
         yield _failure(call_id, error, version)
-    except Exception:
-        log.exception("An A2A stream failed")
-        yield _failure(call_id, errors.InternalError(OWN_FAULT), version)
+    except Exception as error:  # noqa: BLE001 - `explained` logs a bug
+        yield _failure(call_id, explained(error, "An A2A stream"), version)
 
 
 def _failure(call_id: CallId, error: errors.A2AError | ProtoagentError, version: str) -> dict[str, Any]:

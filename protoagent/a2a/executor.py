@@ -1,7 +1,5 @@
 """Hands an A2A message to the skill, text handler or executor that takes it."""
 
-import logging
-
 from a2a.helpers import get_data_parts, get_text_parts
 from a2a.server.agent_execution import AgentExecutor, RequestContext
 from a2a.server.events import EventQueue
@@ -10,13 +8,9 @@ from a2a.utils.errors import A2AError, InternalError, InvalidParamsError
 
 from protoagent.a2a.reply import TaskReply
 from protoagent.a2a.skills import SkillReply, Skills, TextMessage
-from protoagent.errors import BadInput, ProtoagentError
+from protoagent.errors import BadInput, ProtoagentError, explained
 from protoagent.redaction import redact
 from protoagent.text import listed
-
-log = logging.getLogger(__name__)
-
-OWN_FAULT = "The daemon hit a fault of its own; its log has the details."
 
 
 class SkillExecutor(AgentExecutor):
@@ -37,11 +31,8 @@ class SkillExecutor(AgentExecutor):
                 await self._skills.executor.execute(context, event_queue)
         except A2AError:
             raise
-        except ProtoagentError as error:
-            await _refuse(reply, error)
-        except Exception:
-            log.exception("An A2A message could not be answered")
-            await _refuse(reply, ProtoagentError(OWN_FAULT, code="internal_error"))
+        except Exception as error:  # noqa: BLE001 - `explained` logs a bug
+            await _refuse(reply, explained(error, "An A2A message"))
         finally:
             self._answering.discard(context.task_id)
             await reply.close()

@@ -1,7 +1,6 @@
 """The tools of one turn: which are shown to the model, and what happens when it calls one."""
 
 import json
-import logging
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -12,13 +11,11 @@ from pydantic import Field
 from protoagent.agent.client import compact_json
 from protoagent.agent.messages import Message, ToolCall
 from protoagent.agent.schemas import function_schema
-from protoagent.errors import BadInput, ProtoagentError
+from protoagent.errors import BadInput, explained
 from protoagent.models import Arguments, Model, TextList, validate
 from protoagent.redaction import redact
 from protoagent.text import did_you_mean, digest, shorten
 from protoagent.tools import Tool
-
-log = logging.getLogger(__name__)
 
 SCHEMA_BUDGET_BYTES = 8500
 LOAD_TOOLS = "load_tools"
@@ -72,11 +69,8 @@ class Toolbox:
         try:
             tool = self._allowed(call.name)
             text = (await tool.call(self._arguments(tool, call))).model_dump_json()
-        except ProtoagentError as error:
-            return refusal(call, self._fitted(error.detail))
-        except Exception:
-            log.exception("The tool %s failed", call.name)
-            return refusal(call, "The tool hit a fault of its own; the daemon's log has the details.")
+        except Exception as error:  # noqa: BLE001 - `explained` logs a bug
+            return refusal(call, self._fitted(explained(error, f"The tool {call.name}").detail))
         return Message(role="tool", call_id=call.id, text=self._fitted(text))
 
     def _allowed(self, name: str) -> Tool:

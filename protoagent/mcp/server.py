@@ -1,7 +1,6 @@
 """An MCP server over a set of tools, whether they are in this process or a daemon's."""
 
 import json
-import logging
 from typing import Any, Protocol
 
 import mcp_types as types
@@ -9,11 +8,9 @@ from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
 from protoagent import __version__
-from protoagent.errors import ProtoagentError
+from protoagent.errors import ProtoagentError, explained
 from protoagent.models import Model
 from protoagent.redaction import redact
-
-log = logging.getLogger(__name__)
 
 INSTRUCTIONS = (
     "These tools run a protoagent daemon, which directs teams of coding agents through their boards. "
@@ -45,11 +42,9 @@ def build_server(source: ToolSource) -> Server[Any]:
     async def call_tool(_: object, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             result = await source.call(params.name, params.arguments or {})
-        except ProtoagentError as error:
+        except Exception as failure:  # noqa: BLE001 - `explained` logs a bug
+            error = explained(failure, f"The tool {params.name}")
             return _failure(error.detail, error.code)
-        except Exception:
-            log.exception("The tool %s failed", params.name)
-            return _failure("The daemon hit a fault of its own; its log has the details.", "internal_error")
         text = json.dumps(result, ensure_ascii=False, separators=(",", ":"))
         return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=result)
 

@@ -4,14 +4,13 @@ The feed is the hand-over between the two. A job reads it from its own cursor, a
 that stores the turn it owes, so a crash or a failed turn loses nothing.
 """
 
-import logging
 from contextlib import suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from protoagent.activity.feed import KEPT_EVENTS, Event
 from protoagent.clock import utc_now
-from protoagent.errors import Conflict, ProtoagentError
+from protoagent.errors import Conflict, ProtoagentError, explained
 from protoagent.redaction import redact
 from protoagent.scheduler.jobs import Job, Jobs, OwedTurn
 from protoagent.scheduler.news import turn_text, what_fits
@@ -24,7 +23,6 @@ from protoagent.text import digest
 if TYPE_CHECKING:
     from protoagent.host import Host
 
-log = logging.getLogger(__name__)
 
 LONGEST_RETRY_S = 3600
 
@@ -58,11 +56,8 @@ class Fire:
             await self._look()
         except Cancelled:
             raise
-        except ProtoagentError as failure:
-            error = redact(failure.detail)
-        except Exception:
-            log.exception("The job %s failed", job.id)
-            error = "The daemon hit a fault of its own; its log has the details."
+        except Exception as failure:  # noqa: BLE001 - `explained` logs a bug
+            error = redact(explained(failure, f"The job {job.id}").detail)
         if error and error != job.error:
             await self._publish("job_failed", f"The job {job.id} failed: {error}", self._key)
         await self._gather_news()

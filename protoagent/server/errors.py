@@ -1,17 +1,13 @@
 """Every failure leaves as `{"detail": a sentence, "code": a stable word}`."""
 
-import logging
-
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
-from protoagent.errors import ProtoagentError
+from protoagent.errors import explained
 from protoagent.redaction import redact
 from protoagent.server.http import respond
 from protoagent.text import printable, shorten
-
-log = logging.getLogger(__name__)
 
 
 def error_response(status: int, code: str, detail: str) -> web.Response:
@@ -22,17 +18,15 @@ def error_response(status: int, code: str, detail: str) -> web.Response:
 async def answer_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
     try:
         return await handler(request)
-    except ProtoagentError as error:
-        return error_response(error.status, error.code, error.detail)
     except web.HTTPError as error:
         return _http_error(request, error)
     except web.HTTPException:
         raise
     except (web.RequestPayloadError, HttpProcessingError, ConnectionError):
         return error_response(400, "bad_request", "The request did not arrive whole.")
-    except Exception:
-        log.exception("%s %s failed", request.method, request.path)
-        return error_response(500, "internal_error", "The daemon hit a fault of its own; its log has the details.")
+    except Exception as failure:  # noqa: BLE001 - `explained` logs a bug
+        told = explained(failure, f"{request.method} {request.path}")
+        return error_response(told.status, told.code, told.detail)
 
 
 def refuse_odd_expectations(server: web.Server) -> None:

@@ -1,9 +1,12 @@
 import json
 import socket
+import sys
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
+from tests.support.repos import make_repo
 
 CONFIG = {"plugins": {"enabled": ["delegates"]}, "delegates": [{"name": "echo", "type": "command", "command": "cat"}]}
 TOOL = "/api/tools/delegate_to"
@@ -137,3 +140,26 @@ def test_broken_http_is_a_4xx(daemon, rest):
     with socket.create_connection(("127.0.0.1", daemon.port), timeout=30) as connection:
         connection.sendall(f"POST {TOOL} HTTP/1.1\r\n".encode() + rest)
         assert connection.recv(100).split()[1] in (b"400", b"403")
+
+
+WRITER = """
+from pathlib import Path
+from protoagent.sdk import NoArguments
+
+async def scribble(_: NoArguments) -> NoArguments:
+    "Writes where there is no room."
+    Path("/dev/full").write_text("words")
+
+def register(registry):
+    registry.register_tool(scribble)
+    registry.register_service("The scribbler", lambda: scribble(None))
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_is_named_wherever_it_is_met(daemons, tmp_path):
+    plugin = make_repo(tmp_path / "writer", {"protoagent.plugin.yaml": "id: writer", "plugin.py": WRITER})
+    daemon = daemons.start("full", {"plugins": {"dir": str(plugin), "enabled": ["writer"]}})
+    refusal = daemon.refusal("scribble")
+    assert refusal["code"] == "storage_failed" and "No space left" in refusal["detail"]
+    assert "The scribbler is held up" in daemon.log and "Traceback" not in daemon.log

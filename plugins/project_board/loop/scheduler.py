@@ -4,7 +4,7 @@ import asyncio
 import logging
 from functools import partial
 
-from protoagent.sdk import GitError, ProtoagentError, cancel_all, listen
+from protoagent.sdk import GitError, OwnFault, ProtoagentError, cancel_all, explained, listen
 
 from .. import transitions
 from ..beads.rows import Row, instant
@@ -109,24 +109,23 @@ class Scheduler:
 
     async def _build(self, work: Work) -> None:
         """A forge that is down or a disk that is full is waited out. git failing again and again needs a person."""
-        team, failures, git_failures, cause = self._team, 0, 0, ""
+        team, failures, git_failures, hopeless = self._team, 0, 0, ""
         while True:
             try:
-                if git_failures < GIT_TRIES:
+                if hopeless:
+                    await team.block(work, hopeless)
+                else:
                     await team.ledger.save(work)
                     await Build(team, work, self._run_permit).run()
-                else:
-                    await team.block(work, cause)
                 await team.delay(work.feature_id, "")
                 return
-            except ProtoagentError as error:
-                git_failures += isinstance(error, GitError)
-                cause = error.detail
-            except Exception:
-                log.exception("The build of %s hit a fault", work.feature_id)
-                git_failures, cause = GIT_TRIES, "The daemon hit a fault of its own; its log has the details."
-            if await team.board.set_delay(work.feature_id, cause):
-                log.warning("%s: %s", work.feature_id, cause)
+            except Exception as failure:  # noqa: BLE001 - `explained` logs a bug
+                error = explained(failure, f"The build of {work.feature_id}")
+            git_failures += isinstance(error, GitError)
+            if not hopeless and (git_failures >= GIT_TRIES or isinstance(error, OwnFault)):
+                hopeless = error.detail
+            if await team.board.set_delay(work.feature_id, error.detail):
+                log.warning("%s: %s", work.feature_id, error.detail)
             await asyncio.sleep(min(0.5 * 2**failures, LONGEST_RETRY_S))
             failures = min(failures + 1, 10)
 

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from protoagent.sdk import Git, GitError, digest, safe_name
+from protoagent.sdk import Git, GitError, digest, replace_file, safe_name
 
 from .work import branch_of
 
@@ -96,7 +96,7 @@ class Worktree:
         if not in_a_commit and not (merged_base and await self.git.run("diff", "--name-only", fork, "HEAD", *board)):
             return
         if merged_base and not await self.git.resolve("MERGE_HEAD"):
-            (await self._git_path("MERGE_HEAD")).write_text(f"{fork}\n")
+            await asyncio.to_thread(replace_file, await self._git_path("MERGE_HEAD"), f"{fork}\n".encode())
         await self.git.run("update-ref", "-m", "protoagent: leave the board out", "HEAD", start)
 
     async def _git_path(self, name: str) -> Path:
