@@ -1,6 +1,7 @@
 """Taking one claimed feature through coder, commit and gate, to an offer."""
 
 import asyncio
+from typing import NoReturn
 
 from protoagent.sdk import listed, one_line
 
@@ -13,6 +14,10 @@ from .budgets import feature_budget_spent
 from .team import Team, with_last_words
 from .work import Feedback, Work
 from .worktrees import Worktree
+
+
+class _GiveUp(Exception):
+    """Why, and perhaps the way out. The block waits until the worktree is tidy, since a person may enter at once."""
 
 
 class Build:
@@ -56,6 +61,13 @@ class Build:
         return worktree
 
     async def _code(self) -> bool:
+        try:
+            return await self._code_in_worktree()
+        except _GiveUp as given_up:
+            await self._team.block(self._work, *given_up.args)
+            return False
+
+    async def _code_in_worktree(self) -> bool:
         team, work = self._team, self._work
         base = await team.forge.base_commit()
         worktree = await self._prepare(base)
@@ -71,10 +83,10 @@ class Build:
             if conflicts:
                 untouched = before == await worktree.fingerprint()
                 if outcome.failure or untouched or worktree.has_conflict_markers(conflicts):
-                    return await self._give_up_on_conflict(worktree, outcome)
+                    await self._give_up_on_conflict(worktree, outcome)
                 await self._commit_leftovers(worktree, base)
             elif outcome.failure:
-                return await self._coder_failed(worktree, base, outcome)
+                await self._coder_failed(worktree, base, outcome)
             elif await worktree.has_resolved_merge():
                 await self._commit_leftovers(worktree, base)
         finally:
@@ -161,8 +173,7 @@ class Build:
         async with self._run_permit:
             if spent := feature_budget_spent(team.settings.budget, await team.ledger.spent_on(self._id)):
                 way_out = f"Raise it and unblock the feature, or finish and merge {self._work.branch} by hand."
-                await team.block(self._work, f"Its budget is used up: {spent}.", way_out)
-                return None
+                raise _GiveUp(f"Its budget is used up: {spent}.", way_out)
             return None if await team.hold() else await team.ledger.start_run(self._id)
 
     async def _run_coder(self, run: int, worktree: Worktree, base: str, conflicts: list[str]) -> Outcome:
@@ -189,7 +200,7 @@ class Build:
         await team.note(self._id, "coder_ended", f"{heading} {outcome.failure or 'finished'}.")
         return outcome
 
-    async def _coder_failed(self, worktree: Worktree, base: str, outcome: Outcome) -> bool:
+    async def _coder_failed(self, worktree: Worktree, base: str, outcome: Outcome) -> NoReturn:
         work = self._work
         await worktree.recover(keep_merge=await worktree.has_resolved_merge())
         head = await self._commit_leftovers(worktree, base)
@@ -197,17 +208,15 @@ class Build:
             work.head = head
         failure = Feedback(kind="coder", id="coder", summary=f"The coder {outcome.failure}.", detail=outcome.text)
         work.feedback = work.feedback if work.feedback and work.feedback.kind != "coder" else failure
-        await self._team.block(work, with_last_words(failure))
-        return False
+        raise _GiveUp(with_last_words(failure))
 
-    async def _give_up_on_conflict(self, worktree: Worktree, outcome: Outcome) -> bool:
+    async def _give_up_on_conflict(self, worktree: Worktree, outcome: Outcome) -> NoReturn:
         await worktree.go_back_to(self._work.start)  # The coder may have committed the markers.
         self._work.start = ""
         how = one_line(outcome.failure) or "did not resolve it"
         base = self._team.forge.base_branch
         way_out = f"Merge {base} into {self._work.branch} by hand in {worktree.folder}, then unblock it."
-        await self._team.block(self._work, f"The branch conflicts with {base}, and the coder {how}.", way_out)
-        return False
+        raise _GiveUp(f"The branch conflicts with {base}, and the coder {how}.", way_out)
 
     async def _commit_leftovers(self, worktree: Worktree, base: str) -> str:
         row = (await self._team.board.read()).feature(self._id)
