@@ -115,6 +115,8 @@ class Worktrees:
     def __init__(self, git: Git, folder: Path, board_folder: Path) -> None:
         self._git = git
         self._folder = folder
+        self._gates = (folder / "gates").resolve()  # As git names it.
+        self._in_use: set[Path] = set()
         self._board_folder = board_folder
         self._board_paths = [":(literal).beads"]
         if git.folder in board_folder.parents:
@@ -153,7 +155,9 @@ class Worktrees:
                     return f"git no longer knows {worktree.folder}, so it is kept."
                 if await worktree.has_edits():
                     return f"{worktree.folder} has uncommitted edits, so it is kept."
-            await self._git.attempt("worktree", "remove", "--force", str(worktree.folder))
+                await self._git.run("worktree", "remove", "--force", str(worktree.folder))
+            else:  # git may still have a record of it.
+                await self._git.attempt("worktree", "remove", "--force", str(worktree.folder))
             if tip and not await self._git.run("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}"):
                 await self._git.run("branch", "--delete", "--force", branch)  # A failure is tried again.
         return ""
@@ -161,25 +165,29 @@ class Worktrees:
     @asynccontextmanager
     async def scratch(self, name: str, commit: str) -> AsyncIterator[Path]:
         """A fresh checkout of exactly `commit`, deleted afterwards."""
-        folder = self._folder / "gates" / safe_name(name)
-        await self._discard(folder)
+        folder = self._gates / safe_name(name)
+        self._in_use.add(folder)
         try:
             async with self._lock:
+                await self._discard(folder)
                 await self._git.run("worktree", "add", "--quiet", "--detach", str(folder), commit)
             yield folder
         finally:
-            await self._discard(folder)
+            self._in_use.discard(folder)
+            await self.discard_scratch()
 
     async def discard_scratch(self) -> None:
-        """Delete the checkouts of gates that a crash cut short."""
-        for folder in (self._folder / "gates").glob("*"):
-            await self._discard(folder)
+        """Delete the checkouts of gates that have ended, also those that a crash or a failing git left in part."""
+        async with self._lock:
+            fields = (await self._git.attempt("worktree", "list", "--porcelain", "-z")).stdout.split("\0")
+            known = [Path(it.removeprefix("worktree ")) for it in fields if it.startswith("worktree ")]
+            for folder in {*self._gates.glob("*"), *(it for it in known if it.parent == self._gates)} - self._in_use:
+                await self._discard(folder)
 
     async def _discard(self, folder: Path) -> None:
         if folder.exists():
             await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
-        async with self._lock:
-            await self._git.attempt("worktree", "remove", "--force", "--force", str(folder))
+        await self._git.attempt("worktree", "remove", "--force", "--force", str(folder))
 
     def _worktree(self, feature_id: str) -> Worktree:
         # The ceiling keeps git from finding some outer repository if the worktree's link is gone.

@@ -3,7 +3,7 @@ import shutil
 
 from tests.support.beads import close
 from tests.support.repos import commit, git
-from tests.support.teams import RUNS_THE_SPEC, Latch, cleared_up, offered
+from tests.support.teams import RUNS_THE_SPEC, Latch, cleared_up, offered, worktree
 from tests.support.waiting import eventually
 
 
@@ -35,3 +35,12 @@ def test_a_merged_branch_that_git_fails_to_delete_is_deleted_later(daemons):
     eventually(lambda: "git branch failed" in team.log)
     lock.unlink()
     cleared_up(team, feature_id)
+
+
+def test_a_gates_checkout_that_only_git_still_knows_goes_with_the_next(daemons):
+    team = daemons.team(coder=RUNS_THE_SPEC, local_gate_cmd="true")
+    lost = worktree(team, offered(team, "First")).parents[1] / "gates" / "lost"
+    git(team.repo, "worktree", "add", "--detach", str(lost))
+    shutil.rmtree(lost)
+    offered(team, "Second")
+    assert "/gates/" not in git(team.repo, "worktree", "list")
