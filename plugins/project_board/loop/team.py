@@ -153,5 +153,5 @@ class Team:
 
 
 def with_last_words(feedback: Feedback) -> str:
-    last = one_line(" / ".join(feedback.detail.strip().splitlines()[-3:]))
+    last = one_line(" / ".join(line.strip("=-_ ") for line in feedback.detail.strip().splitlines()[-3:]))
     return f"{feedback.summary} It said: {shorten(last, 300)}".rstrip(".") + "." if last else feedback.summary
