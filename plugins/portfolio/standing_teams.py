@@ -80,6 +80,17 @@ def coder_delegate(name_or_command: str, earlier: dict[str, Any] | None = None) 
     return delegate
 
 
+def why_not_found(command: str, repo: Path) -> str:
+    """A sentence if a shell command's program would be missing in a checkout of `repo`; otherwise empty."""
+    program = next(iter(command.split()), "")
+    if re.fullmatch(r"[\w.+-]+/[\w./+-]+", program):
+        there = not program.startswith("..") and (repo / program).exists()
+        return "" if there else f"it runs in a checkout of {repo}, which has no {program}; give its full path."
+    if coder_config(command)["type"] == "command" and why_cannot_start(coder_config(command)):
+        return f"{program} is not on PATH; install it, or mend the command."
+    return ""
+
+
 def _free_name(repo: Path, taken: Collection[str]) -> str:
     plain = unicodedata.normalize("NFKD", repo.name).encode("ascii", "ignore").decode()
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", plain).strip("-")[:56] or "team"

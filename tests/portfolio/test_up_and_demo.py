@@ -1,6 +1,7 @@
 import os
 import re
 import signal
+import socket
 import subprocess
 
 import psutil
@@ -73,6 +74,23 @@ def test_up_names_what_is_wrong_and_starts_nothing(tmp_path):
         done = run_cli("up", *args, "--port", 0, env={"PROTOAGENT_HOME": str(tmp_path / "home")})
         assert (done.returncode, len(done.stderr.splitlines())) == (1, 1) and cause in done.stderr
     assert not (tmp_path / "home" / "members.json").exists()
+
+
+def test_an_up_that_fails_forgets_the_teams_that_it_added(daemons, tmp_path):
+    first, second = make_repo(tmp_path / "first"), make_repo(tmp_path / "second")
+    pm = daemons.new("pm", command=("up", second))
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert run_cli("up", first, "--port", taken.getsockname()[1], env=pm.env).returncode == 1
+    assert list(members(pm.start())) == ["second"]
+
+
+def test_up_warns_of_a_coder_or_gate_that_a_checkout_will_lack(daemons, tmp_path):
+    bad, good = make_repo(tmp_path / "bad"), make_repo(tmp_path / "good", {"build.sh": ""})
+    options = ("--coder", "./build.sh", "--gate", "bad=pytset -q", "--gate", "good=cd . && true")
+    pm = daemons.start("pm", command=("up", bad, good, *options))
+    eventually(lambda: "Ctrl-C" in pm.log)
+    pm.stop()
+    assert re.findall(r"Warning: the (\w+) of (\w+)", pm.log) == [("coder", "bad"), ("gate", "bad")]
 
 
 def test_the_demo_merges_both_features_and_leaves_nothing(tmp_path):

@@ -1,6 +1,7 @@
 import asyncio
 import re
 from collections.abc import Collection, Sequence
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ import typer
 from protoagent.sdk import (
     BadInput,
     Host,
+    ProtoagentError,
     instance_root,
     listed,
     load_config,
@@ -20,7 +22,7 @@ from protoagent.sdk import (
 )
 
 from ...delegates.api import installed_presets
-from ..standing_teams import TeamOptions, board_config, check_repo, name_teams, set_up_team
+from ..standing_teams import TeamOptions, board_config, check_repo, name_teams, set_up_team, why_not_found
 
 _CODER = "claude, codex, gemini, opencode, or a command to run in each feature's worktree with the brief on stdin."
 _PER_TEAM = "TEAM=... sets it for one team, and the option may be repeated."
@@ -48,22 +50,36 @@ async def _up(
     repos = [await check_repo(path) for path in paths]
     root = instance_root()
     config = load_config(root, None, {"network": {"port": port}, "portfolio": {"follow": True}})
-    async with open_host(root, config) as host:
+    async with open_host(root, config) as host, AsyncExitStack() as stack:
         teams = await name_teams(host.fleet, repos)
         options = {
             it: TeamOptions(_option_for(it, teams, coders), _option_for(it, teams, gates), auto_merge) for it in teams
         }
+        known = {member.name for member in await host.fleet.members.all()}
+        try:
+            for name, repo in teams.items():
+                await set_up_team(host.fleet, name, repo, options[name])
+            await _start_teams(host, teams)  # First, so that a PM which answers at all can dispatch.
+            await stack.enter_async_context(serving(host, also=["portfolio", "review"]))
+        except ProtoagentError:
+            for member in await host.fleet.members.all():
+                if member.name not in known:  # Otherwise it would start with the next `up`, whatever that names.
+                    await host.fleet.members.remove(member.name)
+            raise
+        await _introduce(host, next(iter(teams)))
         for name, repo in teams.items():
-            await set_up_team(host.fleet, name, repo, options[name])
-        # The teams start first, so that a PM which answers at all can dispatch.
-        standing = [member.name for member in await host.fleet.members.all() if not member.spawned]
-        outcomes = await asyncio.gather(*map(host.fleet.members.start, standing), return_exceptions=True)
-        for name, outcome in zip(standing, outcomes, strict=True):
-            if isinstance(outcome, BaseException) and name in teams:  # The supervisor reports and retries the others.
-                raise outcome
-        async with serving(host, also=["portfolio", "review"]):
-            await _introduce(host, next(iter(teams)))
-            await until_stopped(host)
+            for what, command in (("coder", options[name].coder), ("gate", options[name].gate)):
+                if doubt := why_not_found(command or "", repo):
+                    say(f"Warning: the {what} of {name} will not start: {doubt}")
+        await until_stopped(host)
+
+
+async def _start_teams(host: Host, named: Collection[str]) -> None:
+    standing = [member.name for member in await host.fleet.members.all() if not member.spawned]
+    outcomes = await asyncio.gather(*map(host.fleet.members.start, standing), return_exceptions=True)
+    for name, outcome in zip(standing, outcomes, strict=True):
+        if isinstance(outcome, BaseException) and name in named:  # The supervisor reports and retries the others.
+            raise outcome
 
 
 def _option_for(team: str, teams: Collection[str], given: Sequence[str]) -> str | None:
