@@ -140,6 +140,9 @@ def _news(board: Look, before: FeedBaseline) -> Iterator[News]:
         changes = compare(before.features, board.features)
         for kind, name in CHANGES.items():
             yield from (news(kind, item.headline(board.name), item) for item in getattr(changes, name))
+        for it in board.features.values():
+            if it.board_state == "in_review" and before.features.get(it.id, (None,))[0] != "in_review":
+                yield news("offered", (item := Item.of(it)).headline(board.name), item)
 
 
 def diff_of(events: Iterable[Event], boards: Sequence[str]) -> Diff:

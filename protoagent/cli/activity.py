@@ -15,6 +15,7 @@ import typer
 from protoagent.cli.client import Client, TokenOption, UrlOption, read_events
 from protoagent.cli.output import print_json, say
 from protoagent.errors import PeerError
+from protoagent.text import listed
 
 SILENCE_S = 60  # Four keep-alives.
 
@@ -41,7 +42,9 @@ def activity(
         for event in _events_after(client, lambda: Client(url, token), page["cursor"], kinds):
             _show(event, as_json)
     elif not page["events"]:
-        say("Nothing has happened yet." if after is None and not kinds else "There are no such events.")
+        seen = client.request("GET", "/api/activity?limit=1000")["events"] if kinds else []
+        others = f" Recent kinds are: {listed(sorted({it['kind'] for it in seen}))}." if seen else ""
+        say("Nothing has happened yet." if after is None and not kinds else f"There are no such events.{others}")
     return None
 
 

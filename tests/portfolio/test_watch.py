@@ -48,6 +48,7 @@ def test_watch_keeps_pending_changes_and_installs_one_job(fleet):
     seed(fleet.api, issue("bd-1"))
     watching = pm.call("portfolio_watch", interval_min=45, schedule=True)
     assert not pm.call("schedule_task", **watching["schedule_task"])["created"]
+    assert "every 300m" in pm.cli("watch", "--every", "5h").stdout
     assert "every 90m" in pm.cli("watch", "--every", 90).stdout
     assert [(it["id"], it["when"]) for it in pm.call("list_schedules")["jobs"]] == [("watch", "every 90m")]
     assert [it["id"] for it in pm.call("portfolio_diff")["changes"]["team-api"]["new"]] == ["bd-1"]
@@ -214,3 +215,15 @@ def test_a_team_that_comes_and_goes_between_two_fires_is_not_missed(daemons, tmp
     pm.restart()
     more_fires(pm, job)
     assert sorted(features_in_feed(pm)) == [("cancelled", name, it) for name, it in features.items()]
+
+
+def test_an_offer_is_in_the_feed_once(daemons):
+    team = daemons.team(coder="echo built > built.txt")
+    pm = daemons.pm(team, follow=True)
+    eventually(lambda: list(pm.home.glob("portfolio_snapshots/.feed/*.json")))
+    feature_id = team.ready("Waits for a merge")
+    eventually(lambda: events(pm, "offered"))
+    pm.restart().call("portfolio_merge_feature", board="team", feature_id=feature_id)
+    eventually(lambda: events(pm, "merged"))
+    assert features_in_feed(pm, "offered") == [("offered", "team", feature_id)]
+    assert "Recent kinds are: merged, new, offered." in pm.cli("activity", "--kinds", "merge").stdout
