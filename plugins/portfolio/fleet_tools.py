@@ -1,5 +1,7 @@
 """The tools that look across boards: rollup, diff, links, plan and autodispatch."""
 
+import asyncio
+from contextlib import suppress
 from typing import Self
 
 from pydantic import Field, model_validator
@@ -26,10 +28,11 @@ from .diagram import Diagram, make_diagram
 from .feed import diff_of
 from .link_store import LinkStore
 from .links import Graph, Link
-from .plan import Plan, awaited, make_plan, stranded
+from .plan import Plan, awaited, make_plan, stranded, surprises
 from .rollup import Rollup, Summaries, roll_up
 from .teams.last_changes import LastChanges
 
+LINK_CHECK_S = 1
 _ENDS = ("from_board", "from_feature", "to_board", "to_feature")
 
 
@@ -84,6 +87,7 @@ class LinkRow(Model):
 class Linked(Model):
     link: LinkRow | None = omitted_if_empty(default=None)
     removed: str | None = omitted_if_empty(default=None)
+    warnings: list[str] = omitted_if_empty(default_factory=list)
 
 
 class FleetTools:
@@ -130,7 +134,13 @@ class FleetTools:
         boards = {end: find_board(known, getattr(args, end)).name for end in ("from_board", "to_board")}
         link = await self._links.add(Link(id="", **args.model_dump(exclude={"remove"}) | boards))
         planned = bool(link.spec) or link.dispatched or link.waiter in self._links.latest.held
-        return Linked(link=LinkRow(**dict(link), planned=planned))
+        linked, graph = Linked(link=LinkRow(**dict(link), planned=planned)), self._links.latest
+        with suppress(TimeoutError):  # The link is stored, and advice is not worth a wait.
+            async with asyncio.timeout(LINK_CHECK_S):
+                names = {link.to_board} if planned else set(boards.values())
+                await sync_all(client for name, client in known.items() if name in names)
+            linked.warnings = list(surprises(graph, mirrors_of(known), link))
+        return linked
 
     async def portfolio_plan(self, _: NoArguments) -> Plan:
         """Show every link's status, what is ready to dispatch, and what is blocked by what."""

@@ -1,6 +1,6 @@
 """What the links mean, given the boards. Pure."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
 from protoagent.sdk import Model, omitted_if_empty
@@ -98,6 +98,19 @@ def stranded(graph: Graph, mirrors: Mirrors) -> list[Node]:
     return [
         it for it in graph.held if any(standing(graph, mirrors, link).status == "dangling" for link in graph.waits[it])
     ]
+
+
+def surprises(graph: Graph, mirrors: Mirrors, link: Link) -> Iterator[str]:
+    """What a person who has just added `link` may not expect. It may name what is yet to come, so none is refused."""
+    now = standing(graph, mirrors, link)
+    if now.status == "dangling":
+        found = "was cancelled" if now.to_state else "is not on that board, nor a label"
+        yield f"{link.to_feature} {found}, so the wait will not end; if that is a mistake, remove {link.id}."
+    elif now.status == "satisfied":
+        yield f"{link.to_feature} has merged already."
+    features = mirrors.get(link.from_board)
+    if features is not None and not (link.dispatched or link.waiter in graph.held or link.from_feature in features):
+        yield f"{link.from_feature} is not on {link.from_board}, and nothing is held without a title and a spec."
 
 
 def awaited(graph: Graph, mirrors: Mirrors) -> dict[str, set[str]]:

@@ -103,6 +103,19 @@ def test_held_work_is_seen_to_release_with_no_reload(page, pm, api):
     expect(link).to_have_count(0)
 
 
+def test_work_held_for_nothing_is_warned_of_and_needs_a_person(page, pm):
+    page.goto(f"{pm.url}/console/plan")
+    ends = {"from_board": "web", "from_feature": "lost", "to_board": "api", "to_feature": "bd-nope"}
+    fill_in(page, "Add a link", "Link", **ends, title="Never due", spec="S")
+    expect(page.locator("#toasts")).to_contain_text("the wait will not end")
+    follow(page, "Overview")
+    row = page.locator("#needs li", has_text="Never due")
+    expect(row).to_contain_text("Stranded")
+    [link] = [it for it in pm.call("portfolio_plan")["links"] if it["from_feature"] == "lost"]
+    pm.call("portfolio_link", remove=link["id"])
+    expect(row).to_have_count(0)
+
+
 def test_autodispatch_is_previewed_and_then_run(page, daemons, teams, api):
     pm, blocker = daemons.pm(*teams, name="by-hand"), offered(api, "Merged already")
     api.call("board_merge", feature_id=blocker)

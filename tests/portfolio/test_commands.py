@@ -51,6 +51,7 @@ def test_a_link_to_nothing_and_a_dropped_spec_are_pointed_out(fleet):
         "the wait will not end"
         in pm.cli("link", "team-web:a", "team-api:bd-nope", "--title", "T", "--spec", "S").stdout
     )
+    assert "nothing is held" in pm.cli("link", "team-web:nope", f"team-api:{feature_id}").stdout
     assert "dangling link, which the plan shows: team-web:a" in pm.cli("rollup").stdout
     assert "left as it is" in pm.cli("dispatch", "team-api", "Search", "Clear.").stdout
 

@@ -32,8 +32,7 @@ def link(
     words = [word for end in ends for word in end.split(":", 1)] if ends and len(ends) == 2 else ends or []
     if len(words) != (0 if remove else 4):
         raise BadInput("Name both ends, as in `protoagent link web:render api:bd-1a2b`, or pass only --remove LINK.")
-    client = Client(url, token)
-    result = client.call(
+    result = Client(url, token).call(
         "portfolio_link",
         **dict(zip(ENDS, words, strict=False)),
         title=title,
@@ -45,19 +44,8 @@ def link(
         remove=remove,
     )
     show(result, as_json, print_link)
-    if "link" in result and not as_json:
-        _say_if_surprising(
-            next(filter(lambda it: it["id"] == result["link"]["id"], client.call("portfolio_plan")["links"]), {})
-        )
-
-
-def _say_if_surprising(row: Any) -> None:
-    """A link may name a feature that does not exist yet, so this is advice and not a refusal."""
-    if row.get("status") == "dangling":
-        found = "was cancelled" if row["to_state"] else "is not on that board, nor a label"
-        say(f"But {row['to_feature']} {found}, so the wait will not end; undo it with `link --remove {row['id']}`.")
-    elif row.get("status") == "satisfied":
-        say(f"{row['to_feature']} has merged already.")
+    for warning in () if as_json else result.get("warnings", ()):
+        say(warning)
 
 
 def print_link(result: Any) -> None:

@@ -10,7 +10,7 @@ from ..diagram import Arrow, Box, Diagram, is_open
 MAX_ARROWS = 200
 BOX_WIDTH, BOX_HEIGHT = 224, 54
 COLUMN, ROW = BOX_WIDTH + 132, BOX_HEIGHT + 10
-LEFT, BAND_MARGIN = 128, 10
+LEFT, BAND_MARGIN = 152, 10
 MARK_WIDTH = 17
 MARK_PLACES = (0.5, 0.35, 0.65, 0.2, 0.8)
 """How far along its curve a mark may sit, the best place first."""

@@ -20,7 +20,8 @@ from ..board_client import BoardClient, feature_path
 from ..boards import Boards, find_board, mirrors_of
 from ..diagram import is_open, make_diagram
 from ..link_store import LinkStore
-from ..plan import released
+from ..links import Graph
+from ..plan import released, stranded
 from .layout import BOX_HEIGHT, BOX_WIDTH, lay_out
 from .tallies import Need, Tallies, day_total, first_of_each_kind, needs_of
 
@@ -60,11 +61,13 @@ class PortfolioPages:
         rows = [(it, self._tallies.of(it)) for it in boards]
         ours = [OpenQuestion(**dict(it)) for it in await self._host.approvals.pending()]
         needs = [Need("question", "", it) for it in ours] + [need for row in rows for need in needs_of(*row)]
-        needs.sort(key=lambda it: it.urgency)
         try:
-            held, warnings = Counter(it.board for it in (await self._links.read()).held), []
+            graph, warnings = await self._links.read(), []
         except StorageError as error:
-            held, warnings = Counter(), [error.detail]
+            graph, warnings = Graph([]), [error.detail]
+        lost = stranded(graph, mirrors_of({it.name: it for it in boards}))
+        needs += [Need("stranded", it.board, graph.held[it].title) for it in lost]
+        needs.sort(key=lambda it: it.urgency)
         return {
             "names": [it.name for it in boards],
             "rows": [row for row in rows if query.get("q", "").strip().lower() in row[0].name.lower()],
@@ -72,7 +75,7 @@ class PortfolioPages:
             "need_counts": Counter(it.kind for it in needs),
             "totals": sum((tally.counts for board, tally in rows if not board.error), Counter()),
             "today": day_total([it.pulse for it in boards if it.pulse and not it.error]),
-            "held": held,
+            "held": Counter(it.board for it in graph.held),
             "warnings": warnings,
             "events": (await self._host.activity.latest(10))[::-1],
         }

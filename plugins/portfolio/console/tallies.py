@@ -38,7 +38,7 @@ class Need(NamedTuple):
 
     @property
     def urgency(self) -> tuple[int, int]:
-        kinds = ("question", "unreachable", "blocked", "in_review")
+        kinds = ("question", "unreachable", "stranded", "blocked", "in_review")
         return kinds.index(self.kind), self.subject.priority if isinstance(self.subject, Brief) else 0
 
 
