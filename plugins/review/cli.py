@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from protoagent.sdk import BadInput, parse_json, print_table, printable, say, utc_now, validate
+from protoagent.sdk import BadInput, did_you_mean, parse_json, print_table, printable, say, utc_now, validate
 
 from ..flows.api import Answer, Question, run_once
 from . import parent
@@ -24,6 +24,7 @@ from .delivery.receipts import FilingReceipt
 from .findings import DOCS, HEALTH, SECURITY
 from .lenses.flow import LENS_FLOWS
 from .lenses.security.options import OSV_HELP
+from .lenses.security.sources import clean_source
 from .picker import pick, selection_field
 from .result import Drift
 from .snapshot import is_url
@@ -80,12 +81,17 @@ def review(
     knobs = {name: value for name, value in knobs.items() if value != ""}
     if lenses is not None:
         words = [word.strip().lower() for word in lenses.split(",") if word.strip()]
+        for word in words:
+            if word not in _SHORT_NAMES and (hint := did_you_mean(word, _SHORT_NAMES)):
+                raise BadInput(f"{word} is not a lens{hint}.")
         knobs["lenses"] = [lens for word in words for lens in _SHORT_NAMES.get(word, [word])]
     if projects is not None:
         knobs["projects"] = projects
     if osv is not None:
         if not osv.strip():
             raise BadInput("--osv is empty; give a URL, a folder or zip of OSV records, or off.")
+        if "://" not in osv and osv.strip().lower() != "off" and not os.access(clean_source(osv.strip()), os.R_OK):
+            raise BadInput(f"--osv is {osv}, which cannot be read; give a URL, a folder or zip of OSV records, or off.")
         knobs["osv"] = osv
     if previous is not None:
         knobs["previous_result"] = str(previous.expanduser().absolute())

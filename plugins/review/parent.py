@@ -50,7 +50,7 @@ async def portfolio_review(run: Run, outlets: "Outlets | None" = None) -> dict[s
     survey = await run.step("inventory", lambda: _survey(payload, run.config), Survey)
     inventory = survey.inventory
     run.progress(f"Found {count(inventory.count, 'project')} in {survey.name}.")
-    choice = await choose_projects(run, payload, inventory)
+    choice = await choose_projects(run, payload, inventory, survey.name)
 
     callable_lenses = [it.flow for it in run.callable_flows if it.flow in LENS_SCHEMAS]
     lenses = [lens for lens in payload.lenses if lens in callable_lenses]
@@ -76,7 +76,7 @@ async def portfolio_review(run: Run, outlets: "Outlets | None" = None) -> dict[s
     calls = plan_calls(inventory.projects, choice.selection, lenses, payload.max_children)
     budget = await run_calls(run, calls, payload, choice.budget, child_payload)
     found = aggregate(inventory, choice.selection, choice.question, lenses, calls, lens_refused=bool(refused))
-    follow_ups, question = await approve_follow_ups(run, rank_follow_ups(inventory, found))
+    follow_ups, question = await approve_follow_ups(run, rank_follow_ups(inventory, found), survey.name)
     drift = compare(baseline, survey.pinned.remote, calls, found.reports) if baseline else None
     review = Review(survey, payload, choice, lenses, refused, calls, budget, found, follow_ups, question, drift)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from protoagent.sdk import did_you_mean, print_table, say, shorten
@@ -75,11 +76,10 @@ def _show(rows: Sequence[dict[str, Any]], start: int) -> int:
 def _notes(
     schema: dict[str, Any], rows: Sequence[dict[str, Any]], chosen: Sequence[str], read: Callable[[str], str]
 ) -> dict[str, Any]:
-    if not chosen or "notes" not in schema["properties"] or not read("Add notes? [y/N] ").lower().startswith("y"):
-        return {}
     notes = {}
-    for row in rows:
-        if row["id"] in chosen:
-            say(row["title"])
-            notes[row["id"]] = shorten(read("  Note: ").strip(), 1000)
-    return {"notes": notes}
+    with suppress(EOFError):  # The choice is made by now, so Ctrl-D only ends the notes.
+        if chosen and "notes" in schema["properties"] and read("Add notes? [y/N] ").lower().startswith("y"):
+            for row in (it for it in rows if it["id"] in chosen):
+                say(row["title"])
+                notes[row["id"]] = shorten(read("  Note: ").strip(), 1000)
+    return {"notes": notes} if notes else {}

@@ -34,7 +34,7 @@ class Choice:
     question: Asked
 
 
-async def choose_projects(run: Run, payload: Payload, inventory: Inventory) -> Choice:
+async def choose_projects(run: Run, payload: Payload, inventory: Inventory, estate: str) -> Choice:
     paths = [project.path for project in inventory.projects]
     source: Literal["human", "auto_below_threshold", "payload", "expired_default"]
     if payload.projects is not None:
@@ -49,7 +49,12 @@ async def choose_projects(run: Run, payload: Payload, inventory: Inventory) -> C
         rows = [_project_row(project) for project in inventory.projects[:MAX_ROWS]]
         schema = _selection_schema(paths, payload)
         asked = await _ask(
-            run, "selection", f"Which of these {len(paths)} projects should be reviewed?", rows, paths, schema
+            run,
+            "selection",
+            f"Which of these {len(paths)} projects in {estate} should be reviewed?",
+            rows,
+            paths,
+            schema,
         )
         source, wanted = "human" if asked.status == "answered" else "expired_default", asked.answer.get("selected", [])
     chosen, answer = set(wanted), asked.answer
@@ -70,7 +75,7 @@ async def choose_projects(run: Run, payload: Payload, inventory: Inventory) -> C
     return Choice(selection, budget, asked)
 
 
-async def approve_follow_ups(run: Run, candidates: Sequence[FollowUp]) -> tuple[list[FollowUp], Asked]:
+async def approve_follow_ups(run: Run, candidates: Sequence[FollowUp], estate: str) -> tuple[list[FollowUp], Asked]:
     """Who approved, and when, is what the engine recorded. The form's own author and date are never believed."""
     if not candidates:
         return [], _not_asked("follow_ups", "There are no candidates.")
@@ -90,7 +95,9 @@ async def approve_follow_ups(run: Run, candidates: Sequence[FollowUp]) -> tuple[
         "approved": _multi_select("Follow-ups to keep", "Leave empty to keep nothing.", ids),
         "notes": {"type": "object", "title": "Notes", "properties": notes, "additionalProperties": False},
     }
-    asked = await _ask(run, "follow_ups", "Which follow-ups should be kept?", rows, ids, _form(properties))
+    asked = await _ask(
+        run, "follow_ups", f"Which follow-ups for {estate} should be kept?", rows, ids, _form(properties)
+    )
     signed = {"status": "approved", "approved_by": asked.answered_by, "approved_at": asked.answered_at}
     return [
         it.model_copy(update=signed | {"note": asked.answer.get("notes", {}).get(it.id) or None})

@@ -36,7 +36,7 @@ def test_a_review_is_started_both_questions_answered_and_its_report_read(signed_
     page.get_by_label("quick").check()
     press(page, "Send answer")
 
-    expect(page.get_by_role("heading", name="Which follow-ups should be kept?")).to_be_visible()
+    expect(page.get_by_role("heading", name="Which follow-ups for")).to_be_visible()
     page.locator(".item", has_text="beta/README.md").first.get_by_role("textbox").fill("Before the release")
     press(page, "Send answer")
     expect(page.get_by_text("No open questions")).to_be_visible()

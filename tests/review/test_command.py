@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from protoagent_plugins.review.picker import parse_choice
+from protoagent_plugins.review.picker import parse_choice, pick
 from tests.support.daemons import PROTOAGENT, run_cli
 from tests.support.estates import commit_on
 from tests.support.waiting import eventually
@@ -31,8 +31,8 @@ def test_without_a_terminal_the_questions_are_unroutable(repo, tmp_path):
     done = run_cli("review", repo, "--out", out, stdin=subprocess.DEVNULL)
     assert done.returncode == 0 and "--projects" in done.stdout
     assert (
-        "NOT RUN: secuirty"
-        in run_cli("review", repo, "--out", out, "--lenses", "secuirty", stdin=subprocess.DEVNULL).stdout
+        "NOT RUN: standards"
+        in run_cli("review", repo, "--out", out, "--lenses", "standards", stdin=subprocess.DEVNULL).stdout
     )
     assert result_in(out)["questions"][0]["status"] == "unroutable"
 
@@ -66,10 +66,23 @@ def test_a_choice_is_understood_however_it_is_typed(typed, chosen):
     assert parse_choice(typed, rows, ["a b", "c", "d"]) == chosen
 
 
+def test_ending_the_input_at_the_notes_keeps_the_choice():
+    def read(prompt):
+        if "notes" in prompt:
+            raise EOFError
+        return "1"
+
+    rows = [{"id": "a", "severity": "high", "title": "A", "description": ""}]
+    fields = {"approved": {"type": "array", "description": "", "items": {"enum": ["a"]}}, "notes": {"type": "object"}}
+    assert pick("Which?", rows, {"properties": fields}, read) == {"approved": ["a"]}
+
+
 def test_a_mistake_is_one_sentence_and_writes_nothing(repo, tmp_path):
     for args, cause in (
         ((tmp_path / "missing",), "is not a folder"),
         ((repo, "--projects", "bb"), "did you mean b?"),
+        ((repo, "--lenses", "docs,helth"), "did you mean health?"),
+        ((repo, "--osv", tmp_path / "no-records"), "no-records, which cannot be read"),
         ((repo, "--payload", "{nope"), "not valid JSON"),
         ((repo, "--payload", '{"as_of": "01/02/2026"}'), "as_of should be a day, written as YYYY-MM-DD"),
     ):
