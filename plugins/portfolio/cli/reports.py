@@ -21,14 +21,15 @@ def print_rollup(result: Any) -> None:
     read = [row for row in result["boards"] if "error" not in row]
     counts = [(row["board"], row["counts"]) for row in read] + [("all", result["totals"])] * (len(read) != 1)
     print_table(["board", *LANES], [(name, *(lanes.get(lane, 0) for lane in LANES)) for name, lanes in counts])
-    items = [
-        (row["board"], item["id"], kind.replace("_", " "), item["title"], item.get("reason", item["state"]))
-        for kind in ("blocked", "stuck", "critical_path")
-        for row in read
-        for item in row[kind]
-    ]
-    if items:
+    whys: dict[tuple[str, str, str, str], list[str]] = {}
+    for kind in ("blocked", "stuck", "critical_path"):
+        for row in read:
+            for item in row[kind]:
+                feature = row["board"], item["id"], item["title"], item.get("reason", item["state"])
+                whys.setdefault(feature, []).append(kind.replace("_", " "))
+    if whys:
         say()
+        items = [(*it[:2], ", ".join(why), *it[2:]) for it, why in whys.items()]
         print_table(["board", "id", "why", "title", "note"], items)
     if omitted := sum(row["omitted"] for row in read):
         say(f"{omitted} more are left out; `protoagent board NAME` lists them.")

@@ -128,7 +128,7 @@ class TeamTools:
                     await self._disposer.check(team, how)
                 return await self._disposer.dispose(team, how)
             except Kept as kept:
-                mend = "" if args.force else " Pass force to archive it as it is."
+                mend = "" if args.force else " Pass force (--force) to archive it as it is."
                 raise Conflict(f"{team.name} is kept. {kept.detail}{mend}", code=kept.code) from None
 
     async def portfolio_autodispose(self, args: AutodisposeArguments) -> Autodisposed:
