@@ -110,6 +110,11 @@ class GiteaRepo(HostedRepo):
         path = f"/repos/{self.name}/pulls/{number}/merge"
         eventually(lambda: self.gitea.call("POST", path, {"Do": "squash"}).is_success, interval=0.3)
 
+    def make_default(self, branch):
+        """Gitea answers 500, "already in queue", while it is still working on the last push."""
+        body = {"default_branch": branch}
+        eventually(lambda: self.gitea.call("PATCH", f"/repos/{self.name}", body).is_success, interval=0.3)
+
     def close(self, number):
         self.api("PATCH", f"/issues/{number}", {"state": "closed"})
 

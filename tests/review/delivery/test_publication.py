@@ -106,7 +106,7 @@ def test_a_refused_push_leaves_a_successful_run_with_its_reason(on_gitea):
 def test_the_default_branch_is_the_sites_and_is_never_pushed_to(on_gitea):
     site = on_gitea.site
     tip = site.push("release", {"NOTES": "x"}, start="main")
-    site.api("PATCH", "", {"default_branch": "release"})
+    site.make_default("release")
     assert on_gitea.published(branch="release") == ("failed", "invalid_configuration")
     assert on_gitea.published(destination_path="docs/Reviews/all of it.md") == PUBLISHED
     [pull] = site.pulls()
