@@ -158,7 +158,7 @@ class Watcher:
             return
         if offer and offer.state == "merged":
             ours = team.worktrees.path(work.feature_id).exists() or await team.ledger.runs(work.feature_id)
-            if ours and (kept := await team.worktrees.remove_merged(work.feature_id, offer.head)):
+            if ours and (kept := await team.worktrees.remove_merged(work.feature_id, offer.head, offer.merge_commit)):
                 await team.note(work.feature_id, "kept", kept)
             await team.ledger.forget(work.feature_id)
             team.changed.notify()

@@ -143,11 +143,12 @@ class Worktrees:
             (board / "redirect").write_text(f"{self._board_folder}\n")  # So that br, run there, finds the one board.
         return worktree
 
-    async def remove_merged(self, feature_id: str, merged_head: str) -> str:
+    async def remove_merged(self, feature_id: str, merged_head: str, merge_commit: str) -> str:
         """Remove the worktree and branch, unless either holds more than what merged. Returns what was kept."""
         worktree, branch = self._worktree(feature_id), branch_of(feature_id)
         tip = await self._git.resolve(f"refs/heads/{branch}")
-        if tip and not await self._git.is_ancestor(tip, merged_head):
+        # The branch may have been rebased, and merged as such, since `merged_head` was read.
+        if tip and not any([await self._git.is_ancestor(tip, it) for it in (merged_head, merge_commit) if it]):
             return f"{branch} has commits that did not merge, so it and {worktree.folder} are kept."
         async with self._lock:
             if (worktree.folder / ".git").exists():

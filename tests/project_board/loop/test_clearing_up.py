@@ -44,3 +44,13 @@ def test_a_gates_checkout_that_only_git_still_knows_goes_with_the_next(daemons):
     shutil.rmtree(lost)
     offered(team, "Second")
     assert "/gates/" not in git(team.repo, "worktree", "list")
+
+
+def test_a_branch_that_has_moved_within_its_merge_is_cleared_up(daemons):
+    team = daemons.team(coder=RUNS_THE_SPEC)
+    feature_id = offered(team, "Moved")
+    team.stop()
+    git(team.repo, "merge", "--no-edit", "--no-ff", f"feat/{feature_id}")
+    git(worktree(team, feature_id), "reset", "--hard", "main")
+    team.start().reaches(feature_id, "done")
+    cleared_up(team, feature_id)
