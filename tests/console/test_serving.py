@@ -47,7 +47,8 @@ def test_the_overview_asks_a_followed_board_nothing_and_hears_of_a_pause(team, d
     proxy = server(lambda request: forward(request, team.url))
     pm = daemons.pm(follow=True)
     pm.add(team, url=proxy.url)
-    eventually(lambda: "Unreachable" not in pm.request("GET", "/").text and "wait=50" in proxy.requests[-1].path)
+    eventually(lambda: any("wait=50" in it.path and "pulse=none" not in it.path for it in proxy.requests))
+    eventually(lambda: "Unreachable" not in pm.request("GET", "/").text)
     before = len(proxy.requests)
     assert all(pm.request("GET", "/").status_code == 200 for _ in range(5))
     assert len(proxy.requests) == before
