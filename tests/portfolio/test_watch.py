@@ -82,7 +82,7 @@ def test_news_outlives_a_failed_turn_and_a_job_may_allow_a_writing_tool(daemons,
     seed(fleet.api, issue("bd-1"), issue("bd-2"))
     job = watch(pm, allow="portfolio_dispatch", arguments={"boards": "TEAM-API"})
     gateway.otherwise = fails(401)
-    seed(fleet.web, issue("web-9"))
+    seed(fleet.web, issue("web-unwatched"))  # No id that the board makes up is this long.
     close(fleet.api, "bd-1")
     eventually(lambda: job_row(pm, job).get("error"))
     close(fleet.api, "bd-2")
@@ -92,8 +92,9 @@ def test_news_outlives_a_failed_turn_and_a_job_may_allow_a_writing_tool(daemons,
     gateway.otherwise = says("Noted.")
     pm.start()
     eventually(lambda: len(events(pm, "report")) == 2)
-    assert "bd-1" in told(gateway, 0) and "bd-2" in told(gateway) and "web-9" not in json.dumps(gateway.bodies)
-    assert titles(fleet.web) == ["Follow up", "Title of web-9"]
+    assert "bd-1" in told(gateway, 0) and "bd-2" in told(gateway)
+    assert "web-unwatched" not in json.dumps(gateway.bodies)
+    assert titles(fleet.web) == ["Follow up", "Title of web-unwatched"]
 
 
 def test_a_flood_is_counted_and_hides_no_block(daemons, gateway):
