@@ -1,9 +1,8 @@
 """The protocol against llama.cpp and a real model. A model this small cannot choose among tools, so it gets one."""
 
 import os
-import socket
 import subprocess
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -14,6 +13,7 @@ from protoagent.agent.messages import Message, ToolCall
 from protoagent.models import Arguments, Model
 from protoagent.settings import Settings
 from protoagent.tools import Tool, Tools
+from tests.support.ports import reserved_port
 from tests.support.waiting import eventually
 
 WEIGHTS = os.environ.get("TEST_MODEL_GGUF")
@@ -31,9 +31,13 @@ class Added(Model):
 
 
 @pytest.fixture
-def api_base(tmp_path):
-    with closing(socket.create_server(("127.0.0.1", 0))) as probe:
-        port = probe.getsockname()[1]
+def port():
+    with reserved_port() as reserved:
+        yield reserved
+
+
+@pytest.fixture
+def api_base(tmp_path, port):
     template = Path(__file__).with_name("tools_template.jinja")
     options = f"--host 127.0.0.1 --port {port} --jinja --offline -t 1 -tb 1 -np 1 -c 2048 -n 96 --temp 0".split()
     command = ["nice", "llama-server", "-m", WEIGHTS, "--chat-template-file", template, *options]

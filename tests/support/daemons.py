@@ -5,13 +5,14 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx
 import psutil
 import yaml
 
+from tests.support.ports import reserved_port
 from tests.support.repos import make_repo
 from tests.support.waiting import eventually
 
@@ -49,7 +50,8 @@ class Daemon:
         self.env = {"PROTOAGENT_HOME": str(home), "A2A_AUTH_TOKEN": token, **(env or {})}
         self.name = home.name
         self.process = self.url = self.repo = None
-        self.port = 0
+        self.port = None
+        self.reservation = ExitStack()
         home.mkdir(parents=True, exist_ok=True)
         self.configure({"identity": {"name": self.name}, **config})
 
@@ -58,6 +60,8 @@ class Daemon:
         (self.home / "config.yaml").write_text(yaml.safe_dump(config))
 
     def launch(self):
+        if self.port is None:
+            self.port = self.reservation.enter_context(reserved_port())
         (self.home / "daemon.json").unlink(missing_ok=True)
         with (self.home / "test.log").open("ab") as log:
             self.process = subprocess.Popen(
@@ -197,5 +201,7 @@ class Daemons:
                 member = psutil.Process(json.loads(address.read_text())["pid"])
                 if member.environ().get("PROTOAGENT_HOME") == str(address.parent):
                     member.kill()
+        for daemon in self.all:
+            daemon.reservation.close()
         faults = [it.log for it in self.all if it.process and "Traceback" in it.log]
         assert not faults, "\n".join(faults)

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import uuid
 from contextlib import suppress
+from pathlib import Path
 
 import httpx
 import pytest
@@ -17,6 +18,7 @@ from tests.support.hosted import HostedRepo
 from tests.support.waiting import eventually
 
 PASSWORD = "loopback-only"
+ROOT = Path(__file__).parents[2]
 
 _http = httpx.Client(timeout=60, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
 
@@ -41,9 +43,9 @@ def running_gitea(tmp_path_factory):
 
 def _start(binary, owner, report, log):
     with log.open("ab") as output:
-        command = [sys.executable, "-P", gitea_server.__file__, binary, str(owner), str(report)]
+        command = [sys.executable, "-m", gitea_server.__name__, binary, str(owner), str(report)]
         keeper = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+            command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
         )
 
     def answers():

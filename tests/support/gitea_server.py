@@ -1,10 +1,9 @@
-"""Runs a real Gitea on loopback for as long as another process lives: `python gitea_server.py BINARY PID REPORT`."""
+"""Runs a real Gitea on loopback for as long as another process lives. Its arguments are BINARY PID REPORT."""
 
 import json
 import os
 import pwd
 import signal
-import socket
 import subprocess
 import sys
 import tempfile
@@ -12,6 +11,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+
+from tests.support.ports import reserved_port
 
 ADMIN = "keeper"
 CONFIG = """\
@@ -49,9 +50,7 @@ ENABLED = false
 
 def main(binary, pid, report):
     account = pwd.getpwnam("nobody") if os.getuid() == 0 else pwd.getpwuid(os.getuid())  # Gitea refuses root.
-    with tempfile.TemporaryDirectory(prefix="gitea-", ignore_cleanup_errors=True) as folder:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+    with tempfile.TemporaryDirectory(prefix="gitea-", ignore_cleanup_errors=True) as folder, reserved_port() as port:
         config = Path(folder, "app.ini")
         config.write_text(CONFIG.format(user=account.pw_name, folder=folder, port=port))
         env = {"HOME": folder, "USER": account.pw_name, "PATH": f"{Path(binary).parent}:{os.defpath}"}

@@ -4,7 +4,6 @@ import os
 import pwd
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import uuid
@@ -15,6 +14,7 @@ from urllib.parse import quote
 import psycopg
 import pytest
 
+from tests.support.ports import reserved_port
 from tests.support.waiting import eventually
 
 PASSWORD = "l00pback/only@here"
@@ -26,8 +26,8 @@ def running_postgres():
     if binary is None:
         missing = pytest.fail if os.environ.get("CI", "").lower() in ("true", "1") else pytest.skip
         missing("Postgres is not installed; put `postgres` on PATH or name it in TEST_POSTGRES (see docs/flows.md).")
-    with tempfile.TemporaryDirectory(prefix="postgres-") as folder:
-        server = Postgres(Path(binary).resolve(), Path(folder))
+    with tempfile.TemporaryDirectory(prefix="postgres-") as folder, reserved_port() as port:
+        server = Postgres(Path(binary).resolve(), Path(folder), port)
         try:
             yield server.start()
         finally:
@@ -35,8 +35,8 @@ def running_postgres():
 
 
 class Postgres:
-    def __init__(self, binary, folder):
-        self._binary, self._folder, self._process = binary, folder, None
+    def __init__(self, binary, folder, port):
+        self._binary, self._folder, self.port, self._process = binary, folder, port, None
         self._options = {"cwd": folder, "env": {"PATH": os.defpath, "LC_ALL": "C"}}
         (folder / "password").write_text(PASSWORD)
         if os.getuid() == 0:  # Postgres refuses root.
@@ -46,8 +46,6 @@ class Postgres:
                 os.chown(path, account.pw_uid, account.pw_gid)
         flags = ["-D", "data", "-U", "keeper", "-E", "UTF8", "-A", "scram-sha-256", "--pwfile=password", "--no-sync"]
         subprocess.run([binary.with_name("initdb"), *flags], check=True, stdout=subprocess.DEVNULL, **self._options)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
 
     def url(self, database):
         return f"postgresql://keeper:{quote(PASSWORD, safe='')}@127.0.0.1:{self.port}/{database}"
