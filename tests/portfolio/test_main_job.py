@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.beads import close, issue, seed
+from tests.support.daemons import BOARD
 from tests.support.portfolio import hold, start_fleet, titles
 from tests.support.waiting import eventually, stays
 
@@ -120,6 +121,8 @@ def test_follow_runs_a_chain_of_held_work_with_nobody_asking(daemons, via_proxy)
     assert [it["to_state"] for it in pm.call("portfolio_plan")["links"]] == ["backlog", "backlog", "held", "held"]
 
     close(api, "bd-1")
+    cursor = api.ok("GET", f"{BOARD}/changes")["cursor"]
+    eventually(lambda: any(f"since={cursor}&" in it.path and "wait=50" in it.path for it in proxy.requests))
     stays(lambda: not web.features())
     asked = len(proxy.requests)
     stays(lambda: len(proxy.requests) == asked, seconds=1.5)
