@@ -25,6 +25,9 @@ class Call(Model):
 async def start_child(engine: "Engine", parent: Execution, call: Call) -> Child:
     """A call whose id is already in the ledger gives that child, whatever the ceilings say by now."""
     tree = await engine.ledger.tree(parent.root_id)
+    for sibling in tree:  # After a restart, the earlier calls get their places in line back first.
+        if sibling.parent_id == parent.id and not sibling.ended_at:
+            await engine.launch(sibling)
     fields = call.model_dump(include={"id", "flow", "label", "payload"})
     fields |= {"root_id": parent.root_id, "parent_id": parent.id, "depth": parent.depth + 1, "created_at": utc_now()}
     admitted = await _admit(engine, tree, parent, call)

@@ -1,16 +1,16 @@
 """Starts, runs and ends executions. A subclass says where they run, who is asked and what is remembered."""
 
 import asyncio
+import contextvars
 import logging
 import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
-from contextlib import AbstractAsyncContextManager, nullcontext
 from datetime import datetime
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from protoagent.sdk import OwnFault, Signal, digest, explained, listen, redact, supervise, utc_now
+from protoagent.sdk import OwnFault, Signal, cancel_all, digest, explained, listen, redact, supervise, utc_now
 
 from .catalog import Flow, Flows, Json
 from .ceilings import Ceilings, lowest, over_spend
@@ -33,14 +33,15 @@ class Engine(ABC):
         self.endings: set[asyncio.Task[None]] = set()
         self._working: dict[str, asyncio.Task[None]] = {}
         self._signals: WeakValueDictionary[str, Signal] = WeakValueDictionary()
-        self._slots: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._lines: WeakValueDictionary[str | None, asyncio.Semaphore] = WeakValueDictionary()
+        self._in_line: dict[str, asyncio.Task[None]] = {}
 
     @abstractmethod
     async def prepare(self) -> None:
         """Raise now if nothing could be launched, before a record says that something was."""
 
     @abstractmethod
-    async def launch(self, execution: Execution) -> None:
+    async def submit(self, execution: Execution) -> None:
         """See that `execute` is called for it, once however often this is."""
 
     @abstractmethod
@@ -116,6 +117,20 @@ class Engine(ABC):
             await self.launch(execution)
         return execution
 
+    async def launch(self, execution: Execution) -> None:
+        """Submit it, or put a child in its parent's line. A second launch does nothing."""
+        if not execution.parent_id:
+            await self.submit(execution)
+        elif execution.id not in self._in_line and not self.ledger.store.halted:
+            task = asyncio.create_task(self._in_turn(execution), name="queue a child", context=contextvars.Context())
+            self._in_line[execution.id] = task
+            task.add_done_callback(lambda _: self._in_line.pop(execution.id))
+
+    async def halt(self) -> None:
+        """Start nothing more. What is unfinished stays so."""
+        self.ledger.store.halted = True
+        await cancel_all(self._in_line.values())
+
     async def execute(self, execution_id: str) -> None:
         """Run it to its end. Cancelling this leaves it unfinished, to be taken up again."""
         work = self._working[execution_id] = asyncio.create_task(self._work(execution_id), name=f"run {execution_id}")
@@ -141,7 +156,7 @@ class Engine(ABC):
         """Its tree, once that is `done` or the deadline has passed."""
         signal = self._signal(execution.root_id)
         with listen(signal) as wakeup:
-            while not done(tree := await self.ledger.tree(execution.root_id)) and (now := utc_now()) < deadline:
+            while not done(tree := await self.ledger.tree_of(execution)) and (now := utc_now()) < deadline:
                 await wakeup.wait(min((deadline - now).total_seconds(), LONGEST_SLEEP_S))
         return tree
 
@@ -183,18 +198,29 @@ class Engine(ABC):
             return
         if execution.definition and execution.definition.preset not in self.flows.registered:
             await self.hold(execution)
-        async with self._slot(execution):
-            try:
-                ending = await self._too_late(execution) or await self.perform(execution)
-            except Exception as error:  # noqa: BLE001 - `failed` logs it
-                ending = self.failed(execution, error)
-            await supervise(f"The end of {execution_id}", lambda: self.end(execution_id, ending))
+        try:
+            ending = await self._too_late(execution) or await self.perform(execution)
+        except Exception as error:  # noqa: BLE001 - `failed` logs it
+            ending = self.failed(execution, error)
+        await supervise(f"The end of {execution_id}", lambda: self.end(execution_id, ending))
 
-    def _slot(self, execution: Execution) -> AbstractAsyncContextManager[None]:
-        """Slots are per parent, so children that wait for children of their own cannot starve those."""
-        if not execution.parent_id:
-            return nullcontext()
-        return self._slots.setdefault(execution.parent_id, asyncio.Semaphore(self.ceilings.max_parallel))
+    async def _in_turn(self, child: Execution) -> None:
+        """A parent's children are submitted in order and `max_parallel` at a time, wherever each will run.
+
+        Each parent has its own line, so children that wait for children of their own cannot starve those.
+        """
+
+        async def see_through() -> None:
+            signal = self._signal(child.root_id)
+            with listen(signal) as wakeup:
+                if await self.ledger.is_unfinished(child.id):
+                    await self.submit(child)
+                while await self.ledger.is_unfinished(child.id):
+                    await wakeup.wait(LONGEST_SLEEP_S)
+
+        patient.set(True)
+        async with self._lines.setdefault(child.parent_id, asyncio.Semaphore(self.ceilings.max_parallel)):
+            await supervise(f"Queueing {child.id}", see_through)
 
     async def _too_late(self, execution: Execution) -> Ending | None:
         """Its siblings may have used up the money while it stood in line."""

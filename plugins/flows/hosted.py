@@ -49,7 +49,7 @@ class HostedEngine(Engine):
         await self.ledger.remove(root_id)
 
     async def close(self) -> None:
-        self.ledger.store.halted = True
+        await self.halt()
         await self._durable.close()
         await asyncio.gather(*self.endings, return_exceptions=True)
         self.ledger.close()
@@ -57,7 +57,7 @@ class HostedEngine(Engine):
     async def prepare(self) -> None:
         await self._durable.open()
 
-    async def launch(self, execution: Execution) -> None:
+    async def submit(self, execution: Execution) -> None:
         await self._durable.start(execution)
 
     async def remember(self, name: str, work: Callable[[], Awaitable[str]]) -> str:

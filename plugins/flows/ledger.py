@@ -34,6 +34,13 @@ class Ledger:
     async def tree(self, root_id: str) -> list[Execution]:
         return await self.store.read(lambda db: _tree(db, root_id))
 
+    async def tree_of(self, execution: Execution) -> list[Execution]:
+        """For a caller that does not keep its run from being pruned meanwhile."""
+        tree = await self.tree(execution.root_id)
+        if all(it.id != execution.id for it in tree):
+            raise _unknown(execution.id)
+        return tree
+
     async def latest(self, flow: str, state: str, limit: int, offset: int) -> list[Execution]:
         """Triggered executions, the newest first. An empty filter matches all."""
         where = "id = root_id AND ? IN ('', flow) AND ? IN ('', state) ORDER BY number DESC LIMIT ? OFFSET ?"
@@ -49,6 +56,10 @@ class Ledger:
     async def ended_among(self, ids: Sequence[str]) -> list[str]:
         sql = f"SELECT id FROM executions WHERE id IN ({', '.join('?' * len(ids))}) AND {_ENDED}"
         return await self.store.read(lambda db: [it for (it,) in db.execute(sql, ids)]) if ids else []
+
+    async def is_unfinished(self, execution_id: str) -> bool:
+        sql = f"SELECT 1 FROM executions WHERE id = ? AND NOT ({_ENDED})"
+        return await self.store.read(lambda db: any(db.execute(sql, [execution_id])))
 
     async def finished_runs(self, limit: int, offset: int) -> list[Execution]:
         """Triggered executions with nothing left to do in their whole tree, the oldest first."""
@@ -123,5 +134,9 @@ def _tree(db: Sql, root_id: str) -> list[Execution]:
 def _find(db: Sql, execution_id: str) -> Execution:
     for execution in _select(db, "id = ?", execution_id.strip().lower().encode(errors="replace").decode()):
         return execution
+    raise _unknown(execution_id)
+
+
+def _unknown(execution_id: str) -> NotFound:
     detail = f"No execution has the id {shorten(execution_id, 80)}; `protoagent flows executions` lists them."
-    raise NotFound(detail, code="unknown_execution")
+    return NotFound(detail, code="unknown_execution")

@@ -47,6 +47,7 @@ async def run_once(
             await engine.tasks[top.id]
             top = await engine.ledger.get(top.id)
         finally:
+            await engine.halt()
             await cancel_all(engine.tasks.values())
             engine.ledger.close()
     if top.result is None:
@@ -66,7 +67,7 @@ class _InProcess(Engine):
     async def prepare(self) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
 
-    async def launch(self, execution: Execution) -> None:
+    async def submit(self, execution: Execution) -> None:
         work = self.execute(execution.id)
         self.tasks[execution.id] = asyncio.create_task(work, name=execution.flow, context=contextvars.Context())
 

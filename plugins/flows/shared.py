@@ -1,12 +1,9 @@
 """The engine inside a daemon that shares its children with workers."""
 
 import asyncio
-import contextvars
 import logging
 from contextlib import suppress
-from datetime import UTC, datetime
 from pathlib import Path
-from weakref import WeakValueDictionary
 
 from protoagent.sdk import Host, ProtoagentError, StorageError, cancel_all, supervise
 
@@ -20,12 +17,10 @@ from .questions import Question
 from .queues import CHILDREN, PARENTS, Queues, queue_of
 from .relay import pass_answer, receive_evidence, unanswered
 from .settings import FlowSettings
-from .store import patient
 
 log = logging.getLogger(__name__)
 
 NAME = "daemon"
-_NEVER = datetime.max.replace(tzinfo=UTC)
 
 
 class SharedEngine(HostedEngine):
@@ -36,8 +31,6 @@ class SharedEngine(HostedEngine):
         self._queues = Queues(settings, NAME, reads, self.execute)
         self._lease = Lease(self._store, NAME)  # Never acquired: nobody stands in for the daemon. It counts tries.
         self._asking: dict[tuple[str, str], asyncio.Task[None]] = {}
-        self._in_line: dict[str, asyncio.Task[None]] = {}
-        self._lines: WeakValueDictionary[str | None, asyncio.Semaphore] = WeakValueDictionary()
         self._receiving = asyncio.Lock()
         self._tried = asyncio.Event()
         self._trouble: ProtoagentError | None = None
@@ -65,14 +58,6 @@ class SharedEngine(HostedEngine):
         if self._trouble and not self._queues.is_open:
             raise type(self._trouble)(self._trouble.detail, code=self._trouble.code)
 
-    async def launch(self, execution: Execution) -> None:
-        if not execution.parent_id:
-            await super().launch(execution)
-        elif execution.id not in self._in_line:
-            task = asyncio.create_task(self._in_turn(execution), name="queue a child", context=contextvars.Context())
-            self._in_line[execution.id] = task
-            task.add_done_callback(lambda _: self._in_line.pop(execution.id))
-
     async def perform(self, execution: Execution) -> Ending:
         if queue_of(execution) == CHILDREN and (ending := await self._lease.count_try(execution)):
             return ending
@@ -89,7 +74,7 @@ class SharedEngine(HostedEngine):
         await super().settle(execution)
 
     async def close(self) -> None:
-        await cancel_all([*self._asking.values(), *self._in_line.values()])
+        await cancel_all(self._asking.values())
         await super().close()
         with suppress(StorageError):
             await self._lease.release()
@@ -102,18 +87,6 @@ class SharedEngine(HostedEngine):
         self._tried.set()
         await self._take_up(unsettled)
         log.info("Executions are kept in Postgres")
-
-    async def _in_turn(self, child: Execution) -> None:
-        """A parent's children are queued in order and `max_parallel` at a time, wherever each will run."""
-
-        async def see_through() -> None:
-            if not await self.ledger.ended_among([child.id]):
-                await self._queues.start(child)
-                await self.until(child, lambda tree: all(it.ended_at for it in tree if it.id == child.id), _NEVER)
-
-        patient.set(True)
-        async with self._lines.setdefault(child.parent_id, asyncio.Semaphore(self.ceilings.max_parallel)):
-            await supervise(f"Queueing {child.id}", see_through)
 
     async def _recover(self, roll: Roll) -> None:
         for worker in await roll.revoke_silent(await self._queues.busy()):

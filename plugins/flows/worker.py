@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import shutil
-import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from contextvars import ContextVar
@@ -46,7 +45,7 @@ class WorkerEngine(Engine):
         self._store = Postgres(settings.postgres_url)
         self._lease = Lease(self._store, executor_id)
         self._queues = Queues(settings, executor_id, [CHILDREN], self.execute)
-        super().__init__(flows, Ledger(self._store), Ceilings(max_parallel=sys.maxsize))  # The daemon limits that.
+        super().__init__(flows, Ledger(self._store), Ceilings())
 
     async def serve(self) -> None:
         """Returns once the lease is lost."""
@@ -56,7 +55,7 @@ class WorkerEngine(Engine):
             log.warning("%s", error.detail)
 
     async def close(self) -> None:
-        self._store.halted = True
+        await self.halt()
         await self._queues.close()
         await asyncio.gather(*self.endings, return_exceptions=True)
         with suppress(StorageError, LeaseLost):
@@ -66,7 +65,7 @@ class WorkerEngine(Engine):
     async def prepare(self) -> None:
         await self._queues.open()
 
-    async def launch(self, execution: Execution) -> None:
+    async def submit(self, execution: Execution) -> None:
         await self._queues.start(execution)
 
     async def remember(self, name: str, work: Callable[[], Awaitable[str]]) -> str:

@@ -1,6 +1,13 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
+from protoagent.sdk import NotFound
+from protoagent_plugins.flows.api import Ceilings, Flows
+from protoagent_plugins.flows.once import _InProcess
+from protoagent_plugins.flows.views import detail
+from tests.flows.plugins.sample.plugin import FLOWS
 from tests.support.flows import execution, flow_daemon, question, reaches, trigger
 from tests.support.postgres import running_postgres, sql
 from tests.support.waiting import eventually, stays
@@ -50,3 +57,22 @@ def test_old_runs_leave_postgres(tmp_path):
 
         crew.start()
         prunes_only_what_has_ended(crew.daemon, count)
+
+
+async def test_a_run_that_is_removed_while_it_is_read_is_unknown(tmp_path):
+    flows = Flows()
+    for flow in FLOWS:
+        flows.register(*flow)
+    engine = _InProcess(flows, Ceilings(), tmp_path, tmp_path, None, None)
+    run = await engine.trigger(await flows.get("worker"), {})
+    await engine.tasks[run.id]
+    get = engine.ledger.get
+
+    async def get_then_remove(execution_id):
+        found = await get(execution_id)
+        await engine.ledger.remove(found.root_id)
+        return found
+
+    engine.ledger.get = get_then_remove
+    with closing(engine.ledger), pytest.raises(NotFound, match=f"No execution has the id {run.id}"):
+        await detail(engine, run.id)
