@@ -2,6 +2,8 @@
 
 import mimetypes
 import os
+import stat
+from contextlib import suppress
 from pathlib import Path
 
 from aiohttp import web
@@ -18,8 +20,12 @@ def evidence_files(folder: Path) -> dict[str, int]:
     top = folder / "evidence"
     if top.is_symlink():
         return {}
-    paths = sorted(Path(parent, name) for parent, _, names in os.walk(top) for name in names)
-    return {it.relative_to(top).as_posix(): it.stat().st_size for it in paths if it.is_file() and not it.is_symlink()}
+    sizes = {}
+    for path in sorted(Path(parent, name) for parent, _, names in os.walk(top) for name in names):
+        with suppress(FileNotFoundError):  # Its run may be pruned just now.
+            if stat.S_ISREG((found := path.lstat()).st_mode):
+                sizes[path.relative_to(top).as_posix()] = found.st_size
+    return sizes
 
 
 def serve_evidence(folder: Path, path: str) -> web.FileResponse:
