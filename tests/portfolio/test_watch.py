@@ -192,7 +192,7 @@ def test_follow_and_a_schedule_together_report_each_merge_and_block_once(daemons
 def test_following_an_idle_fleet_asks_and_writes_nothing(daemons, via_proxy):
     fleet = start_fleet(daemons, follow=True)
     proxy = via_proxy(fleet.pm, fleet.web)
-    eventually(lambda: any("wait=50" in it.path for it in proxy.requests))
+    eventually(lambda: any("wait=50" in it.path and "pulse=none" not in it.path for it in proxy.requests))
     eventually(lambda: len(list(fleet.pm.home.glob("portfolio_snapshots/.feed/*.json"))) == 2)
 
     def traces():
