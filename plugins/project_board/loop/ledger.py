@@ -107,6 +107,11 @@ class Ledger:
         )
         return [Event(at=at, kind=kind, text=text) for at, kind, text in reversed(rows)]
 
+    async def shows_merge(self, feature_id: str) -> bool:
+        """Whether the timeline has a merge since the feature was last claimed."""
+        sql = "SELECT kind FROM events WHERE feature_id = ? AND kind IN ('claimed', 'merged') ORDER BY id DESC LIMIT 1"
+        return await self._database.execute(sql, feature_id) == [("merged",)]
+
     async def _spend(self, condition: str, value: str) -> Spend:
         [(runs, tokens, cost_usd, unpriced)] = await self._database.execute(f"{_SPEND} WHERE {condition}", value)
         return Spend(runs=runs, tokens=tokens, cost_usd=cost_usd, runs_without_cost=unpriced)

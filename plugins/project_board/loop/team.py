@@ -57,6 +57,8 @@ class Team:
     landing: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held while a merge lands, and while a feature is cancelled, so that only one of the two can happen."""
     building: set[str] = field(default_factory=set)
+    _finishing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """The watcher often sees a merge while the merger is still recording it."""
 
     async def lane(self, feature_id: str) -> LaneName | None:
         row = (await self.board.read()).rows.get(feature_id)
@@ -138,17 +140,21 @@ class Team:
         await self.board.write(block_unless_finished)
 
     async def finish(self, work: Work, merged: Offer) -> None:
-        """Record a merge. The worktree is removed later, by the watcher."""
-        known = work.offer is not None and work.offer.state == "merged"
-        work.offer = merged
-        await self.ledger.save(work)
-        if not known:
-            where = f"{self.forge.base_branch} as {merged.merge_commit[:10]}".removesuffix(" as ")
-            await self.note(work.feature_id, "merged", f"Merged into {where}.")
-        await self.board.write(
-            lambda draft: transitions.mark_merged(draft, work.feature_id, merged.url, merged.merge_commit)
-        )
-        await self.board.set_delay(work.feature_id, "")
+        """Record a merge, or what an earlier try left unrecorded. The worktree is removed later, by the watcher."""
+        feature_id = work.feature_id
+        async with self._finishing:
+            known = work.offer is not None and work.offer.state == "merged"
+            if known and await self.lane(feature_id) == "done":
+                return
+            work.offer = merged
+            await self.ledger.save(work)
+            if not (known and await self.ledger.shows_merge(feature_id)):
+                where = f"{self.forge.base_branch} as {merged.merge_commit[:10]}".removesuffix(" as ")
+                await self.note(feature_id, "merged", f"Merged into {where}.")
+            await self.board.write(
+                lambda draft: transitions.mark_merged(draft, feature_id, merged.url, merged.merge_commit)
+            )
+            await self.board.set_delay(feature_id, "")
         self.changed.notify()
 
 

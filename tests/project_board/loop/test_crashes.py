@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -69,6 +71,19 @@ def test_killed_while_offered(daemons):
 
     merged_once(team, feature_id)
     assert runs(team, feature_id) == 1
+
+
+def test_a_merge_that_was_saved_but_not_yet_in_the_timeline_gets_there(daemons):
+    team = daemons.team(coder=f"{CODER}; echo late > late")
+    feature_id = team.reaches(team.ready("Crash"), "in_review")["id"]
+    [ledger] = team.home.glob("boards/*/loop.sqlite3")
+    with closing(sqlite3.connect(ledger, isolation_level=None)) as db:
+        db.execute("CREATE TRIGGER failing BEFORE INSERT ON events BEGIN DELETE FROM no_such_table; END")
+        team.refusal("board_merge", feature_id=feature_id)
+        team.kill()
+        db.execute("DROP TRIGGER failing")
+
+    merged_once(team.start(), feature_id)
 
 
 @pytest.mark.parametrize(
