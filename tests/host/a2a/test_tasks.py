@@ -71,7 +71,8 @@ def test_a_dropped_stream_is_freed_and_its_task_can_be_followed_again(daemons):
         assert list(results(lines))[-1]["statusUpdate"]["status"]["state"] == "TASK_STATE_COMPLETED"
 
 
-def test_a_silent_stream_gets_keep_alives(agent):
+def test_a_silent_stream_gets_keep_alives(daemons):
+    agent = daemons.start("chatty", agent_config(keep_alive_s=0.2))
     with stream(agent, "SubscribeToTask", {"id": held(agent)["id"]}) as lines:
         assert next(line for line in lines if not line.startswith("data: ")) == ": keep-alive"
 
