@@ -39,9 +39,13 @@ class Durable(ABC):
                 self._workflow = self._launch()
 
     async def start(self, execution: Execution) -> None:
-        """A second start of the same id does nothing."""
+        """A second start of the same id does nothing. Nor does one after `close`: the ledger keeps it for later."""
+        if self._closing:
+            return
         # In a context of its own: DBOS starts no workflow inside a step, and a caller's rights are not the flow's.
-        await asyncio.shield(asyncio.create_task(self._start(execution), context=contextvars.Context()))
+        starting = asyncio.create_task(self._start(execution), context=contextvars.Context())
+        self._end_at_close(starting)
+        await asyncio.shield(starting)
 
     async def step(self, name: str, work: Callable[[], Awaitable[str]]) -> str:
         from dbos import DBOS
@@ -113,14 +117,17 @@ class Durable(ABC):
         task = asyncio.current_task()
         if self._closing or task is None:
             raise asyncio.CancelledError
-        self._running.add(task)
-        task.add_done_callback(self._running.discard)
+        self._end_at_close(task)
         try:
             await self._execute(execution_id)
         except (
             error.DBOSWorkflowConflictIDError
         ):  # Another worker has it now, and DBOS would wait here for its outcome.
             raise asyncio.CancelledError from None
+
+    def _end_at_close(self, task: asyncio.Task[Any]) -> None:
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
 
     def _destroy(self) -> None:
         from dbos import DBOS
