@@ -12,8 +12,8 @@ from pathlib import Path
 
 from yarl import URL
 
-from protoagent.config import Config, Layer
-from protoagent.daemon import open_host, serving
+from protoagent.config.cascade import Config, Layer
+from protoagent.daemon.lifecycle import open_host, serving
 
 DELAY_S = 0.05
 

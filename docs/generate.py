@@ -14,12 +14,12 @@ from pydantic import BaseModel, TypeAdapter
 
 from protoagent import sdk
 from protoagent.cli.main import all_commands, build_cli
-from protoagent.config import Config, Layer
-from protoagent.daemon import open_host
-from protoagent.plugins.loading import load_plugins
+from protoagent.config.cascade import Config, Layer
+from protoagent.config.settings import Settings
+from protoagent.daemon.lifecycle import open_host
+from protoagent.host.loading import load_plugins
 from protoagent.plugins.manifest import bundled_manifests
 from protoagent.scheduler.tools import SchedulerTools
-from protoagent.settings import Settings
 from protoagent_plugins.delegates.plugin import TYPES
 from protoagent_plugins.review import parent
 from protoagent_plugins.review.delivery.config import CloneConfig

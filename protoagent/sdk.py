@@ -11,11 +11,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from protoagent.a2a.skills import ReplyStream as ReplyStream
-    from protoagent.a2a.skills import Skill as Skill
-    from protoagent.a2a.skills import SkillReply as SkillReply
-    from protoagent.a2a.skills import TextHandler as TextHandler
-    from protoagent.a2a.skills import TextMessage as TextMessage
     from protoagent.activity.feed import Activity as Activity
     from protoagent.activity.feed import Event as Event
     from protoagent.activity.feed import News as News
@@ -33,6 +28,7 @@ if TYPE_CHECKING:
     from protoagent.agent.messages import Message as Message
     from protoagent.agent.usage import Meter as Meter
     from protoagent.agent.usage import Usage as Usage
+    from protoagent.api.metrics import Metric as Metric
     from protoagent.approvals.questions import Approval as Approval
     from protoagent.approvals.questions import Decision as Decision
     from protoagent.approvals.questions import Question as Question
@@ -42,77 +38,93 @@ if TYPE_CHECKING:
     from protoagent.approvals.relay import relay_decision as relay_decision
     from protoagent.approvals.schemas import check_answer as check_answer
     from protoagent.approvals.store import Approvals as Approvals
-    from protoagent.callers import current_caller as current_caller
-    from protoagent.cli.client import Client as Client
-    from protoagent.cli.client import JsonOption as JsonOption
-    from protoagent.cli.client import TokenOption as TokenOption
-    from protoagent.cli.client import UrlOption as UrlOption
+    from protoagent.basics.callers import current_caller as current_caller
+    from protoagent.basics.clock import utc_now as utc_now
+    from protoagent.basics.concurrency import Signal as Signal
+    from protoagent.basics.concurrency import Wakeup as Wakeup
+    from protoagent.basics.concurrency import cancel_all as cancel_all
+    from protoagent.basics.concurrency import listen as listen
+    from protoagent.basics.concurrency import supervise as supervise
+    from protoagent.basics.errors import BadInput as BadInput
+    from protoagent.basics.errors import ConfigError as ConfigError
+    from protoagent.basics.errors import Conflict as Conflict
+    from protoagent.basics.errors import NotFound as NotFound
+    from protoagent.basics.errors import OwnFault as OwnFault
+    from protoagent.basics.errors import PeerError as PeerError
+    from protoagent.basics.errors import ProtoagentError as ProtoagentError
+    from protoagent.basics.errors import StorageError as StorageError
+    from protoagent.basics.errors import explained as explained
+    from protoagent.basics.graphs import find_path as find_path
+    from protoagent.basics.models import FILLED as FILLED
+    from protoagent.basics.models import Arguments as Arguments
+    from protoagent.basics.models import Model as Model
+    from protoagent.basics.models import Seconds as Seconds
+    from protoagent.basics.models import Secret as Secret
+    from protoagent.basics.models import Text as Text
+    from protoagent.basics.models import TextList as TextList
+    from protoagent.basics.models import Word as Word
+    from protoagent.basics.models import max_bytes as max_bytes
+    from protoagent.basics.models import omitted_if_empty as omitted_if_empty
+    from protoagent.basics.models import validate as validate
+    from protoagent.basics.parsing import parse_json as parse_json
+    from protoagent.basics.parsing import parse_yaml as parse_yaml
+    from protoagent.basics.redaction import redact as redact
+    from protoagent.basics.redaction import remember_secret as remember_secret
+    from protoagent.basics.text import did_you_mean as did_you_mean
+    from protoagent.basics.text import digest as digest
+    from protoagent.basics.text import fenced as fenced
+    from protoagent.basics.text import listed as listed
+    from protoagent.basics.text import one_line as one_line
+    from protoagent.basics.text import printable as printable
+    from protoagent.basics.text import safe_name as safe_name
+    from protoagent.basics.text import shorten as shorten
+    from protoagent.basics.urls import AgentUrl as AgentUrl
     from protoagent.cli.output import print_json as print_json
     from protoagent.cli.output import print_table as print_table
     from protoagent.cli.output import say as say
-    from protoagent.clock import utc_now as utc_now
-    from protoagent.concurrency import Signal as Signal
-    from protoagent.concurrency import Wakeup as Wakeup
-    from protoagent.concurrency import cancel_all as cancel_all
-    from protoagent.concurrency import listen as listen
-    from protoagent.concurrency import supervise as supervise
-    from protoagent.config import load_config as load_config
-    from protoagent.config import merge as merge
-    from protoagent.console.pages import Context as Context
-    from protoagent.console.pages import Page as Page
-    from protoagent.console.pages import Pages as Pages
-    from protoagent.console.pages import Query as Query
-    from protoagent.daemon import open_host as open_host
-    from protoagent.daemon import serving as serving
-    from protoagent.daemon import until_stopped as until_stopped
+    from protoagent.config.cascade import load_config as load_config
+    from protoagent.config.cascade import merge as merge
+    from protoagent.config.settings import ANY_CASE as ANY_CASE
+    from protoagent.config.settings import DEFAULT_PORT as DEFAULT_PORT
+    from protoagent.config.settings import GATEWAY_KEY as GATEWAY_KEY
+    from protoagent.config.settings import VERSION as VERSION
+    from protoagent.config.settings import GatewayUrl as GatewayUrl
+    from protoagent.config.settings import ModelSettings as ModelSettings
+    from protoagent.config.settings import Prices as Prices
+    from protoagent.daemon.lifecycle import open_host as open_host
+    from protoagent.daemon.lifecycle import serving as serving
+    from protoagent.daemon.lifecycle import until_stopped as until_stopped
     from protoagent.doctor.findings import Examination as Examination
     from protoagent.doctor.findings import Finding as Finding
     from protoagent.doctor.gateway import check_gateway as check_gateway
-    from protoagent.errors import BadInput as BadInput
-    from protoagent.errors import ConfigError as ConfigError
-    from protoagent.errors import Conflict as Conflict
-    from protoagent.errors import NotFound as NotFound
-    from protoagent.errors import OwnFault as OwnFault
-    from protoagent.errors import PeerError as PeerError
-    from protoagent.errors import ProtoagentError as ProtoagentError
-    from protoagent.errors import StorageError as StorageError
-    from protoagent.errors import explained as explained
     from protoagent.fleet.fleet import Agent as Agent
     from protoagent.fleet.fleet import Fleet as Fleet
+    from protoagent.fleet.peers import Peer as Peer
+    from protoagent.fleet.peers import Peers as Peers
     from protoagent.fleet.roster import AgentName as AgentName
-    from protoagent.git import Git as Git
-    from protoagent.git import GitError as GitError
-    from protoagent.graphs import find_path as find_path
-    from protoagent.host import Host as Host
-    from protoagent.instance import running_daemon as running_daemon
-    from protoagent.models import FILLED as FILLED
-    from protoagent.models import Arguments as Arguments
-    from protoagent.models import Model as Model
-    from protoagent.models import Seconds as Seconds
-    from protoagent.models import Secret as Secret
-    from protoagent.models import Text as Text
-    from protoagent.models import TextList as TextList
-    from protoagent.models import Word as Word
-    from protoagent.models import max_bytes as max_bytes
-    from protoagent.models import omitted_if_empty as omitted_if_empty
-    from protoagent.models import validate as validate
-    from protoagent.parsing import parse_json as parse_json
-    from protoagent.parsing import parse_yaml as parse_yaml
-    from protoagent.paths import instance_root as instance_root
-    from protoagent.peers import Peer as Peer
-    from protoagent.peers import Peers as Peers
+    from protoagent.host.host import Host as Host
+    from protoagent.host.loading import load_plugins as load_plugins
+    from protoagent.host.pages import Context as Context
+    from protoagent.host.pages import Page as Page
+    from protoagent.host.pages import Pages as Pages
+    from protoagent.host.pages import Query as Query
+    from protoagent.host.registry import Registry as Registry
+    from protoagent.instance.client import Client as Client
+    from protoagent.instance.client import JsonOption as JsonOption
+    from protoagent.instance.client import TokenOption as TokenOption
+    from protoagent.instance.client import UrlOption as UrlOption
+    from protoagent.instance.lock import running_daemon as running_daemon
+    from protoagent.instance.paths import instance_root as instance_root
+    from protoagent.jobs.git import Git as Git
+    from protoagent.jobs.git import GitError as GitError
+    from protoagent.jobs.processes import MARK as MARK
+    from protoagent.jobs.processes import CannotStart as CannotStart
+    from protoagent.jobs.processes import Finished as Finished
+    from protoagent.jobs.processes import basic_environment as basic_environment
+    from protoagent.jobs.processes import environment_without_secrets as environment_without_secrets
+    from protoagent.jobs.processes import run_command as run_command
+    from protoagent.jobs.processes import spawn as spawn
     from protoagent.plugins.catalog import Catalog as Catalog
-    from protoagent.plugins.loading import load_plugins as load_plugins
-    from protoagent.plugins.registry import Registry as Registry
-    from protoagent.processes import MARK as MARK
-    from protoagent.processes import CannotStart as CannotStart
-    from protoagent.processes import Finished as Finished
-    from protoagent.processes import basic_environment as basic_environment
-    from protoagent.processes import environment_without_secrets as environment_without_secrets
-    from protoagent.processes import run_command as run_command
-    from protoagent.processes import spawn as spawn
-    from protoagent.redaction import redact as redact
-    from protoagent.redaction import remember_secret as remember_secret
     from protoagent.scheduler.jobs import JobRequest as JobRequest
     from protoagent.scheduler.jobs import JobRow as JobRow
     from protoagent.scheduler.routines import Routine as Routine
@@ -123,33 +135,21 @@ if TYPE_CHECKING:
     from protoagent.server.http import read_query as read_query
     from protoagent.server.http import respond as respond
     from protoagent.server.http import takes as takes
-    from protoagent.server.metrics import Metric as Metric
-    from protoagent.settings import ANY_CASE as ANY_CASE
-    from protoagent.settings import DEFAULT_PORT as DEFAULT_PORT
-    from protoagent.settings import GATEWAY_KEY as GATEWAY_KEY
-    from protoagent.settings import VERSION as VERSION
-    from protoagent.settings import GatewayUrl as GatewayUrl
-    from protoagent.settings import ModelSettings as ModelSettings
-    from protoagent.settings import Prices as Prices
     from protoagent.storage.database import Database as Database
     from protoagent.storage.files import Stamp as Stamp
     from protoagent.storage.files import file_stamp as file_stamp
     from protoagent.storage.files import replace_file as replace_file
     from protoagent.storage.json_file import Document as Document
     from protoagent.storage.json_file import JsonFile as JsonFile
-    from protoagent.text import did_you_mean as did_you_mean
-    from protoagent.text import digest as digest
-    from protoagent.text import fenced as fenced
-    from protoagent.text import listed as listed
-    from protoagent.text import one_line as one_line
-    from protoagent.text import printable as printable
-    from protoagent.text import safe_name as safe_name
-    from protoagent.text import shorten as shorten
-    from protoagent.tools import NoArguments as NoArguments
-    from protoagent.tools import Tool as Tool
-    from protoagent.tools import Tools as Tools
-    from protoagent.urls import AgentUrl as AgentUrl
-    from protoagent.watching import FileWatch as FileWatch
+    from protoagent.storage.watching import FileWatch as FileWatch
+    from protoagent.tools.registry import NoArguments as NoArguments
+    from protoagent.tools.registry import Tool as Tool
+    from protoagent.tools.registry import Tools as Tools
+    from protoagent.tools.skills import ReplyStream as ReplyStream
+    from protoagent.tools.skills import Skill as Skill
+    from protoagent.tools.skills import SkillReply as SkillReply
+    from protoagent.tools.skills import TextHandler as TextHandler
+    from protoagent.tools.skills import TextMessage as TextMessage
 else:
 
     @cache

@@ -7,7 +7,7 @@ from a2a.server.agent_execution import RequestContext, SimpleRequestContextBuild
 from a2a.server.context import ServerCallContext
 from a2a.types import a2a_pb2 as pb
 
-from protoagent.text import digest
+from protoagent.basics.text import digest
 
 
 class RepeatableContexts(SimpleRequestContextBuilder):

@@ -24,12 +24,12 @@ from protoagent.a2a.push_configs import PushConfigs
 from protoagent.a2a.screening import Screen
 from protoagent.a2a.streaming import send_events
 from protoagent.a2a.task_store import StoredTasks
-from protoagent.clock import utc_now
-from protoagent.errors import BadInput, ProtoagentError, explained
-from protoagent.host import Host
-from protoagent.redaction import redact
+from protoagent.basics.clock import utc_now
+from protoagent.basics.errors import BadInput, ProtoagentError, explained
+from protoagent.basics.redaction import redact
+from protoagent.basics.text import shorten
+from protoagent.host.host import Host
 from protoagent.server.http import AnyObject, read_json, respond, takes
-from protoagent.text import shorten
 
 INTERRUPTED_TASK_TIMEOUT_S = 300
 PARSE_ERROR = -32700

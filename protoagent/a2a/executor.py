@@ -7,10 +7,10 @@ from a2a.server.tasks import TaskUpdater
 from a2a.utils.errors import A2AError, InternalError, InvalidParamsError
 
 from protoagent.a2a.reply import TaskReply
-from protoagent.a2a.skills import SkillReply, Skills, TextMessage
-from protoagent.errors import BadInput, ProtoagentError, explained
-from protoagent.redaction import redact
-from protoagent.text import listed
+from protoagent.basics.errors import BadInput, ProtoagentError, explained
+from protoagent.basics.redaction import redact
+from protoagent.basics.text import listed
+from protoagent.tools.skills import SkillReply, Skills, TextMessage
 
 
 class SkillExecutor(AgentExecutor):

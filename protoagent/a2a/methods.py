@@ -13,7 +13,7 @@ from google.protobuf.json_format import MessageToDict, ParseDict, ParseError
 from google.protobuf.message import DecodeError
 
 from protoagent.a2a.admission import TOO_DEEP
-from protoagent.text import shorten
+from protoagent.basics.text import shorten
 
 METHODS: dict[str, tuple[Any, str]] = {
     "SendMessage": (pb.SendMessageRequest, "on_message_send"),

@@ -15,8 +15,8 @@ from pydantic_core import to_json
 from protoagent.a2a.methods import event_json
 from protoagent.a2a.push_configs import Config, PushConfigs, Webhook
 from protoagent.a2a.screening import Screen
-from protoagent.concurrency import cancel_all
-from protoagent.errors import ProtoagentError
+from protoagent.basics.concurrency import cancel_all
+from protoagent.basics.errors import ProtoagentError
 
 log = logging.getLogger(__name__)
 

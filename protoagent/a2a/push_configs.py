@@ -10,7 +10,7 @@ from a2a.types import a2a_pb2 as pb
 from a2a.utils.errors import InvalidParamsError
 
 from protoagent.a2a.screening import Screen
-from protoagent.errors import BadInput
+from protoagent.basics.errors import BadInput
 from protoagent.storage.database import Database
 
 MAX_CONFIGS = 10

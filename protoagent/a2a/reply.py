@@ -9,9 +9,9 @@ from a2a.server.events import EventQueue
 from a2a.server.tasks import TaskUpdater
 from a2a.types import a2a_pb2 as pb
 
-from protoagent.a2a.skills import SkillReply
-from protoagent.concurrency import cancel_all
-from protoagent.redaction import redact
+from protoagent.basics.concurrency import cancel_all
+from protoagent.basics.redaction import redact
+from protoagent.tools.skills import SkillReply
 
 BATCH_S = 0.1
 REFUSAL_GRACE_S = 1

@@ -7,9 +7,9 @@ from collections.abc import Collection
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
-from protoagent.errors import BadInput
-from protoagent.text import shorten
-from protoagent.urls import IpAddress, host_name, ip_address, is_metadata
+from protoagent.basics.errors import BadInput
+from protoagent.basics.text import shorten
+from protoagent.basics.urls import IpAddress, host_name, ip_address, is_metadata
 
 MAX_URL_LENGTH = 2000
 

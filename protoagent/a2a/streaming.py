@@ -9,8 +9,8 @@ from typing import Any
 from aiohttp import web
 from pydantic_core import to_json
 
-from protoagent.concurrency import cancel_all
-from protoagent.host import Host
+from protoagent.basics.concurrency import cancel_all
+from protoagent.host.host import Host
 from protoagent.server.http import respond
 from protoagent.server.streams import KEEP_ALIVE, event_stream
 

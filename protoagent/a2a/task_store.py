@@ -11,7 +11,7 @@ from a2a.types import a2a_pb2 as pb
 from a2a.utils.constants import DEFAULT_LIST_TASKS_PAGE_SIZE
 from a2a.utils.errors import InvalidParamsError
 
-from protoagent.callers import current_caller
+from protoagent.basics.callers import current_caller
 from protoagent.storage.database import Database
 
 KEPT_TASKS = 1000

@@ -16,9 +16,9 @@ from pydantic_core import to_jsonable_python
 
 from protoagent.a2a.admission import TOO_DEEP
 from protoagent.a2a.methods import converted
-from protoagent.errors import BadInput
-from protoagent.models import validate
-from protoagent.text import shorten
+from protoagent.basics.errors import BadInput
+from protoagent.basics.models import validate
+from protoagent.basics.text import shorten
 
 _PUSH = "tasks/pushNotificationConfig"
 METHODS: dict[str, tuple[type[BaseModel], str]] = {

@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import Field
 
-from protoagent.clock import utc_now
-from protoagent.concurrency import Signal
-from protoagent.models import Model
-from protoagent.redaction import redact
+from protoagent.basics.clock import utc_now
+from protoagent.basics.concurrency import Signal
+from protoagent.basics.models import Model
+from protoagent.basics.redaction import redact
+from protoagent.basics.text import shorten
 from protoagent.storage.database import Database
-from protoagent.text import shorten
 
 KEPT_EVENTS = 10_000
 KEPT_KEYS = 100_000

@@ -3,7 +3,7 @@
 from protoagent.activity.feed import Activity, News
 from protoagent.approvals.questions import Approval
 from protoagent.approvals.store import Approvals
-from protoagent.concurrency import listen
+from protoagent.basics.concurrency import listen
 
 
 async def announce_questions(approvals: Approvals, activity: Activity) -> None:

@@ -7,11 +7,11 @@ from itertools import count
 import aiohttp
 
 from protoagent.activity.feed import Event
-from protoagent.concurrency import listen
-from protoagent.errors import StorageError
-from protoagent.host import Host
-from protoagent.peers import ScreenedResolver
-from protoagent.text import digest
+from protoagent.basics.concurrency import listen
+from protoagent.basics.errors import StorageError
+from protoagent.basics.text import digest
+from protoagent.fleet.peers import ScreenedResolver
+from protoagent.host.host import Host
 
 log = logging.getLogger(__name__)
 

@@ -15,12 +15,12 @@ from weakref import WeakValueDictionary
 
 from protoagent.agent.events import OnEvent, TurnResult, ignore
 from protoagent.agent.usage import Meter
-from protoagent.callers import current_caller
-from protoagent.clock import utc_now
-from protoagent.errors import BadInput, Conflict
-from protoagent.redaction import redact, remember_secret
-from protoagent.settings import Settings
-from protoagent.tools import Tool, Tools
+from protoagent.basics.callers import current_caller
+from protoagent.basics.clock import utc_now
+from protoagent.basics.errors import BadInput, Conflict
+from protoagent.basics.redaction import redact, remember_secret
+from protoagent.config.settings import Settings
+from protoagent.tools.registry import Tool, Tools
 
 if TYPE_CHECKING:
     from protoagent.agent.client import ModelClient

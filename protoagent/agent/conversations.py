@@ -8,11 +8,11 @@ from pathlib import Path
 from protoagent.agent.loop import Transcript
 from protoagent.agent.messages import Message
 from protoagent.agent.usage import Usage
-from protoagent.clock import utc_now
-from protoagent.errors import NotFound
-from protoagent.models import Model
+from protoagent.basics.clock import utc_now
+from protoagent.basics.errors import NotFound
+from protoagent.basics.models import Model
+from protoagent.basics.text import digest, one_line, shorten
 from protoagent.storage.database import Database
-from protoagent.text import digest, one_line, shorten
 
 MOST_EARLIER_TURNS = 100
 

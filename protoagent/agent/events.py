@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Literal
 
 from protoagent.agent.usage import Usage
-from protoagent.models import Model
+from protoagent.basics.models import Model
 
 
 class TextStreamed(Model):

@@ -1,10 +1,10 @@
 """A2A messages that nothing else takes start a turn."""
 
-from protoagent.a2a.skills import ReplyStream, SkillReply, Skills, TextHandler, TextMessage
 from protoagent.agent.agent import ModelAgent
 from protoagent.agent.events import Retrying, TextStreamed, ToolCalled, TurnEvent
-from protoagent.errors import Conflict
-from protoagent.text import digest, listed, shorten
+from protoagent.basics.errors import Conflict
+from protoagent.basics.text import digest, listed, shorten
+from protoagent.tools.skills import ReplyStream, SkillReply, Skills, TextHandler, TextMessage
 
 
 def free_text_handler(agent: ModelAgent, skills: Skills) -> TextHandler:

@@ -10,7 +10,7 @@ from protoagent.agent.messages import Message, ToolCall, unanswered
 from protoagent.agent.toolbox import Toolbox, refusal
 from protoagent.agent.trimming import UNKNOWN_OUTCOME, trimmed
 from protoagent.agent.usage import Meter, Usage
-from protoagent.tools import Tool
+from protoagent.tools.registry import Tool
 
 MAX_CALLS_A_STEP = 50
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from protoagent.agent.usage import Usage
-from protoagent.errors import BadInput
-from protoagent.models import Model, omitted_if_empty
-from protoagent.parsing import parse_json
+from protoagent.basics.errors import BadInput
+from protoagent.basics.models import Model, omitted_if_empty
+from protoagent.basics.parsing import parse_json
 
 
 class ToolCall(Model):

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from protoagent.tools import Tool
+from protoagent.tools.registry import Tool
 
 _KEPT = ("type", "description", "enum", "required")
 _LARGEST_USEFUL_BOUND = 100

@@ -9,10 +9,10 @@ from pydantic import Field, model_validator
 
 from protoagent.agent.messages import Message, ToolCall
 from protoagent.agent.usage import Usage
-from protoagent.errors import PeerError
-from protoagent.models import Model
-from protoagent.redaction import redact
-from protoagent.settings import ModelSettings
+from protoagent.basics.errors import PeerError
+from protoagent.basics.models import Model
+from protoagent.basics.redaction import redact
+from protoagent.config.settings import ModelSettings
 
 MAX_STREAM_BYTES = 32 * 1024 * 1024
 

@@ -11,11 +11,11 @@ from pydantic import Field
 from protoagent.agent.client import compact_json
 from protoagent.agent.messages import Message, ToolCall
 from protoagent.agent.schemas import function_schema
-from protoagent.errors import BadInput, explained
-from protoagent.models import Arguments, Model, TextList, validate
-from protoagent.redaction import redact
-from protoagent.text import did_you_mean, digest, shorten
-from protoagent.tools import Tool
+from protoagent.basics.errors import BadInput, explained
+from protoagent.basics.models import Arguments, Model, TextList, validate
+from protoagent.basics.redaction import redact
+from protoagent.basics.text import did_you_mean, digest, shorten
+from protoagent.tools.registry import Tool
 
 SCHEMA_BUDGET_BYTES = 8500
 LOAD_TOOLS = "load_tools"

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from protoagent.models import Model
+from protoagent.basics.models import Model
 
 N = TypeVar("N", int, float)
 

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from protoagent.models import FILLED, Arguments, Model, Seconds, Text
-from protoagent.parsing import parse_json
+from protoagent.basics.models import FILLED, Arguments, Model, Seconds, Text
+from protoagent.basics.parsing import parse_json
 
 State = Literal["open", "answered", "declined", "expired", "withdrawn"]
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from protoagent.approvals.questions import Approval, Decision
-from protoagent.errors import BadInput, Conflict, NotFound, PeerError
+from protoagent.basics.errors import BadInput, Conflict, NotFound, PeerError
+from protoagent.basics.models import Model
 from protoagent.fleet.fleet import Agent
-from protoagent.models import Model
-from protoagent.peers import Peers
+from protoagent.fleet.peers import Peers
 
 READ_TIMEOUT_S = 5
 ANSWER_TIMEOUT_S = 20

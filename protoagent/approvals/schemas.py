@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from protoagent.errors import BadInput
-from protoagent.text import shorten
+from protoagent.basics.errors import BadInput
+from protoagent.basics.text import shorten
 
 # A valid schema can still fail as it is applied: a `$ref` may lead to anything, and a number may overflow.
 _UNWORKABLE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError, re.error)

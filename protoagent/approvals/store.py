@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 
 from protoagent.approvals.questions import Approval, Decision, Question, State
 from protoagent.approvals.schemas import check_answer, check_schema
-from protoagent.clock import utc_now
-from protoagent.concurrency import Signal, listen
-from protoagent.errors import Conflict, NotFound
+from protoagent.basics.clock import utc_now
+from protoagent.basics.concurrency import Signal, listen
+from protoagent.basics.errors import Conflict, NotFound
+from protoagent.basics.text import digest, shorten
 from protoagent.storage.database import Database
-from protoagent.text import digest, shorten
 
 T = TypeVar("T")
 

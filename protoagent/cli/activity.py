@@ -12,10 +12,10 @@ from urllib.parse import urlencode
 import httpx
 import typer
 
-from protoagent.cli.client import Client, TokenOption, UrlOption, read_events
+from protoagent.basics.errors import PeerError
+from protoagent.basics.text import listed
 from protoagent.cli.output import print_json, say
-from protoagent.errors import PeerError
-from protoagent.text import listed
+from protoagent.instance.client import Client, TokenOption, UrlOption, read_events
 
 SILENCE_S = 60  # Four keep-alives.
 

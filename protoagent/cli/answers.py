@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from protoagent.errors import BadInput
+from protoagent.basics.errors import BadInput
 
 _BOOLEANS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 

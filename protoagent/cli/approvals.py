@@ -5,10 +5,10 @@ from urllib.parse import quote
 
 import typer
 
+from protoagent.basics.errors import BadInput, NotFound
 from protoagent.cli.answers import choices, fields_of, from_pairs
-from protoagent.cli.client import Client, JsonOption, TokenOption, UrlOption
 from protoagent.cli.output import print_json, print_table, say
-from protoagent.errors import BadInput, NotFound
+from protoagent.instance.client import Client, JsonOption, TokenOption, UrlOption
 
 
 def approvals(

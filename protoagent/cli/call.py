@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-from protoagent.cli.client import Client, TokenOption, UrlOption
+from protoagent.basics.errors import BadInput
 from protoagent.cli.output import print_json, print_table
-from protoagent.errors import BadInput
+from protoagent.instance.client import Client, TokenOption, UrlOption
 
 
 def call(

@@ -11,9 +11,9 @@ from typing import Annotated, Any
 import httpx
 import typer
 
-from protoagent.cli.client import Client, TokenOption, UrlOption, read_events
-from protoagent.errors import BadInput, PeerError, ProtoagentError
-from protoagent.text import one_line, printable, shorten
+from protoagent.basics.errors import BadInput, PeerError, ProtoagentError
+from protoagent.basics.text import one_line, printable, shorten
+from protoagent.instance.client import Client, TokenOption, UrlOption, read_events
 
 
 def chat(

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from protoagent.cli.client import TokenOption, UrlOption
+from protoagent.basics.errors import ProtoagentError
+from protoagent.basics.redaction import redact
+from protoagent.basics.text import listed
 from protoagent.cli.output import print_json, print_table
 from protoagent.doctor.examine import examine
 from protoagent.doctor.findings import Finding
-from protoagent.errors import ProtoagentError
-from protoagent.paths import instance_root
-from protoagent.redaction import redact
-from protoagent.text import listed
+from protoagent.instance.client import TokenOption, UrlOption
+from protoagent.instance.paths import instance_root
 
 
 def doctor(

@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 import typer
 
-from protoagent.cli.client import Client, JsonOption, TokenOption, UrlOption
+from protoagent.basics.errors import BadInput
 from protoagent.cli.output import print_json, print_table, say
-from protoagent.errors import BadInput
+from protoagent.instance.client import Client, JsonOption, TokenOption, UrlOption
 
 fleet = typer.Typer(no_args_is_help=True)
 

@@ -11,11 +11,11 @@ from typing import Annotated
 import typer
 
 from protoagent import __version__
-from protoagent.errors import ProtoagentError
-from protoagent.paths import instance_root
+from protoagent.basics.errors import ProtoagentError
+from protoagent.basics.redaction import redact
+from protoagent.basics.text import printable
+from protoagent.instance.paths import instance_root
 from protoagent.plugins.manifest import Command, Manifest, bundled_manifests
-from protoagent.redaction import redact
-from protoagent.text import printable
 
 HOST_COMMANDS = {
     "serve": Command("protoagent.cli.serve:serve", "Run one daemon."),

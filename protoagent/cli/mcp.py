@@ -1,7 +1,7 @@
 import asyncio
 from functools import partial
 
-from protoagent.cli.client import Client, TokenOption, UrlOption
+from protoagent.instance.client import Client, TokenOption, UrlOption
 
 
 def mcp(url: UrlOption = None, token: TokenOption = None) -> None:

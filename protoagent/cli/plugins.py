@@ -10,12 +10,12 @@ from urllib.parse import quote
 import typer
 from pydantic_core import to_jsonable_python
 
-from protoagent.cli.client import Client, JsonOption, TokenOption, UrlOption
+from protoagent.basics.models import validate
 from protoagent.cli.output import print_json, print_table, say
-from protoagent.config import load_config
-from protoagent.instance import hold_instance, is_held
-from protoagent.models import validate
-from protoagent.paths import instance_root
+from protoagent.config.cascade import load_config
+from protoagent.instance.client import Client, JsonOption, TokenOption, UrlOption
+from protoagent.instance.lock import hold_instance, is_held
+from protoagent.instance.paths import instance_root
 from protoagent.plugins.catalog import Catalog, with_requirements
 from protoagent.plugins.installed import Source
 from protoagent.plugins.manifest import Manifest

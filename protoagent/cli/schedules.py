@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from protoagent.cli.client import Client, JsonOption, TokenOption, UrlOption
+from protoagent.basics.text import shorten
 from protoagent.cli.output import print_json, print_table, say
-from protoagent.text import shorten
+from protoagent.instance.client import Client, JsonOption, TokenOption, UrlOption
 
 
 def schedules(

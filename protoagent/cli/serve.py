@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from protoagent.config import load_config
-from protoagent.daemon import run_daemon
-from protoagent.paths import instance_root
+from protoagent.config.cascade import load_config
+from protoagent.daemon.lifecycle import run_daemon
+from protoagent.instance.paths import instance_root
 
 
 def serve(

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from protoagent.clock import utc_now
-from protoagent.text import printable, shorten
+from protoagent.basics.clock import utc_now
+from protoagent.basics.text import printable, shorten
 
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 

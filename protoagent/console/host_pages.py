@@ -6,12 +6,12 @@ from contextlib import suppress
 from pydantic.fields import FieldInfo
 
 from protoagent.approvals.relay import AgentApproval, read_approvals
+from protoagent.basics.errors import NotFound
 from protoagent.console.forms import form_of
-from protoagent.console.pages import Context, Page, Pages, Query
-from protoagent.errors import NotFound
 from protoagent.fleet.discovery import discover
 from protoagent.fleet.fleet import Agent
-from protoagent.host import Host
+from protoagent.host.host import Host
+from protoagent.host.pages import Context, Page, Pages, Query
 
 SHOWN_EVENTS = 300
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from aiohttp import web
 
-from protoagent.errors import Forbidden
-from protoagent.host import Host
-from protoagent.models import Arguments
-from protoagent.plugins.registry import Registry
+from protoagent.basics.errors import Forbidden
+from protoagent.basics.models import Arguments
+from protoagent.host.host import Host
+from protoagent.host.registry import Registry
 from protoagent.server.http import read_body, respond, takes
 from protoagent.server.sessions import LIFETIME_S, Sessions, cookie_name
 

@@ -10,19 +10,19 @@ from aiohttp import web
 from jinja2 import Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 
 from protoagent import __version__
-from protoagent.concurrency import listen
+from protoagent.basics.concurrency import listen
+from protoagent.basics.errors import NotFound, ProtoagentError
+from protoagent.basics.redaction import redact
+from protoagent.basics.text import shorten
 from protoagent.console.filters import FILTERS, page_url
 from protoagent.console.host_pages import HostPages
-from protoagent.console.pages import Context, Pages
-from protoagent.errors import NotFound, ProtoagentError
 from protoagent.fleet.fleet import Agent
-from protoagent.host import Host
+from protoagent.host.host import Host
+from protoagent.host.pages import Context, Pages
+from protoagent.host.registry import Registry
 from protoagent.plugins.manifest import bundled_manifests
-from protoagent.plugins.registry import Registry
-from protoagent.redaction import redact
 from protoagent.server.sessions import Sessions
 from protoagent.server.streams import KEEP_ALIVE, KEEP_ALIVE_S, event_stream
-from protoagent.text import shorten
 
 log = logging.getLogger(__name__)
 

@@ -8,19 +8,19 @@ from pathlib import Path
 
 import httpx
 
-from protoagent.cli.client import Client
-from protoagent.config import load_config
+from protoagent.basics.errors import BadInput, ProtoagentError, StorageError
+from protoagent.config.cascade import load_config
+from protoagent.config.settings import GATEWAY_KEY
 from protoagent.doctor.findings import Examination, Finding
 from protoagent.doctor.gateway import check_gateway
-from protoagent.errors import BadInput, ProtoagentError, StorageError
 from protoagent.fleet.fleet import Fleet
-from protoagent.git import Git
-from protoagent.instance import running_daemon
+from protoagent.host.loading import load_order
+from protoagent.instance.client import Client
+from protoagent.instance.lock import running_daemon
+from protoagent.jobs.git import Git
 from protoagent.plugins.catalog import Catalog
-from protoagent.plugins.loading import load_order
 from protoagent.plugins.manifest import Manifest
 from protoagent.server.auth import check_bind
-from protoagent.settings import GATEWAY_KEY
 
 log = logging.getLogger(__name__)
 

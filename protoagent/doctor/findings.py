@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
-from protoagent.config import Config
-from protoagent.errors import ProtoagentError
+from protoagent.basics.errors import ProtoagentError
+from protoagent.config.cascade import Config
 
 if TYPE_CHECKING:  # Plugins name Examination, and an idle daemon must not pay for httpx.
-    from protoagent.cli.client import Client
+    from protoagent.instance.client import Client
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ import ssl
 
 import httpx
 
-from protoagent.errors import BadInput, PeerError
-from protoagent.redaction import redact, remember_secret
-from protoagent.urls import agent_url, is_loopback
+from protoagent.basics.errors import BadInput, PeerError
+from protoagent.basics.redaction import redact, remember_secret
+from protoagent.basics.urls import agent_url, is_loopback
 
 TIMEOUT_S = 10
 

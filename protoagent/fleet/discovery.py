@@ -4,15 +4,15 @@ import asyncio
 
 from yarl import URL
 
-from protoagent.errors import PeerError
-from protoagent.host import Host
-from protoagent.instance import running_daemon
-from protoagent.models import Model
-from protoagent.paths import box_root
-from protoagent.peers import Peer
-from protoagent.settings import DiscoverySettings
-from protoagent.text import shorten
-from protoagent.urls import is_loopback
+from protoagent.basics.errors import PeerError
+from protoagent.basics.models import Model
+from protoagent.basics.text import shorten
+from protoagent.basics.urls import is_loopback
+from protoagent.config.settings import DiscoverySettings
+from protoagent.fleet.peers import Peer
+from protoagent.host.host import Host
+from protoagent.instance.lock import running_daemon
+from protoagent.instance.paths import box_root
 
 PROBE_TIMEOUT_S = 2
 PROBES_AT_ONCE = 256

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from protoagent.concurrency import Signal
-from protoagent.errors import BadInput, NotFound
+from protoagent.basics.concurrency import Signal
+from protoagent.basics.errors import BadInput, NotFound
+from protoagent.basics.text import listed, shorten
+from protoagent.config.settings import GATEWAY_KEY
 from protoagent.fleet.members import Members
+from protoagent.fleet.peers import Peer
 from protoagent.fleet.roster import Member, Remote, RemoteList, new_agent_id
-from protoagent.peers import Peer
-from protoagent.settings import GATEWAY_KEY
 from protoagent.storage.json_file import JsonFile
-from protoagent.text import listed, shorten
 
 MAX_AGENTS = 1000
 

@@ -18,16 +18,16 @@ from typing import Any
 import psutil
 import yaml
 
-from protoagent.concurrency import Signal, listen
-from protoagent.config import ENVIRONMENT, merge, read_layer
-from protoagent.errors import Conflict, NotFound, ProtoagentError
+from protoagent.basics.concurrency import Signal, listen
+from protoagent.basics.errors import Conflict, NotFound, ProtoagentError
+from protoagent.basics.redaction import redact
+from protoagent.basics.text import listed
+from protoagent.config.cascade import ENVIRONMENT, merge, read_layer
+from protoagent.config.settings import GATEWAY_KEY
 from protoagent.fleet.roster import Member, MemberList, new_agent_id
-from protoagent.instance import Address, is_held, running_daemon
-from protoagent.redaction import redact
-from protoagent.settings import GATEWAY_KEY
+from protoagent.instance.lock import Address, is_held, running_daemon
 from protoagent.storage.files import replace_file
 from protoagent.storage.json_file import JsonFile
-from protoagent.text import listed
 
 log = logging.getLogger(__name__)
 

@@ -7,11 +7,11 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from protoagent.clock import utc_now
-from protoagent.models import Model, Secret, Word
-from protoagent.settings import GATEWAY_KEY
+from protoagent.basics.clock import utc_now
+from protoagent.basics.models import Model, Secret, Word
+from protoagent.basics.urls import AgentUrl
+from protoagent.config.settings import GATEWAY_KEY
 from protoagent.storage.json_file import Document
-from protoagent.urls import AgentUrl
 
 
 def _agent_name(name: str) -> str:

@@ -11,7 +11,7 @@ from pydantic_core import to_json, to_jsonable_python
 
 from protoagent.mcp.server import ToolRow, build_server
 from protoagent.server.http import read_json
-from protoagent.tools import Tools
+from protoagent.tools.registry import Tools
 
 # The daemon's guard has checked the token, or Host and Origin, before a request comes here.
 _CHECKED_ALREADY = TransportSecuritySettings(enable_dns_rebinding_protection=False)

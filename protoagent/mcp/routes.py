@@ -3,7 +3,7 @@ import importlib
 
 from aiohttp import web
 
-from protoagent.host import Host
+from protoagent.host.host import Host
 from protoagent.server.http import AnyObject, takes
 
 

@@ -8,9 +8,9 @@ from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
 from protoagent import __version__
-from protoagent.errors import ProtoagentError, explained
-from protoagent.models import Model
-from protoagent.redaction import redact
+from protoagent.basics.errors import ProtoagentError, explained
+from protoagent.basics.models import Model
+from protoagent.basics.redaction import redact
 
 INSTRUCTIONS = (
     "These tools run a protoagent daemon, which directs teams of coding agents through their boards. "

@@ -7,10 +7,10 @@ from urllib.parse import quote
 from anyio import to_thread
 from mcp.server.stdio import stdio_server
 
-from protoagent.cli.client import Client
-from protoagent.errors import NotFound
+from protoagent.basics.errors import NotFound
+from protoagent.basics.models import validate
+from protoagent.instance.client import Client
 from protoagent.mcp.server import ToolRow, build_server
-from protoagent.models import validate
 
 
 class DaemonTools:

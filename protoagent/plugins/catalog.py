@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from protoagent.config import Config
-from protoagent.errors import BadInput, Conflict, NotFound
-from protoagent.models import Model, omitted_if_empty
+from protoagent.basics.errors import BadInput, Conflict, NotFound
+from protoagent.basics.models import Model, omitted_if_empty
+from protoagent.basics.text import listed, shorten
+from protoagent.config.cascade import Config
 from protoagent.plugins.installed import Installed, InstalledPlugins, Source
 from protoagent.plugins.manifest import MANIFEST, Manifest, bundled_manifests, read_manifest
-from protoagent.text import listed, shorten
 
 
 class PluginRow(Model):

@@ -9,12 +9,12 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from protoagent.errors import BadInput, Conflict, NotFound
-from protoagent.git import Git, GitError
-from protoagent.models import FILLED, Arguments, Model, Word
+from protoagent.basics.errors import BadInput, Conflict, NotFound
+from protoagent.basics.models import FILLED, Arguments, Model, Word
+from protoagent.basics.text import shorten
+from protoagent.jobs.git import Git, GitError
 from protoagent.plugins.manifest import MANIFEST, bundled_manifests, read_manifest
 from protoagent.storage.json_file import Document, JsonFile
-from protoagent.text import shorten
 
 _SAFE_GIT = {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", "GIT_LFS_SKIP_SMUDGE": "1"}
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from protoagent.errors import BadInput
-from protoagent.parsing import parse_yaml
+from protoagent.basics.errors import BadInput
+from protoagent.basics.parsing import parse_yaml
 
 MANIFEST = "protoagent.plugin.yaml"
 PACKAGE = "protoagent_plugins"

@@ -9,19 +9,19 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from protoagent.activity.feed import KEPT_EVENTS, Event
-from protoagent.clock import utc_now
-from protoagent.errors import Conflict, ProtoagentError, explained
-from protoagent.redaction import redact
+from protoagent.basics.clock import utc_now
+from protoagent.basics.errors import Conflict, ProtoagentError, explained
+from protoagent.basics.redaction import redact
+from protoagent.basics.text import digest
 from protoagent.scheduler.jobs import Job, Jobs, OwedTurn
 from protoagent.scheduler.news import turn_text, what_fits
 from protoagent.scheduler.planning import Planner
 from protoagent.scheduler.routines import news_of_turn
 from protoagent.scheduler.times import fire_after
 from protoagent.storage.json_file import JsonFile
-from protoagent.text import digest
 
 if TYPE_CHECKING:
-    from protoagent.host import Host
+    from protoagent.host.host import Host
 
 
 LONGEST_RETRY_S = 3600

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from pydantic import AwareDatetime, BeforeValidator, Field
 
 from protoagent.activity.feed import Event
-from protoagent.models import FILLED, Arguments, Model, Text, TextList, Word, max_bytes, omitted_if_empty
-from protoagent.parsing import parse_json
+from protoagent.basics.models import FILLED, Arguments, Model, Text, TextList, Word, max_bytes, omitted_if_empty
+from protoagent.basics.parsing import parse_json
 from protoagent.storage.json_file import Document
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from protoagent.activity.feed import Event
+from protoagent.basics.text import fenced
 from protoagent.scheduler.jobs import OwedTurn, Plan
-from protoagent.text import fenced
 
 NEWS_BYTES = 6000
 DEFAULT_PROMPT = "Report this news briefly."

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
-from protoagent.errors import BadInput
-from protoagent.models import validate
+from protoagent.basics.errors import BadInput
+from protoagent.basics.models import validate
 from protoagent.scheduler.jobs import JobRequest, Plan
 from protoagent.scheduler.routines import Routine
 from protoagent.scheduler.times import zone_name
-from protoagent.tools import Tools
+from protoagent.tools.registry import Tools
 
 
 @dataclass

@@ -4,19 +4,19 @@ import asyncio
 import secrets
 from typing import TYPE_CHECKING
 
-from protoagent.clock import utc_now
-from protoagent.concurrency import Signal, cancel_all, listen, supervise
-from protoagent.errors import BadInput, Conflict, NotFound
+from protoagent.basics.clock import utc_now
+from protoagent.basics.concurrency import Signal, cancel_all, listen, supervise
+from protoagent.basics.errors import BadInput, Conflict, NotFound
+from protoagent.basics.text import listed, safe_name, shorten
 from protoagent.scheduler.firing import Fire
 from protoagent.scheduler.jobs import Job, JobRequest, JobRow, Jobs, Plan, Scheduled
 from protoagent.scheduler.planning import Planner
 from protoagent.scheduler.routines import Routine
 from protoagent.scheduler.times import fire_after
 from protoagent.storage.json_file import JsonFile
-from protoagent.text import listed, safe_name, shorten
 
 if TYPE_CHECKING:
-    from protoagent.host import Host
+    from protoagent.host.host import Host
 
 MAX_JOBS = 200
 LONGEST_SLEEP_S = 30  # A timer does not count the time that the machine sleeps, nor a change to its clock.

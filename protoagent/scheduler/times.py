@@ -4,9 +4,9 @@ import re
 from datetime import UTC, datetime, timedelta, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
-from protoagent.errors import BadInput
+from protoagent.basics.errors import BadInput
+from protoagent.basics.text import shorten
 from protoagent.scheduler.crontab import Crontab
-from protoagent.text import shorten
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _INTERVAL = re.compile(r"every (\d{1,9})? ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?)")

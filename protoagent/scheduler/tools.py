@@ -2,11 +2,11 @@
 
 from aiohttp import web
 
-from protoagent.models import Arguments, Model, Word, validate
+from protoagent.basics.models import Arguments, Model, Word, validate
 from protoagent.scheduler.jobs import JobRequest, JobRow, Scheduled
 from protoagent.scheduler.scheduler import Scheduler
 from protoagent.server.http import read_json, respond, takes
-from protoagent.tools import NoArguments, Tool, Tools
+from protoagent.tools.registry import NoArguments, Tool, Tools
 
 
 class OneJob(Arguments):

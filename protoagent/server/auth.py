@@ -8,12 +8,12 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 from yarl import URL
 
-from protoagent.callers import NOBODY, OWNER, PM, current_caller
-from protoagent.errors import ConfigError
+from protoagent.basics.callers import NOBODY, OWNER, PM, current_caller
+from protoagent.basics.errors import ConfigError
+from protoagent.basics.urls import is_loopback
+from protoagent.config.settings import Settings
 from protoagent.server.errors import error_response
 from protoagent.server.sessions import Session, Sessions
-from protoagent.settings import Settings
-from protoagent.urls import is_loopback
 
 
 @dataclass(frozen=True)

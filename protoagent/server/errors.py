@@ -4,10 +4,10 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 
-from protoagent.errors import explained
-from protoagent.redaction import redact
+from protoagent.basics.errors import explained
+from protoagent.basics.redaction import redact
+from protoagent.basics.text import printable, shorten
 from protoagent.server.http import respond
-from protoagent.text import printable, shorten
 
 
 def error_response(status: int, code: str, detail: str) -> web.Response:

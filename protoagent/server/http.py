@@ -8,8 +8,8 @@ from aiohttp import web
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from protoagent.models import validate
-from protoagent.parsing import parse_json
+from protoagent.basics.models import validate
+from protoagent.basics.parsing import parse_json
 
 M = TypeVar("M", bound=BaseModel)
 H = TypeVar("H", bound=Callable[..., object])

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
-from protoagent.concurrency import cancel_all
+from protoagent.basics.concurrency import cancel_all
 
 KEEP_ALIVE = b": keep-alive\n\n"
 KEEP_ALIVE_S = 15

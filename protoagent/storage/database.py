@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from protoagent.errors import StorageError
+from protoagent.basics.errors import StorageError
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from protoagent.errors import StorageError
+from protoagent.basics.errors import StorageError
 
 Stamp = tuple[int, int, int, int]
 

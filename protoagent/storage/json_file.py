@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from protoagent.errors import BadInput, StorageError
-from protoagent.models import Model, validate
-from protoagent.parsing import parse_json
+from protoagent.basics.errors import BadInput, StorageError
+from protoagent.basics.models import Model, validate
+from protoagent.basics.parsing import parse_json
 from protoagent.storage.files import Stamp, file_stamp, replace_file
 
 

@@ -6,8 +6,8 @@ from protoagent.activity.feed import Activity, News
 from protoagent.activity.questions import announce_questions
 from protoagent.approvals.questions import Question
 from protoagent.approvals.store import Approvals
-from protoagent.concurrency import cancel_all
-from protoagent.redaction import remember_secret
+from protoagent.basics.concurrency import cancel_all
+from protoagent.basics.redaction import remember_secret
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 import pytest
 
 from protoagent.agent.agent import ModelAgent
-from protoagent.errors import PeerError
-from protoagent.models import Arguments, Model
-from protoagent.settings import Settings
-from protoagent.tools import Tool, Tools
+from protoagent.basics.errors import PeerError
+from protoagent.basics.models import Arguments, Model
+from protoagent.config.settings import Settings
+from protoagent.tools.registry import Tool, Tools
 from tests.support.gateway import serve_gateway
 
 

@@ -6,8 +6,8 @@ import httpx
 import pytest
 
 from protoagent.agent.client import asked_wait
-from protoagent.clock import utc_now
-from protoagent.errors import ConfigError, PeerError
+from protoagent.basics.clock import utc_now
+from protoagent.basics.errors import ConfigError, PeerError
 from tests.support.gateway import Says, calls, fails, says
 from tests.support.servers import Answer
 

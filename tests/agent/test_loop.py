@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from protoagent.agent.messages import Message, ToolCall
 from protoagent.agent.trimming import LEFT_OUT, UNKNOWN_OUTCOME, trimmed
 from protoagent.agent.usage import Meter
-from protoagent.errors import BadInput, PeerError
+from protoagent.basics.errors import BadInput, PeerError
 from tests.support.gateway import USAGE, Says, calls, fails, says
 
 

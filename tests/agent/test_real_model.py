@@ -10,9 +10,9 @@ import pytest
 
 from protoagent.agent.agent import ModelAgent
 from protoagent.agent.messages import Message, ToolCall
-from protoagent.models import Arguments, Model
-from protoagent.settings import Settings
-from protoagent.tools import Tool, Tools
+from protoagent.basics.models import Arguments, Model
+from protoagent.config.settings import Settings
+from protoagent.tools.registry import Tool, Tools
 from tests.support.ports import reserved_port
 from tests.support.waiting import eventually
 

@@ -4,7 +4,7 @@ from typing import Literal
 from pydantic import Field
 
 from protoagent.agent.schemas import function_schema
-from protoagent.models import Arguments
+from protoagent.basics.models import Arguments
 from protoagent.plugins.manifest import bundled_manifests
 from tests.support.gateway import calls
 

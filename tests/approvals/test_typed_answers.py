@@ -1,7 +1,7 @@
 import pytest
 
+from protoagent.basics.errors import BadInput
 from protoagent.cli.answers import from_pairs
-from protoagent.errors import BadInput
 from tests.support.flows import flow_daemon, question, reaches, trigger
 
 ROWS = ["api", "web, old", "2024", "cli.v2"]

@@ -38,7 +38,9 @@ def test_a_bad_address_is_not_found(team, name):
 
 
 def test_a_daemon_loads_no_page_code_until_a_page_is_asked_for():
-    modules = "protoagent.daemon, protoagent_plugins.project_board.plugin, protoagent_plugins.portfolio.plugin"
+    modules = (
+        "protoagent.daemon.lifecycle, protoagent_plugins.project_board.plugin, protoagent_plugins.portfolio.plugin"
+    )
     code = f"import sys, {modules}; print([it for it in sys.modules if 'jinja' in it or 'console.site' in it])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
 

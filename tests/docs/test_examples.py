@@ -13,7 +13,7 @@ import yaml
 from pydantic import TypeAdapter
 
 from protoagent.cli.main import all_commands, build_cli
-from protoagent.settings import Settings
+from protoagent.config.settings import Settings
 from protoagent_plugins.delegates.plugin import TYPES
 from protoagent_plugins.flows.api import Ceilings
 from protoagent_plugins.forges.settings import ForgeSettings

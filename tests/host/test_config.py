@@ -1,8 +1,8 @@
 import pytest
 
-from protoagent.config import load_config
-from protoagent.errors import ConfigError
-from protoagent.paths import instance_root
+from protoagent.basics.errors import ConfigError
+from protoagent.config.cascade import load_config
+from protoagent.instance.paths import instance_root
 
 CLEAN = "identity:\n  name: équipe\nauth:\n  token: s3cret-value\nplugins:\n  enabled: [delegates]\n"
 

@@ -7,14 +7,14 @@ from dataclasses import replace
 import pytest
 
 from protoagent import sdk
-from protoagent.config import Config, Layer
-from protoagent.errors import ConfigError
-from protoagent.logs import ReadableFormatter
-from protoagent.plugins.loading import load_order
+from protoagent.basics.errors import ConfigError
+from protoagent.basics.redaction import remember_secret
+from protoagent.config.cascade import Config, Layer
+from protoagent.config.settings import Settings
+from protoagent.host.loading import load_order
+from protoagent.instance.logs import ReadableFormatter
 from protoagent.plugins.manifest import bundled_manifests
-from protoagent.redaction import remember_secret
 from protoagent.server.auth import check_bind
-from protoagent.settings import Settings
 from tests.support.daemons import run_cli
 
 

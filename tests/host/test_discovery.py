@@ -1,9 +1,9 @@
 import httpx
 import pytest
 
-from protoagent.config import Config, Layer
-from protoagent.errors import ConfigError
-from protoagent.settings import DiscoverySettings
+from protoagent.basics.errors import ConfigError
+from protoagent.config.cascade import Config, Layer
+from protoagent.config.settings import DiscoverySettings
 from tests.support.servers import Answer
 
 

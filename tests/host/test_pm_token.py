@@ -1,7 +1,7 @@
 import pytest
 
-from protoagent.config import Config, Layer
-from protoagent.errors import ConfigError
+from protoagent.basics.errors import ConfigError
+from protoagent.config.cascade import Config, Layer
 from tests.support.daemons import BOARD
 
 NARROW = "the-narrow-token"

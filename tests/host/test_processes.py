@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from protoagent.processes import KEPT_OUTPUT_BYTES
+from protoagent.jobs.processes import KEPT_OUTPUT_BYTES
 from protoagent.sdk import CannotStart, basic_environment, environment_without_secrets, remember_secret, run_command
 from tests.support.daemons import is_running
 from tests.support.waiting import eventually

@@ -2,10 +2,10 @@ import socket
 
 import pytest
 
-from protoagent.errors import BadInput
-from protoagent.fleet.routes import NewRemote
-from protoagent.models import validate
-from protoagent.urls import agent_url
+from protoagent.api.fleet import NewRemote
+from protoagent.basics.errors import BadInput
+from protoagent.basics.models import validate
+from protoagent.basics.urls import agent_url
 from tests.support.servers import Answer
 
 REMOTES = "/api/fleet/remotes"

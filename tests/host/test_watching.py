@@ -5,7 +5,7 @@ import pytest
 
 from protoagent import watching
 from protoagent.storage.files import file_stamp, replace_file
-from protoagent.watching import FileWatch
+from protoagent.storage.watching import FileWatch
 
 
 @pytest.mark.parametrize("platform", ["linux", "darwin"])

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protoagent.errors import BadInput
+from protoagent.basics.errors import BadInput
 from protoagent_plugins.portfolio import linking
 from protoagent_plugins.portfolio.diff import compare, snapshot_of
 from protoagent_plugins.portfolio.linking import add_link, held_key, held_work, mark_dispatched, remove_link

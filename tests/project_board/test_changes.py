@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from protoagent.errors import BadInput, Conflict, NotFound
+from protoagent.basics.errors import BadInput, Conflict, NotFound
 from protoagent_plugins.project_board import board as board_module
 from protoagent_plugins.project_board import transitions
 from protoagent_plugins.project_board.board import Board

@@ -1,6 +1,6 @@
 import pytest
 
-from protoagent.errors import BadInput
+from protoagent.basics.errors import BadInput
 from protoagent_plugins.project_board import transitions
 from protoagent_plugins.project_board.dependencies import add_dependency, remove_dependency
 from tests.support.boards import issue, jsonl

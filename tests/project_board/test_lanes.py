@@ -1,6 +1,6 @@
 import pytest
 
-from protoagent.errors import BadInput
+from protoagent.basics.errors import BadInput
 from protoagent_plugins.project_board import transitions
 from protoagent_plugins.project_board.api import LANES
 from tests.support.boards import THEN, issue, jsonl, records_in

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from protoagent.errors import BadInput
+from protoagent.basics.errors import BadInput
 from protoagent_plugins.review.fitting import MAX_RESULT_BYTES, encoded, fit
 from tests.support.daemons import run_cli
 from tests.support.estates import commit_on, evidence, review

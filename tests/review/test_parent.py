@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from protoagent.errors import BadInput
+from protoagent.basics.errors import BadInput
 from protoagent_plugins.flows.api import Answer, Child
 from protoagent_plugins.review import parent
 from protoagent_plugins.review.aggregate import aggregate

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protoagent.errors import BadInput
+from protoagent.basics.errors import BadInput
 from protoagent.scheduler.times import fire_after, zone_name
 from protoagent_plugins.portfolio.watch import every
 

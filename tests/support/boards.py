@@ -4,7 +4,7 @@ import json
 import os
 from itertools import count
 
-from protoagent.clock import utc_now
+from protoagent.basics.clock import utc_now
 from protoagent_plugins.project_board import transitions
 from protoagent_plugins.project_board.beads.journal import Journal
 from protoagent_plugins.project_board.beads.store import Store

@@ -3,8 +3,8 @@
 import pytest
 
 from protoagent.a2a.screening import Screen
-from protoagent.errors import BadInput
-from protoagent.settings import A2aSettings
+from protoagent.basics.errors import BadInput
+from protoagent.config.settings import A2aSettings
 
 NOT_PUBLIC = [
     *("127.0.0.1", "0x7f.1", "2130706433", "0.0.0.0", "LOCALHOST.", "app.localhost", "[::1]", "[::]"),

@@ -8,7 +8,7 @@ import filelock
 import psutil
 import pytest
 
-from protoagent.concurrency import Signal
+from protoagent.basics.concurrency import Signal
 from protoagent.fleet import members
 from tests.support.daemons import is_running
 from tests.support.servers import Answer

@@ -13,7 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from protoagent.errors import StorageError
+from protoagent.basics.errors import StorageError
 from protoagent_plugins.project_board import transitions
 from protoagent_plugins.project_board.beads import workspace
 from protoagent_plugins.project_board.beads.contents import Contents

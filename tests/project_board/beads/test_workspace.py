@@ -1,6 +1,6 @@
 import pytest
 
-from protoagent.errors import BadInput
+from protoagent.basics.errors import BadInput
 from protoagent_plugins.project_board.beads.workspace import Workspace
 from tests.support.boards import issue, jsonl, records_in, save
 

@@ -1,6 +1,6 @@
 import pytest
 
-from protoagent.errors import BadInput
+from protoagent.basics.errors import BadInput
 from protoagent_plugins.review import parent
 from protoagent_plugins.review.delivery.config import ReportPublication
 from tests.support.estates import evidence

@@ -1,0 +1,1 @@
+"""Small parts that everything else uses: errors, text, validation and background tasks."""

@@ -1,0 +1,1 @@
+"""The config cascade, and the host's own keys."""

@@ -1,0 +1,137 @@
+"""The config cascade: defaults, the box's file, the instance's file, the environment, then flags."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from protoagent.basics.errors import BadInput, ConfigError
+from protoagent.basics.models import UnknownKey, explain
+from protoagent.basics.parsing import MAX_YAML_BYTES, parse_yaml
+from protoagent.config.settings import Settings
+from protoagent.instance.paths import box_root
+
+T = TypeVar("T")
+KeyPath = Sequence[int | str]
+
+HOST_CONFIG = "host-config.yaml"
+
+# Variables that configure one daemon. A daemon's local members do not inherit them.
+ENVIRONMENT = {
+    "A2A_AUTH_TOKEN": ("auth", "token"),
+    "A2A_FEDERATION_TOKEN": ("auth", "pm_token"),
+    "A2A_PUBLIC_URL": ("a2a", "public_url"),
+    "AGENT_NAME": ("identity", "name"),
+    "PROTOAGENT_WEBHOOK_URL": ("activity", "webhook_url"),
+    "PROTOAGENT_POSTGRES_URL": ("flows", "postgres_url"),
+    "PROTOAGENT_HOST": ("network", "bind"),
+}
+
+
+@dataclass(frozen=True)
+class Layer:
+    source: str
+    values: Mapping[str, Any]
+    folder: Path | None = None
+
+    def depth_of(self, key: KeyPath) -> int:
+        """How many leading steps of `key` this layer sets."""
+        value: Any = self.values
+        for depth, step in enumerate(key):
+            children = dict(enumerate(value)) if isinstance(value, list) else value
+            if not isinstance(children, Mapping) or step not in children:
+                return depth
+            value = children[step]
+        return len(key)
+
+
+class Config:
+    """The merged layers, which remember where each value came from."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        self.layers = layers
+        self._values: dict[str, Any] = {}
+        for layer in layers:
+            self._values = merge(self._values, layer.values)
+        ours = {key: value for key, value in self._values.items() if key in Settings.model_fields}
+        self.settings = self._validate(Settings, ours, ())
+
+    def section(self, name: str, shape: type[T], default: Any) -> T:
+        value = self._values.get(name)
+        return self._validate(shape, default if value is None else value, (name,))
+
+    def has_section(self, name: str, *, shared: bool = True) -> bool:
+        """Without `shared`, the box's file does not count: it is written for instances of every role."""
+        return any(name in layer.values for layer in self.layers if shared or not layer.source.endswith(HOST_CONFIG))
+
+    def check_sections(self, plugin_sections: Collection[str]) -> None:
+        known = [*Settings.model_fields, *plugin_sections]
+        for key in self._values:
+            if key not in known:
+                unknown = UnknownKey(key, known)
+                raise ConfigError(f"{self._origin((key,)).source}: {unknown.key} {unknown}.")
+
+    def path(self, key: KeyPath, value: str) -> Path:
+        """A relative path is relative to the file that sets it, never to the working directory."""
+        try:
+            return ((self._origin(key).folder or Path.cwd()) / Path(value).expanduser()).resolve()
+        except RuntimeError:
+            raise self.error(key, "starts with an unknown ~user, or leads through a loop of symlinks") from None
+
+    def error(self, key: KeyPath, problem: str) -> ConfigError:
+        return ConfigError(f"{self._origin(key).source}: {'.'.join(map(str, key))} {problem}.")
+
+    def _origin(self, key: KeyPath) -> Layer:
+        best = max(reversed(self.layers), key=lambda layer: layer.depth_of(key))
+        return best if best.depth_of(key) else next((it for it in reversed(self.layers) if it.folder), best)
+
+    def _validate(self, shape: type[T], value: Any, prefix: KeyPath) -> T:
+        try:
+            return TypeAdapter(shape).validate_python(value)
+        except ValidationError as failure:
+            where, problem = explain(failure.errors()[0])
+            raise self.error((*prefix, *where), problem) from None
+
+
+def load_config(root: Path, file: Path | None = None, flags: Mapping[str, Any] | None = None) -> Config:
+    """Read the cascade for the instance at `root`. `file` stands in for its config.yaml and must exist."""
+    if file and not file.exists():
+        raise ConfigError(f"The config file {file} does not exist.")
+    layers = [read_layer(box_root() / HOST_CONFIG), read_layer(file or root / "config.yaml")]
+    for variable, (section, key) in ENVIRONMENT.items():
+        if os.environ.get(variable):
+            layers.append(Layer(variable, {section: {key: os.environ[variable]}}))
+    return Config([*layers, Layer("The command line", flags or {})])
+
+
+def read_layer(path: Path) -> Layer:
+    try:
+        with path.open("rb") as file:
+            values = parse_yaml(file.read(MAX_YAML_BYTES + 1), str(path))
+    except FileNotFoundError:
+        values = None
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be read: {error.strerror}.") from None
+    except BadInput as error:
+        raise ConfigError(error.detail) from None
+    if not isinstance(values, dict | None):
+        raise ConfigError(f"{path} should be a mapping of keys to values.")
+    return Layer(str(path), values or {}, path.absolute().parent)
+
+
+def merge(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    """Mappings merge key by key. Anything else replaces what is below it, and null replaces nothing.
+
+    A null's key is kept so that it is checked: `{token:abc}` is one, and must not start a daemon in open mode.
+    """
+    merged = dict(below)
+    for key, value in above.items():
+        if isinstance(value, Mapping):
+            under = merged.get(key)
+            merged[key] = merge(under if isinstance(under, Mapping) else {}, value)
+        elif value is not None or key not in merged:
+            merged[key] = value
+    return merged

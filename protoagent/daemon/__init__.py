@@ -1,0 +1,1 @@
+"""Building instances and running them: one for `serve`, or many in a team host."""

@@ -1,0 +1,55 @@
+from collections.abc import Sequence
+
+from aiohttp import web
+
+from protoagent.a2a.endpoint import A2aEndpoint
+from protoagent.api.activity import ActivityRoutes
+from protoagent.api.approvals import ApprovalRoutes
+from protoagent.api.chat import ChatRoutes
+from protoagent.api.fleet import FleetRoutes
+from protoagent.api.metrics import MetricsRoutes
+from protoagent.api.openapi import openapi_routes
+from protoagent.api.plugins import plugin_routes
+from protoagent.api.tools import HostRoutes
+from protoagent.console.routes import ConsoleRoutes
+from protoagent.host.host import Host
+from protoagent.host.registry import Registry
+from protoagent.mcp.routes import mcp_routes
+from protoagent.scheduler.tools import SchedulerTools
+from protoagent.server.auth import Browsers, guard
+from protoagent.server.errors import answer_errors
+from protoagent.server.http import MAX_BODY_BYTES
+from protoagent.server.sessions import Sessions
+
+
+def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
+    ours, a2a = HostRoutes(host), A2aEndpoint(host)
+    public = [*ours.public_table(), *a2a.public_table()]
+    for_pm = [*ours.table(), *a2a.table()]
+    private = [*FleetRoutes(host).table(), *plugin_routes(host.plugins)]
+    private += [*ActivityRoutes(host).table(), *SchedulerTools(host.scheduler).table()]
+    for_pm += ApprovalRoutes(host).table()
+    private += ChatRoutes(host.agent, host.settings.a2a.keep_alive_s).table()
+    private += mcp_routes(host)
+    sessions = Sessions()
+    console = ConsoleRoutes(host, plugins, sessions)
+    browsers = Browsers(sessions, console.page, console.sign_in_page)
+    for plugin in plugins:
+        public += plugin.public_routes
+        (for_pm if plugin.for_pm else private).extend(plugin.routes)
+    unguarded = _handlers([*public, *console.public_table()])
+    app = web.Application(
+        middlewares=[answer_errors, guard(host.settings, unguarded, _handlers(for_pm), browsers)],
+        client_max_size=MAX_BODY_BYTES + 1,  # Some aiohttp versions refuse at this size and some only past it.
+    )
+    metrics = MetricsRoutes(host, {plugin.manifest.id: plugin.metric_sources for plugin in plugins})
+    app.middlewares.insert(0, metrics.counting())
+    private += metrics.table()
+    private += openapi_routes(host, [*public, *console.public_table()], [*for_pm, *private, *console.table()])
+    app.add_routes([*public, *for_pm, *private, *console.public_table(), *console.table()])
+    app.cleanup_ctx.append(a2a.lifetime)
+    return app
+
+
+def _handlers(routes: Sequence[web.RouteDef]) -> set[object]:
+    return {route.handler for route in routes}

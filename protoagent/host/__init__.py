@@ -1,0 +1,1 @@
+"""The parts of a running instance, and how plugins add to them."""

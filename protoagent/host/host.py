@@ -1,0 +1,69 @@
+"""The parts of a running daemon that its routes and plugins share."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from protoagent.activity.feed import Activity
+from protoagent.agent.agent import ModelAgent
+from protoagent.approvals.store import Approvals
+from protoagent.basics.concurrency import Signal
+from protoagent.config.cascade import Config
+from protoagent.config.settings import Settings
+from protoagent.fleet.fleet import Fleet
+from protoagent.fleet.peers import Peers
+from protoagent.plugins.catalog import Catalog
+from protoagent.scheduler.scheduler import Scheduler
+from protoagent.tools.registry import Tools
+from protoagent.tools.skills import Skills
+
+Hook = Callable[[], Awaitable[None]]
+
+
+@dataclass
+class Host:
+    root: Path
+    """The instance root, where all state is kept."""
+    config: Config
+    fleet: Fleet
+    peers: Peers
+    tools: Tools = field(default_factory=Tools)
+    skills: Skills = field(default_factory=Skills)
+    url: str = ""
+    """Where this daemon listens; empty until it does."""
+    stopping: bool = False
+    stop_requested: Signal = field(default_factory=Signal)
+    """Sent as `stopping` turns true, so that requests which are waiting for something can end."""
+
+    @cached_property
+    def activity(self) -> Activity:
+        return Activity(self.root / "activity.sqlite3")
+
+    @cached_property
+    def plugins(self) -> Catalog:
+        return Catalog(self.root, self.config)
+
+    @cached_property
+    def approvals(self) -> Approvals:
+        return Approvals(self.root / "approvals.sqlite3")
+
+    @cached_property
+    def scheduler(self) -> Scheduler:
+        return Scheduler(self)
+
+    @property
+    def settings(self) -> Settings:
+        return self.config.settings
+
+    @property
+    def name(self) -> str:
+        return self.settings.identity.name
+
+    @cached_property
+    def agent(self) -> ModelAgent:
+        return ModelAgent(self.root, self.settings, self.tools)
+
+    def stop(self) -> None:
+        self.stopping = True
+        self.stop_requested.notify()

@@ -1,0 +1,39 @@
+"""What a plugin gives the console."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from protoagent.basics.concurrency import Signal
+from protoagent.fleet.fleet import Agent
+
+Query = Mapping[str, str]
+Context = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Page:
+    """A console page at /console/NAME. It replaces any earlier page of that name."""
+
+    name: str
+    template: str
+    """`PLUGIN/FILE`, for a file in that plugin's `console/templates`."""
+    view: Callable[[Query], Awaitable[Context]]
+    """From the query string to the template's variables. A `refresh_s` among them makes the page poll."""
+    menu: str = ""
+    """Its entry in the menu, or the entry that it lies under."""
+    order: int | None = None
+    """Its place in the menu, if it has one. The first is also served at `/`."""
+
+
+@dataclass(frozen=True)
+class Pages:
+    """A plugin's part of the console."""
+
+    pages: Sequence[Page]
+    changes: Sequence[Signal] = ()
+    """Open pages are drawn again when one of these is sent."""
+    refresh_s: float | None = None
+    """Or this often, for what sends no signal."""
+    asking: Callable[[], Awaitable[Mapping[Agent, int]]] | None = None
+    """The agents of the fleet that have open questions, and how many."""

@@ -1,0 +1,98 @@
+"""How client commands reach a daemon."""
+
+import json
+import os
+import re
+import ssl
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Annotated, Any
+from urllib.parse import quote
+
+import httpx
+import typer
+
+from protoagent.basics.errors import BadInput, PeerError
+from protoagent.basics.redaction import remember_secret
+from protoagent.instance.paths import address_file, instance_root
+
+DEFAULT_URL = "http://127.0.0.1:7870"
+
+UrlOption = Annotated[
+    str | None,
+    typer.Option("--url", help=f"The daemon. Default: PROTOAGENT_URL, this instance's daemon, or {DEFAULT_URL}."),
+]
+TokenOption = Annotated[str | None, typer.Option("--token", help="Its token. Default: A2A_AUTH_TOKEN.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the tool's result as JSON.")]
+
+
+class Client:
+    def __init__(self, url: str | None = None, token: str | None = None) -> None:
+        self.url = _base_url((url or os.environ.get("PROTOAGENT_URL") or _local_url()).strip())
+        token = remember_secret((os.environ.get("A2A_AUTH_TOKEN", "") if token is None else token).strip())
+        if not (token.isascii() and token.isprintable()):
+            raise BadInput("The token must be printable ASCII; check --token and A2A_AUTH_TOKEN.")
+        # Loading the certificate store takes longer than the call itself, so plain HTTP gets an empty one.
+        tls = ssl.create_default_context() if self.url.startswith("https") else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        self.http = httpx.Client(
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            timeout=httpx.Timeout(None, connect=10),
+            verify=tls,
+            trust_env=False,
+        )
+
+    def call(self, tool: str, /, **arguments: Any) -> Any:
+        """Call a tool. Arguments that are None are left to the tool's defaults."""
+        given = {name: value for name, value in arguments.items() if value is not None}
+        return self.request("POST", f"/api/tools/{quote(tool, safe='')}", given)
+
+    def request(self, method: str, path: str, body: Any = None) -> Any:
+        try:
+            response = self.http.request(method, self.url + path, json=body)
+            result = response.json()
+        except UnicodeEncodeError:
+            raise BadInput("An argument is not valid UTF-8 text.") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise PeerError(
+                f"No daemon answered at {self.url} ({error}); start one with `protoagent up` or `protoagent serve`, "
+                "or pass --url.",
+                code="peer_unreachable",
+            ) from None
+        except ValueError:
+            result = None
+        if not isinstance(result, dict):
+            raise PeerError(f"{self.url} answered {response.status_code}, but not as a daemon would; check --url.")
+        if not response.is_success:
+            detail = str(result.get("detail", f"{self.url} answered {response.status_code}."))
+            raise PeerError(detail, code=result.get("code"), peer_status=response.status_code)
+        return result
+
+
+def _base_url(typed: str) -> str:
+    with suppress(httpx.InvalidURL, ValueError):
+        url = httpx.URL(typed if "://" in typed else f"http://{typed}")
+        named = re.fullmatch(rb"[\w.:-]+", url.host.encode("idna"))
+        if url.scheme in ("http", "https") and named and 0 <= (url.port or 0) < 2**16 and not url.userinfo:
+            return str(url).rstrip("/").removesuffix("/a2a")
+    raise BadInput("The daemon's URL must look like http://host:port; check --url and PROTOAGENT_URL.")
+
+
+def _local_url() -> str:
+    """An instance that was asked for by name never falls back on the default port, which may be another's."""
+    with suppress(OSError, ValueError, KeyError):
+        return str(json.loads(address_file(instance_root()).read_bytes())["url"])
+    if any(os.environ.get(f"PROTOAGENT_{name}") for name in ("HOME", "INSTANCE", "BOX_ROOT")):
+        raise PeerError(
+            f"No daemon is running for {instance_root()}; start one with `protoagent up` or `protoagent serve`, "
+            "or pass --url.",
+            code="peer_unreachable",
+        )
+    return DEFAULT_URL
+
+
+def read_events(response: httpx.Response) -> Iterator[Any]:
+    """The data of each server-sent event, parsed. httpx's own line reader would also split at a U+2028 in a string."""
+    rest = b""
+    for chunk in response.iter_bytes():
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield from (json.loads(line[5:]) for line in lines if line.startswith(b"data:"))

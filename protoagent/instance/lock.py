@@ -1,0 +1,70 @@
+"""One daemon holds an instance root at a time, and says there where it listens."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import filelock
+from pydantic import ValidationError
+
+from protoagent.basics.errors import Conflict, StorageError
+from protoagent.instance.paths import address_file
+from protoagent.storage.files import replace_file
+from protoagent.storage.json_file import Document
+
+
+class Address(Document):
+    pid: int
+    url: str
+
+
+def _lock(root: Path) -> filelock.BaseFileLock:
+    return filelock.FileLock(root / "daemon.lock")
+
+
+@contextmanager
+def hold_instance(root: Path) -> Iterator[None]:
+    lock = _lock(root)
+    try:
+        root.mkdir(parents=True, exist_ok=True, mode=0o700)
+        lock.acquire(timeout=1)  # `running_daemon` takes the lock for an instant.
+    except filelock.Timeout:
+        holder = running_daemon(root)
+        where = f" (pid {holder.pid}, at {holder.url})" if holder else ""
+        raise Conflict(
+            f"Another daemon{where} holds {root}; stop it, or set PROTOAGENT_INSTANCE to run a second one.",
+            code="instance_held",
+        ) from None
+    except OSError as error:
+        raise StorageError(f"{root} cannot be used: {error.strerror}; set PROTOAGENT_HOME to another folder.") from None
+    try:
+        address_file(root).unlink(missing_ok=True)
+        yield
+    finally:
+        address_file(root).unlink(missing_ok=True)
+        lock.release()
+
+
+def announce(root: Path, url: str) -> None:
+    replace_file(address_file(root), Address(pid=os.getpid(), url=url).model_dump_json().encode())
+
+
+def is_held(root: Path) -> bool:
+    if not root.is_dir():
+        return False
+    try:
+        with _lock(root).acquire(blocking=False):
+            return False
+    except filelock.Timeout:
+        return True
+
+
+def running_daemon(root: Path) -> Address | None:
+    """The daemon that serves `root` now. The lock dies with its process, so this is never a reused pid."""
+    if not address_file(root).exists() or not is_held(root):
+        return None
+    try:
+        return Address.model_validate_json(address_file(root).read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None

@@ -1,0 +1,1 @@
+"""Running other programs, and sharing out how many run at once."""

@@ -1,0 +1,191 @@
+"""Running other programs so that none outlives its job, or the daemon."""
+
+import asyncio
+import os
+import re
+import signal
+import uuid
+from asyncio.subprocess import DEVNULL, PIPE, STDOUT, Process
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from protoagent.basics.errors import ProtoagentError
+from protoagent.basics.redaction import redact
+from protoagent.basics.text import digest
+from protoagent.instance.paths import instance_root
+
+GRACE_S = 2.0
+KEPT_OUTPUT_BYTES = 64 * 1024
+MARK = "PROTOAGENT_JOB"
+
+# Leads the job's process group. Its stdin closes however the daemon dies, and it then ends the group.
+_LIFELINE = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
+_BASIC = re.compile(r"HOME|LOGNAME|PATH|SHELL|TERM|USER|LANG|LANGUAGE|TMPDIR|TZ|LC_\w+|XDG_\w+")
+_SECRET_NAME = re.compile(r"^PROTOAGENT_|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|KEY($|_)|AUTH($|_)", re.IGNORECASE)
+
+
+class CannotStart(ProtoagentError):
+    status = 400
+    code = "cannot_start"
+
+
+@dataclass(frozen=True)
+class Finished:
+    status: int | None
+    """None when the time ran out; negative when a signal ended it."""
+    output: str
+    """The end of stdout and stderr together, with known secrets masked."""
+
+    @property
+    def ok(self) -> bool:
+        return self.status == 0
+
+    @property
+    def ending(self) -> str:
+        if self.status is None:
+            return "timed out"
+        return f"was killed by signal {-self.status}" if self.status < 0 else f"exited with status {self.status}"
+
+
+def basic_environment(also: Iterable[str] = ()) -> dict[str, str]:
+    """Only what any program needs, and the variables named in `also`."""
+    named = set(also)
+    return {name: value for name, value in os.environ.items() if name in named or _BASIC.fullmatch(name)}
+
+
+def environment_without_secrets(also: Iterable[str] = ()) -> dict[str, str]:
+    """Everything but what looks like a secret or holds a known one, and the variables named in `also`."""
+    harmless = [name for name, value in os.environ.items() if not _SECRET_NAME.search(name) and redact(value) == value]
+    return basic_environment([*harmless, *also])
+
+
+@asynccontextmanager
+async def spawn(
+    argv: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    stdout: int = PIPE,
+    stderr: int = STDOUT,
+    limit: int = 2**16,
+    grace_s: float = GRACE_S,
+) -> AsyncIterator[Process]:
+    """Start `argv` in a process group of its own. Leaving the block ends it and everything that it started."""
+    mark = f"{_instance_mark()}{uuid.uuid4().hex}"
+    lifeline = await asyncio.create_subprocess_exec(
+        *_LIFELINE, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, env={}, cwd="/", process_group=0
+    )
+    process = None
+    try:
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *argv,
+                cwd=cwd,
+                env={**env, MARK: mark},
+                stdin=PIPE,
+                stdout=stdout,
+                stderr=stderr,
+                limit=limit,
+                process_group=lifeline.pid,
+            )
+        except OSError as error:
+            raise CannotStart(f"{argv[0]} could not be started: {error.strerror} ({error.filename}).") from None
+        except ValueError as error:
+            raise CannotStart(f"{argv[0]} could not be started: {error}.") from None
+        yield process
+    finally:
+        await _end(lifeline, process, mark, grace_s)
+
+
+async def run_command(
+    argv: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str],
+    timeout_s: float,
+    stdin: str = "",
+    on_output: Callable[[str], None] | None = None,
+) -> Finished:
+    """Run `argv` to its end. `on_output` gets the output as it comes, in whole lines."""
+    kept = bytearray()
+    # The pipe is ours and not asyncio's, whose `wait` would last until every child had closed it too.
+    read_end, write_end = os.pipe()
+    reader = asyncio.StreamReader()
+    transport, _ = await asyncio.get_running_loop().connect_read_pipe(
+        lambda: asyncio.StreamReaderProtocol(reader), os.fdopen(read_end, "rb")
+    )
+    collecting = asyncio.create_task(_collect(reader, kept, on_output), name=f"output of {argv[0]}")
+    try:
+        try:
+            async with spawn(argv, cwd=cwd, env=env, stdout=write_end) as process:
+                assert process.stdin
+                process.stdin.write(stdin.encode())
+                process.stdin.close()
+                status = await _exit_status(process, timeout_s)
+        finally:
+            os.close(write_end)
+        await asyncio.wait([collecting], timeout=GRACE_S)
+    finally:
+        collecting.cancel()
+        transport.close()
+    return Finished(status, redact(kept.decode(errors="replace")))
+
+
+async def end_leftovers() -> None:
+    """End what the jobs of this instance left outside their process groups."""
+    await asyncio.to_thread(_kill_marked, _instance_mark())
+
+
+async def _collect(reader: asyncio.StreamReader, kept: bytearray, on_output: Callable[[str], None] | None) -> None:
+    unsent = b""
+    while chunk := await reader.read(KEPT_OUTPUT_BYTES):
+        kept += chunk
+        del kept[:-KEPT_OUTPUT_BYTES]
+        unsent += chunk
+        cut = len(unsent) if len(unsent) > KEPT_OUTPUT_BYTES else unsent.rfind(b"\n") + 1
+        if on_output and cut:
+            on_output(redact(unsent[:cut].decode(errors="replace")))
+        unsent = unsent[cut:]
+    if on_output and unsent:
+        on_output(redact(unsent.decode(errors="replace")))
+
+
+async def _exit_status(process: Process, seconds: float) -> int | None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await process.wait()
+    return process.returncode
+
+
+async def _end(lifeline: Process, process: Process | None, mark: str, grace_s: float) -> None:
+    def signal_group(number: int) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(lifeline.pid, number)
+
+    try:
+        if process and process.returncode is None:
+            signal_group(signal.SIGTERM)
+            await _exit_status(process, grace_s)
+    finally:
+        signal_group(signal.SIGKILL)
+        await asyncio.shield(asyncio.to_thread(_kill_marked, mark))
+        await lifeline.wait()
+        if process:
+            await _exit_status(process, GRACE_S)
+
+
+def _instance_mark() -> str:
+    return f"{digest(str(instance_root()))[:16]}-"
+
+
+def _kill_marked(prefix: str) -> None:
+    """A child that left its process group, as agents' shells do, still carries the mark in its environment."""
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            if pid != os.getpid() and process.environ().get(MARK, "").startswith(prefix):
+                process.kill()
