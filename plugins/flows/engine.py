@@ -15,10 +15,10 @@ from protoagent.sdk import OwnFault, Signal, cancel_all, digest, explained, list
 from .catalog import Flow, Flows, Json
 from .ceilings import Ceilings, lowest, over_spend
 from .executions import Ending, Execution
-from .ledger import Ledger
+from .ledger import ExecutionLedger
 from .questions import Answer, Question
 from .run import Run
-from .store import patient
+from .store import waits_for_database
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ LONGEST_SLEEP_S = 60  # Deadlines follow the wall clock, and timers stand still 
 
 
 class Engine(ABC):
-    def __init__(self, flows: Flows, ledger: Ledger, ceilings: Ceilings) -> None:
+    def __init__(self, flows: Flows, ledger: ExecutionLedger, ceilings: Ceilings) -> None:
         self.flows = flows
         self.ledger = ledger
         self.ceilings = ceilings
@@ -192,7 +192,7 @@ class Engine(ABC):
                 self.changed(execution)
 
     async def _work(self, execution_id: str) -> None:
-        patient.set(True)
+        waits_for_database.set(True)
         execution = await self.ledger.get(execution_id)
         if execution.ended_at:
             return
@@ -218,7 +218,7 @@ class Engine(ABC):
                 while await self.ledger.is_unfinished(child.id):
                     await wakeup.wait(LONGEST_SLEEP_S)
 
-        patient.set(True)
+        waits_for_database.set(True)
         async with self._lines.setdefault(child.parent_id, asyncio.Semaphore(self.ceilings.max_parallel)):
             await supervise(f"Queueing {child.id}", see_through)
 

@@ -13,7 +13,7 @@ from .ceilings import Ceilings
 from .durable import Durable, Local
 from .engine import Engine
 from .executions import Execution
-from .ledger import Ledger
+from .ledger import ExecutionLedger
 from .questions import Answer, Question, Status
 from .store import Sqlite, Store
 
@@ -32,7 +32,7 @@ class HostedEngine(Engine):
         self._host = host
         self._root = host.root / "flows"
         self._durable = durable or Local(self._root / "steps.sqlite3", self.execute)
-        super().__init__(flows, Ledger(store or Sqlite(self._root / "executions.sqlite3")), ceilings)
+        super().__init__(flows, ExecutionLedger(store or Sqlite(self._root / "executions.sqlite3")), ceilings)
 
     async def resume(self) -> None:
         """Finish what a crash cut short. With nothing unfinished, DBOS is not loaded."""

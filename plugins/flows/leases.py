@@ -49,7 +49,7 @@ class Lease:
             raise LeaseLost(f"{self._worker} was silent for too long, so its children went to other workers.")
 
 
-class Roll:
+class WorkerMonitor:
     """The daemon's view. It counts its own looks, so neither a wrong clock nor an outage makes a worker seem dead."""
 
     def __init__(self, store: Postgres, looks: float) -> None:

@@ -11,7 +11,7 @@ KEPT_LINES = 1000
 _ENDED = "state NOT IN ('PENDING', 'RUNNING', 'WAITING_FOR_ANSWER', 'WAITING_FOR_CHILDREN')"
 
 
-class Ledger:
+class ExecutionLedger:
     def __init__(self, store: Store) -> None:
         self.store = store
 

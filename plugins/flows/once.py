@@ -12,7 +12,7 @@ from .catalog import Check, Code, Flows, Json
 from .ceilings import Ceilings
 from .engine import Engine
 from .executions import Ending, Execution
-from .ledger import Ledger
+from .ledger import ExecutionLedger
 from .questions import Answer, Question
 from .store import Sqlite
 
@@ -59,7 +59,7 @@ class _InProcess(Engine):
     def __init__(
         self, flows: Flows, ceilings: Ceilings, folder: Path, scratch: Path, ask: Ask | None, progress: Progress | None
     ) -> None:
-        super().__init__(flows, Ledger(Sqlite(Path(":memory:"))), ceilings)
+        super().__init__(flows, ExecutionLedger(Sqlite(Path(":memory:"))), ceilings)
         self.tasks: dict[str, asyncio.Task[None]] = {}
         self.error: Exception | None = None
         self._folder, self._scratch, self._ask, self._progress = folder, scratch, ask, progress

@@ -10,7 +10,7 @@ import psycopg
 
 from protoagent.sdk import Conflict, StorageError, one_line, redact, shorten
 
-from .store import MIGRATIONS, Sql, T, patient
+from .store import MIGRATIONS, Sql, T, waits_for_database
 
 RETRY_S = 1
 IDLE_TRANSACTION_S = 5  # A process that is paused inside a transaction holds the others up for no longer.
@@ -109,7 +109,7 @@ class Postgres:
                 return await asyncio.to_thread(self._attempt, work)
             except (StorageError, LeaseLost) as error:
                 self.halted |= isinstance(error, LeaseLost)
-                if not patient.get():
+                if not waits_for_database.get():
                     raise
                 if self.halted:  # An error would be kept as the step's outcome.
                     raise asyncio.CancelledError from None

@@ -11,7 +11,7 @@ from .catalog import Flows
 from .executions import Ending, Execution
 from .following import TICK_S, follow
 from .hosted import HostedEngine
-from .leases import Lease, Roll
+from .leases import Lease, WorkerMonitor
 from .postgres import Postgres
 from .questions import Question
 from .queues import CHILDREN, PARENTS, Queues, queue_of
@@ -37,14 +37,14 @@ class SharedEngine(HostedEngine):
         super().__init__(host, flows, settings, self._store, self._queues)
 
     async def resume(self) -> None:
-        roll = Roll(self._store, self._settings.worker_timeout_seconds / TICK_S)
+        monitor = WorkerMonitor(self._store, self._settings.worker_timeout_seconds / TICK_S)
         try:
             await follow(
                 self,
                 self._store,
                 NAME,
                 first=self._join,
-                each_tick=lambda: self._recover(roll),
+                each_tick=lambda: self._recover(monitor),
                 each_change=self._serve_workers,
             )
         except ProtoagentError as error:
@@ -88,11 +88,11 @@ class SharedEngine(HostedEngine):
         await self._take_up(unsettled)
         log.info("Executions are kept in Postgres")
 
-    async def _recover(self, roll: Roll) -> None:
-        for worker in await roll.revoke_silent(await self._queues.busy()):
+    async def _recover(self, monitor: WorkerMonitor) -> None:
+        for worker in await monitor.revoke_silent(await self._queues.busy()):
             if count := await self._queues.take_back(worker):
                 log.warning("%s is gone; children put back on the queue: %d", worker, count)
-            await roll.forget(worker)
+            await monitor.forget(worker)
 
     async def _serve_workers(self) -> None:
         await self._take_up(await self.ledger.ended_unsettled())

@@ -22,7 +22,7 @@ MIGRATIONS = [
     )"""
 ]
 
-patient: ContextVar[bool] = ContextVar("patient", default=False)
+waits_for_database: ContextVar[bool] = ContextVar("waits_for_database", default=False)
 """True for an execution, which waits for a database that is down. A request is refused instead."""
 
 

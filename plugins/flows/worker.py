@@ -16,7 +16,7 @@ from .engine import Engine
 from .executions import Ending, Execution
 from .following import follow
 from .leases import Lease
-from .ledger import Ledger
+from .ledger import ExecutionLedger
 from .postgres import LeaseLost, Postgres
 from .questions import Answer, Question
 from .queues import CHILDREN, Queues
@@ -45,7 +45,7 @@ class WorkerEngine(Engine):
         self._store = Postgres(settings.postgres_url)
         self._lease = Lease(self._store, executor_id)
         self._queues = Queues(settings, executor_id, [CHILDREN], self.execute)
-        super().__init__(flows, Ledger(self._store), Ceilings())
+        super().__init__(flows, ExecutionLedger(self._store), Ceilings())
 
     async def serve(self) -> None:
         """Returns once the lease is lost."""

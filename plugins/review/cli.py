@@ -30,7 +30,7 @@ from .result import Drift
 from .snapshot import is_url
 
 if TYPE_CHECKING:
-    from .delivery.outlets import Outlets
+    from .delivery.channels import DeliveryChannels
 
 MAX_PAYLOAD_BYTES = 1024 * 1024
 WORST_SHOWN = 10
@@ -103,8 +103,8 @@ def review(
         return _answer(question, approve)
 
     async def run() -> dict[str, Any]:
-        async with _outlets(url, token) if config else nullcontext() as outlets:
-            flow = parent.PRESET, partial(parent.portfolio_review, outlets=outlets)
+        async with _channels(url, token) if config else nullcontext() as channels:
+            flow = parent.PRESET, partial(parent.portfolio_review, channels=channels)
             return await run_once(
                 [*LENS_FLOWS, flow],
                 "portfolio-review",
@@ -133,9 +133,9 @@ def _delivery_config(publish: bool, file_to: str | None) -> dict[str, Any]:
     return {"git_clone_config": {"create_pull_request": True, **steps}}
 
 
-def _outlets(url: str | None, token: str | None) -> "AbstractAsyncContextManager[Outlets]":
+def _channels(url: str | None, token: str | None) -> "AbstractAsyncContextManager[DeliveryChannels]":
     """Opened before the review: a bad config is told at once, and no lens inherits a forge's token."""
-    from .delivery.outlets import without_daemon  # A review that sends nothing does not load the forges.
+    from .delivery.channels import without_daemon  # A review that sends nothing does not load the forges.
 
     return without_daemon(url, token)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..flows.api import Child, Run
 from .findings import SECURITY
-from .inventory import Project
+from .inventory import DiscoveredProject
 from .payload import Payload
 from .result import Budget, Selection
 
@@ -30,7 +30,7 @@ class Planned:
 
 
 def plan_calls(
-    projects: Sequence[Project], selection: Selection, lenses: Sequence[str], child_cap: int
+    projects: Sequence[DiscoveredProject], selection: Selection, lenses: Sequence[str], child_cap: int
 ) -> list[Planned]:
     selected, over_cap = set(selection.selected), set(selection.over_project_cap)
     calls, started = [], 0

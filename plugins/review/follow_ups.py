@@ -6,7 +6,7 @@ from protoagent.sdk import digest, one_line, shorten
 
 from .aggregate import Aggregate
 from .findings import SECURITY, SEVERITIES, Finding
-from .inventory import Inventory, Project
+from .inventory import DiscoveredProject, Inventory
 from .result import FollowUp, LensRow, ProjectRow
 
 PER_PROJECT = 5
@@ -22,7 +22,7 @@ def rank_follow_ups(inventory: Inventory, found: Aggregate) -> list[FollowUp]:
     return [follow_up.model_copy(update={"rank": rank}) for rank, follow_up in enumerate(ranked, start=1)]
 
 
-def _of_project(project: Project, row: ProjectRow, found: Aggregate) -> list[FollowUp]:
+def _of_project(project: DiscoveredProject, row: ProjectRow, found: Aggregate) -> list[FollowUp]:
     # Within a severity the lenses take turns, so that one noisy lens does not crowd out the others.
     candidates = [
         (SEVERITIES.index(severity), place, lens, finding)
@@ -52,7 +52,7 @@ def _from_finding(project: str, lens: LensRow, finding: Finding) -> FollowUp:
     )
 
 
-def _add_sbom(project: Project) -> FollowUp:
+def _add_sbom(project: DiscoveredProject) -> FollowUp:
     return FollowUp(
         id=f"portfolio:{project.path}:add-sbom-generation",
         project=project.path,

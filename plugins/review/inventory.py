@@ -37,7 +37,7 @@ class DiscoveryRow(Model):
     triage: Triage
 
 
-class Project(DiscoveryRow):
+class DiscoveredProject(DiscoveryRow):
     found_at: dict[str, str]
     """For each of the five booleans that is true, the path that made it so."""
     nested_projects: int
@@ -64,7 +64,7 @@ class Inventory(DiscoveryFacts):
     history: Literal["whole", "shallow", "none"]
     root_has_manifest: bool
     submodules: list[str]
-    projects: list[Project]
+    projects: list[DiscoveredProject]
 
 
 async def take_inventory(snapshot: Snapshot, payload: Payload, as_of: date) -> Inventory:
@@ -120,13 +120,13 @@ def _runtime_files(folder: Folder) -> list[str]:
     return [folder.path_of(name) for name in folder.files if declares_runtime(name)]
 
 
-def _describe(tree: Tree, found: Walk, folder: Folder) -> Project:
+def _describe(tree: Tree, found: Walk, folder: Folder) -> DiscoveredProject:
     """What the paths alone show. The project is whole once its contents, history and rank have been added."""
     within, names = list(tree.within(folder)), folder.manifests()
     files = [it.path_of(name) for it in within for name in it.files]
     sboms = sorted(path for path in files if is_sbom(path.rpartition("/")[2]) and not tree.is_asked_out(path))
     nested = [it for it in within[1:] if it.manifests() and not it.path.endswith(FOLDER_MANIFESTS)]
-    return Project(
+    return DiscoveredProject(
         path=folder.path or ".",
         rank=0,
         stacks=sorted({stack for name in names if (stack := stack_of(name))}),
@@ -148,7 +148,9 @@ def _describe(tree: Tree, found: Walk, folder: Folder) -> Project:
     )
 
 
-def _add_contents(projects: list[Project], folders: list[Folder], upkeep: Upkeep, texts: Mapping[str, str]) -> None:
+def _add_contents(
+    projects: list[DiscoveredProject], folders: list[Folder], upkeep: Upkeep, texts: Mapping[str, str]
+) -> None:
     for project, folder in zip(projects, folders, strict=True):
         project.runtimes = [it for path in _runtime_files(folder) for it in read_runtimes(path, texts.get(path))]
         project.found_at = upkeep.signs(folder)

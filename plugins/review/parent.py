@@ -26,7 +26,7 @@ from .review import Review, Survey
 from .snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from .delivery.outlets import Outlets
+    from .delivery.channels import DeliveryChannels
 
 PRESET = Path(__file__).with_name("portfolio-review.yaml")
 
@@ -44,7 +44,7 @@ def _read_payload(payload: dict[str, Any], config: dict[str, Any]) -> Payload:
     return knobs
 
 
-async def portfolio_review(run: Run, outlets: "Outlets | None" = None) -> dict[str, Any]:
+async def portfolio_review(run: Run, channels: "DeliveryChannels | None" = None) -> dict[str, Any]:
     payload = _read_payload(run.payload, run.config)
     baseline = await _baseline(run, payload.previous_result.strip())
     survey = await run.step("inventory", lambda: _survey(payload, run.config), Survey)
@@ -81,7 +81,7 @@ async def portfolio_review(run: Run, outlets: "Outlets | None" = None) -> dict[s
     review = Review(survey, payload, choice, lenses, refused, calls, budget, found, follow_ups, question, drift)
 
     await asyncio.to_thread(write_evidence, run.folder, review)
-    return await deliver(run, review, outlets)
+    return await deliver(run, review, channels)
 
 
 async def _baseline(run: Run, path: str) -> Baseline | None:

@@ -6,7 +6,7 @@ from protoagent.sdk import Pages, Registry
 from ..flows.api import Flows, History
 from ..forges.api import Forges
 from . import parent
-from .delivery.outlets import in_daemon
+from .delivery.channels import in_daemon
 from .lenses import flow as lenses
 
 
@@ -15,8 +15,8 @@ def register(registry: Registry) -> None:
     run_lens = partial(lenses.run_lens, open_agent=lambda: nullcontext(registry.host.agent))
     for preset, _ in lenses.LENS_FLOWS:
         flows.register(preset, run_lens, lenses.check)
-    outlets = in_daemon(registry.host, registry.require(Forges))
-    flows.register(parent.PRESET, partial(parent.portfolio_review, outlets=outlets), parent.check)
+    channels = in_daemon(registry.host, registry.require(Forges))
+    flows.register(parent.PRESET, partial(parent.portfolio_review, channels=channels), parent.check)
 
     def pages() -> Pages:
         from .console.pages import review_pages

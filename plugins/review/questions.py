@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..flows.api import Run
-from .inventory import Inventory, Project
+from .inventory import DiscoveredProject, Inventory
 from .payload import Payload
 from .result import Budget, FollowUp, QuestionRow, Selection
 
@@ -146,7 +146,7 @@ def _not_asked(phase: Literal["selection", "follow_ups"], reason: str) -> Asked:
     return Asked(phase=phase, asked=False, status="not_asked", reason=reason)
 
 
-def _project_row(project: Project) -> dict[str, Any]:
+def _project_row(project: DiscoveredProject) -> dict[str, Any]:
     changed = f"last changed {project.last_commit_date}" if project.last_commit_date else "last change unknown"
     return {
         "id": project.path,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from . import cover
 from .findings import DISCLAIMER
-from .inventory import Project
+from .inventory import DiscoveredProject
 from .markdown import code, table, text
 from .result import ProjectRow
 from .review import Review
@@ -95,7 +95,7 @@ def _register(review: Review) -> str:
     return table(heads, rows) if rows else "No project was found."
 
 
-def _register_row(project: Project, row: ProjectRow, not_reviewed: dict[str, str]) -> Sequence[str]:
+def _register_row(project: DiscoveredProject, row: ProjectRow, not_reviewed: dict[str, str]) -> Sequence[str]:
     return (
         str(project.rank),
         code(project.path),

@@ -6,8 +6,8 @@ import psutil
 import pytest
 
 from protoagent_plugins.flows.executions import Ending, Execution
-from protoagent_plugins.flows.leases import Lease, Roll
-from protoagent_plugins.flows.ledger import Ledger
+from protoagent_plugins.flows.leases import Lease, WorkerMonitor
+from protoagent_plugins.flows.ledger import ExecutionLedger
 from protoagent_plugins.flows.postgres import LeaseLost, Postgres
 from tests.support.daemons import run_cli
 from tests.support.estates import AS_OF, commit_on
@@ -163,16 +163,18 @@ def test_a_paused_worker_writes_nothing_when_it_wakes_and_joins_again(new_crew, 
 async def test_a_revoked_lease_cannot_end_an_execution(postgres):
     url = postgres.new_database()
     daemon, worker = Postgres(url), Postgres(url)
-    lease, roll = Lease(worker, "a"), Roll(daemon, looks=1)
+    lease, monitor = Lease(worker, "a"), WorkerMonitor(daemon, looks=1)
     await lease.acquire()
-    await Ledger(daemon).add(Execution(id="x", root_id="x", flow="f", state="RUNNING", created_at="2026-01-01T00:00Z"))
+    await ExecutionLedger(daemon).add(
+        Execution(id="x", root_id="x", flow="f", state="RUNNING", created_at="2026-01-01T00:00Z")
+    )
     for _ in range(3):
-        assert await roll.revoke_silent({"a"}) == []
+        assert await monitor.revoke_silent({"a"}) == []
         await lease.beat()
-    assert [await roll.revoke_silent({"a"}) for _ in range(2)] == [[], ["a"]]
+    assert [await monitor.revoke_silent({"a"}) for _ in range(2)] == [[], ["a"]]
     with pytest.raises(LeaseLost):
-        await Ledger(worker).end("x", Ending(state="FAILED"))
-    assert (await Ledger(daemon).get("x")).state == "RUNNING"
+        await ExecutionLedger(worker).end("x", Ending(state="FAILED"))
+    assert (await ExecutionLedger(daemon).get("x")).state == "RUNNING"
     daemon.close()
     worker.close()
 

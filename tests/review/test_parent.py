@@ -16,7 +16,7 @@ from protoagent_plugins.review import parent
 from protoagent_plugins.review.aggregate import aggregate
 from protoagent_plugins.review.fan_out import plan_calls
 from protoagent_plugins.review.findings import DOCS, HEALTH, LENS_SCHEMAS, SECURITY
-from protoagent_plugins.review.inventory import Inventory, Project
+from protoagent_plugins.review.inventory import DiscoveredProject, Inventory
 from protoagent_plugins.review.result import QuestionRow, Result, Selection
 from tests.support.estates import SCHEMA, commit_on, evidence, review
 
@@ -273,7 +273,7 @@ ENDINGS = st.sampled_from(
     st.data(),
 )
 def test_nothing_unreviewed_is_ever_healthy_or_a_pass(shape, lenses, cap, data):
-    projects = [Project.model_construct(path=f"p{n}", has_sbom=sbom) for n, (_, sbom) in enumerate(shape)]
+    projects = [DiscoveredProject.model_construct(path=f"p{n}", has_sbom=sbom) for n, (_, sbom) in enumerate(shape)]
     inventory = Inventory.model_construct(
         projects=projects, depth_cap_hit=False, include_paths_missing=[], as_of=date.min
     )

@@ -16,12 +16,12 @@ from .outcome import with_issues, with_receipts
 from .receipts import FilingReceipt, PublicationReceipt
 
 if TYPE_CHECKING:
-    from .outlets import Outlets
+    from .channels import DeliveryChannels
 
 
-async def deliver(run: Run, review: Review, outlets: "Outlets | None") -> dict[str, Any]:
-    """Gives the result. With no `outlets`, they are those of this instance with no daemon."""
-    published, filing = await _receipts(run, review, outlets)
+async def deliver(run: Run, review: Review, channels: "DeliveryChannels | None") -> dict[str, Any]:
+    """Gives the result. With no `channels`, they are those of this instance with no daemon."""
+    published, filing = await _receipts(run, review, channels)
     if filing.filed or filing.already_filed:
         review = replace(review, follow_ups=with_issues(review.follow_ups, filing))
         await asyncio.to_thread(write_evidence, run.folder, review)
@@ -30,7 +30,7 @@ async def deliver(run: Run, review: Review, outlets: "Outlets | None") -> dict[s
 
 
 async def _receipts(
-    run: Run, review: Review, outlets: "Outlets | None"
+    run: Run, review: Review, channels: "DeliveryChannels | None"
 ) -> tuple[PublicationReceipt | None, FilingReceipt]:
     try:
         config = clone_config(run.config)
@@ -46,7 +46,7 @@ async def _receipts(
     from .steps import Steps  # A review that sends nothing does not load the forges.
 
     await asyncio.to_thread(write_result, run.folder, review.result(_runner(run)))
-    steps = Steps(run, review, config, outlets)
+    steps = Steps(run, review, config, channels)
     return (
         await run.step("publish the report", steps.publish, PublicationReceipt) if publishing else None,
         await run.step("file the follow-ups", steps.file, FilingReceipt) if filing else FilingReceipt(),

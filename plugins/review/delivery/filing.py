@@ -13,9 +13,9 @@ from ...flows.api import Run
 from ..questions import Asked
 from ..result import Result
 from ..review import Review
+from .channels import DeliveryChannels
 from .config import FollowUpFiling
-from .ledger import Filing, Ledger, held_ledger
-from .outlets import Outlets
+from .ledger import DeliveryLedger, Filing, held_ledger
 from .receipts import FilingReason, FilingReceipt, FilingRow
 from .repository import Reviewed
 from .ticket import Ticket
@@ -23,7 +23,7 @@ from .trackers import Destination, destination_of, reason_for
 
 
 async def file_follow_ups(
-    run: Run, outlets: Outlets, wanted: FollowUpFiling, reviewed: Reviewed, review: Review
+    run: Run, channels: DeliveryChannels, wanted: FollowUpFiling, reviewed: Reviewed, review: Review
 ) -> FilingReceipt:
     result = await asyncio.to_thread(_read_result, run)
     if result is None:
@@ -32,12 +32,12 @@ async def file_follow_ups(
         return FilingReceipt(reason=reason)
     work = list(_approved(result, review, reviewed))
     try:
-        destination = await destination_of(outlets, wanted, reviewed)
+        destination = await destination_of(channels, wanted, reviewed)
     except ProtoagentError as error:
         run.progress(f"Nothing can be filed: {error.detail}")
         return FilingReceipt.of([_failed(it, error) if isinstance(it, Ticket) else it for it in work])
     rows: list[FilingRow] = []
-    async with held_ledger(outlets.ledgers, reviewed.identity) as ledger:
+    async with held_ledger(channels.ledgers, reviewed.identity) as ledger:
         clerk = _Clerk(run, destination, ledger)
         for it in work:
             room = sum(row.outcome == "filed" for row in rows) < wanted.max_issues
@@ -88,7 +88,7 @@ def _failed(ticket: Ticket, error: ProtoagentError) -> FilingRow:
 class _Clerk:
     run: Run
     destination: Destination
-    ledger: Ledger
+    ledger: DeliveryLedger
 
     async def file(self, ticket: Ticket, *, room: bool) -> FilingRow:
         follow_up = ticket.follow_up.id

@@ -37,7 +37,7 @@ class Deliveries(Document):
     """By branch: the last commit that was offered."""
 
 
-class Ledger:
+class DeliveryLedger:
     """It saves asking the other side, which also knows. So one that cannot be used is left alone and done without."""
 
     def __init__(self, path: Path, repository: str) -> None:
@@ -61,7 +61,7 @@ class Ledger:
 
 
 @asynccontextmanager
-async def held_ledger(folder: Path, repository: str) -> AsyncIterator[Ledger]:
+async def held_ledger(folder: Path, repository: str) -> AsyncIterator[DeliveryLedger]:
     """One run at a time, in any process, delivers for a repository. The lock ends with a process that is killed."""
     path = folder / f"{digest(repository)}.json"
     lock = filelock.FileLock(path.with_suffix(".lock"))
@@ -71,6 +71,6 @@ async def held_ledger(folder: Path, repository: str) -> AsyncIterator[Ledger]:
             break
         await asyncio.sleep(0.1)
     try:
-        yield Ledger(path, repository)
+        yield DeliveryLedger(path, repository)
     finally:
         lock.release()

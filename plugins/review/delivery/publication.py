@@ -8,10 +8,10 @@ from protoagent.sdk import ProtoagentError
 
 from ...forges.api import Forge
 from ..markdown import code
+from .channels import DeliveryChannels
 from .clone import USUAL_DEFAULTS, Clone, Unpublished, failing_as
 from .config import CloneConfig, ReportPublication
-from .ledger import Ledger, Offered, held_ledger
-from .outlets import Outlets
+from .ledger import DeliveryLedger, Offered, held_ledger
 from .receipts import PublicationReceipt
 from .repository import Reviewed
 
@@ -19,7 +19,7 @@ TEAM_BRANCHES = "feat/"
 
 
 async def publish(
-    outlets: Outlets, config: CloneConfig, reviewed: Reviewed, folder: Path, run_id: str
+    channels: DeliveryChannels, config: CloneConfig, reviewed: Reviewed, folder: Path, run_id: str
 ) -> PublicationReceipt:
     """Raises `Unpublished`."""
     wanted = config.report_publication
@@ -33,9 +33,9 @@ async def publish(
     if not (source.is_file() and source.stat().st_size):
         raise Unpublished("report_missing", f"The review wrote no {wanted.source_path}.")
     with failing_as("checkout_unavailable"), tempfile.TemporaryDirectory(prefix="protoagent-report-") as scratch:
-        clone = await Clone.create(Path(scratch), outlets.forges, reviewed)
+        clone = await Clone.create(Path(scratch), channels.forges, reviewed)
         forge = await clone.forge(await _base_branch(clone, reviewed, wanted.report_branch))
-        async with held_ledger(outlets.ledgers, reviewed.identity) as ledger:
+        async with held_ledger(channels.ledgers, reviewed.identity) as ledger:
             return await _Publisher(clone, forge, ledger, wanted, run_id).publish(await clone.store(source))
 
 
@@ -53,7 +53,7 @@ async def _base_branch(clone: Clone, reviewed: Reviewed, branch: str) -> str:
 class _Publisher:
     clone: Clone
     forge: Forge
-    ledger: Ledger
+    ledger: DeliveryLedger
     wanted: ReportPublication
     run_id: str
 

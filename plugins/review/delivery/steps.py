@@ -7,11 +7,11 @@ from contextlib import nullcontext
 from ...flows.api import Run
 from ..lenses.options import repository_of
 from ..review import Review
+from .channels import DeliveryChannels, without_daemon
 from .clone import Unpublished
 from .config import CloneConfig
 from .filing import file_follow_ups
 from .log import write_log
-from .outlets import Outlets, without_daemon
 from .publication import publish
 from .receipts import FilingReceipt, PublicationReceipt
 from .repository import Reviewed, identity
@@ -22,9 +22,9 @@ LONGEST_S = 1800
 
 
 class Steps:
-    def __init__(self, run: Run, review: Review, config: CloneConfig, outlets: Outlets | None) -> None:
+    def __init__(self, run: Run, review: Review, config: CloneConfig, channels: DeliveryChannels | None) -> None:
         self._run, self._review, self._config = run, review, config
-        self._outlets = (lambda: nullcontext(outlets)) if outlets else without_daemon
+        self._channels = (lambda: nullcontext(channels)) if channels else without_daemon
         payload = review.payload
         listed = set() if payload.target_repo_path or payload.repository_url else {it.url for it in config.repositories}
         ambiguous = len(set(map(identity, listed))) > 1
@@ -34,8 +34,8 @@ class Steps:
         run, wanted = self._run, self._config.report_publication
         receipt = PublicationReceipt(outcome="failed", branch=wanted.report_branch, document=wanted.destination_path)
         try:
-            async with asyncio.timeout(LONGEST_S), self._outlets() as outlets:
-                receipt = await publish(outlets, self._config, self._reviewed, run.folder, run.id)
+            async with asyncio.timeout(LONGEST_S), self._channels() as channels:
+                receipt = await publish(channels, self._config, self._reviewed, run.folder, run.id)
             said = receipt.pull_request_url or "The base branch has this report."
         except Unpublished as error:
             receipt.reason, said = error.reason, str(error)
@@ -52,8 +52,8 @@ class Steps:
     async def file(self) -> FilingReceipt:
         wanted = self._config.follow_up_filing
         try:
-            async with asyncio.timeout(LONGEST_S), self._outlets() as outlets:
-                return await file_follow_ups(self._run, outlets, wanted, self._reviewed, self._review)
+            async with asyncio.timeout(LONGEST_S), self._channels() as channels:
+                return await file_follow_ups(self._run, channels, wanted, self._reviewed, self._review)
         except Exception as error:
             log.exception("Filing the follow-ups of %s broke.", self._run.id)
             self._run.progress(f"Filing stopped: {error!r}")

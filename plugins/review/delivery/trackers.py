@@ -9,8 +9,8 @@ from protoagent.sdk import BadInput, Model, PeerError, ProtoagentError, digest, 
 from ...forges.api import Tracker
 from ..findings import SEVERITIES
 from ..snapshot import is_url, without_credentials
+from .channels import DeliveryChannels
 from .config import FollowUpFiling
-from .outlets import Outlets
 from .receipts import FiledIssue, FilingReason
 from .repository import Reviewed, identity
 from .ticket import Ticket
@@ -83,7 +83,7 @@ class _Dispatched(Model):
 
 @dataclass(frozen=True)
 class _Board:
-    outlets: Outlets
+    channels: DeliveryChannels
     project: str
     kind: str = "board"
 
@@ -102,16 +102,16 @@ class _Board:
             "acceptance_criteria": ticket.done_when,
             "priority": 1 + SEVERITIES.index(it.severity),
         }
-        answer = validate(_Dispatched, await self.outlets.dispatch(arguments), "The PM's answer")
+        answer = validate(_Dispatched, await self.channels.dispatch(arguments), "The PM's answer")
         return FiledIssue(key=answer.feature.id, url=None), answer.created
 
 
-async def destination_of(outlets: Outlets, wanted: FollowUpFiling, reviewed: Reviewed) -> Destination:
+async def destination_of(channels: DeliveryChannels, wanted: FollowUpFiling, reviewed: Reviewed) -> Destination:
     if wanted.board:
-        return _Board(outlets, wanted.board)
+        return _Board(channels, wanted.board)
     url = _project_url(wanted.project_id, reviewed)
     guest = "" if identity(url) == reviewed.identity else reviewed.identity
-    return _Issues(await outlets.forges.tracker(url), identity(url), wanted.labels, guest)
+    return _Issues(await channels.forges.tracker(url), identity(url), wanted.labels, guest)
 
 
 def reason_for(error: ProtoagentError) -> FilingReason:

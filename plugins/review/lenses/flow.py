@@ -21,7 +21,7 @@ from protoagent.sdk import (
 from ...flows.api import Run
 from ..snapshot import Snapshot
 from .catalog import LENSES
-from .job import Job, Outcome
+from .job import LensJob, Outcome
 from .model.agents import OpenAgent, instance_agent
 from .model.reading import read_with_model
 from .options import Options, repository_of
@@ -53,7 +53,7 @@ async def _analyse(run: Run, open_agent: OpenAgent) -> Outcome:
         # The model reads here, since the worker is given no key.
         notes = await read_with_model(run, open_agent, snapshot, options) if options.use_model else None
         outcome = await _in_worker(
-            Job(
+            LensJob(
                 lens=lens.slug,
                 payload=run.payload,
                 pinned=snapshot.pinned,
@@ -74,7 +74,7 @@ def worker_environment() -> dict[str, str]:
     return environment_without_secrets(also=[OSV_VARIABLE]) | own
 
 
-async def _in_worker(job: Job) -> Outcome:
+async def _in_worker(job: LensJob) -> Outcome:
     # -P keeps the working directory, which may be the reviewed checkout, off the import path.
     argv = [sys.executable, "-P", "-m", f"{__package__}.worker"]
     env = worker_environment()

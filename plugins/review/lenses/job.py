@@ -9,7 +9,7 @@ from ..snapshot import Pinned
 from .model.notes import ModelNotes
 
 
-class Job(Model):
+class LensJob(Model):
     lens: str
     payload: dict[str, Any]
     pinned: Pinned

@@ -1,4 +1,4 @@
-"""The process in which one lens runs. It reads a Job from standard input and writes an Outcome to a file."""
+"""The process in which one lens runs. It reads a LensJob from standard input and writes an Outcome to a file."""
 
 import importlib
 import sys
@@ -11,12 +11,12 @@ from ..snapshot import Snapshot
 from .artifacts import write_artifacts
 from .catalog import LENSES
 from .envelope import drift_of, envelope
-from .job import Job, Outcome
+from .job import LensJob, Outcome
 from .model.notes import with_notes
 from .project import Project
 
 
-def review(job: Job) -> dict[str, Any]:
+def review(job: LensJob) -> dict[str, Any]:
     lens = LENSES[job.lens]
     options = validate(lens.options, job.payload, "The payload")
     now = datetime.combine(options.as_of, time(), UTC) if options.as_of else utc_now().replace(microsecond=0)
@@ -28,7 +28,7 @@ def review(job: Job) -> dict[str, Any]:
 
 
 def main() -> None:
-    job = Job.model_validate_json(sys.stdin.buffer.read())
+    job = LensJob.model_validate_json(sys.stdin.buffer.read())
     try:
         outcome = Outcome(envelope=review(job))
     except BadInput as error:

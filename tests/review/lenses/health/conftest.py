@@ -4,7 +4,7 @@ import itertools
 import pytest
 
 from protoagent_plugins.review.findings import HEALTH
-from protoagent_plugins.review.lenses.job import Job
+from protoagent_plugins.review.lenses.job import LensJob
 from protoagent_plugins.review.lenses.worker import review
 from protoagent_plugins.review.snapshot import Snapshot
 from tests.support.repos import make_repo
@@ -21,7 +21,7 @@ def health(tmp_path):
             given = make_repo(folder / "repo", {f"app/{name}": text for name, text in given.items()})
         pinned = asyncio.run(Snapshot.open(str(given), folder / "snapshot")).pinned
         payload = {"project_path": "app", **payload}
-        return review(Job(lens=HEALTH, payload=payload, pinned=pinned, snapshot=folder / "snapshot", folder=folder))
+        return review(LensJob(lens=HEALTH, payload=payload, pinned=pinned, snapshot=folder / "snapshot", folder=folder))
 
     return run
 

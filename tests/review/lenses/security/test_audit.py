@@ -11,7 +11,7 @@ from protoagent.sdk import BadInput
 from protoagent_plugins.review.findings import SECURITY
 from protoagent_plugins.review.lenses import worker
 from protoagent_plugins.review.lenses.flow import worker_environment
-from protoagent_plugins.review.lenses.job import Job
+from protoagent_plugins.review.lenses.job import LensJob
 from protoagent_plugins.review.lenses.security import gaps, reading
 from protoagent_plugins.review.snapshot import Snapshot
 from tests.support.daemons import run_cli
@@ -46,7 +46,7 @@ def audit(tmp_path):
         repo = commit_on(tmp_path / "repo", "2026-06-01", placed) if files else tmp_path / "repo"
         pinned = asyncio.run(Snapshot.open(str(repo), tmp_path / "snapshot")).pinned
         payload = {"project_path": "app", "osv": str(database), "as_of": AS_OF} | knobs
-        job = Job(
+        job = LensJob(
             lens=SECURITY, payload=payload, pinned=pinned, snapshot=tmp_path / "snapshot", folder=tmp_path / "out"
         )
         return worker.review(job)

@@ -16,7 +16,7 @@ DISPATCH_TIMEOUT_S = 120
 
 
 @dataclass(frozen=True)
-class Outlets:
+class DeliveryChannels:
     root: Path
     """The instance root."""
     forges: Forges
@@ -28,15 +28,15 @@ class Outlets:
         return self.root / "review" / "delivered"
 
 
-def in_daemon(host: Host, forges: Forges) -> Outlets:
+def in_daemon(host: Host, forges: Forges) -> DeliveryChannels:
     async def dispatch(arguments: dict[str, Any]) -> Any:
         return (await host.tools.get(DISPATCH).call(arguments)).model_dump()
 
-    return Outlets(host.root, forges, dispatch)
+    return DeliveryChannels(host.root, forges, dispatch)
 
 
 @asynccontextmanager
-async def without_daemon(url: str | None = None, token: str | None = None) -> AsyncIterator[Outlets]:
+async def without_daemon(url: str | None = None, token: str | None = None) -> AsyncIterator[DeliveryChannels]:
     """This instance's forges and ledger, and the boards of the PM at `url`."""
 
     def dispatch(arguments: dict[str, Any]) -> Any:
@@ -50,6 +50,6 @@ async def without_daemon(url: str | None = None, token: str | None = None) -> As
     root = instance_root()
     forges = Forges(load_config(root).section("forges", ForgeSettings, {}), root / "forges")
     try:
-        yield Outlets(root, forges, lambda arguments: asyncio.to_thread(dispatch, arguments))
+        yield DeliveryChannels(root, forges, lambda arguments: asyncio.to_thread(dispatch, arguments))
     finally:
         await forges.close()
