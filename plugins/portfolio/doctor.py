@@ -5,10 +5,10 @@ from pathlib import Path
 
 from protoagent.sdk import Client, Examination, Finding, JsonFile
 
-from .link_store import LinkList
 from .settings import PortfolioSettings
 from .teams.records import FILE, TeamList
 from .teams.templates import fill, read_template
+from .work.link_store import LinkList
 
 
 async def checks(subject: Examination) -> AsyncIterator[Finding]:

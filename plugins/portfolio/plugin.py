@@ -3,23 +3,25 @@ from functools import partial
 
 from protoagent.sdk import Pages, Registry, StorageError
 
-from .approval_tools import register_approval_tools
-from .autodispatch import Autodispatcher
-from .baselines import Baselines
-from .board_tools import BoardTools
-from .boards import Boards
-from .dispatch import Dispatcher
-from .feed import BoardFeed
-from .fleet_tools import FleetTools
-from .follow import Follower, Releaser
-from .link_store import LinkStore
-from .metrics import portfolio_metrics
+from .boards.approval_tools import register_approval_tools
+from .boards.directory import Boards
+from .boards.dispatch import Dispatcher
+from .boards.team_questions import announce_team_questions
+from .boards.tools import BoardTools
 from .prompt import PM_PROMPT
+from .reports.baselines import Baselines
+from .reports.feed import BoardFeed
+from .reports.follow import Follower
+from .reports.metrics import portfolio_metrics
+from .reports.tools import ReportTools
+from .reports.watch import Watch
 from .routes import routes
 from .settings import PortfolioSettings
-from .team_questions import announce_team_questions
 from .teams.wiring import register_teams
-from .watch import Watch
+from .work.autodispatch import Autodispatcher
+from .work.link_store import LinkStore
+from .work.release import Releaser
+from .work.tools import WorkTools
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +34,7 @@ def register(registry: Registry) -> None:
     baselines, feed = Baselines(snapshots), BoardFeed(host.activity, snapshots / ".feed")
     board_tools = BoardTools(boards, Dispatcher(host))
     diffs = register_teams(registry, settings, boards, links, baselines, feed)
-    fleet_tools = FleetTools(boards, links, diffs, autodispatcher)
+    report_tools, work_tools = ReportTools(boards, links, diffs), WorkTools(boards, links, autodispatcher)
 
     async def open_links() -> None:
         """Tie the links to their boards' ids before any can be renamed."""
@@ -49,9 +51,10 @@ def register(registry: Registry) -> None:
     registry.register_pages(pages)
     board_tools.register(registry)
     register_approval_tools(registry, boards, settings)
-    fleet_tools.register(registry)
+    report_tools.register(registry)
+    work_tools.register(registry)
     Watch(host, boards, baselines, feed, autodispatcher).register(registry)
-    registry.register_routes(routes(host.fleet, board_tools, fleet_tools))
+    registry.register_routes(routes(host.fleet, board_tools, report_tools, work_tools))
     registry.register_prompt(PM_PROMPT)
     registry.register_metrics(partial(portfolio_metrics, boards, links))
     registry.on_start(open_links)

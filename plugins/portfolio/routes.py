@@ -5,8 +5,9 @@ from aiohttp import web
 from protoagent.sdk import Arguments, Fleet, NoArguments, read_query, respond, takes, validate
 
 from ..project_board.api import LaneFilter
-from .board_tools import BoardTools, ReadArguments, SomeBoards
-from .fleet_tools import FleetTools
+from .boards.tools import BoardTools, ReadArguments, SomeBoards
+from .reports.tools import ReportTools
+from .work.tools import WorkTools
 
 
 class _BoardPage(Arguments):
@@ -15,10 +16,12 @@ class _BoardPage(Arguments):
     cursor: str = ""
 
 
-def routes(fleet: Fleet, board_tools: BoardTools, fleet_tools: FleetTools) -> list[web.RouteDef]:
+def routes(
+    fleet: Fleet, board_tools: BoardTools, report_tools: ReportTools, work_tools: WorkTools
+) -> list[web.RouteDef]:
     @takes(query=SomeBoards)
     async def overview(request: web.Request) -> web.Response:
-        rollup = (await fleet_tools.portfolio_rollup(read_query(request, SomeBoards))).model_dump()
+        rollup = (await report_tools.portfolio_rollup(read_query(request, SomeBoards))).model_dump()
         spawned = {agent.name for agent in await fleet.agents() if agent.spawned}
         for row in rollup["boards"]:
             row["reachable"], row["spawned"] = "error" not in row, row["board"] in spawned
@@ -31,10 +34,10 @@ def routes(fleet: Fleet, board_tools: BoardTools, fleet_tools: FleetTools) -> li
         return respond(await board_tools.portfolio_board_read(args))
 
     async def plan(_: web.Request) -> web.Response:
-        return respond(await fleet_tools.portfolio_plan(NoArguments()))
+        return respond(await work_tools.portfolio_plan(NoArguments()))
 
     async def diagram(_: web.Request) -> web.Response:
-        return respond(await fleet_tools.diagram())
+        return respond(await work_tools.diagram())
 
     return [
         web.get("/diagram", diagram),

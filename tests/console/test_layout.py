@@ -2,7 +2,7 @@ import math
 from itertools import combinations
 
 from protoagent_plugins.portfolio.console.layout import MARK_WIDTH, lay_out
-from protoagent_plugins.portfolio.diagram import Arrow, Box, Diagram
+from protoagent_plugins.portfolio.work.diagram import Arrow, Box, Diagram
 
 
 def test_the_marks_of_crossing_arrows_do_not_hide_each_other():

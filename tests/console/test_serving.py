@@ -7,8 +7,8 @@ import pytest
 
 from protoagent.console.filters import output, span, usd, web_address
 from protoagent.console.forms import form_of
-from protoagent_plugins.portfolio.diagram import make_diagram
-from protoagent_plugins.portfolio.links import Graph, Link
+from protoagent_plugins.portfolio.work.diagram import make_diagram
+from protoagent_plugins.portfolio.work.links import Graph, Link
 from protoagent_plugins.project_board.api import Brief, file_diffs, log_parts
 from tests.support.daemons import BOARD
 from tests.support.portfolio import hold

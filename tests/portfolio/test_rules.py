@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from protoagent.basics.errors import BadInput
-from protoagent_plugins.portfolio import linking
-from protoagent_plugins.portfolio.diff import compare, snapshot_of
-from protoagent_plugins.portfolio.linking import add_link, held_key, held_work, mark_dispatched, remove_link
-from protoagent_plugins.portfolio.links import Graph, Link, Node
-from protoagent_plugins.portfolio.plan import make_plan, released
-from protoagent_plugins.portfolio.rollup import roll_up
+from protoagent_plugins.portfolio.reports.diff import compare, snapshot_of
+from protoagent_plugins.portfolio.reports.rollup import roll_up
+from protoagent_plugins.portfolio.work import linking
+from protoagent_plugins.portfolio.work.linking import add_link, held_key, held_work, mark_dispatched, remove_link
+from protoagent_plugins.portfolio.work.links import Graph, Link, Node
+from protoagent_plugins.portfolio.work.plan import make_plan, released
 from protoagent_plugins.project_board.api import LANES, Brief, summarize
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from protoagent.basics.errors import BadInput
 from protoagent.scheduler.times import fire_after, zone_name
-from protoagent_plugins.portfolio.watch import every
+from protoagent_plugins.portfolio.reports.watch import every
 
 
 def fires(when, start, count, zone="UTC"):

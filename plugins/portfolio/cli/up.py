@@ -22,7 +22,7 @@ from protoagent.sdk import (
 )
 
 from ...delegates.api import installed_presets
-from ..standing_teams import TeamOptions, board_config, check_repo, name_teams, set_up_team, why_not_found
+from ..teams.standing import TeamOptions, board_config, check_repo, name_teams, set_up_team, why_not_found
 
 _CODER = "claude, codex, gemini, opencode, or a command to run in each feature's worktree with the brief on stdin."
 _PER_TEAM = "TEAM=... sets it for one team, and the option may be repeated."

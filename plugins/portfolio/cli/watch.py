@@ -1,4 +1,4 @@
-"""`watch`."""
+"""The `watch` command, which looks for changes on a schedule."""
 
 import re
 from typing import Annotated, Any

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..diagram import Arrow, Box, Diagram, is_open
+from ..work.diagram import Arrow, Box, Diagram, is_open
 
 MAX_ARROWS = 200
 BOX_WIDTH, BOX_HEIGHT = 224, 54

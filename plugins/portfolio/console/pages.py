@@ -16,12 +16,12 @@ from ...project_board.api import (
     file_diffs,
     log_parts,
 )
-from ..board_client import BoardClient, feature_path
-from ..boards import Boards, find_board, mirrors_of
-from ..diagram import is_open, make_diagram
-from ..link_store import LinkStore
-from ..links import Graph
-from ..plan import released, stranded
+from ..boards.client import BoardClient, feature_path
+from ..boards.directory import Boards, find_board, mirrors_of
+from ..work.diagram import is_open, make_diagram
+from ..work.link_store import LinkStore
+from ..work.links import Graph
+from ..work.plan import released, stranded
 from .layout import BOX_HEIGHT, BOX_WIDTH, lay_out
 from .tallies import Need, Tallies, day_total, first_of_each_kind, needs_of
 

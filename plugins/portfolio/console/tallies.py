@@ -7,14 +7,14 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from ...project_board.api import Brief, LaneName, OpenQuestion, Pulse
-from ..board_client import BoardClient
+from ..boards.client import BoardClient
 
 
 @dataclass(frozen=True)
 class Tally:
     counts: Counter[LaneName]
     waiting: list[Brief]
-    """The blocked and the offered."""
+    """These are the features that are blocked or offered."""
 
 
 class Tallies:

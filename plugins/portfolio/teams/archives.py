@@ -8,7 +8,7 @@ from pathlib import Path
 from protoagent.sdk import Document, JsonFile, StorageError, replace_file
 
 from ...project_board.api import Brief
-from ..links import Node
+from ..work.links import Node
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ class Archives:
     def __init__(self, root: Path) -> None:
         self.by_id: dict[str, Archive] = {}
         self.features: dict[Node, Brief] = {}
-        """Of every team that has had each name. Once merged, a feature stays merged."""
+        """The features of every disposed team. If two teams had one name, a merged feature wins over its namesake."""
         self._root = root / "portfolio_archive"
 
     def folder(self, team_id: str) -> Path:
@@ -43,7 +43,7 @@ class Archives:
                 log.error("Links to a disposed team are dangling: %s", error.detail)
 
     async def add(self, team_id: str, archive: Archive) -> None:
-        """The point of no return in a disposal."""
+        """Once this file is written, the disposal can no longer be called off."""
         data = archive.model_dump_json(indent=1).encode()
         await asyncio.to_thread(replace_file, self.folder(team_id) / LAST_BOARD, data)
         self._index(team_id, archive)

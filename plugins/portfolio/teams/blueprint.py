@@ -27,8 +27,8 @@ from protoagent.sdk import (
 
 from ...delegates.api import coder_config, why_cannot_start
 from ..settings import PortfolioSettings
-from ..standing_teams import check_repo
-from .records import OWN_BOARD, Team
+from .records import OWN_BOARD, SpawnedTeam
+from .standing import check_repo
 from .templates import fill, read_template, uses
 
 NO_CODER = "It has no coder, so it will build nothing; pass coder, or give the PM a delegate named coder."
@@ -78,14 +78,14 @@ class Blueprint:
     key_variable: str
     inherits_gateway: bool
 
-    def team(self, args: SpinupArguments, request: str) -> Team:
+    def team(self, args: SpinupArguments, request: str) -> SpawnedTeam:
         board, model = self.config["project_board"], self.config["model"]
         lacks = {
             NO_CODER: not board["coder"],
             NO_GATEWAY: not model["api_base"],
             NO_MODEL: model["api_base"] and not model["name"],
         }
-        return Team(
+        return SpawnedTeam(
             name=args.name,
             repo=board["repo"],
             request=request,

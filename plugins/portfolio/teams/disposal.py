@@ -14,10 +14,10 @@ from pathlib import Path
 from protoagent.sdk import Conflict, Host, Model, ProtoagentError, StorageError, listed, omitted_if_empty, utc_now
 
 from ...project_board.api import StoredBoard, read_board
-from ..link_store import LinkStore
+from ..work.link_store import LinkStore
 from .archives import Archive, Archives
 from .last_changes import LastChanges
-from .records import Disposal, Records, Team
+from .records import Disposal, Records, SpawnedTeam
 from .worktrees import settle_worktrees
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ class Disposed(Model):
 
 
 class Disposer:
-    """The caller holds the team's turn."""
+    """The caller must hold the team's lock, from `Records.lock`."""
 
     def __init__(
         self, host: Host, records: Records, links: LinkStore, archives: Archives, last_changes: LastChanges
@@ -46,11 +46,11 @@ class Disposer:
         self._archives = archives
         self._last_changes = last_changes
 
-    async def read(self, team: Team) -> StoredBoard:
+    async def read(self, team: SpawnedTeam) -> StoredBoard:
         workspace = self._members.workspace(team.name)
         return await asyncio.to_thread(read_board, workspace, self._records.board_folder(team))
 
-    async def check(self, team: Team, how: Disposal) -> StoredBoard:
+    async def check(self, team: SpawnedTeam, how: Disposal) -> StoredBoard:
         """The board on disk, or `Kept` with the reason why the team must stay."""
         if how == "forced":
             return await self.read(team)
@@ -67,7 +67,7 @@ class Disposer:
             raise Kept("It has no features yet.", code="no_features")
         return board
 
-    async def dispose(self, team: Team, how: Disposal) -> Disposed:
+    async def dispose(self, team: SpawnedTeam, how: Disposal) -> Disposed:
         self._links.closed.add(team.name)
         try:
             if not self._archives.has(team.id):
@@ -80,7 +80,7 @@ class Disposer:
             if not self._archives.has(team.id) or not await self._records.find(team.name):
                 self._links.closed.discard(team.name)
 
-    async def _archive_or_resume(self, team: Team, how: Disposal) -> None:
+    async def _archive_or_resume(self, team: SpawnedTeam, how: Disposal) -> None:
         try:
             await self._stop(team)
             board = await self.check(team, how)
@@ -98,15 +98,15 @@ class Disposer:
                 await self._records.save(team, disposal=None)
             raise
 
-    async def _stop(self, team: Team) -> None:
+    async def _stop(self, team: SpawnedTeam) -> None:
         await self._members.stop(team.name)
         if self._members.is_alive(team.name):
             raise Kept(f"A process that could not be stopped holds {self._members.workspace(team.name)}.")
 
-    async def _finish(self, team: Team) -> Disposed:
+    async def _finish(self, team: SpawnedTeam) -> Disposed:
         folder = self._archives.folder(team.id)
         if not team.shared_board:
-            await self._last_changes.owe_every_reader(team.id)
+            await self._last_changes.baseline_every_reader(team.id)
         # The name stays taken until the workspace has moved. After that, neither is this team's to touch.
         if any(member.id == team.id for member in await self._members.all()):
             await self._stop(team)

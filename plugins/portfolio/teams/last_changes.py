@@ -6,14 +6,14 @@ from pathlib import Path
 
 from protoagent.sdk import JsonFile, StorageError, safe_name
 
-from ..baselines import Baselines, Diff, Snapshot
-from ..boards import Boards
-from ..diff import BoardChanges, compare
+from ..boards.directory import Boards
+from ..reports.baselines import Baselines, Diff, Snapshot
+from ..reports.diff import BoardChanges, compare
 from .archives import Archive, Archives
 
 
 class LastChanges:
-    """A reader's snapshot of a disposed team is the debt: it is compared with the archive once, then deleted."""
+    """A reader's snapshot of a disposed team is compared with the team's archive once, and then deleted."""
 
     def __init__(self, folder: Path, boards: Boards, baselines: Baselines, archives: Archives) -> None:
         self._folder = folder
@@ -22,7 +22,7 @@ class LastChanges:
         self._archives = archives
         self._turn = asyncio.Lock()
 
-    async def owe_every_reader(self, team_id: str) -> None:
+    async def baseline_every_reader(self, team_id: str) -> None:
         """A team that came and went between two of a reader's diffs started from an empty board."""
         for reader in self._folder.glob("*/"):
             if not (path := reader / f"{safe_name(team_id)}.json").exists():

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from protoagent.sdk import Document, Host, JsonFile, Model, ProtoagentError
 
-from ..standing_teams import board_config
+from .standing import board_config
 
 FILE = "portfolio_teams.json"
 OWN_BOARD = ".beads"
@@ -16,7 +16,7 @@ OWN_BOARD = ".beads"
 Disposal = Literal["if_drained", "if_idle", "forced"]
 
 
-class Team(Model):
+class SpawnedTeam(Model):
     name: str
     repo: str
     request: str
@@ -32,7 +32,7 @@ class Team(Model):
 
 
 class TeamList(Document):
-    teams: list[Team] = []
+    teams: list[SpawnedTeam] = []
 
 
 class Records:
@@ -41,27 +41,27 @@ class Records:
         self._file = JsonFile(host.root / FILE, TeamList)
         self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
-    def turn(self, name: str) -> asyncio.Lock:
+    def lock(self, name: str) -> asyncio.Lock:
         """Held for the whole of a spin-up or a disposal."""
         return self._locks.setdefault(name.lower(), asyncio.Lock())
 
-    async def all(self) -> list[Team]:
+    async def all(self) -> list[SpawnedTeam]:
         return list((await self._file.read()).teams)
 
-    async def find(self, name: str) -> Team | None:
+    async def find(self, name: str) -> SpawnedTeam | None:
         return next((team for team in await self.all() if team.name.lower() == name.lower()), None)
 
-    async def save(self, team: Team, **changes: object) -> Team:
+    async def save(self, team: SpawnedTeam, **changes: object) -> SpawnedTeam:
         team = team.model_copy(update=changes)
         async with self._file.edit() as stored:
             stored.teams = list({**{it.name: it for it in stored.teams}, team.name: team}.values())
         return team
 
-    async def drop(self, team: Team) -> None:
+    async def drop(self, team: SpawnedTeam) -> None:
         async with self._file.edit() as stored:
             stored.teams = [it for it in stored.teams if it.name != team.name]
 
-    def board_folder(self, team: Team) -> Path:
+    def board_folder(self, team: SpawnedTeam) -> Path:
         """Where the team's config puts it, which a person may have changed; failing that, where it was put."""
         members = self._host.fleet.members
         with suppress(ProtoagentError, RuntimeError):

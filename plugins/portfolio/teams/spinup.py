@@ -1,4 +1,4 @@
-"""Spinning a team up: record the intent, add the member, start it, record its id. The caller holds its turn."""
+"""Spinning a team up: record the intent, add the member, start it, record its id. The caller holds its lock."""
 
 import asyncio
 import shutil
@@ -7,11 +7,11 @@ from protoagent.sdk import Conflict, Host, ProtoagentError
 
 from .blueprint import Blueprint
 from .disposal import Disposer
-from .records import OWN_BOARD, Records, Team
+from .records import OWN_BOARD, Records, SpawnedTeam
 from .worktrees import worktrees_in
 
 
-class Spinner:
+class TeamStarter:
     def __init__(self, host: Host, records: Records, disposer: Disposer) -> None:
         self._fleet = host.fleet
         self._members = host.fleet.members
@@ -27,7 +27,7 @@ class Spinner:
                 f"{workspace} is left from an earlier member; move it away, or choose another name.", code="name_taken"
             )
 
-    async def spin_up(self, team: Team, blueprint: Blueprint, port: int) -> Team:
+    async def spin_up(self, team: SpawnedTeam, blueprint: Blueprint, port: int) -> SpawnedTeam:
         await self._records.save(team)
         try:
             await self._fleet.add_member(
@@ -38,7 +38,7 @@ class Spinner:
             raise
         return await self.finish(team)
 
-    async def finish(self, team: Team) -> Team:
+    async def finish(self, team: SpawnedTeam) -> SpawnedTeam:
         """Finish a spin-up from wherever it got to, or else roll it back and raise the cause."""
         try:
             member = await self._members.get(team.name)
@@ -50,7 +50,7 @@ class Spinner:
             await self._roll_back(team)
             raise Conflict(f"{error.detail.rstrip('.')}. The spin-up was rolled back.", code=error.code) from None
 
-    async def _roll_back(self, team: Team) -> None:
+    async def _roll_back(self, team: SpawnedTeam) -> None:
         member = next((it for it in await self._members.all() if it.name.lower() == team.name.lower()), None)
         workspace = self._members.workspace(team.name)
         if member and member.spawned:

@@ -22,12 +22,12 @@ from protoagent.sdk import (
     shorten,
 )
 
-from ..board_tools import Name
-from ..boards import Boards
+from ..boards.directory import Boards
+from ..boards.tools import Name
 from .blueprint import Blueprints, SpinupArguments
 from .disposal import Disposed, Disposer, Kept
-from .records import Disposal, Records, Team
-from .spinup import Spinner
+from .records import Disposal, Records, SpawnedTeam
+from .spinup import TeamStarter
 
 log = logging.getLogger(__name__)
 
@@ -87,7 +87,7 @@ class TeamTools:
         self._records = records
         self._blueprints = blueprints
         self._disposer = disposer
-        self._spinner = Spinner(host, records, disposer)
+        self._starter = TeamStarter(host, records, disposer)
 
     def register(self, registry: Registry) -> None:
         registry.register_tool(self.portfolio_teams, read_only=True)
@@ -98,13 +98,13 @@ class TeamTools:
     async def portfolio_spinup_team(self, args: SpinupArguments) -> SpunUp:
         """Start a team for a repo on this machine, as a board of that name. The same call again gives the same team."""
         request = digest(args.model_dump_json(exclude={"name"}))
-        async with self._records.turn(args.name):
+        async with self._records.lock(args.name):
             team = await self._settled(args.name)
             created = team is None
             if team is None:
-                await self._spinner.check_free(args.name)
+                await self._starter.check_free(args.name)
                 blueprint = await self._blueprints.draw(args)
-                team = await self._spinner.spin_up(blueprint.team(args, request), blueprint, args.port)
+                team = await self._starter.spin_up(blueprint.team(args, request), blueprint, args.port)
             elif team.request != request:
                 detail = f"{team.name} already runs on {team.repo}, with other arguments"
                 raise Conflict(f"{detail}; tear it down, or choose another name.", code="name_taken")
@@ -118,7 +118,7 @@ class TeamTools:
     async def portfolio_teardown_team(self, args: TeardownArguments) -> Disposed:
         """Stop a spawned team and archive its board and logs. Its repo, branches and unmerged worktrees stay."""
         how: Disposal = "forced" if args.force else "if_idle"
-        async with self._records.turn(args.name):
+        async with self._records.lock(args.name):
             team = await self._records.find(args.name)
             team = team if team and team.id else await self._settled(args.name)
             if team is None:
@@ -145,9 +145,9 @@ class TeamTools:
                 result.would_dispose.append(name)
         return result
 
-    async def _sweep(self, name: str, args: AutodisposeArguments) -> Disposed | KeptTeam | Team | None:
+    async def _sweep(self, name: str, args: AutodisposeArguments) -> Disposed | KeptTeam | SpawnedTeam | None:
         """Gives the team itself in a dry run that would dispose of it, and None if it has gone meanwhile."""
-        async with self._records.turn(name):
+        async with self._records.lock(name):
             team = await self._records.find(name)
             if team is None or not team.id:
                 return None
@@ -158,7 +158,7 @@ class TeamTools:
             except ProtoagentError as error:
                 return KeptTeam(team=name, reason=error.detail)
 
-    async def _check_drained(self, team: Team) -> None:
+    async def _check_drained(self, team: SpawnedTeam) -> None:
         if not team.auto_dispose:
             raise Kept("It was spun up with auto_dispose off.")
         await self._disposer.check(team, "if_drained")
@@ -169,7 +169,7 @@ class TeamTools:
             if board.error:
                 raise Kept(f"Its board cannot be read: {board.error}")
 
-    async def _row(self, team: Team) -> TeamRow:
+    async def _row(self, team: SpawnedTeam) -> TeamRow:
         board = await self._disposer.read(team)
         address = running_daemon(self._members.workspace(team.name))
         return TeamRow(
@@ -190,7 +190,7 @@ class TeamTools:
         known = listed(team.name for team in await self._records.all())
         return NotFound(f"No spawned team is named {shorten(name, 80)}; they are: {known}.", code="unknown_team")
 
-    async def _settled(self, name: str) -> Team | None:
+    async def _settled(self, name: str) -> SpawnedTeam | None:
         """The team, once a spin-up or disposal that was cut short has been finished or taken back."""
         team = await self._records.find(name)
         if team and team.disposal:
@@ -198,7 +198,7 @@ class TeamTools:
                 await self._disposer.dispose(team, team.disposal)
         elif team and not team.id:
             try:
-                await self._spinner.finish(team)
+                await self._starter.finish(team)
             except Conflict as error:
                 log.warning("%s", error.detail)
         return await self._records.find(name)

@@ -1,10 +1,10 @@
 from protoagent.sdk import Registry
 
-from ..baselines import Baselines
-from ..boards import Boards
-from ..feed import BoardFeed
-from ..link_store import LinkStore
+from ..boards.directory import Boards
+from ..reports.baselines import Baselines
+from ..reports.feed import BoardFeed
 from ..settings import PortfolioSettings
+from ..work.link_store import LinkStore
 from .archives import Archives
 from .blueprint import Blueprints
 from .disposal import Disposer

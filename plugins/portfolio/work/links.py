@@ -7,7 +7,7 @@ from pydantic import ConfigDict
 
 from protoagent.sdk import Model, TextList, omitted_if_empty
 
-from ..project_board.api import Brief
+from ...project_board.api import Brief
 
 
 class Node(NamedTuple):

@@ -10,8 +10,8 @@ from typing import Any
 
 from protoagent.sdk import BadInput, Fleet
 
-from ..delegates.api import coder_config, why_cannot_start
-from ..forges.api import default_branch, open_repository
+from ...delegates.api import coder_config, why_cannot_start
+from ...forges.api import default_branch, open_repository
 
 
 @dataclass(frozen=True)

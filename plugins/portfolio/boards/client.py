@@ -12,9 +12,9 @@ from pydantic import BaseModel, ValidationError
 
 from protoagent.sdk import Agent, BadInput, Model, NotFound, PeerError, Peers, Signal, redact, shorten
 
-from ..delegates.api import send_message
-from ..project_board.api import CREATE_FEATURE, ROUTES, Brief, Changes, Created, CreateFeature, Pulse, dispatch_text
-from .settings import PortfolioSettings
+from ...delegates.api import send_message
+from ...project_board.api import CREATE_FEATURE, ROUTES, Brief, Changes, Created, CreateFeature, Pulse, dispatch_text
+from ..settings import PortfolioSettings
 from .text_dispatch import TextDispatcher
 
 log = logging.getLogger(__name__)

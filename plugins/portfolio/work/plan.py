@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from protoagent.sdk import Model, omitted_if_empty
 
-from ..project_board.api import Brief
+from ...project_board.api import Brief
 from .links import Graph, Link, Node
 
 Status = Literal["satisfied", "blocking", "unknown", "dangling"]
@@ -52,7 +52,7 @@ class BlockedWaiter(Waiter):
     blockers: list[Blocker]
 
 
-class Plan(Model):
+class LinkPlan(Model):
     links: list[PlannedLink]
     ready_to_dispatch: list[Waiter]
     blocked: list[BlockedWaiter]
@@ -100,7 +100,7 @@ def stranded(graph: Graph, mirrors: Mirrors) -> list[Node]:
     ]
 
 
-def surprises(graph: Graph, mirrors: Mirrors, link: Link) -> Iterator[str]:
+def link_warnings(graph: Graph, mirrors: Mirrors, link: Link) -> Iterator[str]:
     """What a person who has just added `link` may not expect. It may name what is yet to come, so none is refused."""
     now = standing(graph, mirrors, link)
     if now.status == "dangling":
@@ -123,7 +123,7 @@ def awaited(graph: Graph, mirrors: Mirrors) -> dict[str, set[str]]:
     return found
 
 
-def make_plan(graph: Graph, mirrors: Mirrors) -> Plan:
+def make_plan(graph: Graph, mirrors: Mirrors) -> LinkPlan:
     rows = {id(link): _row(graph, link, standing(graph, mirrors, link)) for link in graph.links}
     ready, blocked = [], []
     for waiter, links in graph.waits.items():
@@ -134,7 +134,7 @@ def make_plan(graph: Graph, mirrors: Mirrors) -> Plan:
             blocked.append(BlockedWaiter(board=waiter.board, feature=waiter.feature, blockers=blockers))
         elif own is None or own.board_state in ("backlog", "ready"):
             ready.append(Waiter(board=waiter.board, feature=waiter.feature))
-    return Plan(links=list(rows.values()), ready_to_dispatch=ready, blocked=blocked)
+    return LinkPlan(links=list(rows.values()), ready_to_dispatch=ready, blocked=blocked)
 
 
 def _own_feature(graph: Graph, mirrors: Mirrors, waiter: Node) -> Brief | None:

@@ -16,9 +16,9 @@ from typing import Protocol
 
 from protoagent.sdk import Activity, Event, JsonFile, News, digest, safe_name
 
-from ..project_board.api import Brief, Item
+from ...project_board.api import Brief, Item
+from ..boards.client import BoardClient
 from .baselines import Diff, Snapshot
-from .board_client import BoardClient
 from .diff import BoardChanges, compare, snapshot_of
 
 # The kind of event, and the list of a diff that it stands for.
@@ -57,7 +57,7 @@ class Spawned(Protocol):
 
 class BoardFeed:
     spawned: Spawned
-    """Set as the team tools are registered."""
+    """`register_teams` sets this, because the team tools are built after the feed."""
 
     def __init__(self, activity: Activity, folder: Path) -> None:
         self._activity = activity

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from protoagent.sdk import BadInput, NotFound, digest, find_path, shorten, validate
 
-from ..project_board.api import Work, fold_title
+from ...project_board.api import Work, fold_title
 from .links import WORK_FIELDS, Graph, Link, Node
 
 MAX_LINKS = 50_000

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from protoagent.sdk import Document, Host, JsonFile, Model, PeerError, digest, utc_now
 
-from ..project_board.api import Created, CreateFeature
-from .board_client import BoardClient
+from ...project_board.api import Created, CreateFeature
+from .client import BoardClient
 
 INTENT_LIFETIME = timedelta(days=30)
 

@@ -12,8 +12,8 @@ from typing import Protocol
 
 from protoagent.sdk import Agent, Document, JsonFile, Model, PeerError, digest, shorten, utc_now
 
-from ..project_board.api import Brief, Created, CreateFeature, FeatureRef, dispatch_text, fold_title
-from .settings import PortfolioSettings
+from ...project_board.api import Brief, Created, CreateFeature, FeatureRef, dispatch_text, fold_title
+from ..settings import PortfolioSettings
 
 UNATTENDED_TRIES = 3
 UNATTENDED_PAUSE = timedelta(hours=1)

@@ -2,9 +2,9 @@ from collections import Counter
 
 from protoagent.sdk import Metric
 
-from ..project_board.api import LANES
-from .boards import Boards, sync_all
-from .link_store import LinkStore
+from ...project_board.api import LANES
+from ..boards.directory import Boards, sync_all
+from ..work.link_store import LinkStore
 
 
 async def portfolio_metrics(boards: Boards, links: LinkStore) -> list[Metric]:

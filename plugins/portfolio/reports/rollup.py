@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 from protoagent.sdk import Model, omitted_if_empty
 
-from ..project_board.api import LANES, Item, LaneName, Summary, summarize
-from .board_client import BoardClient
+from ...project_board.api import LANES, Item, LaneName, Summary, summarize
+from ..boards.client import BoardClient
 
 MAX_ITEMS = 200
 

@@ -1,4 +1,4 @@
-"""The tools that look across boards: rollup, diff, links, plan and autodispatch."""
+"""The tools for work that waits: link, plan and autodispatch."""
 
 import asyncio
 from contextlib import suppress
@@ -11,33 +11,21 @@ from protoagent.sdk import (
     Model,
     NoArguments,
     Registry,
-    StorageError,
     TextList,
     Word,
-    listed,
-    news_of_turn,
     omitted_if_empty,
 )
 
-from ..project_board.api import Criteria, Priority, Prose
+from ...project_board.api import Criteria, Priority, Prose
+from ..boards.directory import Boards, find_board, mirrors_of, sync_all
 from .autodispatch import Autodispatched, Autodispatcher
-from .baselines import Diff
-from .board_tools import Name, SomeBoards
-from .boards import Boards, find_board, mirrors_of, sync_all
 from .diagram import Diagram, make_diagram
-from .feed import diff_of
 from .link_store import LinkStore
-from .links import Graph, Link
-from .plan import Plan, awaited, make_plan, stranded, surprises
-from .rollup import Rollup, Summaries, roll_up
-from .teams.last_changes import LastChanges
+from .links import Link
+from .plan import LinkPlan, link_warnings, make_plan
 
 LINK_CHECK_S = 1
 _ENDS = ("from_board", "from_feature", "to_board", "to_feature")
-
-
-class DiffArguments(SomeBoards):
-    reader: Name = Field("default", description="Each reader has its own baseline.")
 
 
 class LinkArguments(Arguments):
@@ -90,40 +78,16 @@ class Linked(Model):
     warnings: list[str] = omitted_if_empty(default_factory=list)
 
 
-class FleetTools:
-    def __init__(self, boards: Boards, links: LinkStore, diffs: LastChanges, autodispatcher: Autodispatcher) -> None:
+class WorkTools:
+    def __init__(self, boards: Boards, links: LinkStore, autodispatcher: Autodispatcher) -> None:
         self._boards = boards
         self._links = links
-        self._diffs = diffs
         self._autodispatcher = autodispatcher
-        self._summaries = Summaries()
 
     def register(self, registry: Registry) -> None:
-        for reader in (self.portfolio_rollup, self.portfolio_plan):
-            registry.register_tool(reader, read_only=True)
-        for writer in (self.portfolio_diff, self.portfolio_link, self.portfolio_autodispatch):
+        registry.register_tool(self.portfolio_plan, read_only=True)
+        for writer in (self.portfolio_link, self.portfolio_autodispatch):
             registry.register_tool(writer)
-
-    async def portfolio_rollup(self, args: SomeBoards) -> Rollup:
-        """Count each board's lanes, and list only its blocked, critical-path and stuck features."""
-        boards = await self._boards.pick(args.boards)
-        try:  # The links come first, so that no feature which they name is newer than the mirrors.
-            graph, warnings = await self._links.read(), []
-        except StorageError as error:
-            graph, warnings = Graph([]), [f"Links are left out of the critical path: {error.detail}"]
-        await sync_all(boards)
-        mirrors = mirrors_of(await self._boards.all()) if graph.waits else {}
-        waited_for = awaited(graph, mirrors)
-        if not args.boards and (lost := stranded(graph, mirrors)):
-            warnings.append(f"Held work has a dangling link, which the plan shows: {listed(map(str, lost), 5)}.")
-        summaries = {it.name: self._summaries.of(it, waited_for.get(it.name, ())) for it in boards if not it.error}
-        return roll_up(boards, summaries).model_copy(update={"warnings": warnings})
-
-    async def portfolio_diff(self, args: DiffArguments) -> Diff:
-        """Report what merged, was blocked, unblocked, added, cancelled or removed since the last diff."""
-        if (news := news_of_turn.get()) is not None:  # A job's turn must not use up the changes that a person is due.
-            return diff_of(news, args.boards)
-        return await self._diffs.diff(args.boards, args.reader)
 
     async def portfolio_link(self, args: LinkArguments) -> Linked:
         """Make from_feature wait for to_feature. With title and spec, the work is held until every blocker merges."""
@@ -139,10 +103,10 @@ class FleetTools:
             async with asyncio.timeout(LINK_CHECK_S):
                 names = {link.to_board} if planned else set(boards.values())
                 await sync_all(client for name, client in known.items() if name in names)
-            linked.warnings = list(surprises(graph, mirrors_of(known), link))
+            linked.warnings = list(link_warnings(graph, mirrors_of(known), link))
         return linked
 
-    async def portfolio_plan(self, _: NoArguments) -> Plan:
+    async def portfolio_plan(self, _: NoArguments) -> LinkPlan:
         """Show every link's status, what is ready to dispatch, and what is blocked by what."""
         graph, known = await self._links.read(), await self._boards.all()
         names = {link.to_board for link in graph.links} | {it.board for it in graph.waits if it not in graph.held}

@@ -1,4 +1,4 @@
-"""portfolio_links.json."""
+"""Reading and changing portfolio_links.json."""
 
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -6,7 +6,7 @@ from typing import Any
 
 from protoagent.sdk import Conflict, Document, Host, JsonFile, Signal
 
-from ..project_board.api import Brief, fold_title
+from ...project_board.api import Brief, fold_title
 from .linking import add_link, held_key, mark_dispatched, remove_link, rename_boards
 from .links import Graph, Link, Node
 

@@ -2,8 +2,8 @@
 
 from protoagent.sdk import Host, News, listen, read_approvals
 
-from .board_client import BoardClient
-from .boards import Boards
+from .client import BoardClient
+from .directory import Boards
 
 RETRY_S = 5
 

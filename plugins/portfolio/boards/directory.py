@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from protoagent.sdk import Host, NotFound, Signal, listed, shorten
 
-from .board_client import BoardClient
-from .plan import Mirrors
-from .settings import PortfolioSettings
+from ..settings import PortfolioSettings
+from ..work.plan import Mirrors
+from .client import BoardClient
 from .text_dispatch import TextDispatcher
 
 

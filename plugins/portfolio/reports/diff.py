@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from protoagent.sdk import Model, omitted_if_empty
 
-from ..project_board.api import Brief, Item, LaneName
+from ...project_board.api import Brief, Item, LaneName
 
 Seen = tuple[LaneName, bool, str]
 """A feature's lane, whether it was held up, and its title. A plain tuple, since there is one for every feature."""

@@ -17,12 +17,12 @@ from protoagent.sdk import (
     omitted_if_empty,
 )
 
-from .autodispatch import Autodispatcher
+from ..boards.directory import Boards, sync_all
+from ..boards.tools import SomeBoards
+from ..work.autodispatch import Autodispatcher
+from ..work.tools import AutodispatchArguments
 from .baselines import Baselines
-from .board_tools import SomeBoards
-from .boards import Boards, sync_all
 from .feed import KINDS, BoardFeed
-from .fleet_tools import AutodispatchArguments
 
 PROMPT = "Run portfolio_diff and report any board changes; if none, do nothing."
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from protoagent.sdk import Document, JsonFile, Model, StorageError, safe_name
 
-from .board_client import BoardClient
-from .boards import sync_all
+from ..boards.client import BoardClient
+from ..boards.directory import sync_all
 from .diff import BoardChanges, Seen, compare, snapshot_of
 
 

@@ -20,7 +20,7 @@ from protoagent.sdk import (
     omitted_if_empty,
 )
 
-from ..project_board.api import (
+from ...project_board.api import (
     Brief,
     Created,
     CreateFeature,
@@ -33,8 +33,8 @@ from ..project_board.api import (
     Title,
     Work,
 )
-from .board_client import BoardClient, feature_path
-from .boards import Boards, sync_all
+from .client import BoardClient, feature_path
+from .directory import Boards, sync_all
 from .dispatch import Dispatcher
 
 MERGE_TIMEOUT_S = 3600  # A merge runs the gate.

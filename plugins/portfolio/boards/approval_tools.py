@@ -17,8 +17,8 @@ from protoagent.sdk import (
     relay_decision,
 )
 
-from .boards import Boards
-from .settings import PortfolioSettings
+from ..settings import PortfolioSettings
+from .directory import Boards
 
 
 class ApprovalsArguments(Arguments):

@@ -12,9 +12,9 @@ from contextlib import suppress
 
 from protoagent.sdk import Activity, Model, ProtoagentError, StorageError, cancel_all, digest, one_line
 
-from ..project_board.api import MAX_SPEC_BYTES, CreateFeature
-from .board_client import BoardClient
-from .boards import Boards, find_board, mirrors_of, sync_all
+from ...project_board.api import MAX_SPEC_BYTES, CreateFeature
+from ..boards.client import BoardClient
+from ..boards.directory import Boards, find_board, mirrors_of, sync_all
 from .link_store import LinkStore
 from .linking import held_work
 from .links import Graph, Link, Node

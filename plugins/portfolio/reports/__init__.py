@@ -1,0 +1,1 @@
+"""What the PM tells of the boards: rollups, diffs, the feed and metrics."""
