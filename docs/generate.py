@@ -3,7 +3,6 @@
 import asyncio
 import inspect
 import json
-import os
 import sys
 import tempfile
 import typing
@@ -158,7 +157,6 @@ def sdk_page():
 
 async def pages():
     with tempfile.TemporaryDirectory() as root:
-        os.environ["PROTOAGENT_HOME"] = root  # Opening a host sweeps the jobs of the instance that this names.
         everything = {"plugins": {"enabled": list(bundled_manifests())}, "log": {"level": "error"}}
         config = RecordingConfig([Layer("the reference", everything)])
         async with open_host(Path(root), config) as host:

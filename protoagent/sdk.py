@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from protoagent.basics.clock import utc_now as utc_now
     from protoagent.basics.concurrency import Signal as Signal
     from protoagent.basics.concurrency import Wakeup as Wakeup
+    from protoagent.basics.concurrency import backoff as backoff
     from protoagent.basics.concurrency import cancel_all as cancel_all
     from protoagent.basics.concurrency import listen as listen
     from protoagent.basics.concurrency import supervise as supervise
@@ -102,6 +103,7 @@ if TYPE_CHECKING:
     from protoagent.fleet.peers import Peer as Peer
     from protoagent.fleet.peers import Peers as Peers
     from protoagent.fleet.roster import AgentName as AgentName
+    from protoagent.fleet.roster import NewMember as NewMember
     from protoagent.host.host import Host as Host
     from protoagent.host.loading import load_plugins as load_plugins
     from protoagent.host.pages import Context as Context
@@ -113,10 +115,14 @@ if TYPE_CHECKING:
     from protoagent.instance.client import JsonOption as JsonOption
     from protoagent.instance.client import TokenOption as TokenOption
     from protoagent.instance.client import UrlOption as UrlOption
+    from protoagent.instance.current import environment as environment
     from protoagent.instance.lock import running_daemon as running_daemon
     from protoagent.instance.paths import instance_root as instance_root
+    from protoagent.jobs.budget import Budget as Budget
+    from protoagent.jobs.budget import Spend as Spend
     from protoagent.jobs.git import Git as Git
     from protoagent.jobs.git import GitError as GitError
+    from protoagent.jobs.limits import FleetLimits as FleetLimits
     from protoagent.jobs.processes import MARK as MARK
     from protoagent.jobs.processes import CannotStart as CannotStart
     from protoagent.jobs.processes import Finished as Finished
@@ -124,6 +130,8 @@ if TYPE_CHECKING:
     from protoagent.jobs.processes import environment_without_secrets as environment_without_secrets
     from protoagent.jobs.processes import run_command as run_command
     from protoagent.jobs.processes import spawn as spawn
+    from protoagent.jobs.shared import Shared as Shared
+    from protoagent.jobs.slots import Slots as Slots
     from protoagent.plugins.catalog import Catalog as Catalog
     from protoagent.scheduler.jobs import JobRequest as JobRequest
     from protoagent.scheduler.jobs import JobRow as JobRow

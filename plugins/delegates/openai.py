@@ -1,7 +1,6 @@
 """The `openai` delegate: one question to a model behind an OpenAI-compatible gateway. It gets no tools."""
 
 import asyncio
-import os
 from typing import Annotated
 
 from pydantic import Field
@@ -18,6 +17,7 @@ from protoagent.sdk import (
     TurnEvent,
     Usage,
     Word,
+    environment,
     redact,
 )
 
@@ -39,7 +39,7 @@ class OpenAiDelegate:
         from protoagent.sdk import ModelClient  # A team with no such delegate never loads it.
 
         url = settings.url or own.api_base
-        key = settings.api_key or (os.environ.get("OPENAI_API_KEY", "") if url == own.api_base else "")
+        key = settings.api_key or (environment().get("OPENAI_API_KEY", "") if url == own.api_base else "")
         chosen = {"api_base": url, "name": settings.model, "prices": settings.prices, "timeout_s": settings.timeout_s}
         self._client = ModelClient(own.model_copy(update=chosen), key)
         self._system_prompt = settings.system_prompt

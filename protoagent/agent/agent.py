@@ -5,7 +5,6 @@ The client, the loop and the store are imported on first use, which an idle team
 
 import asyncio
 import logging
-import os
 from collections.abc import Collection, Iterable
 from contextlib import AsyncExitStack
 from functools import cached_property
@@ -20,6 +19,7 @@ from protoagent.basics.clock import utc_now
 from protoagent.basics.errors import BadInput, Conflict
 from protoagent.basics.redaction import redact, remember_secret
 from protoagent.config.settings import Settings
+from protoagent.instance.current import environment
 from protoagent.tools.registry import Tool, Tools
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class ModelAgent:
         self.prompts: list[str] = []
         """What plugins add to the system prompt."""
         self._settings = settings
-        remember_secret(os.environ.get("OPENAI_API_KEY", "").strip())
+        remember_secret(environment().get("OPENAI_API_KEY", "").strip())
         self._tools = tools
         self._root = root
         self._opened = AsyncExitStack()
@@ -57,7 +57,7 @@ class ModelAgent:
     def _client(self) -> "ModelClient":
         from protoagent.agent.client import ModelClient
 
-        client = ModelClient(self._settings.model, os.environ.get("OPENAI_API_KEY", ""))
+        client = ModelClient(self._settings.model, environment().get("OPENAI_API_KEY", ""))
         self._opened.push_async_callback(client.close)
         return client
 

@@ -89,7 +89,8 @@ class MetricsRoutes:
         except Exception as error:
             if name not in self._failing:
                 cause = error.detail if isinstance(error, ProtoagentError) else repr(error)
-                log.warning("The metrics of %s are left out: %s", name, cause, exc_info=log.isEnabledFor(logging.DEBUG))
+                log.warning("The metrics of %s are left out: %s", name, cause)
+                log.debug("The metrics of %s failed here:", name, exc_info=True)
             self._failing.add(name)
             return b""
         self._failing.discard(name)

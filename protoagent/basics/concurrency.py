@@ -52,6 +52,11 @@ def listen(*signals: Signal) -> Iterator[Wakeup]:
             signal.listeners.discard(wakeup)
 
 
+def backoff(failures: int, first_s: float, longest_s: float) -> float:
+    """The seconds to wait after `failures` failures in a row: `first_s` after one, doubling up to `longest_s`."""
+    return min(first_s * 2.0 ** min(failures - 1, 64), longest_s) if failures > 0 else 0
+
+
 async def supervise(name: str, service: Callable[[], Awaitable[None]]) -> None:
     """Run `service` until it returns, starting it again after each failure."""
     reported = ""

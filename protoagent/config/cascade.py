@@ -1,6 +1,5 @@
 """The config cascade: defaults, the box's file, the instance's file, the environment, then flags."""
 
-import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from protoagent.basics.errors import BadInput, ConfigError
 from protoagent.basics.models import UnknownKey, explain
 from protoagent.basics.parsing import MAX_YAML_BYTES, parse_yaml
 from protoagent.config.settings import Settings
+from protoagent.instance.current import environment
 from protoagent.instance.paths import box_root
 
 T = TypeVar("T")
@@ -102,8 +102,8 @@ def load_config(root: Path, file: Path | None = None, flags: Mapping[str, Any] |
         raise ConfigError(f"The config file {file} does not exist.")
     layers = [read_layer(box_root() / HOST_CONFIG), read_layer(file or root / "config.yaml")]
     for variable, (section, key) in ENVIRONMENT.items():
-        if os.environ.get(variable):
-            layers.append(Layer(variable, {section: {key: os.environ[variable]}}))
+        if environment().get(variable):
+            layers.append(Layer(variable, {section: {key: environment()[variable]}}))
     return Config([*layers, Layer("The command line", flags or {})])
 
 

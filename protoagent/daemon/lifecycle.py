@@ -1,16 +1,12 @@
-"""Starting and stopping one daemon. All wiring is here."""
+"""Starting and stopping one instance. Every instance is wired here, by `open_instance` and then `serving`."""
 
 import asyncio
-import gc
 import logging
 import os
-import resource
-import signal
-import sys
-from collections.abc import AsyncIterator, Iterable
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Iterable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from aiohttp import web
 from yarl import URL
@@ -19,17 +15,21 @@ from protoagent.activity.questions import announce_questions
 from protoagent.activity.webhook import Webhook
 from protoagent.agent.free_text import free_text_handler
 from protoagent.basics.concurrency import cancel_all, listen, supervise
-from protoagent.basics.errors import Conflict, ProtoagentError
+from protoagent.basics.errors import Conflict, explained
 from protoagent.basics.redaction import remember_secret
-from protoagent.config.cascade import Config
+from protoagent.config.cascade import Config, load_config
+from protoagent.config.settings import GATEWAY_KEY
 from protoagent.daemon.app import build_app
+from protoagent.daemon.process import on_stop_signals, prepare_process
 from protoagent.fleet.fleet import Fleet
 from protoagent.fleet.peers import Peers
 from protoagent.host.host import Hook, Host
 from protoagent.host.loading import load_plugins
+from protoagent.instance.current import Instance, acting_as
 from protoagent.instance.lock import announce, hold_instance
-from protoagent.instance.logs import configure_logging
+from protoagent.instance.logs import configure_log, open_log
 from protoagent.jobs.processes import end_leftovers
+from protoagent.jobs.shared import Shared
 from protoagent.scheduler.tools import SchedulerTools
 from protoagent.server.auth import check_bind
 from protoagent.server.errors import refuse_odd_expectations
@@ -39,29 +39,60 @@ log = logging.getLogger(__name__)
 DRAIN_S = 3
 
 
+@dataclass(frozen=True)
+class TeamSpec:
+    """What a daemon with a process of its own would get from that process."""
+
+    environment: Mapping[str, str] = field(repr=False)
+    port: int
+    log_file: Path
+
+
+@asynccontextmanager
+async def open_team(spec: TeamSpec, root: Path, shared: Shared) -> AsyncIterator[Host]:
+    """Serve the instance at `root` on loopback, beside others. What ends it early is its log's last line."""
+    instance = Instance(root, spec.environment, open_log(spec.log_file))
+    with closing(instance.log), acting_as(instance):
+        try:
+            config = load_config(root, None, {"network": {"bind": "127.0.0.1", "port": spec.port}})
+            async with open_instance(instance, config, shared) as host, serving(host):
+                yield host
+        except Exception as failure:  # noqa: BLE001 - `explained` logs a bug
+            error = explained(failure, root.name)
+            log.error("%s", error.detail)
+            raise error from None
+        finally:
+            await cancel_all(instance.tasks)
+
+
 @asynccontextmanager
 async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
-    """Take the instance root. SIGTERM, SIGINT and SIGHUP ask the host to stop; its members stop with it."""
-    configure_logging(config.settings.log.level, as_json=config.settings.log.format == "json")
+    """Take the instance root for this process. SIGTERM, SIGINT and SIGHUP ask the host to stop, with its members."""
+    instance = Instance(root, os.environ, open_log())
+    prepare_process(instance.log)
+    async with open_instance(instance, config, Shared()) as host:
+        on_stop_signals(host.stop)
+        yield host
+
+
+@asynccontextmanager
+async def open_instance(instance: Instance, config: Config, shared: Shared) -> AsyncIterator[Host]:
+    """Take the instance's root and build its parts. Nothing process-wide is touched."""
+    configure_log(instance.log, config.settings.log.level, as_json=config.settings.log.format == "json")
     check_bind(config.settings)
-    remember_secret(os.environ.get("OPENAI_API_KEY", ""))
-    _raise_file_limit()
-    _tune_interpreter()
-    asyncio.get_running_loop().set_exception_handler(_log_stray)
+    remember_secret(instance.environment.get(GATEWAY_KEY, ""))
     async with AsyncExitStack() as stack:
-        stack.enter_context(hold_instance(root))
+        stack.enter_context(acting_as(instance))
+        await stack.enter_async_context(hold_instance(instance.root))
         # aiohttp does not wait for the clean-up of a request that it cancels, so sweep on the way out too.
         stack.push_async_callback(end_leftovers)
-        host = Host(root, config, Fleet(root), Peers())
+        host = Host(instance, config, shared, Fleet(instance.root), Peers())
         stack.callback(host.activity.close)
         stack.push_async_callback(host.peers.close)
         stack.push_async_callback(host.agent.close)
         host.skills.fallback = free_text_handler(host.agent, host.skills)
         stack.callback(host.approvals.close)
         stack.push_async_callback(host.fleet.members.stop_all)
-        for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup stays in force
-                asyncio.get_running_loop().add_signal_handler(number, host.stop)
         await end_leftovers()
         yield host
 
@@ -69,11 +100,12 @@ async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
 @asynccontextmanager
 async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
     """Load the plugins, with those in `also`, and listen. On leaving: drain requests, end services, close."""
-    webhook = Webhook(host)
-    await webhook.open()
-    SchedulerTools(host.scheduler).register(host.tools)
-    plugins = await load_plugins(host, also)
     async with AsyncExitStack() as stack:
+        stack.enter_context(acting_as(host.instance))
+        webhook = Webhook(host)
+        await webhook.open()
+        SchedulerTools(host.scheduler).register(host.tools)
+        plugins = await load_plugins(host, also)
         for plugin in plugins:
             for hook in plugin.start_hooks:
                 await hook()
@@ -105,6 +137,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
 
 
 async def until_stopped(host: Host) -> None:
+    """Return once the host has been asked to stop."""
     with listen(host.stop_requested) as wakeup:
         while not host.stopping:
             await wakeup.wait()
@@ -124,24 +157,3 @@ async def _listen(runner: web.AppRunner, bind: str, port: int) -> str:
         raise Conflict(f"Cannot listen on {bind}:{port} ({cause}); choose another --host or --port.") from None
     reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bind, bind)
     return str(URL.build(scheme="http", host=reachable, port=runner.addresses[0][1]))
-
-
-def _log_stray(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    """A refusal that ends a library's own task, as a full disk does a2a-sdk's, needs one line and no traceback."""
-    if isinstance(error := context.get("exception"), ProtoagentError):
-        log.error("%s", error.detail)
-    else:
-        loop.default_exception_handler(context)
-
-
-def _raise_file_limit() -> None:
-    """A PM holds a connection or two per board, and the usual soft limit is as low as 256."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(8192, hard if hard > 0 else sys.maxsize)), hard))
-
-
-def _tune_interpreter() -> None:
-    """A daemon holds whole boards as small objects with no cycles, and parses them in threads beside the event loop."""
-    gc.set_threshold(2000, 10, 100)
-    sys.setswitchinterval(0.001)

@@ -1,7 +1,6 @@
 """Asking a model gateway for its list of models, which proves the address and the key and costs no tokens."""
 
 import asyncio
-import os
 import ssl
 
 import httpx
@@ -9,6 +8,7 @@ import httpx
 from protoagent.basics.errors import BadInput, PeerError
 from protoagent.basics.redaction import redact, remember_secret
 from protoagent.basics.urls import agent_url, is_loopback
+from protoagent.instance.current import environment
 
 TIMEOUT_S = 10
 
@@ -19,7 +19,7 @@ async def check_gateway(api_base: str, key_variable: str) -> str:
         base = agent_url(api_base)
     except ValueError as error:
         raise BadInput(f"model.api_base {error}.", code="bad_gateway") from None
-    key = remember_secret(os.environ.get(key_variable, "").strip())
+    key = remember_secret(environment().get(key_variable, "").strip())
     if not (key.isascii() and key.isprintable()):
         raise BadInput(f"{key_variable} must be printable ASCII, to fit in a header.", code="bad_gateway")
     response = await _get(f"{base}/models", key)

@@ -1,7 +1,7 @@
 """Remotes and members under one set of names."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from protoagent.basics.text import listed, shorten
 from protoagent.config.settings import GATEWAY_KEY
 from protoagent.fleet.members import Members
 from protoagent.fleet.peers import Peer
-from protoagent.fleet.roster import Member, Remote, RemoteList, new_agent_id
+from protoagent.fleet.roster import Member, NewMember, Remote, RemoteList, new_agent_id
 from protoagent.storage.json_file import JsonFile
 
 MAX_AGENTS = 1000
@@ -52,14 +52,18 @@ class Fleet:
         spawned: bool = False,
         key_variable: str = GATEWAY_KEY,
     ) -> Member:
+        return (await self.add_members([NewMember(name, config, port, spawned, key_variable)]))[0]
+
+    async def add_members(self, new: Sequence[NewMember]) -> list[Member]:
+        """Record all of them in one write, or none. They stay down until `members.start`."""
         async with self._naming:
-            await self._check_free(name, None)
-            return await self.members.add(name, config, port, spawned, key_variable)
+            await self._check_free([it.name for it in new], None)
+            return await self.members.add(new)
 
     async def add_remote(self, name: str, url: str, token: str) -> Remote:
         remote = Remote(id=new_agent_id(name), name=name, url=url, token=token)
         async with self._naming:
-            await self._check_free(name, url)
+            await self._check_free([name], url)
             async with self._remotes.edit() as stored:
                 stored.remotes.append(remote)
         self.changed.notify()
@@ -69,7 +73,7 @@ class Fleet:
         async with self._naming:
             before = _find(await self._remotes.read(), name_or_id)
             after = before.model_copy(update=changes)
-            await self._check_free(after.name, after.url, replacing=before.id)
+            await self._check_free([after.name], after.url, replacing=before.id)
             async with self._remotes.edit() as stored:
                 stored.remotes = [after if remote.id == after.id else remote for remote in stored.remotes]
         self.changed.notify()
@@ -82,13 +86,16 @@ class Fleet:
         self.changed.notify()
         return remote
 
-    async def _check_free(self, name: str, url: str | None, replacing: str = "") -> None:
+    async def _check_free(self, names: Sequence[str], url: str | None, replacing: str = "") -> None:
         others = [agent for agent in await self.agents() if agent.id != replacing]
-        if len(others) >= MAX_AGENTS:
+        if len(others) + len(names) > MAX_AGENTS:
             raise BadInput(f"The fleet is at its limit of {MAX_AGENTS:,} boards; remove one first.", code="too_many")
+        taken = {other.name.lower(): other.name for other in others}
+        for name in names:
+            if other_name := taken.get(name.lower()):
+                raise BadInput(f"The fleet already has {other_name}; choose another name.", code="name_taken")
+            taken[name.lower()] = name
         for other in others:
-            if other.name.lower() == name.lower():
-                raise BadInput(f"The fleet already has {other.name}; choose another name.", code="name_taken")
             if other.url == url:
                 raise BadInput(f"{url} is already in the fleet, as {other.name}.", code="url_taken")
 

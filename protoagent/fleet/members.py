@@ -2,14 +2,13 @@
 
 import asyncio
 import logging
-import os
 import secrets
 import signal
 import subprocess
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -24,8 +23,10 @@ from protoagent.basics.redaction import redact
 from protoagent.basics.text import listed
 from protoagent.config.cascade import ENVIRONMENT, merge, read_layer
 from protoagent.config.settings import GATEWAY_KEY
-from protoagent.fleet.roster import Member, MemberList, new_agent_id
+from protoagent.fleet.roster import Member, MemberList, NewMember, new_agent_id
+from protoagent.instance.current import environment
 from protoagent.instance.lock import Address, is_held, running_daemon
+from protoagent.jobs.limits import FleetLimits
 from protoagent.storage.files import replace_file
 from protoagent.storage.json_file import JsonFile
 
@@ -55,6 +56,7 @@ class Members:
         self._folder = root / "members"
         self._file = JsonFile(root / "members.json", MemberList)
         self._changed = changed
+        self.limits = FleetLimits()
         self._lives: defaultdict[str, _Life] = defaultdict(_Life)
 
     async def all(self) -> list[Member]:
@@ -87,22 +89,37 @@ class Members:
         replace_file(self.workspace(name) / "config.yaml", yaml.safe_dump(after, sort_keys=False).encode())
         return True
 
-    async def add(self, name: str, config: Mapping[str, Any], port: int, spawned: bool, key_variable: str) -> Member:
-        """Record a member, which stays down until `start`. Go through `Fleet.add_member`, which checks the name."""
-        member = Member(
-            id=new_agent_id(name) + (secrets.token_hex(4) if spawned else ""),  # One name may be spawned many times.
-            name=name,
-            token=secrets.token_urlsafe(32),
-            port=port,
-            spawned=spawned,
-            key_variable=key_variable,
-        )
-        self._lives[name] = _Life(wanted=False)
-        await asyncio.to_thread(self.write_config, name, merge(config, {"identity": {"name": name}}))
+    async def add(self, new: Sequence[NewMember]) -> list[Member]:
+        """Record members, which stay down until `start`. Go through `Fleet.add_members`, which checks the names."""
+        members = [
+            Member(
+                # One name may be spawned many times.
+                id=new_agent_id(it.name) + (secrets.token_hex(4) if it.spawned else ""),
+                name=it.name,
+                token=secrets.token_urlsafe(32),
+                port=it.port,
+                spawned=it.spawned,
+                key_variable=it.key_variable,
+            )
+            for it in new
+        ]
+        for it in new:
+            self._lives[it.name] = _Life(wanted=False)
+        configs = {it.name: merge(it.config, {"identity": {"name": it.name}}) for it in new}
+        await asyncio.gather(*(asyncio.to_thread(self.write_config, *it) for it in configs.items()))
         async with self._file.edit() as stored:
-            stored.members.append(member)
+            stored.members += members
         self._changed.notify()
-        return member
+        return members
+
+    async def set_limits(self, limits: FleetLimits) -> None:
+        """Bound what the members use, all together."""
+        self.limits = limits
+
+    async def restart(self, name: str) -> Address:
+        """Stop the member and start it again, so that it reads its config anew."""
+        await self.stop((await self.get(name)).name)
+        return await self.start(name)
 
     async def remove(self, name: str, *, spawned: bool = False) -> None:
         """Stop and forget a member. Its workspace stays."""
@@ -213,8 +230,8 @@ class Members:
 
     def _launch(self, member: Member) -> subprocess.Popen[bytes]:
         workspace, log_file = self.workspace(member.name), self._log_file(member.name)
-        env = {name: value for name, value in os.environ.items() if name not in (*ENVIRONMENT, GATEWAY_KEY)}
-        if key := os.environ.get(member.key_variable):
+        env = {name: value for name, value in environment().items() if name not in (*ENVIRONMENT, GATEWAY_KEY)}
+        if key := environment().get(member.key_variable):
             env[GATEWAY_KEY] = key
         env |= {"PROTOAGENT_HOME": str(workspace), "A2A_AUTH_TOKEN": member.token}
         argv = [sys.executable, "-P", "-m", "protoagent", "serve", "--host", "127.0.0.1", "--port", str(member.port)]

@@ -2,8 +2,10 @@
 
 import re
 import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
@@ -50,6 +52,17 @@ class Member(Model):
     key_variable: str = GATEWAY_KEY
     """The variable of ours that the member gets as its gateway key. With none, it gets no key."""
     added: datetime = Field(default_factory=utc_now)
+
+
+@dataclass(frozen=True)
+class NewMember:
+    """A member for `Fleet.add_members`. `config` is laid over its config.yaml, and the rest is as in `Member`."""
+
+    name: str
+    config: Mapping[str, Any]
+    port: int = 0
+    spawned: bool = False
+    key_variable: str = GATEWAY_KEY
 
 
 class MemberList(Document):

@@ -13,6 +13,8 @@ from protoagent.config.cascade import Config
 from protoagent.config.settings import Settings
 from protoagent.fleet.fleet import Fleet
 from protoagent.fleet.peers import Peers
+from protoagent.instance.current import Instance
+from protoagent.jobs.shared import Shared
 from protoagent.plugins.catalog import Catalog
 from protoagent.scheduler.scheduler import Scheduler
 from protoagent.tools.registry import Tools
@@ -23,9 +25,11 @@ Hook = Callable[[], Awaitable[None]]
 
 @dataclass
 class Host:
-    root: Path
-    """The instance root, where all state is kept."""
+    """One running instance: a PM, a team, or any other daemon. A process may hold many."""
+
+    instance: Instance
     config: Config
+    shared: Shared
     fleet: Fleet
     peers: Peers
     tools: Tools = field(default_factory=Tools)
@@ -35,6 +39,11 @@ class Host:
     stopping: bool = False
     stop_requested: Signal = field(default_factory=Signal)
     """Sent as `stopping` turns true, so that requests which are waiting for something can end."""
+
+    @property
+    def root(self) -> Path:
+        """The instance root, where all state is kept."""
+        return self.instance.root
 
     @cached_property
     def activity(self) -> Activity:

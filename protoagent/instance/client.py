@@ -1,7 +1,6 @@
 """How client commands reach a daemon."""
 
 import json
-import os
 import re
 import ssl
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ import typer
 
 from protoagent.basics.errors import BadInput, PeerError
 from protoagent.basics.redaction import remember_secret
+from protoagent.instance.current import environment
 from protoagent.instance.paths import address_file, instance_root
 
 DEFAULT_URL = "http://127.0.0.1:7870"
@@ -28,8 +28,8 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print the tool's resul
 
 class Client:
     def __init__(self, url: str | None = None, token: str | None = None) -> None:
-        self.url = _base_url((url or os.environ.get("PROTOAGENT_URL") or _local_url()).strip())
-        token = remember_secret((os.environ.get("A2A_AUTH_TOKEN", "") if token is None else token).strip())
+        self.url = _base_url((url or environment().get("PROTOAGENT_URL") or _local_url()).strip())
+        token = remember_secret((environment().get("A2A_AUTH_TOKEN", "") if token is None else token).strip())
         if not (token.isascii() and token.isprintable()):
             raise BadInput("The token must be printable ASCII; check --token and A2A_AUTH_TOKEN.")
         # Loading the certificate store takes longer than the call itself, so plain HTTP gets an empty one.
@@ -81,7 +81,7 @@ def _local_url() -> str:
     """An instance that was asked for by name never falls back on the default port, which may be another's."""
     with suppress(OSError, ValueError, KeyError):
         return str(json.loads(address_file(instance_root()).read_bytes())["url"])
-    if any(os.environ.get(f"PROTOAGENT_{name}") for name in ("HOME", "INSTANCE", "BOX_ROOT")):
+    if any(environment().get(f"PROTOAGENT_{name}") for name in ("HOME", "INSTANCE", "BOX_ROOT")):
         raise PeerError(
             f"No daemon is running for {instance_root()}; start one with `protoagent up` or `protoagent serve`, "
             "or pass --url.",

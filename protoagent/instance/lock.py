@@ -1,8 +1,9 @@
 """One daemon holds an instance root at a time, and says there where it listens."""
 
+import asyncio
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -23,12 +24,22 @@ def _lock(root: Path) -> filelock.BaseFileLock:
     return filelock.FileLock(root / "daemon.lock")
 
 
-@contextmanager
-def hold_instance(root: Path) -> Iterator[None]:
+async def _take(lock: filelock.BaseFileLock) -> None:
+    """Looking whether a lock is held takes it for an instant, so this tries for a second before it raises `Timeout`."""
+    for _ in range(20):
+        with suppress(filelock.Timeout):
+            lock.acquire(blocking=False)
+            return
+        await asyncio.sleep(0.05)
+    lock.acquire(blocking=False)
+
+
+@asynccontextmanager
+async def hold_instance(root: Path) -> AsyncIterator[None]:
     lock = _lock(root)
     try:
         root.mkdir(parents=True, exist_ok=True, mode=0o700)
-        lock.acquire(timeout=1)  # `running_daemon` takes the lock for an instant.
+        await _take(lock)
     except filelock.Timeout:
         holder = running_daemon(root)
         where = f" (pid {holder.pid}, at {holder.url})" if holder else ""

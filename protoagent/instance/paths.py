@@ -1,25 +1,30 @@
 """Where an instance keeps its data."""
 
-import os
 import re
 from pathlib import Path
 
 import platformdirs
 
 from protoagent.basics.errors import ConfigError
+from protoagent.instance.current import current_instance, environment
 
 
 def box_root() -> Path:
     """The folder shared by all instances on this machine."""
     return (
-        Path(os.environ.get("PROTOAGENT_BOX_ROOT") or platformdirs.user_data_dir("protoagent")).expanduser().resolve()
+        Path(environment().get("PROTOAGENT_BOX_ROOT") or platformdirs.user_data_dir("protoagent"))
+        .expanduser()
+        .resolve()
     )
 
 
 def instance_root() -> Path:
-    if home := os.environ.get("PROTOAGENT_HOME"):
+    """The folder that holds all of the current instance's state."""
+    if instance := current_instance():
+        return instance.root
+    if home := environment().get("PROTOAGENT_HOME"):
         return Path(home).expanduser().resolve()
-    instance = os.environ.get("PROTOAGENT_INSTANCE") or "default"
+    instance = environment().get("PROTOAGENT_INSTANCE") or "default"
     if not re.fullmatch(r"\w[\w.-]*", instance):
         raise ConfigError("PROTOAGENT_INSTANCE must be a plain name; use PROTOAGENT_HOME to give a path.")
     return box_root() / instance

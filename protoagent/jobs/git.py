@@ -13,6 +13,7 @@ from pathlib import Path
 from protoagent.basics.errors import Conflict
 from protoagent.basics.redaction import redact
 from protoagent.basics.text import shorten
+from protoagent.instance.current import environment
 from protoagent.jobs.processes import environment_without_secrets
 
 TIMEOUT_S = 600
@@ -74,7 +75,7 @@ class Git:
             if not (await self.attempt("config", f"user.{part}")).stdout.strip():
                 for role in ("AUTHOR", "COMMITTER"):
                     variable = f"GIT_{role}_{part.upper()}"
-                    env[variable] = os.environ.get(variable) or fallback
+                    env[variable] = environment().get(variable) or fallback
         return Git(self.folder, env)
 
     async def check_version(self) -> None:
@@ -83,7 +84,7 @@ class Git:
             raise GitError(f"protoagent needs git {'.'.join(map(str, OLDEST_VERSION))} or newer, and found {found}.")
 
     async def _execute(self, args: tuple[str, ...], stdin: str) -> GitResult:
-        wanted = [name for name in os.environ if name.startswith(("GIT_CONFIG_", "SSH_"))]
+        wanted = [name for name in environment() if name.startswith(("GIT_CONFIG_", "SSH_"))]
         env = {k: v for k, v in environment_without_secrets(wanted).items() if not _POINTS_AT_A_REPO.fullmatch(k)}
         env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en", **self.env}
         settings = [word for setting in _SETTINGS for word in ("-c", setting)]

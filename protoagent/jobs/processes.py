@@ -4,6 +4,7 @@ import asyncio
 import os
 import re
 import signal
+import threading
 import uuid
 from asyncio.subprocess import DEVNULL, PIPE, STDOUT, Process
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
@@ -16,6 +17,7 @@ import psutil
 from protoagent.basics.errors import ProtoagentError
 from protoagent.basics.redaction import redact
 from protoagent.basics.text import digest
+from protoagent.instance.current import environment
 from protoagent.instance.paths import instance_root
 
 GRACE_S = 2.0
@@ -26,6 +28,9 @@ MARK = "PROTOAGENT_JOB"
 _LIFELINE = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
 _BASIC = re.compile(r"HOME|LOGNAME|PATH|SHELL|TERM|USER|LANG|LANGUAGE|TMPDIR|TZ|LC_\w+|XDG_\w+")
 _SECRET_NAME = re.compile(r"^PROTOAGENT_|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIAL|KEY($|_)|AUTH($|_)", re.IGNORECASE)
+
+_marks_to_kill: set[str] = set()
+_scanning = threading.Lock()
 
 
 class CannotStart(ProtoagentError):
@@ -54,12 +59,14 @@ class Finished:
 def basic_environment(also: Iterable[str] = ()) -> dict[str, str]:
     """Only what any program needs, and the variables named in `also`."""
     named = set(also)
-    return {name: value for name, value in os.environ.items() if name in named or _BASIC.fullmatch(name)}
+    return {name: value for name, value in environment().items() if name in named or _BASIC.fullmatch(name)}
 
 
 def environment_without_secrets(also: Iterable[str] = ()) -> dict[str, str]:
     """Everything but what looks like a secret or holds a known one, and the variables named in `also`."""
-    harmless = [name for name, value in os.environ.items() if not _SECRET_NAME.search(name) and redact(value) == value]
+    harmless = [
+        name for name, value in environment().items() if not _SECRET_NAME.search(name) and redact(value) == value
+    ]
     return basic_environment([*harmless, *also])
 
 
@@ -137,7 +144,7 @@ async def run_command(
 
 async def end_leftovers() -> None:
     """End what the jobs of this instance left outside their process groups."""
-    await asyncio.to_thread(_kill_marked, _instance_mark())
+    await _kill_marked(_instance_mark())
 
 
 async def _collect(reader: asyncio.StreamReader, kept: bytearray, on_output: Callable[[str], None] | None) -> None:
@@ -172,7 +179,7 @@ async def _end(lifeline: Process, process: Process | None, mark: str, grace_s: f
             await _exit_status(process, grace_s)
     finally:
         signal_group(signal.SIGKILL)
-        await asyncio.shield(asyncio.to_thread(_kill_marked, mark))
+        await asyncio.shield(_kill_marked(mark))
         await lifeline.wait()
         if process:
             await _exit_status(process, GRACE_S)
@@ -182,10 +189,21 @@ def _instance_mark() -> str:
     return f"{digest(str(instance_root()))[:16]}-"
 
 
-def _kill_marked(prefix: str) -> None:
-    """A child that left its process group, as agents' shells do, still carries the mark in its environment."""
-    for pid in psutil.pids():
-        with suppress(psutil.Error, OSError):
-            process = psutil.Process(pid)
-            if pid != os.getpid() and process.environ().get(MARK, "").startswith(prefix):
-                process.kill()
+async def _kill_marked(prefix: str) -> None:
+    """A child that left its process group, as agents' shells do, still carries the mark in its environment.
+
+    Finding it means reading every process's environment, so callers that arrive together share one scan.
+    """
+    _marks_to_kill.add(prefix)
+    await asyncio.sleep(0)
+    await asyncio.to_thread(_scan)
+
+
+def _scan() -> None:
+    with _scanning:
+        prefixes = tuple(_marks_to_kill.pop() for _ in range(len(_marks_to_kill)))
+        for pid in psutil.pids() if prefixes else ():
+            with suppress(psutil.Error, OSError):
+                process = psutil.Process(pid)
+                if pid != os.getpid() and process.environ().get(MARK, "").startswith(prefixes):
+                    process.kill()

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from protoagent import watching
+from protoagent.storage import watching
 from protoagent.storage.files import file_stamp, replace_file
 from protoagent.storage.watching import FileWatch
 

@@ -46,7 +46,7 @@ def test_a_killed_pm_finds_its_teams_and_restarts_the_dead(daemons, repo):
 
 async def test_a_member_that_keeps_failing_waits_longer_each_time(tmp_path, monkeypatch):
     fleet, now, starts = members.Members(tmp_path, Signal()), [0], []
-    member = await fleet.add("broken", {}, 0, False, "")
+    (member,) = await fleet.add([members.NewMember("broken", {})])
 
     async def fail(_):
         starts.append(now[0])
@@ -74,7 +74,7 @@ def test_a_crashed_team_comes_back_with_its_board(pm, name, repo):
 async def test_a_reused_pid_is_never_signalled(tmp_path, monkeypatch, lock_is_held):
     monkeypatch.setattr(members, "STOP_TIMEOUT_S", 0.1)
     fleet = members.Members(tmp_path, Signal())
-    await fleet.add("team", {}, 0, False, "")
+    await fleet.add([members.NewMember("team", {})])
     lock = filelock.FileLock(fleet.workspace("team") / ("daemon.lock" if lock_is_held else "other.lock"))
     with lock, subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander:
         (fleet.workspace("team") / "daemon.json").write_text(json.dumps({"pid": bystander.pid, "url": ""}))

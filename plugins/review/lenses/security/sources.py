@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 from urllib.parse import urlsplit
 
+from protoagent.sdk import environment
+
 if TYPE_CHECKING:
     from .packages import Package
     from .records import Record
@@ -51,4 +53,4 @@ def clean_source(typed: str) -> str:
 
 
 def chosen_source(typed: str) -> str:
-    return typed or clean_source(os.environ.get(VARIABLE, "").strip()) or PUBLIC_API
+    return typed or clean_source(environment().get(VARIABLE, "").strip()) or PUBLIC_API

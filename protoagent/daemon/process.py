@@ -1,0 +1,49 @@
+"""What belongs to the process, however many instances it holds: signals, limits, logging and the event loop."""
+
+import asyncio
+import logging
+import resource
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from protoagent.basics.errors import ProtoagentError
+from protoagent.instance.current import create_owned_task
+from protoagent.instance.logs import route_logs
+
+log = logging.getLogger(__name__)
+
+# A team holds a lock, a socket and a log, and its PM a connection or two. The usual soft limit is as low as 256.
+WANTED_OPEN_FILES = 16384
+
+
+def prepare_process(own_log: logging.Handler) -> None:
+    """`own_log` gets the lines that belong to no instance."""
+    route_logs(own_log)
+    prepare_loop()
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        wanted = min(WANTED_OPEN_FILES, hard if hard > 0 else sys.maxsize)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def prepare_loop() -> None:
+    loop = asyncio.get_running_loop()
+    loop.set_exception_handler(_log_stray)
+    loop.set_task_factory(create_owned_task)
+
+
+def on_stop_signals(stop: Callable[[], None]) -> None:
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup stays in force.
+            asyncio.get_running_loop().add_signal_handler(number, stop)
+
+
+def _log_stray(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A refusal that ends a library's own task, as a full disk does a2a-sdk's, needs one line and no traceback."""
+    if isinstance(error := context.get("exception"), ProtoagentError):
+        log.error("%s", error.detail)
+    else:
+        loop.default_exception_handler(context)

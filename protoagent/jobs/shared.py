@@ -1,0 +1,26 @@
+"""What the teams of one process share."""
+
+import os
+from dataclasses import dataclass, field
+
+from protoagent.jobs.budget import Budget
+from protoagent.jobs.limits import FleetLimits
+from protoagent.jobs.slots import Slots
+
+
+@dataclass(frozen=True)
+class Shared:
+    """The slots and the budget that a team host's teams share. A daemon on its own has no bounds."""
+
+    coders: Slots = field(default_factory=Slots)
+    gates: Slots = field(default_factory=Slots)
+    clones: Slots = field(default_factory=Slots)
+    budget: Budget = field(default_factory=Budget)
+
+    def set_limits(self, limits: FleetLimits) -> None:
+        """A gate mostly computes and a clone mostly waits, so the cores bound gates more tightly than clones."""
+        cores = os.cpu_count() or 1
+        self.coders.resize(limits.max_coders)
+        self.gates.resize(max(2, min(cores, limits.max_coders or cores)))
+        self.clones.resize(max(4, min(2 * cores, limits.max_coders or cores)))
+        self.budget.set_limits(limits)
