@@ -7,6 +7,7 @@ from .merged import trial_merge
 from .offers import Diverged, Forge, Merge, MergeMethod, NotYet, Offer, Review
 from .repository import default_branch, git_folder, open_repository
 from .settings import ForgeSettings
+from .source import Source
 
 __all__ = [
     "Diverged",
@@ -21,6 +22,7 @@ __all__ = [
     "NotYet",
     "Offer",
     "Review",
+    "Source",
     "Tracker",
     "check_forge",
     "default_branch",

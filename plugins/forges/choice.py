@@ -91,7 +91,8 @@ class Forges:
         if not site.token:
             return _NoForge(f"it is on {site.name}, but there is no token; set {site.variables}", "no_token")
         site.check_token()
-        return site, origin.repo
+        name = origin.name_on(site)
+        return (site, name) if name else _NoForge(f"{origin.path} is not the owner/name of a repository on {site.name}")
 
     def _connect(self) -> "Connections":
         from .hosted.connections import Connections  # Loaded late: a local team does not pay for it.

@@ -1,14 +1,9 @@
 """What other plugins may use. None of it needs this plugin to be enabled."""
 
-from .dispatch_text import dispatch_text
-from .display import columns, file_diffs, log_parts
-from .feature import Feature
-from .loop.diffs import Diff
-from .loop.logs import LogPage
-from .loop.progress import Progress
-from .on_disk import StoredBoard, read_board
-from .summary import Highlight, Summary, summarize
-from .wire import (
+from .board.feature import Feature
+from .board.on_disk import StoredBoard, read_board
+from .board.summary import Highlight, Summary, summarize
+from .board.wire import (
     CREATE_FEATURE,
     LANES,
     MAX_SPEC_BYTES,
@@ -18,6 +13,7 @@ from .wire import (
     Created,
     CreateFeature,
     Criteria,
+    DailyStatus,
     FeatureRef,
     Item,
     Lane,
@@ -27,11 +23,15 @@ from .wire import (
     OpenQuestion,
     Priority,
     Prose,
-    Pulse,
     Title,
     Work,
     fold_title,
 )
+from .console.display import columns, file_diffs, log_parts
+from .loop.diffs import Diff
+from .loop.logs import LogPage
+from .loop.progress import Progress
+from .service.dispatch_text import dispatch_text
 
 __all__ = [
     "CREATE_FEATURE",
@@ -43,6 +43,7 @@ __all__ = [
     "CreateFeature",
     "Created",
     "Criteria",
+    "DailyStatus",
     "Diff",
     "Feature",
     "FeatureRef",
@@ -57,7 +58,6 @@ __all__ = [
     "Priority",
     "Progress",
     "Prose",
-    "Pulse",
     "StoredBoard",
     "Summary",
     "Title",

@@ -9,7 +9,7 @@ from protoagent.sdk import BadInput, Examination, Finding, Git, basic_environmen
 
 from ..delegates.api import coder_config, why_cannot_start
 from ..forges.api import check_forge, default_branch, open_repository
-from .on_disk import read_board
+from .board.on_disk import read_board
 from .settings import BoardSettings
 
 

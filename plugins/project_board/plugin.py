@@ -8,26 +8,26 @@ from protoagent.sdk import BadInput, Conflict, Pages, Registry, StorageError, li
 
 from ..delegates.api import Delegate, Delegates
 from ..forges.api import Forges, git_folder, open_repository
-from .beads.journal import Journal
-from .beads.store import Store
-from .beads.workspace import Workspace
-from .board import Board
-from .loop.ledger import Ledger
+from .board.beads.journal import Journal
+from .board.beads.store import Store
+from .board.beads.workspace import Workspace
+from .board.board import Board
+from .board.on_disk import data_folder
 from .loop.logs import FeatureLogs
 from .loop.loop import Loop
 from .loop.sole_builder import hold_name
 from .loop.team import Team
+from .loop.work_log import WorkLog
 from .loop.worktrees import Worktrees
-from .metrics import board_metrics
-from .news import Announcer
-from .on_disk import data_folder
-from .prompt import LEAD_PROMPT
-from .pulse import PulseReader
-from .routes import BoardRoutes
-from .service import BoardService
+from .service.daily_status import DailyStatusReader
+from .service.metrics import board_metrics
+from .service.news import Announcer
+from .service.prompt import LEAD_PROMPT
+from .service.routes import BoardRoutes
+from .service.service import BoardService
+from .service.skills import register_skills
+from .service.tools import BoardTools
 from .settings import BoardSettings
-from .skills import register_skills
-from .tools import BoardTools
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ async def register(registry: Registry) -> None:
     workspace = Workspace.at(folder)
     data = data_folder(host.root, workspace)
 
-    journal, ledger = Journal(data / "journal.sqlite3"), Ledger(data / "loop.sqlite3", utc_now)
+    journal, ledger = Journal(data / "journal.sqlite3"), WorkLog(data / "loop.sqlite3", utc_now)
     board, logs = Board(Store(workspace, journal, utc_now)), FeatureLogs(data / "logs")
     await ledger.open()
     loop = await _open_loop(registry, settings, repo, data, board, ledger, logs)
@@ -56,7 +56,7 @@ async def register(registry: Registry) -> None:
 
         return board_pages(service, pulse)
 
-    pulse = PulseReader(host, service)
+    pulse = DailyStatusReader(host, service)
     registry.register_pages(pages)
     register_skills(registry, service)
     registry.register_prompt(LEAD_PROMPT)
@@ -82,7 +82,7 @@ async def _open_loop(
     repo: Path | None,
     data: Path,
     board: Board,
-    ledger: Ledger,
+    ledger: WorkLog,
     logs: FeatureLogs,
 ) -> Loop | None:
     coder = _coder(registry, settings) if settings.loop_enabled else None

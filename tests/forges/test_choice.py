@@ -40,7 +40,7 @@ def cloned_from(tmp_path):
 )
 def test_every_form_of_a_url_names_the_same_repository(url):
     origin = Origin.parse(url)
-    assert origin.repo == "ann/app" and origin.is_on(configured_sites(ForgeSettings())["github"])
+    assert origin.path == "ann/app" and origin.is_on(configured_sites(ForgeSettings())["github"])
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from protoagent_plugins.project_board.api import Work
-from protoagent_plugins.project_board.dispatch_text import dispatch_text, is_dispatch_text, read_dispatch_text
+from protoagent_plugins.project_board.service.dispatch_text import dispatch_text, is_dispatch_text, read_dispatch_text
 from tests.support.daemons import BOARD
 from tests.support.portfolio import hold
 from tests.support.servers import Answer

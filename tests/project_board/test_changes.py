@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from protoagent.basics.errors import BadInput, Conflict, NotFound
 from protoagent_plugins.project_board import board as board_module
-from protoagent_plugins.project_board import transitions
-from protoagent_plugins.project_board.board import Board
-from protoagent_plugins.project_board.creation import NewFeature, create_feature
-from protoagent_plugins.project_board.dependencies import add_dependency, remove_dependency
+from protoagent_plugins.project_board.board import transitions
+from protoagent_plugins.project_board.board.board import Board
+from protoagent_plugins.project_board.board.creation import NewFeature, create_feature
+from protoagent_plugins.project_board.board.dependencies import add_dependency, remove_dependency
 from tests.support.boards import LocalBoard, issue, jsonl, records_in, save
 from tests.support.daemons import BOARD
 from tests.support.waiting import eventually, stays

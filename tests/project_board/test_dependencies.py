@@ -1,8 +1,8 @@
 import pytest
 
 from protoagent.basics.errors import BadInput
-from protoagent_plugins.project_board import transitions
-from protoagent_plugins.project_board.dependencies import add_dependency, remove_dependency
+from protoagent_plugins.project_board.board import transitions
+from protoagent_plugins.project_board.board.dependencies import add_dependency, remove_dependency
 from tests.support.boards import issue, jsonl
 
 

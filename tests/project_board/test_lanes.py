@@ -1,8 +1,8 @@
 import pytest
 
 from protoagent.basics.errors import BadInput
-from protoagent_plugins.project_board import transitions
 from protoagent_plugins.project_board.api import LANES
+from protoagent_plugins.project_board.board import transitions
 from tests.support.boards import THEN, issue, jsonl, records_in
 
 IN_LANE = {

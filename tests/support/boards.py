@@ -5,12 +5,12 @@ import os
 from itertools import count
 
 from protoagent.basics.clock import utc_now
-from protoagent_plugins.project_board import transitions
-from protoagent_plugins.project_board.beads.journal import Journal
-from protoagent_plugins.project_board.beads.store import Store
-from protoagent_plugins.project_board.beads.workspace import Workspace
-from protoagent_plugins.project_board.creation import NewFeature, create_feature
-from protoagent_plugins.project_board.view import View
+from protoagent_plugins.project_board.board import transitions
+from protoagent_plugins.project_board.board.beads.journal import Journal
+from protoagent_plugins.project_board.board.beads.store import Store
+from protoagent_plugins.project_board.board.beads.workspace import Workspace
+from protoagent_plugins.project_board.board.creation import NewFeature, create_feature
+from protoagent_plugins.project_board.board.view import View
 
 THEN = "2025-03-01T10:00:00Z"
 

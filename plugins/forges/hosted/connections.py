@@ -13,9 +13,9 @@ from ..settings import ForgeSettings, Site
 from .forge import HostedForge
 from .gitea import Gitea
 from .github import GitHub
-from .project import Project
 from .remote import Remote
 from .rest import Rest
+from .site_api import SiteApi
 from .tracker import HostedTracker
 
 _PROJECTS: dict[str, type[GitHub] | type[Gitea]] = {"github": GitHub, "gitea": Gitea}
@@ -30,16 +30,16 @@ class Connections:
         self._trackers: dict[tuple[Site, str], Tracker] = {}
 
     def forge(self, site: Site, repo: str, git: Git, base_branch: str) -> Forge:
-        project, remote = self._project(site, repo), Remote(git, site, repo)
+        project, remote = self._api(site, repo), Remote(git, site, repo)
         return HostedForge(project, remote, base_branch, self._news, self._settings.checks_grace_s)
 
     def tracker(self, site: Site, repo: str) -> Tracker:
-        return self._trackers.setdefault((site, repo.lower()), HostedTracker(self._project(site, repo)))
+        return self._trackers.setdefault((site, repo.lower()), HostedTracker(self._api(site, repo)))
 
     async def close(self) -> None:
         await self._client.aclose()
 
-    def _project(self, site: Site, repo: str) -> Project:
+    def _api(self, site: Site, repo: str) -> SiteApi:
         dialect = _PROJECTS[site.kind]
         if site not in self._rests:
             self._rests[site] = Rest(self._client, site, dialect.HEADERS, self._settings.request_timeout_s)

@@ -8,8 +8,8 @@ from protoagent.sdk import PeerError, shorten
 from ..merged import merge_commit_of
 from ..news import News
 from ..offers import Diverged, Merge, NotYet, Offer
-from .project import Check, Project, Verdict
 from .remote import Remote
+from .site_api import Check, SiteApi, Verdict
 from .wire import Pull
 
 MERGE_PAUSES_S = (0.5, 1, 2)
@@ -17,10 +17,10 @@ MAX_FAILURE_TEXT = 7_000
 
 
 class HostedForge:
-    def __init__(self, project: Project, remote: Remote, base_branch: str, news: News, grace_s: float) -> None:
+    def __init__(self, project: SiteApi, remote: Remote, base_branch: str, news: News, grace_s: float) -> None:
         self.kind = project.kind
         self.base_branch = base_branch
-        self._project = project
+        self._api = project
         self._remote = remote
         self._git = remote.git
         self._news = news
@@ -36,7 +36,7 @@ class HostedForge:
         return commit
 
     async def offer(self, branch: str, head: str, title: str, body: str) -> Offer:
-        pulls = await self._project.pulls_from(branch, self.base_branch)
+        pulls = await self._api.pulls_from(branch, self.base_branch)
         pull = _open_one(pulls)
         finished = [] if pull else [await self._read(it, branch) for it in pulls]
         merged = [it for it in finished if it.state == "merged"]
@@ -45,16 +45,16 @@ class HostedForge:
                 return offer
         tip = await self._publish(branch, head, spent={it.head for it in merged})
         # Read again: the push may have come after a merge or a close, which the lease cannot see.
-        pull = await self._project.pull(pull.number) if pull else None
+        pull = await self._api.pull(pull.number) if pull else None
         if pull is None or pull.state != "open":
             pull = await self._open_pull(branch, title, body)
         return await self._read_open(pull, branch, tip)
 
     async def inspect(self, branch: str, head: str = "", number: int | None = None) -> Offer | None:
-        known = await self._read(await self._project.pull(number), branch, head) if number else None
+        known = await self._read(await self._api.pull(number), branch, head) if number else None
         if known and known.state != "closed":
             return known
-        pulls = await self._project.pulls_from(branch, self.base_branch)
+        pulls = await self._api.pulls_from(branch, self.base_branch)
         if pull := _open_one(pulls):
             return await self._read(pull, branch, head)
         # A branch name can be used again, so a finished pull request is this work's only if it holds its commit.
@@ -75,9 +75,9 @@ class HostedForge:
                 return now
             await self._check_unchanged(pull, now, merge)
             try:
-                await self._project.merge(pull.number, merge)
+                await self._api.merge(pull.number, merge)
             except PeerError as error:
-                if (await self._project.pull(pull.number)).merged_at:
+                if (await self._api.pull(pull.number)).merged_at:
                     continue
                 if error.peer_status not in (405, 409, 422):
                     raise
@@ -85,11 +85,11 @@ class HostedForge:
                     raise NotYet(error.detail) from None
                 await asyncio.sleep(pauses.pop(0))  # 405 also means that it is still working out whether it can.
             else:
-                return await self._merged(await self._project.pull(pull.number), merge.offer)
+                return await self._merged(await self._api.pull(pull.number), merge.offer)
 
     async def withdraw(self, offer: Offer) -> None:
         if (pull := await self._pull_of(offer)).state == "open":
-            await self._project.close_pull(pull.number)
+            await self._api.close_pull(pull.number)
 
     async def wait_for_news(self) -> None:
         self._heard = await self._news.wait(self._heard)
@@ -109,16 +109,16 @@ class HostedForge:
 
     async def _open_pull(self, branch: str, title: str, body: str) -> Pull:
         try:
-            return await self._project.open_pull(branch, self.base_branch, title, body)
+            return await self._api.open_pull(branch, self.base_branch, title, body)
         except PeerError:  # It exists already, or the answer was lost.
-            if pull := _open_one(await self._project.pulls_from(branch, self.base_branch)):
+            if pull := _open_one(await self._api.pulls_from(branch, self.base_branch)):
                 return pull
             raise
 
     async def _pull_of(self, offer: Offer) -> Pull:
         if offer.number is None:
             raise NotYet(f"{offer.branch} has no pull request yet.")
-        return await self._project.pull(offer.number)
+        return await self._api.pull(offer.number)
 
     async def _check_unchanged(self, pull: Pull, now: Offer, merge: Merge) -> None:
         """The gate on the merged result takes time, in which anything may have happened."""
@@ -153,7 +153,7 @@ class HostedForge:
         if self._heads.get(pull.number, ("", 0))[0] != head:
             self._heads[pull.number] = head, time.monotonic()
         fresh = time.monotonic() - self._heads[pull.number][1] < self._grace_s
-        checks = await self._project.checks(head)
+        checks = await self._api.checks(head)
         return Offer(
             branch=branch,
             head=head,
@@ -162,7 +162,7 @@ class HostedForge:
             url=pull.html_url,
             checks=_verdict(checks) or ("pending" if fresh else "none"),
             failed_checks=_failures(checks),
-            requested_changes=await self._project.requested_changes(pull.number),
+            requested_changes=await self._api.requested_changes(pull.number),
         )
 
 

@@ -1,13 +1,13 @@
 from urllib.parse import quote
 
 from ..offers import Merge
-from .project import Project
+from .site_api import SiteApi
 from .wire import Label, Pull, PullReview, ReviewComment
 
 LABEL_COLOUR = "#ededed"
 
 
-class Gitea(Project):
+class Gitea(SiteApi):
     HEADERS = {"Accept": "application/json"}
 
     async def pulls_from(self, branch: str, base: str) -> list[Pull]:

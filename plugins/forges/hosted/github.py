@@ -3,7 +3,7 @@ from urllib.parse import quote
 from protoagent.sdk import Model
 
 from ..offers import Merge
-from .project import Check, Project
+from .site_api import Check, SiteApi
 from .wire import OrEmpty, Pull, PullReview, ReviewComment
 
 MAX_ANNOTATIONS = 20
@@ -35,7 +35,7 @@ class Permission(Model):
     permission: str
 
 
-class GitHub(Project):
+class GitHub(SiteApi):
     HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 
     async def pulls_from(self, branch: str, base: str) -> list[Pull]:

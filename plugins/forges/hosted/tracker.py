@@ -4,19 +4,19 @@ from collections.abc import Sequence
 from protoagent.sdk import PeerError
 
 from ..issues import Filed, Issue, draft_issue, first_marked
-from .project import Project
+from .site_api import SiteApi
 
 
 class HostedTracker:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: SiteApi) -> None:
         self.kind = project.kind
-        self._project = project
+        self._api = project
         self._filing = asyncio.Lock()
         self._unlisted: dict[str, Issue] = {}
         """Filed by us and not yet seen in the list, which can lag behind a write."""
 
     async def issues(self) -> list[Issue]:
-        listed = await self._project.issues()
+        listed = await self._api.issues()
         for issue in listed:
             self._unlisted.pop(issue.marker, None)
         return [*listed, *self._unlisted.values()]
@@ -30,7 +30,7 @@ class HostedTracker:
             if known := await self.find(marker):
                 return Filed(issue=known, created=False)
             try:
-                issue = self._unlisted[marker] = await self._project.create_issue(draft)
+                issue = self._unlisted[marker] = await self._api.create_issue(draft)
             except PeerError:
                 if (arrived := await self.find(marker)) is None:
                     raise

@@ -13,7 +13,16 @@ from pydantic import BaseModel, ValidationError
 from protoagent.sdk import Agent, BadInput, Model, NotFound, PeerError, Peers, Signal, redact, shorten
 
 from ...delegates.api import send_message
-from ...project_board.api import CREATE_FEATURE, ROUTES, Brief, Changes, Created, CreateFeature, Pulse, dispatch_text
+from ...project_board.api import (
+    CREATE_FEATURE,
+    ROUTES,
+    Brief,
+    Changes,
+    Created,
+    CreateFeature,
+    DailyStatus,
+    dispatch_text,
+)
 from ..settings import PortfolioSettings
 from .text_dispatch import TextDispatcher
 
@@ -39,7 +48,7 @@ class BoardClient:
         self.revision = 0
         """Goes up whenever `features` changes."""
         self.warnings: list[str] = []
-        self.pulse: Pulse | None = None
+        self.pulse: DailyStatus | None = None
         """None for a board that gives none, or has not been asked."""
         self.wants_pulse = False
         """Whether the next read asks for it too, which costs the team a little. Following always does."""

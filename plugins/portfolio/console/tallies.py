@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from ...project_board.api import Brief, LaneName, OpenQuestion, Pulse
+from ...project_board.api import Brief, DailyStatus, LaneName, OpenQuestion
 from ..boards.client import BoardClient
 
 
@@ -60,9 +60,9 @@ def first_of_each_kind(needs: Sequence[Need], limit: int) -> list[Need]:
     return [needs[index] for index in sorted(index for _, index in sorted(turns)[:limit])]
 
 
-def day_total(pulses: Sequence[Pulse]) -> Pulse:
+def day_total(pulses: Sequence[DailyStatus]) -> DailyStatus:
     costs = [it.cost_usd for it in pulses if it.cost_usd is not None]
-    return Pulse(
+    return DailyStatus(
         merged=sum(it.merged for it in pulses),
         runs=sum(it.runs for it in pulses),
         cost_usd=sum(costs) if costs else None,

@@ -1,11 +1,11 @@
 from protoagent.sdk import Context, Page, Pages, Query
 
-from ..display import columns, file_diffs, log_parts
-from ..pulse import PulseReader
-from ..service import BoardService
+from ..service.daily_status import DailyStatusReader
+from ..service.service import BoardService
+from .display import columns, file_diffs, log_parts
 
 
-def board_pages(service: BoardService, pulse: PulseReader) -> Pages:
+def board_pages(service: BoardService, pulse: DailyStatusReader) -> Pages:
     async def board(query: Query) -> Context:
         view = await service.board.read()
         return {

@@ -7,8 +7,8 @@ from protoagent.sdk import listed, one_line
 
 from ...delegates.api import Job, Outcome
 from ...forges.api import Diverged
-from .. import transitions
-from ..feature import Feature
+from ..board import transitions
+from ..board.feature import Feature
 from . import texts
 from .budgets import feature_budget_spent
 from .team import Team, with_last_words

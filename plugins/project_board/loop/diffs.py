@@ -2,7 +2,7 @@
 
 from protoagent.sdk import Git, Model, redact
 
-from ..feature import Feature
+from ..board.feature import Feature
 from .work import branch_of
 
 MAX_DIFF_CHARS = 200_000

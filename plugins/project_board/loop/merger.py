@@ -6,8 +6,8 @@ from contextlib import suppress
 from protoagent.sdk import BadInput, Conflict, ProtoagentError, cancel_all, listen
 
 from ...forges.api import Merge, NotYet, Offer, trial_merge
-from ..beads.rows import instant
-from ..lanes import lane_of
+from ..board.beads.rows import instant
+from ..board.lanes import lane_of
 from . import texts
 from .team import Team
 from .watcher import Watcher

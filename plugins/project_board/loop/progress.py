@@ -5,7 +5,7 @@ from pydantic import Field
 from protoagent.sdk import Model
 
 from .budgets import Spend
-from .ledger import Event, Run
+from .work_log import Event, Run
 
 
 class Progress(Model):

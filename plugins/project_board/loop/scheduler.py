@@ -6,10 +6,10 @@ from functools import partial
 
 from protoagent.sdk import GitError, OwnFault, ProtoagentError, cancel_all, explained, listen
 
-from .. import transitions
-from ..beads.rows import Row, instant
-from ..lanes import lane_of
-from ..view import View
+from ..board import transitions
+from ..board.beads.rows import Row, instant
+from ..board.lanes import lane_of
+from ..board.view import View
 from .build import Build
 from .team import Team
 from .work import Work

@@ -18,16 +18,16 @@ from protoagent.sdk import (
 
 from ...delegates.api import Delegate
 from ...forges.api import Forge, Offer
-from .. import transitions
-from ..beads.draft import Draft
-from ..board import Board
-from ..lanes import lane_of
+from ..board import transitions
+from ..board.beads.draft import Draft
+from ..board.board import Board
+from ..board.lanes import lane_of
+from ..board.wire import LaneName
 from ..settings import BoardSettings
-from ..wire import LaneName
 from .budgets import daily_budget_spent
-from .ledger import Ledger
 from .logs import FeatureLogs
 from .work import Feedback, Work
+from .work_log import WorkLog
 from .worktrees import Worktrees
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ class Team:
     """What the board shows on the features that this team has claimed. It leaves all others alone."""
     settings: BoardSettings
     board: Board
-    ledger: Ledger
+    ledger: WorkLog
     logs: FeatureLogs
     git: Git
     forge: Forge

@@ -2,8 +2,8 @@
 
 from protoagent.sdk import Git, fenced, one_line, shorten
 
-from ..beads.rows import Row
-from ..feature import Feature
+from ..board.beads.rows import Row
+from ..board.feature import Feature
 from .work import Work
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")

@@ -7,9 +7,9 @@ from collections import defaultdict
 from protoagent.sdk import ProtoagentError, Wakeup, listed, listen, supervise
 
 from ...forges.api import Offer, trial_merge
-from .. import transitions
-from ..lanes import lane_of
-from ..view import View
+from ..board import transitions
+from ..board.lanes import lane_of
+from ..board.view import View
 from .team import Team
 from .work import Feedback, Work, branch_of
 

@@ -5,10 +5,10 @@ import resource
 import pytest
 
 from protoagent.sdk import StorageError
-from protoagent_plugins.project_board import transitions
-from protoagent_plugins.project_board.batch import Plan, create_plan
-from protoagent_plugins.project_board.beads import store
-from protoagent_plugins.project_board.service import created
+from protoagent_plugins.project_board.board import transitions
+from protoagent_plugins.project_board.board.batch import Batch, create_batch
+from protoagent_plugins.project_board.board.beads import store
+from protoagent_plugins.project_board.service.service import created
 from tests.support.boards import issue, jsonl, records_in, save
 from tests.support.repos import commit, git, make_repo
 
@@ -88,7 +88,7 @@ def test_a_removed_line_stays_removed_and_its_key_stays_used(board, merged, stat
 
 
 def test_a_line_removed_from_the_latest_batch_stays_removed(board):
-    kept, removed = board.do(create_plan, Plan(plan=[{"title": "One"}, {"title": "Two"}]))
+    kept, removed = board.do(create_batch, Batch(plan=[{"title": "One"}, {"title": "Two"}]))
     board.remove_by_hand(removed)
     assert set(board.lanes()) == {"a", "b", kept}
 

@@ -14,12 +14,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from protoagent.basics.errors import StorageError
-from protoagent_plugins.project_board import transitions
-from protoagent_plugins.project_board.beads import workspace
-from protoagent_plugins.project_board.beads.contents import Contents
-from protoagent_plugins.project_board.beads.rows import instant
-from protoagent_plugins.project_board.beads.store import MAX_BOARD_BYTES, BoardBroken
-from protoagent_plugins.project_board.dependencies import add_dependency
+from protoagent_plugins.project_board.board import transitions
+from protoagent_plugins.project_board.board.beads import workspace
+from protoagent_plugins.project_board.board.beads.contents import Contents
+from protoagent_plugins.project_board.board.beads.rows import instant
+from protoagent_plugins.project_board.board.beads.store import MAX_BOARD_BYTES, BoardBroken
+from protoagent_plugins.project_board.board.dependencies import add_dependency
 from tests.support.boards import DIALECTS, THEN, LocalBoard, changed_lines, issue, jsonl, records_in, save
 from tests.support.waiting import stays
 

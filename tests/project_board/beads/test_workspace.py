@@ -1,7 +1,7 @@
 import pytest
 
 from protoagent.basics.errors import BadInput
-from protoagent_plugins.project_board.beads.workspace import Workspace
+from protoagent_plugins.project_board.board.beads.workspace import Workspace
 from tests.support.boards import issue, jsonl, records_in, save
 
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from protoagent_plugins.project_board.loop.budgets import Spend, daily_budget_spent, feature_budget_spent
-from protoagent_plugins.project_board.loop.ledger import Ledger
+from protoagent_plugins.project_board.loop.work_log import WorkLog
 from protoagent_plugins.project_board.settings import Budget
 
 
@@ -17,12 +17,12 @@ def test_a_budget_is_spent_once_it_is_reached(scope, spent, unit, used):
 
 async def test_spend_outlasts_a_restart_and_the_day_ends_at_midnight_utc(tmp_path):
     now = datetime(2026, 3, 1, 23, 59, tzinfo=UTC)
-    ledger = Ledger(tmp_path / "loop.sqlite3", lambda: now)
+    ledger = WorkLog(tmp_path / "loop.sqlite3", lambda: now)
     await ledger.end_run(await ledger.start_run("a"), "", 100, 0.5)
     await ledger.start_run("a")  # Cut short: it counts, and its cost is unknown.
     ledger.close()
 
-    ledger = Ledger(tmp_path / "loop.sqlite3", lambda: now)
+    ledger = WorkLog(tmp_path / "loop.sqlite3", lambda: now)
     spent = Spend(runs=2, tokens=100, cost_usd=0.5, runs_without_cost=1)
     assert await ledger.spent_today() == spent
     now += timedelta(minutes=1)

@@ -7,12 +7,12 @@ from pydantic import Field, model_validator
 
 from protoagent.sdk import Arguments, Model, NoArguments, Registry, Word
 
-from . import transitions
-from .creation import EpicRef, FeatureChange, NewEpic, NewFeature, create_epic, create_feature, update_feature
-from .feature import Feature
-from .lanes import lane_of
+from ..board import transitions
+from ..board.creation import EpicRef, FeatureChange, NewEpic, NewFeature, create_epic, create_feature, update_feature
+from ..board.feature import Feature
+from ..board.lanes import lane_of
+from ..board.wire import FeatureRef, LaneFilter, Listed, Prose
 from .service import BoardService, Status, created
-from .wire import FeatureRef, LaneFilter, Listed, Prose
 
 
 class OneFeature(Arguments):

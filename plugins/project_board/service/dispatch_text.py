@@ -2,7 +2,7 @@
 
 from protoagent.sdk import validate
 
-from .wire import Work
+from ..board.wire import Work
 
 _OPENING = "Put this feature on your project_board: call board_create_feature, then board_mark_ready."
 _CLOSING = "Report the new feature's id and state."

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from .wire import LANES, Brief, LaneName
+from ..board.wire import LANES, Brief, LaneName
 
 CARDS_PER_LANE = 30
 CARDS_IN_ONE_LANE = 600

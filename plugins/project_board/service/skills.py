@@ -4,9 +4,9 @@ from typing import Any
 
 from protoagent.sdk import Registry, ReplyStream, Skill, SkillReply, TextHandler, TextMessage, digest, validate
 
+from ..board.wire import CREATE_FEATURE, Created, CreateFeature
 from .dispatch_text import is_dispatch_text, read_dispatch_text
 from .service import BoardService
-from .wire import CREATE_FEATURE, Created, CreateFeature
 
 
 def register_skills(registry: Registry, service: BoardService) -> None:

@@ -5,16 +5,16 @@ from datetime import date, timedelta
 
 from protoagent.sdk import Host, shorten
 
-from .beads.rows import instant
-from .lanes import lane_of
+from ..board.beads.rows import instant
+from ..board.lanes import lane_of
+from ..board.view import View
+from ..board.wire import DailyStatus, OpenQuestion
 from .service import BoardService
-from .view import View
-from .wire import OpenQuestion, Pulse
 
 MAX_QUESTIONS = 50
 
 
-class PulseReader:
+class DailyStatusReader:
     def __init__(self, host: Host, service: BoardService) -> None:
         self.changes = [service.board.changed, host.approvals.changed]
         self.changes += [service.loop.team.changed] if service.loop else []
@@ -22,7 +22,7 @@ class PulseReader:
         self._service = service
         self._merged: tuple[object, int] = (None, 0)
 
-    async def read(self) -> Pulse:
+    async def read(self) -> DailyStatus:
         board, ledger = self._service.board, self._service.ledger
         view, day = await board.read(), ledger.clock().date()
         if self._merged[0] != (counted_at := (board.cursor, day)):
@@ -30,7 +30,7 @@ class PulseReader:
         merged, spend = self._merged[1], await ledger.spent_today()
         asked = [it for it in await self._host.approvals.pending() if it.for_pm][:MAX_QUESTIONS]
         questions = [OpenQuestion(id=it.id, title=shorten(it.title, 200), expires_at=it.expires_at) for it in asked]
-        return Pulse(merged=merged, paused=ledger.paused, questions=questions, **dict(spend)).tagged()
+        return DailyStatus(merged=merged, paused=ledger.paused, questions=questions, **dict(spend)).tagged()
 
 
 def merged_on(view: View, day: date) -> int:

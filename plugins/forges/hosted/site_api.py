@@ -26,7 +26,7 @@ class Check:
     said: Sequence[str]
 
 
-class Project(ABC):
+class SiteApi(ABC):
     def __init__(self, rest: Rest, repo: str) -> None:
         self.kind = rest.site.kind
         self._rest = rest

@@ -87,7 +87,7 @@ class OpenQuestion(Model):
     expires_at: datetime
 
 
-class Pulse(Model):
+class DailyStatus(Model):
     """A team's merges and spend since midnight UTC, and whether it waits for a person."""
 
     merged: int = 0
@@ -100,7 +100,7 @@ class Pulse(Model):
     tag: str = ""
     """Differs once anything else in it does."""
 
-    def tagged(self) -> "Pulse":
+    def tagged(self) -> "DailyStatus":
         return self.model_copy(update={"tag": digest(self.model_dump_json())[:12]})
 
 
@@ -111,7 +111,7 @@ class Changes(Model):
     features: list[Brief]
     removed: list[str] = []
     warnings: list[str] = []
-    pulse: Pulse | None = omitted_if_empty(default=None)
+    pulse: DailyStatus | None = omitted_if_empty(default=None)
 
 
 class Item(Model):

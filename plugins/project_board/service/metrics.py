@@ -2,9 +2,9 @@ from collections import Counter
 
 from protoagent.sdk import Metric
 
-from .lanes import lane_of
+from ..board.lanes import lane_of
+from ..board.wire import LANES
 from .service import BoardService
-from .wire import LANES
 
 
 async def board_metrics(service: BoardService) -> list[Metric]:

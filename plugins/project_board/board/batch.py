@@ -17,12 +17,12 @@ class Planned(NewFeature):
     files: TextList | None = None
 
 
-class Plan(Arguments):
+class Batch(Arguments):
     plan: list[Planned] = Field(min_length=1, max_length=MAX_PLAN)
     mark_ready: bool = False
 
 
-def create_plan(draft: Draft, plan: Plan) -> list[str]:
+def create_batch(draft: Draft, plan: Batch) -> list[str]:
     """All or nothing. A dependency is a place in the plan (from 0), a title in the plan, or a feature's id."""
     ids = []
     for item in plan.plan:

@@ -11,17 +11,17 @@ from pydantic_core import to_json
 
 from protoagent.sdk import Arguments, Host, Word, listen, read_body, read_query, respond, takes
 
-from . import transitions
-from .batch import Plan, create_plan
-from .beads.draft import Draft
-from .creation import FeatureChange, NewEpic, NewFeature, create_epic, create_feature, update_feature
-from .dependencies import add_dependency, remove_dependency
-from .lanes import lane_of
-from .pulse import PulseReader
+from ..board import transitions
+from ..board.batch import Batch, create_batch
+from ..board.beads.draft import Draft
+from ..board.creation import FeatureChange, NewEpic, NewFeature, create_epic, create_feature, update_feature
+from ..board.dependencies import add_dependency, remove_dependency
+from ..board.lanes import lane_of
+from ..board.summary import summarize
+from ..board.view import View
+from ..board.wire import Item, LaneFilter, Prose
+from .daily_status import DailyStatusReader
 from .service import BoardService
-from .summary import summarize
-from .view import View
-from .wire import Item, LaneFilter, Prose
 
 MAX_WAIT_S = 120
 
@@ -51,7 +51,7 @@ class Dependency(Arguments):
 
 
 class BoardRoutes:
-    def __init__(self, host: Host, service: BoardService, pulse: PulseReader) -> None:
+    def __init__(self, host: Host, service: BoardService, pulse: DailyStatusReader) -> None:
         self._pulse = pulse
         self._host = host
         self._service = service
@@ -152,10 +152,10 @@ class BoardRoutes:
         made = await self._board.write(lambda draft: create_feature(draft, new))
         return respond(await self._service.feature(made.row.id))
 
-    @takes(Plan)
+    @takes(Batch)
     async def create_batch(self, request: web.Request) -> web.Response:
-        plan = await read_body(request, Plan)
-        ids = await self._board.write(lambda draft: create_plan(draft, plan))
+        plan = await read_body(request, Batch)
+        ids = await self._board.write(lambda draft: create_batch(draft, plan))
         ready = len(ids) if plan.mark_ready else 0
         summary = {"requested": len(ids), "created": len(ids), "failed": 0, "ready": ready, "warnings": 0}
         return respond(

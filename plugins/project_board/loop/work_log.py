@@ -39,7 +39,7 @@ class Run(Model):
     cost_usd: float | None
 
 
-class Ledger:
+class WorkLog:
     def __init__(self, path: Path, clock: Callable[[], datetime]) -> None:
         self.work: dict[str, Work] = {}
         self.paused = False

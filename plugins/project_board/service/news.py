@@ -5,8 +5,8 @@ from pathlib import Path
 
 from protoagent.sdk import Document, Host, JsonFile, News, digest, listen
 
-from .board import Board, for_features
-from .wire import Changes, Item
+from ..board.board import Board, for_features
+from ..board.wire import Changes, Item
 
 _KINDS = {"done": "merged", "blocked": "blocked"}
 

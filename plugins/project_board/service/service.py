@@ -6,23 +6,23 @@ from contextlib import nullcontext, suppress
 
 from protoagent.sdk import Conflict, Model
 
-from . import transitions
-from .beads.draft import Draft
-from .beads.rows import Row
-from .beads.store import BoardBroken
-from .board import Board
-from .creation import Made, NewFeature, create_feature
-from .feature import Feature
-from .lanes import lane_of
-from .loop.budgets import Spend
-from .loop.diffs import Diff, diff_of
-from .loop.ledger import Ledger
-from .loop.logs import FeatureLogs, LogPage
-from .loop.loop import Loop
-from .loop.progress import Progress
-from .loop.work import branch_of
-from .view import View
-from .wire import Created, CreateFeature, FeatureRef
+from ..board import transitions
+from ..board.beads.draft import Draft
+from ..board.beads.rows import Row
+from ..board.beads.store import BoardBroken
+from ..board.board import Board
+from ..board.creation import Made, NewFeature, create_feature
+from ..board.feature import Feature
+from ..board.lanes import lane_of
+from ..board.view import View
+from ..board.wire import Created, CreateFeature, FeatureRef
+from ..loop.budgets import Spend
+from ..loop.diffs import Diff, diff_of
+from ..loop.logs import FeatureLogs, LogPage
+from ..loop.loop import Loop
+from ..loop.progress import Progress
+from ..loop.work import branch_of
+from ..loop.work_log import WorkLog
 
 
 class Status(Model):
@@ -40,7 +40,7 @@ class Status(Model):
 
 
 class BoardService:
-    def __init__(self, board: Board, ledger: Ledger, logs: FeatureLogs, loop: Loop | None) -> None:
+    def __init__(self, board: Board, ledger: WorkLog, logs: FeatureLogs, loop: Loop | None) -> None:
         self.board = board
         self.ledger = ledger
         self.loop = loop
