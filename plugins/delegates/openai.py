@@ -8,6 +8,8 @@ from pydantic import Field
 from protoagent.sdk import (
     FILLED,
     GatewayUrl,
+    Message,
+    ModelClient,
     ModelSettings,
     Prices,
     ProtoagentError,
@@ -36,8 +38,6 @@ class OpenAiDelegate:
     edits_files = False
 
     def __init__(self, settings: OpenAiSettings, own: ModelSettings) -> None:
-        from protoagent.sdk import ModelClient  # A team with no such delegate never loads it.
-
         url = settings.url or own.api_base
         key = settings.api_key or (environment().get("OPENAI_API_KEY", "") if url == own.api_base else "")
         chosen = {"api_base": url, "name": settings.model, "prices": settings.prices, "timeout_s": settings.timeout_s}
@@ -46,8 +46,6 @@ class OpenAiDelegate:
         self._timeout_s = settings.timeout_s
 
     async def run(self, job: Job) -> Outcome:
-        from protoagent.sdk import Message
-
         async def relay(event: TurnEvent) -> None:
             if job.on_output and isinstance(event, TextStreamed):
                 job.on_output(event.text)

@@ -1,11 +1,25 @@
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator
 
-from protoagent.sdk import FILLED, Arguments, Model, PeerError, Registry, Text, Word, listed, omitted_if_empty, shorten
+from protoagent.sdk import (
+    FILLED,
+    Arguments,
+    Host,
+    Model,
+    PeerError,
+    Registry,
+    Text,
+    Word,
+    listed,
+    omitted_if_empty,
+    shorten,
+)
 
 from .a2a import A2aDelegate, A2aSettings
-from .acp import AcpDelegate, AcpSettings
+from .acp.delegate import AcpDelegate
+from .acp.settings import AcpSettings
 from .command import CommandDelegate, CommandSettings
 from .jobs import Delegate, Delegates, DelegateSettings, Job
 from .openai import OpenAiDelegate, OpenAiSettings
@@ -31,18 +45,31 @@ class Delegated(Model):
     cost_usd: float | None = omitted_if_empty(default=None)
 
 
+class _PresetDelegates(Mapping[str, Delegate]):
+    """Builds a preset's delegate only for a team that asks for it."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+
+    def __getitem__(self, name: str) -> Delegate:
+        if name not in PRESETS:
+            raise KeyError(name)
+        return AcpDelegate(AcpSettings(name=name, type="acp", preset=name), self._host.root, self._host.approvals)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(PRESETS)
+
+    def __len__(self) -> int:
+        return len(PRESETS)
+
+
 def register(registry: Registry) -> None:
     by_name: dict[str, Delegate] = {}
     for index, settings in enumerate(registry.config(SECTION, default=[])):
         if settings.name in by_name:
             raise registry.config_error(f"repeats {settings.name}; each delegate needs its own", index, "name")
         by_name[settings.name] = _build(registry, index, settings)
-    host = registry.host
-    presets = {
-        name: AcpDelegate(AcpSettings(name=name, type="acp", preset=name), host.root, host.approvals)
-        for name in PRESETS
-    }
-    delegates = Delegates(by_name, presets)
+    delegates = Delegates(by_name, _PresetDelegates(registry.host))
 
     async def delegate_to(args: DelegateArguments) -> Delegated:
         """Ask one of the configured delegates to do something, and wait for its reply."""

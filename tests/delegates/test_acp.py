@@ -5,7 +5,8 @@ import psutil
 import pytest
 
 from protoagent.sdk import Approvals, remember_secret
-from protoagent_plugins.delegates.acp import AcpDelegate, AcpSettings
+from protoagent_plugins.delegates.acp.delegate import AcpDelegate
+from protoagent_plugins.delegates.acp.settings import AcpSettings
 from protoagent_plugins.delegates.api import Job
 from tests.support.acp_agent import acp_coder
 from tests.support.daemons import is_running
@@ -20,14 +21,15 @@ def log():
 
 
 @pytest.fixture
-def run(tmp_path, log):
+def run(tmp_path, log, caplog):
     def run(*steps, **settings):
         delegate = AcpDelegate(
             AcpSettings(name="coder", **acp_coder(**settings)), tmp_path, Approvals(tmp_path / "questions")
         )
         return delegate.run(Job(json.dumps(steps), on_output=log.append))
 
-    return run
+    yield run
+    assert not [it.getMessage() for it in caplog.get_records("call")], "The agent's doings reached the daemon's log."
 
 
 def survivors(folder):
@@ -104,6 +106,82 @@ async def test_cancelling_tells_the_agent_and_ends_even_a_deaf_one(run, log, tmp
         await running
     assert "the turn was cancelled\n" in log
     eventually(lambda: not survivors(tmp_path))
+
+
+def raw(**message):
+    return {"print": json.dumps(message)}
+
+
+def raw_update(**update):
+    return raw(method="session/update", params={"update": update})
+
+
+async def test_nonsense_does_not_end_a_turn(run, log):
+    outcome = await run(
+        *({"print": line} for line in ("Starting up", "", "[1]", "null", "{}", "[" * 5000, '{"id": [], "result": 1}')),
+        *(raw(method=7), raw(id=99, error="unasked"), raw(method="auth/status_update"), raw(method="session/update")),
+        raw_update(sessionUpdate=["a"]),
+        raw_update(sessionUpdate="of_a_later_version"),
+        raw_update(sessionUpdate="agent_message_chunk", content=7),
+        raw_update(sessionUpdate="tool_call", toolCallId="t", locations="here"),
+        *({"cost": 0.5}, {"cost": -1}, {"cost": float("inf")}, {"cost": "much"}, {"tokens": "many"}),
+        {"say": "Half \ud83d of a pair"},
+    )
+    assert (outcome.failure, outcome.text) == ("", "Half ? of a pair")
+    assert (outcome.tokens, outcome.cost_usd) == (None, 0.5)
+    assert "Starting up\n" in log
+
+
+async def test_tokens_in_a_usage_update_are_kept_when_the_agent_dies(run):
+    outcome = await run(raw_update(sessionUpdate="usage_update", cumulativeUsage={"totalTokens": 9}), {"exit": 1})
+    assert (outcome.failure, outcome.tokens) == ("exited with status 1 before its turn ended", 9)
+
+
+async def test_a_huge_line_is_masked_and_one_past_the_limit_is_skipped(run, log):
+    remember_secret("secret-at-a-seam")
+    chunk = {"sessionUpdate": "agent_message_chunk"}
+    outcome = await run(
+        {**raw_update(**chunk, content={"text": "<pad>secret-at-a-seam"}), "pad": 2**21 - 5},
+        {**raw_update(**chunk, content={"text": "<pad>"}), "pad": 2**24},
+    )
+    assert outcome.failure == "" and outcome.text.endswith("xx[redacted]")
+    assert "".join(log).count("x") == 2**21 - 5
+    assert "[skipped a message of more than 16 MiB]\n" in log
+
+
+@pytest.mark.parametrize("step", [{"print": "noise"}, raw_update(sessionUpdate="tool_call", toolCallId="t")])
+async def test_other_work_runs_between_the_lines_of_a_flood(run, log, step):
+    running = asyncio.create_task(run({**step, "times": 2000}))
+    most = seen = 0
+    while not running.done():
+        await asyncio.sleep(0)
+        most, seen = max(most, len(log) - seen), len(log)
+    assert (running.result().failure, len(log), most) == ("", 2000, 1)
+
+
+async def test_an_agent_that_floods_without_end_is_timed_out_and_its_pipes_are_closed(run):
+    await run()
+    before = psutil.Process().num_fds()
+    assert (await run(command="yes", args=[], timeout_s=0.3)).failure == "timed out after 0.3 s"
+    await asyncio.to_thread(eventually, lambda: psutil.Process().num_fds() <= before)
+
+
+async def test_a_flood_of_requests_whose_answers_go_unread_ends_the_run(run):
+    outcome = await run(command="yes", args=[json.dumps({"id": 1, "method": "fs/read_text_file"})])
+    assert (outcome.failure, outcome.text) == ("broke the protocol", "It has more than 100 requests open at once.")
+
+
+@pytest.mark.parametrize("broken", ["transcript.redact", "delegate.objection", "conversation.TurnEnded.model_validate"])
+async def test_an_error_of_our_own_fails_the_run_and_keeps_what_was_spent(run, monkeypatch, caplog, broken):
+    def fail(*_):
+        raise AttributeError("no such field")
+
+    monkeypatch.setattr(f"protoagent_plugins.delegates.acp.{broken}", fail)
+    outcome = await run({"cost": 0.5}, {"say": "Working.\n"}, edit("x"))
+    assert (outcome.failure, outcome.cost_usd) == ("was stopped by an error in protoagent", 0.5)
+    assert "AttributeError: no such field" in outcome.text
+    assert caplog.messages == ["The ACP client of coder failed"]
+    caplog.clear()
 
 
 async def test_only_requests_within_the_worktree_are_allowed(run, tmp_path):

@@ -11,6 +11,7 @@
     tokens: N               report this many when the turn ends
     sleep: SECONDS          wait, or until cancelled
     stderr: TEXT            print it `times` times
+    print: LINE             print it on stdout as it is, `times` times, with `pad` x's in place of "<pad>"
     stop: REASON            end the turn, with any stop reason
     error: MESSAGE          answer the prompt with an error
     exit: STATUS            die
@@ -121,6 +122,9 @@ class Agent:
 
     def do_stderr(self, text, times=1):
         print(text * times, file=sys.stderr, flush=True)
+
+    def do_print(self, line, times=1, pad=0):
+        print((line.replace("<pad>", "x" * pad) + "\n") * times, end="", flush=True)
 
     def do_stop(self, reason):
         usage = {"totalTokens": self.tokens, "inputTokens": self.tokens, "outputTokens": 0}

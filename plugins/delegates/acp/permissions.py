@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from .acp_wire import Action
+from .tool_calls import Action
 
 _NEED_NO_PATH = {"execute", "search", "fetch", "think", "switch_mode"}
 

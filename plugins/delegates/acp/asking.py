@@ -1,12 +1,13 @@
 """Putting an agent's requests for permission to a person."""
 
+import asyncio
 from pathlib import Path
 
 from protoagent.sdk import Approval, Approvals, ProtoagentError, Question, one_line, redact, shorten
 
-from .acp_wire import Action
-from .jobs import Job
+from ..jobs import Job
 from .permissions import objection
+from .tool_calls import Action
 
 _FORM = {
     "type": "object",
@@ -27,8 +28,9 @@ class Asker:
 
     async def refusal(self, action: Action) -> str:
         """Why the agent may not do `action`; empty only if a person said that it may."""
+        question = await asyncio.to_thread(self._question, action)
         try:
-            async with self._approvals.asking(self._question(action)) as asked:
+            async with self._approvals.asking(question) as asked:
                 self._open[asked.id] = asked
                 try:
                     await self._announce()

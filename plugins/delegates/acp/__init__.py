@@ -1,0 +1,1 @@
+"""The `acp` delegate: a coding agent that speaks the Agent Client Protocol."""

@@ -1,0 +1,49 @@
+"""Running a job on an ACP agent."""
+
+import asyncio
+import importlib
+from pathlib import Path
+
+from protoagent.sdk import Approvals, CannotStart, explained, redact, shorten
+
+from ..jobs import Job, Outcome
+from ..presets import why_cannot_start
+from .asking import Asker
+from .listener import Listener
+from .permissions import objection
+from .settings import AcpSettings
+from .tool_calls import Action
+
+
+class AcpDelegate:
+    edits_files = True
+
+    def __init__(self, settings: AcpSettings, workdir: Path, approvals: Approvals) -> None:
+        self._settings = settings
+        self._approvals = approvals
+        self._workdir = workdir
+
+    async def run(self, job: Job) -> Outcome:
+        settings, folder = self._settings, (job.folder or self._workdir).absolute()
+        if missing := await asyncio.to_thread(why_cannot_start, settings.model_dump()):
+            return Outcome(missing, failure="could not be started")
+        asker = Asker(self._approvals, settings.name, job, folder, settings.ask_timeout_s)
+
+        async def refusal(action: Action) -> str:
+            if settings.permissions == "worktree":
+                return await asyncio.to_thread(objection, action, folder)
+            return await asker.refusal(action) if settings.permissions == "ask" else "permissions is set to deny"
+
+        listener = Listener(job.on_output, refusal)
+        try:
+            # The protocol library takes seconds to import, which must not hold up the event loop.
+            await asyncio.to_thread(importlib.import_module, "acp.connection")
+            from .turn import Turn
+
+            return await Turn(settings, job, folder, listener).run()
+        except CannotStart as error:
+            return Outcome(error.detail, failure="could not be started")
+        except Exception as error:  # noqa: BLE001 - `explained` logs a bug
+            detail = explained(error, f"The ACP client of {settings.name}").detail
+            cause = f"{detail} ({shorten(redact(f'{type(error).__name__}: {error}'), 300)})"
+            return Outcome(cause, "was stopped by an error in protoagent", listener.tokens, listener.cost_usd)

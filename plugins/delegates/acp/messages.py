@@ -1,0 +1,108 @@
+"""The parts of an agent's messages that we read.
+
+They follow the wire and not the protocol library's models, which gain and lose fields between minor versions while
+the agents that people have installed go on sending the same thing.
+"""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BeforeValidator, ConfigDict, Field, OnErrorOmit, ValidationError, WrapValidator
+from pydantic.alias_generators import to_camel
+
+from protoagent.sdk import Model
+
+T = TypeVar("T")
+
+
+def without_surrogates(value: Any) -> Any:
+    """JSON can spell half of a surrogate pair, which no log or database can store."""
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+
+
+def _none_if_invalid(value: Any, validate: Any) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
+String = Annotated[str, BeforeValidator(without_surrogates)]
+IfValid = Annotated[T | None, WrapValidator(_none_if_invalid)]
+
+
+class Message(Model):
+    model_config = ConfigDict(alias_generator=to_camel, allow_inf_nan=False)
+
+
+class Failure(Message):
+    code: IfValid[int] = None
+    message: String = "Error"
+    data: Any = None
+
+
+class Initialized(Message):
+    protocol_version: int
+
+
+class NewSession(Message):
+    session_id: str
+
+
+class Usage(Message):
+    total_tokens: int = Field(ge=0, lt=2**53)
+
+
+class Cost(Message):
+    amount: float = Field(ge=0)
+    currency: str
+
+
+class Spending(Message):
+    """The end of a turn carries `usage`, and a usage update the other two. Each is a total so far."""
+
+    usage: IfValid[Usage] = None
+    cumulative_usage: IfValid[Usage] = None
+    cost: IfValid[Cost] = None
+
+
+class TurnEnded(Message):
+    stop_reason: Literal["end_turn", "max_tokens", "max_turn_requests", "refusal", "cancelled"]
+
+
+class TextBlock(Message):
+    text: String = ""
+
+
+class Chunk(Message):
+    content: TextBlock
+
+
+class Place(Message):
+    path: String = ""
+
+
+class ToolCall(Message):
+    """An update, and so a request for permission, carries only what changed since the call was announced."""
+
+    tool_call_id: str
+    kind: IfValid[String] = None
+    title: IfValid[String] = None
+    status: IfValid[str] = None
+    locations: list[Place] | None = None
+    content: list[Place] | None = None
+    raw_input: Any = None
+
+
+class Option(Message):
+    option_id: str
+    kind: str
+
+
+class PermissionRequest(Message):
+    tool_call: ToolCall
+    options: list[OnErrorOmit[Option]]
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    return f"{'.'.join(map(str, problem['loc'])) or 'The message'}: {problem['msg']}"

@@ -1,0 +1,57 @@
+"""What an agent has said about each of its tool calls."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .messages import ToolCall, without_surrogates
+
+KEPT_CALLS = 1000
+KEPT_CHARACTERS = 20_000
+PATH_KEYS = {"path", "filepath", "absolutepath", "notebookpath", "dirpath", "parentdir", "directory", "cwd", "workdir"}
+
+
+@dataclass(frozen=True)
+class Action:
+    """Something that the agent does, or asks for permission to do."""
+
+    kind: str = "other"
+    title: str = "an unnamed action"
+    details: str = ""
+    locations: tuple[str, ...] = ()
+    changed_files: tuple[str, ...] = ()
+    paths_in_input: tuple[str, ...] = ()
+
+    @property
+    def paths(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, (*self.locations, *self.changed_files, *self.paths_in_input))))
+
+
+class ToolCalls:
+    def __init__(self) -> None:
+        self._by_id: dict[str, Action] = {}
+
+    def update(self, call: ToolCall) -> Action:
+        """Add `call` to what is known of it. Only the calls that were heard of last are remembered."""
+        action = self._by_id.pop(call.tool_call_id, Action())
+        action = replace(action, kind=(call.kind or action.kind)[:100])
+        action = replace(action, title=(call.title or action.title)[:KEPT_CHARACTERS])
+        if call.locations is not None:
+            action = replace(action, locations=tuple(it.path for it in call.locations))
+        if call.content is not None:
+            action = replace(action, changed_files=tuple(it.path for it in call.content))
+        if call.raw_input is not None:
+            details = json.dumps(call.raw_input, ensure_ascii=False)[:KEPT_CHARACTERS] if call.raw_input else ""
+            action = replace(action, details=without_surrogates(details), paths_in_input=_paths_in(call.raw_input))
+        self._by_id[call.tool_call_id] = action
+        if len(self._by_id) > KEPT_CALLS:
+            del self._by_id[next(iter(self._by_id))]
+        return action
+
+
+def _paths_in(given: Any) -> tuple[str, ...]:
+    return tuple(
+        without_surrogates(value)
+        for key, value in (given.items() if isinstance(given, dict) else ())
+        if key.lower().replace("_", "") in PATH_KEYS and isinstance(value, str)
+    )

@@ -1,0 +1,149 @@
+"""One turn of an agent's process: start it, follow it within the time limits, and end it."""
+
+import asyncio
+import codecs
+from asyncio.subprocess import PIPE, Process
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from protoagent.sdk import cancel_all, redact, spawn
+
+from ..jobs import Job, Outcome
+from .channel import Channel, TooManyRequests
+from .conversation import Conversation, Ending
+from .listener import Listener
+from .settings import AcpSettings
+from .transcript import KEPT_CHARACTERS, Transcript
+
+CANCEL_GRACE_S = 2
+WIND_DOWN_S = 1
+
+
+class Turn:
+    def __init__(self, settings: AcpSettings, job: Job, folder: Path, listener: Listener) -> None:
+        self._settings = settings
+        self._job = job
+        self._folder = folder
+        self._listener = listener
+        self._noise = Transcript(job.on_output)
+        """Its stderr, and what it prints that is no message."""
+        self._tasks: list[asyncio.Task[Any]] = []
+
+    async def run(self) -> Outcome:
+        env = self._settings.environment(self._job)
+        try:
+            async with spawn(self._settings.argv, cwd=self._folder, env=env, stderr=PIPE) as agent:
+                assert agent.stderr
+                stderr = self._start(self._read_stderr(agent.stderr), "stderr")
+                ending = await self._converse(agent, self._settings.login_method(env), stderr)
+            await asyncio.wait([stderr], timeout=CANCEL_GRACE_S)
+        finally:
+            await cancel_all(self._tasks)
+            self._listener.said.end_line()
+            self._noise.end_line()
+        return self._outcome(ending)
+
+    async def _converse(self, agent: Process, auth_method: str, stderr: asyncio.Task[None]) -> Ending:
+        assert agent.stdin and agent.stdout
+        channel = Channel(agent.stdin, agent.stdout)
+        conversation = Conversation(channel, self._listener)
+        reading = self._start(channel.read(self._listener.session_update, self._noise.add), "output")
+        talking = self._start(conversation.run(self._folder, self._job.prompt, auth_method), "turn")
+        try:
+            return await self._follow(agent, conversation, talking, [reading, stderr])
+        except TooManyRequests as error:
+            return Ending("broke the protocol", str(error))
+        finally:
+            try:
+                if not (talking.done() or reading.done()) and agent.returncode is None:
+                    await _stop(conversation, talking)
+            finally:
+                await conversation.close()
+                await cancel_all([reading])
+                self._start(_discard(agent.stdout), "last output")
+
+    async def _follow(
+        self,
+        agent: Process,
+        conversation: Conversation,
+        talking: asyncio.Task[Ending | None],
+        readers: list[asyncio.Task[None]],
+    ) -> Ending:
+        timeout_s, stall_s = self._job.timeout_s or self._settings.timeout_s, self._settings.stall_timeout_s
+        clock = asyncio.get_running_loop().time
+        deadline = clock() + timeout_s
+        exiting = self._start(_exited(agent), "exit")
+        self._listener.heard()
+        while not (talking.done() or exiting.done()):
+            if clock() >= deadline:
+                return Ending(f"timed out after {timeout_s:g} s")
+            if self._listener.silent_s >= stall_s:
+                return Ending(f"stalled, silent for {stall_s:g} s")
+            watched: list[asyncio.Future[Any]] = [talking, exiting, conversation.fault]
+            await asyncio.wait(
+                [*watched, *(it for it in readers if not it.done())],
+                timeout=min(deadline - clock(), stall_s - self._listener.silent_s),
+                return_when=asyncio.FIRST_COMPLETED,
+            )
+            _raise_faults(conversation, readers)
+        # The process and its output end at about the same time, in either order.
+        await asyncio.wait([talking], timeout=WIND_DOWN_S)
+        _raise_faults(conversation, readers)
+        if talking.done() and (ending := talking.result()):
+            return ending
+        await asyncio.wait([exiting], timeout=WIND_DOWN_S)
+        return _gone(agent.returncode)
+
+    def _start(self, work: Any, name: str) -> asyncio.Task[Any]:
+        self._tasks.append(asyncio.create_task(work, name=f"{name} of {self._settings.name}"))
+        return self._tasks[-1]
+
+    async def _read_stderr(self, stderr: asyncio.StreamReader) -> None:
+        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        while chunk := await stderr.read(KEPT_CHARACTERS):
+            await self._noise.add(decoder.decode(chunk))
+
+    def _outcome(self, ending: Ending) -> Outcome:
+        listener, cause = self._listener, redact(ending.cause[:KEPT_CHARACTERS])
+        if cause:
+            listener.note(cause)
+        text = listener.said.text
+        if ending.failure:
+            text += cause or ("" if text else self._noise.text)
+        return Outcome(text.strip(), ending.failure, listener.tokens, listener.cost_usd)
+
+
+def _raise_faults(conversation: Conversation, readers: list[asyncio.Task[None]]) -> None:
+    if conversation.fault.done():
+        raise conversation.fault.result()
+    for reader in readers:
+        if reader.done():
+            reader.result()
+
+
+async def _stop(conversation: Conversation, talking: asyncio.Task[Ending | None]) -> None:
+    """An agent that stops when asked still reports what it spent."""
+    with suppress(TimeoutError, ConnectionError):
+        async with asyncio.timeout(CANCEL_GRACE_S):
+            if await conversation.cancel():
+                await asyncio.wait([talking])
+
+
+async def _discard(stdout: asyncio.StreamReader) -> None:
+    """asyncio closes a process's pipes only once they have been read to their end."""
+    while await stdout.read(KEPT_CHARACTERS):
+        await asyncio.sleep(0)
+
+
+async def _exited(agent: Process) -> None:
+    """`Process.wait` would last as long as any child of the agent's held its output open."""
+    while agent.returncode is None:
+        await asyncio.sleep(0.1)
+
+
+def _gone(status: int | None) -> Ending:
+    if status is None:
+        return Ending("closed its output before its turn ended")
+    how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+    return Ending(f"{how} before its turn ended")
