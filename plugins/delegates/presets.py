@@ -1,5 +1,6 @@
 """The coding agents that work by name, and turning what a person typed into a delegate."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -7,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from protoagent.sdk import listed
+from protoagent.sdk import environment, listed
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def why_cannot_start(delegate: Mapping[str, Any]) -> str:
         missing = bool(re.fullmatch(r"/[\w./+-]+|[\w.+-]+", program)) and not _shell_knows(program)
     else:
         missing = bool(program) and (program.startswith("/") or "/" not in program)
-        missing = missing and not shutil.which(program, path=path)
+        missing = missing and not shutil.which(program, path=_own_path() if path is None else path)
     if not missing:
         return ""
     if preset:
@@ -86,9 +87,14 @@ def why_cannot_start(delegate: Mapping[str, Any]) -> str:
 
 
 def installed_presets() -> list[str]:
-    return [name for name, preset in PRESETS.items() if shutil.which(preset.argv[0])]
+    return [name for name, preset in PRESETS.items() if shutil.which(preset.argv[0], path=_own_path())]
+
+
+def _own_path() -> str:
+    return environment().get("PATH", os.defpath)
 
 
 def _shell_knows(word: str) -> bool:
     """Keywords and built-ins count too."""
-    return not subprocess.run(["/bin/sh", "-c", 'command -v "$0"', word], capture_output=True, check=False).returncode
+    argv = ["/bin/sh", "-c", 'command -v "$0"', word]
+    return not subprocess.run(argv, env={"PATH": _own_path()}, capture_output=True, check=False).returncode
