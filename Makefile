@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: run test lint docs bench soak faults
+.PHONY: run test lint wheel-check docs bench soak faults
 
 # `make run` shows the demo. `make run REPOS="a b" ARGS="--coder ..."` runs a fleet on your own repos.
 run: $(VENV)/.installed
@@ -17,6 +17,15 @@ lint: $(VENV)/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/deptry protoagent plugins
+
+# Installs the wheel as a user would, with no constraints file, and ships a feature with it.
+wheel-check: $(VENV)/.installed-dev
+	set -e; folder=$$(mktemp -d); trap 'rm -rf "$$folder"' EXIT; \
+	$(BIN)/python -m build --quiet --outdir "$$folder/dist"; \
+	$(BIN)/python -m venv "$$folder/venv"; \
+	"$$folder/venv/bin/pip" install --quiet --disable-pip-version-check "$$folder"/dist/*.whl; \
+	TEST_INSTALLED="$$folder/venv" $(BIN)/pytest tests/installed/check_wheel.py
 
 # REPOS names real estates for the review's rows.
 bench: $(VENV)/.installed-dev
