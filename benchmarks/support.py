@@ -51,7 +51,7 @@ def run(measure):
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["PROTOAGENT_BOX_ROOT"] = folder
-        daemons = Daemons(Path(folder))
+        daemons = Daemons(Path(folder), process=True)
         try:
             met = list(measure(daemons))
         finally:

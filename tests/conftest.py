@@ -4,6 +4,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
+from protoagent.basics import redaction
 from tests.support.daemons import Daemons
 from tests.support.gateway import serve_gateway
 from tests.support.servers import serve
@@ -31,17 +32,25 @@ def _nothing_of_the_users(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _no_secrets_of_other_modules():
+    """The process masks every token that any of its daemons has known, and tests' tokens are ordinary words."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(redaction, "_secrets", [])
+        yield
+
+
 @pytest.fixture
-def daemons(tmp_path):
-    started = Daemons(tmp_path)
+def daemons(tmp_path, request):
+    started = Daemons(tmp_path, process=bool(request.node.get_closest_marker("processes")))
     yield started
     started.close()
 
 
 @pytest.fixture(scope="module")
-def shared_daemons(tmp_path_factory):
-    """For a daemon that a whole module uses, since each takes most of a second to start."""
-    started = Daemons(tmp_path_factory.mktemp("shared"))
+def shared_daemons(tmp_path_factory, request):
+    """For a daemon that a whole module uses."""
+    started = Daemons(tmp_path_factory.mktemp("shared"), process=bool(request.node.get_closest_marker("processes")))
     yield started
     started.close()
 

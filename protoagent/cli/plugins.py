@@ -99,10 +99,10 @@ def _run(
         return Client(url, token).request(*request)
 
     async def without_daemon() -> Any:
-        return to_jsonable_python(await here(Catalog(root, load_config(root))))
+        async with hold_instance(root):
+            return to_jsonable_python(await here(Catalog(root, load_config(root))))
 
-    with hold_instance(root):
-        return asyncio.run(without_daemon())
+    return asyncio.run(without_daemon())
 
 
 def _path(plugin_id: str) -> str:

@@ -20,8 +20,8 @@ def box_root() -> Path:
 
 def instance_root() -> Path:
     """The folder that holds all of the current instance's state."""
-    if instance := current_instance():
-        return instance.root
+    if current := current_instance():
+        return current.root
     if home := environment().get("PROTOAGENT_HOME"):
         return Path(home).expanduser().resolve()
     instance = environment().get("PROTOAGENT_INSTANCE") or "default"

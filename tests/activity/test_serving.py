@@ -72,6 +72,7 @@ def test_a_stream_resumes_goes_on_live_and_ends_with_the_daemon(daemons):
         assert list(stream) == []
 
 
+@pytest.mark.processes
 def test_follow_outlasts_a_restart_and_a_team_reports_what_it_missed(daemons, tmp_path):
     team = daemons.team()
     seed(team, issue("bd-2"))
@@ -93,6 +94,7 @@ def test_follow_outlasts_a_restart_and_a_team_reports_what_it_missed(daemons, tm
     assert [json.loads(line) for line in output.read_text().splitlines()] == events(team)
 
 
+@pytest.mark.processes
 def test_the_webhook_gets_new_events_in_order_through_failures_and_a_crash(daemons, server):
     hook = server(lambda _: Answer(status=503))
     team = daemons.team()

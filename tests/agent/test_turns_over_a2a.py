@@ -108,6 +108,7 @@ def test_a_lead_turns_prose_into_ready_features(team, shared_gateway):
     assert made["Export page"]["depends_on"] == [made["Export API"]["id"]]
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("moment", ["before the team hears", "before the PM hears", "after the PM hears"])
 def test_a_pm_that_is_killed_in_mid_turn_dispatches_once(daemons, gateway, server, team, moment):
     pm, armed = daemons.pm(config=gateway.config), [True]

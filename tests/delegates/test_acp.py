@@ -212,6 +212,7 @@ async def test_deny_refuses_even_within_the_worktree(run, log):
     assert "[denied] Edit x: permissions is set to deny\n" in log
 
 
+@pytest.mark.processes
 def test_a_team_ships_with_an_acp_coder_that_has_none_of_its_tokens(daemons):
     coder = acp_coder(edit("brief.txt", then=[{"sh": "cat > brief.txt; env > env.txt"}]), {"tokens": 50})
     team = daemons.team(coder=coder, auto_merge=True, token="team-token", env={"OPENAI_API_KEY": "gateway-key"})
@@ -223,6 +224,7 @@ def test_a_team_ships_with_an_acp_coder_that_has_none_of_its_tokens(daemons):
     eventually(lambda: not psutil.Process(team.process.pid).children())
 
 
+@pytest.mark.processes
 def test_the_agent_dies_with_the_daemon(daemons, tmp_path):
     team = daemons.team(
         coder=acp_coder({"sh": f"echo $PPID $$ > {tmp_path}/new; cd {tmp_path}; mv new pids; sleep 300"})

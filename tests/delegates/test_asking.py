@@ -24,7 +24,7 @@ def team(shared_daemons):
         acp_coder({"sh": "(sleep 2; kill $PPID) >/dev/null &"}, ASKS, name="dies", permissions="ask"),
     ]
     config = {"delegates": delegates, "auth": {"pm_token": "narrow-token"}}
-    return shared_daemons.team(config=config, auto_merge=True, token="team-token")
+    return shared_daemons.team(config=config, auto_merge=True, token="team-token", process=True)
 
 
 @pytest.fixture(scope="module")

@@ -64,6 +64,7 @@ def test_a_failure_is_an_error_with_its_cause(daemon, target, said):
     assert said in daemon.refusal("delegate_to", target=target, query="go")["detail"]
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
 def test_a_job_does_not_outlive_the_daemon(daemons, number):
     script = (

@@ -63,6 +63,7 @@ def opencode_config(url):
     }
 
 
+@pytest.mark.processes
 @pytest.mark.skipif(not PROGRAM, reason="TEST_OPENCODE does not name an opencode program")
 def test_opencode_ships_a_feature_and_is_kept_to_its_worktree(request, daemons, server, tmp_path):
     if "TEST_OPENCODE_ISOLATED" not in os.environ:

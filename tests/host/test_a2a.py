@@ -15,7 +15,7 @@ INVALID_PARAMS = -32602
 
 @pytest.fixture(scope="module")
 def team(shared_daemons):
-    return shared_daemons.team(token="team-token")
+    return shared_daemons.team(token="team-token", process=True)
 
 
 def message(*parts, **fields):

@@ -37,7 +37,8 @@ def test_a_client_finds_its_instances_daemon(daemon):
 
 def test_a_client_of_a_stopped_instance_does_not_try_the_default_port(tmp_path, server):
     other = server(lambda _: Answer({"tools": []}))
-    code = f"from protoagent.cli import main; from protoagent.instance import client; client.DEFAULT_URL = {other.url!r}; main.main()"
+    imports = "from protoagent.cli import main; from protoagent.instance import client"
+    code = f"{imports}; client.DEFAULT_URL = {other.url!r}; main.main()"
     env = {"PROTOAGENT_BOX_ROOT": str(tmp_path), "PROTOAGENT_INSTANCE": "second"}
     done = subprocess.run([sys.executable, "-c", code, "call"], env=env, capture_output=True, text=True, check=False)
     assert f"{tmp_path}/second" in sentence(done) and other.requests == []

@@ -28,6 +28,7 @@ def enabled(daemon):
     return {row["id"] for row in daemon.ok("GET", "/api/plugins")["plugins"] if row["enabled"]}
 
 
+@pytest.mark.processes
 def test_one_daemon_holds_a_root_until_it_dies(daemons):
     first = daemons.start("solo")
     assert f"pid {first.process.pid}, at {first.url}" in refused_start(first.home)
@@ -37,6 +38,7 @@ def test_one_daemon_holds_a_root_until_it_dies(daemons):
     assert first.start().ok("GET", "/healthz")["name"] == "solo"
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
 def test_a_signal_stops_it_cleanly(daemons, number):
     daemon = daemons.start("solo", token="a-long-token")

@@ -7,6 +7,7 @@ from protoagent.config.settings import DiscoverySettings
 from tests.support.servers import Answer
 
 
+@pytest.mark.processes
 def test_discovery_finds_co_located_and_configured_agents_when_asked(daemons, server):
     agent, website = server(lambda _: Answer({"name": "far"})), server(lambda _: Answer(b"<html>"))
     ports = [httpx.URL(it.url).port for it in (agent, website)]

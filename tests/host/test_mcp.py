@@ -85,6 +85,7 @@ def test_a_bad_body_is_refused(team, body, version):
     assert response.status_code < 500 and response.json().keys() & {"error", "detail"}
 
 
+@pytest.mark.processes
 def test_the_library_loads_on_first_use_and_no_web_page_can_make_it(daemons):
     daemon = daemons.start("open")
     memory = psutil.Process(daemon.process.pid).memory_info

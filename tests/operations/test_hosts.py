@@ -28,6 +28,7 @@ def tls_server(tmp_path):
         listener.shutdown()
 
 
+@pytest.mark.processes
 def test_a_private_certificate_is_refused_with_the_mend_and_the_mend_works(daemons, tls_server):
     (url, certificate), pm = tls_server, daemons.pm()
     pm.ok("POST", "/api/fleet/remotes", {"name": "team", "url": url})

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.daemons import BOARD
@@ -60,6 +61,7 @@ def test_the_gauges_follow_a_fleet(daemons):
     assert (seen["boards", "reachable"], seen["boards", "unreachable"]) == (0, 1)
 
 
+@pytest.mark.processes
 def test_the_library_loads_at_the_first_scrape(daemons):
     team = daemons.team(env={"PYTHONPROFILEIMPORTTIME": "1"})
     team.call("board_list")

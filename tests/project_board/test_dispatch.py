@@ -11,7 +11,7 @@ from tests.support.daemons import BOARD
 
 @pytest.fixture(scope="module")
 def team(shared_daemons):
-    return shared_daemons.team(loop_enabled=False, token="team-token")
+    return shared_daemons.team(loop_enabled=False, token="team-token", process=True)
 
 
 def send(team, **data):

@@ -91,6 +91,7 @@ def test_a_mistake_is_one_sentence_and_writes_nothing(repo, tmp_path):
     assert not list((tmp_path / "out").glob("*"))
 
 
+@pytest.mark.processes
 def test_a_review_in_a_daemon_waits_out_a_sigkill_for_its_answers(daemons, repo):
     daemon = daemons.start("pm", {"plugins": {"enabled": ["review"]}}, token="a-long-token")
     body = {"payload": {"target_repo_path": str(repo)}}

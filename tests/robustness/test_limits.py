@@ -31,7 +31,7 @@ def capped(daemon):
 
 @pytest.fixture(scope="module")
 def team(shared_daemons):
-    started = capped(shared_daemons.team())
+    started = capped(shared_daemons.team(process=True))
     started.call("board_create_feature", title="Already here")
     return started
 

@@ -75,6 +75,7 @@ def test_any_tools_result_or_error_is_news_only_when_it_changes(pm):
         pm.call("cancel_schedule", job_id=job_id)
 
 
+@pytest.mark.processes
 def test_fires_missed_while_down_make_one_and_the_interval_keeps_its_phase(daemons):
     daemon = daemons.start("solo")
     job = daemon.call("schedule_task", prompt="Tick", when="every 90m")["job"]
@@ -101,6 +102,7 @@ def test_a_run_that_outlasts_its_interval_is_not_overlapped_and_cancelling_ends_
     stays(lambda: len(gateway.requests) == 1 and not job_row(daemon, "slow"), seconds=1.5)
 
 
+@pytest.mark.processes
 def test_a_single_fire_whose_turn_failed_is_retried_after_a_restart(daemons, gateway):
     gateway.otherwise = fails(401)
     daemon = daemons.start("solo", gateway.config)
@@ -113,6 +115,7 @@ def test_a_single_fire_whose_turn_failed_is_retried_after_a_restart(daemons, gat
     assert [it["kind"] for it in events(daemon)] == ["job_failed", "report"]
 
 
+@pytest.mark.processes
 def test_a_write_that_a_crash_cut_short_is_reported_and_not_repeated(daemons, server):
     def is_pause(request):
         return request.path == f"{BOARD}/pause"
@@ -138,6 +141,7 @@ def test_an_unreadable_file_of_jobs_is_kept_and_named(daemons):
     assert (daemon.home / "schedules.json").read_text() == "{"
 
 
+@pytest.mark.processes
 def test_apscheduler_is_imported_only_once_a_job_needs_it(daemons):
     team = daemons.team(env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert team.call("list_schedules") == {"jobs": []}

@@ -1,4 +1,4 @@
-"""Real daemons, each a process of its own on a free loopback port."""
+"""Real daemons on free loopback ports: in the test's own process, or each a process of its own."""
 
 import json
 import os
@@ -6,12 +6,16 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 
 import httpx
 import psutil
 import yaml
 
+from protoagent.daemon.lifecycle import TeamSpec
+from protoagent.jobs.shared import Shared
+from tests.support.in_process import BackgroundLoop, RunningTeam
 from tests.support.ports import reserved_port
 from tests.support.repos import make_repo
 from tests.support.waiting import eventually
@@ -43,7 +47,7 @@ def is_running(pid):
 
 
 class Daemon:
-    """Started again, it keeps its port, so that the agents which know it find it."""
+    """A process of its own. Started again, it keeps its port, so that the agents which know it find it."""
 
     def __init__(self, home, config, token="", env=None, command=("serve",)):
         self.home, self.token, self.command = home, token, command
@@ -60,9 +64,7 @@ class Daemon:
         (self.home / "config.yaml").write_text(yaml.safe_dump(config))
 
     def launch(self):
-        if self.port is None:
-            self.port = self.reservation.enter_context(reserved_port())
-        (self.home / "daemon.json").unlink(missing_ok=True)
+        self._prepare()
         with (self.home / "test.log").open("ab") as log:
             self.process = subprocess.Popen(
                 [*PROTOAGENT, *map(str, self.command), "--port", str(self.port)],
@@ -73,6 +75,11 @@ class Daemon:
                 start_new_session=True,
             )
         return self
+
+    def _prepare(self):
+        if self.port is None:
+            self.port = self.reservation.enter_context(reserved_port())
+        (self.home / "daemon.json").unlink(missing_ok=True)
 
     def wait(self):
         def listening():
@@ -150,23 +157,65 @@ class Daemon:
         return eventually(arrived, timeout, explain=lambda: f"{self.feature(feature_id)}\n{self.log}")
 
 
-class Daemons:
-    """Starts daemons for one test or module, and ends them all, with whatever they started."""
+class InProcessDaemon(Daemon):
+    """It runs on a background thread of the test's process, so it starts at once, but it cannot be killed."""
 
-    def __init__(self, folder):
+    def __init__(self, loop, home, config, token="", env=None, shared=None):
+        super().__init__(home, config, token, env)
+        self._loop, self._shared = loop, shared or Shared()
+        self.running = self.host = None
+
+    def launch(self):
+        self._prepare()
+        (self.home / "test.log").touch()
+        spec = TeamSpec({**os.environ, **self.env}, self.port, self.home / "test.log")
+        self.running = RunningTeam(self._loop, spec, self.home, self._shared)
+        return self
+
+    def wait(self):
+        assert not self.running.host.exception(timeout=60), self.log
+        self.host = self.running.host.result()
+        self.url = self.host.url
+        return self
+
+    def stop(self, number=signal.SIGTERM):
+        assert number == signal.SIGTERM, "Only a process can be signalled: pass process=True, or mark the test."
+        self.running.stop()
+        return 1 if self.running.ended.exception(timeout=60) else 0
+
+
+class Daemons:
+    """Starts daemons for one test or module, and ends them all, with whatever they started.
+
+    They run in the test's process. `process=True`, here or for one daemon, gives each a process of its own, as the
+    mark `pytest.mark.processes` does for the `daemons` fixture.
+    """
+
+    def __init__(self, folder, process=False):
         self.folder = folder
+        self.process = process
         self.all = []
 
-    def new(self, name, config=None, **options):
-        """A daemon that is not started yet."""
-        self.all.append(Daemon(self.folder / "homes" / name, config or {}, **options))
-        return self.all[-1]
+    @cached_property
+    def loop(self):
+        """Where the in-process daemons run. `loop.submit(coroutine).result()` runs a test's own code there."""
+        return BackgroundLoop(self.folder / "homes" / "loop.log", os.environ)
+
+    def new(self, name, config=None, *, process=None, **options):
+        """A daemon that is not started yet. In-process ones may be given the same `shared`."""
+        home, config = self.folder / "homes" / name, config or {}
+        if process is None:
+            process = self.process or "command" in options or _needs_a_process(config)
+        daemon = Daemon(home, config, **options) if process else InProcessDaemon(self.loop, home, config, **options)
+        self.all.append(daemon)
+        return daemon
 
     def start(self, name, config=None, **options):
         return self.new(name, config, **options).start()
 
-    def team(self, name="team", *, repo=None, coder=None, token="", env=None, config=None, start=True, **settings):
+    def team(self, name="team", *, repo=None, coder=None, config=None, start=True, **settings):
         """A team on `repo`, or on a new one. `coder` is a shell script or a delegate; `settings` are the board's."""
+        options = _take_options(settings)
         repo = repo or make_repo(self.folder / "repos" / name)
         if isinstance(coder, str):
             coder = {"type": "command", "command": "sh", "args": ["-c", coder]}
@@ -175,14 +224,15 @@ class Daemons:
             "delegates": [{"name": "coder", **coder}] if coder else [],
             "project_board": {"repo": str(repo), **settings},
         }
-        team = self.new(name, {**full, **(config or {})}, token=token, env=env)
+        team = self.new(name, {**full, **(config or {})}, **options)
         team.repo = repo
         return team.start() if start else team
 
-    def pm(self, *teams, name="pm", token="", env=None, config=None, **settings):
+    def pm(self, *teams, name="pm", config=None, **settings):
         """A PM with `teams` registered. `settings` are the portfolio's."""
+        options = _take_options(settings)
         full = {"plugins": {"enabled": ["portfolio"]}, "portfolio": settings, **(config or {})}
-        pm = self.start(name, full, token=token, env=env)
+        pm = self.start(name, full, **options)
         for team in teams:
             pm.add(team)
         return pm
@@ -192,6 +242,13 @@ class Daemons:
         for process in running:
             process.send_signal(signal.SIGCONT)
             process.terminate()
+        teams = [it.running for it in self.all if isinstance(it, InProcessDaemon) and it.running]
+        for team in teams:
+            team.stop()
+        for team in teams:
+            team.ended.exception(timeout=60)
+        if "loop" in vars(self):
+            self.loop.close()
         for process in running:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(timeout=30)
@@ -203,5 +260,17 @@ class Daemons:
                     member.kill()
         for daemon in self.all:
             daemon.reservation.close()
-        faults = [it.log for it in self.all if it.process and "Traceback" in it.log]
+        logs = [*(it.home / "test.log" for it in self.all), self.folder / "homes" / "loop.log"]
+        faults = [text for it in logs if it.exists() and "Traceback" in (text := it.read_text(errors="replace"))]
         assert not faults, "\n".join(faults)
+
+
+def _take_options(settings):
+    """Take out those that are for `Daemons.new`, and not for a plugin's config section."""
+    return {key: settings.pop(key) for key in ("token", "env", "process", "shared") if key in settings}
+
+
+def _needs_a_process(config):
+    """Flows run on DBOS, of which a process has one, and other people's plugins may do anything to theirs."""
+    plugins = config.get("plugins") or {}
+    return bool({"flows", "review"} & set(plugins.get("enabled") or ()) or plugins.get("dir"))

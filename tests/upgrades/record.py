@@ -95,7 +95,7 @@ if __name__ == "__main__":
         path = os.environ["PATH"]
         os.environ.clear()
         os.environ.update(PATH=path, HOME=scratch, PROTOAGENT_BOX_ROOT=scratch, PROTOAGENT_OSV="off")
-        started = Daemons(Path(scratch).resolve())
+        started = Daemons(Path(scratch).resolve(), process=True)
         try:
             record(started, model, text_team)
         finally:

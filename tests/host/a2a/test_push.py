@@ -42,6 +42,7 @@ def test_a_redirect_is_neither_followed_nor_retried(agent, server):
     assert (len(hook.requests), elsewhere.requests) == (1, [])
 
 
+@pytest.mark.processes
 def test_configs_outlive_a_crash_and_are_screened_again_when_used(daemons, server):
     hook = server(lambda _: Answer())
     agent = daemons.start("crashed", agent_config(push_allowed_hosts=["127.0.0.1"]))

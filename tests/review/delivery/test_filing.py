@@ -101,6 +101,7 @@ def test_two_commands_at_once_open_one_pull_request_and_file_each_issue_once(est
     assert "PORTFOLIO.md is unchanged" in shown and "2 filed before" in shown
 
 
+@pytest.mark.processes
 def test_a_daemon_that_is_killed_in_each_step_delivers_once(on_gitea, daemons, server):
     estate, arrived, traps = on_gitea, threading.Event(), ["/pulls", "/issues", "/issues"]
 
