@@ -1,4 +1,5 @@
 import os
+import sys
 from contextlib import ExitStack
 
 import pytest
@@ -8,6 +9,10 @@ from protoagent.basics import redaction
 from tests.support.daemons import Daemons
 from tests.support.gateway import serve_gateway
 from tests.support.servers import serve
+
+# Many container images turn bytecode off, and each process that a test starts would then compile the product again.
+sys.dont_write_bytecode = False
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=100, suppress_health_check=list(HealthCheck)
@@ -42,7 +47,7 @@ def _no_secrets_of_other_modules():
 
 @pytest.fixture
 def daemons(tmp_path, request):
-    started = Daemons(tmp_path, process=bool(request.node.get_closest_marker("processes")))
+    started = Daemons(tmp_path, process=bool(request.node.get_closest_marker("processes")), forked=True)
     yield started
     started.close()
 
@@ -50,7 +55,9 @@ def daemons(tmp_path, request):
 @pytest.fixture(scope="module")
 def shared_daemons(tmp_path_factory, request):
     """For a daemon that a whole module uses."""
-    started = Daemons(tmp_path_factory.mktemp("shared"), process=bool(request.node.get_closest_marker("processes")))
+    started = Daemons(
+        tmp_path_factory.mktemp("shared"), process=bool(request.node.get_closest_marker("processes")), forked=True
+    )
     yield started
     started.close()
 

@@ -28,17 +28,14 @@ def result_in(out):
 
 def test_without_a_terminal_the_questions_are_unroutable(repo, tmp_path):
     out = tmp_path / "out"
-    done = run_cli("review", repo, "--out", out, stdin=subprocess.DEVNULL)
+    done = run_cli("review", repo, "--out", out)
     assert done.returncode == 0 and "--projects" in done.stdout
-    assert (
-        "NOT RUN: standards"
-        in run_cli("review", repo, "--out", out, "--lenses", "standards", stdin=subprocess.DEVNULL).stdout
-    )
+    assert "NOT RUN: standards" in run_cli("review", repo, "--out", out, "--lenses", "standards").stdout
     assert result_in(out)["questions"][0]["status"] == "unroutable"
 
     (tmp_path / "knobs.json").write_bytes('\r\n{"depth": "Quick"}\r\n'.encode("utf-8-sig"))
     flags = ("--projects", "b/", "--lenses", "Docs", "--approve", "all", "--payload", tmp_path / "knobs.json")
-    done = run_cli("review", "repo", "--out", out, *flags, "--fail-on", "fail", cwd=tmp_path, stdin=subprocess.DEVNULL)
+    done = run_cli("review", "repo", "--out", out, *flags, "--fail-on", "fail", cwd=tmp_path)
     assert done.returncode == 1, done.stderr
     assert "Verdict: Fail. 1 of 3 projects reviewed; 1 of 1 follow-up approved." in done.stdout
     assert [(it["evidence"], it["status"]) for it in result_in(out)["follow_ups"]] == [("b/README.md:4", "approved")]

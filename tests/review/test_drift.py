@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import subprocess
 
 import pytest
 
@@ -71,7 +70,7 @@ def test_the_command_can_write_over_the_review_that_it_compares_with(earlier, tm
     repo, before = earlier
     shutil.copytree(before, tmp_path / "out")
     flags = ("--out", "out", "--previous", "out", "--projects", "b")
-    done = run_cli("review", repo, *flags, cwd=tmp_path, stdin=subprocess.DEVNULL)
+    done = run_cli("review", repo, *flags, cwd=tmp_path)
     assert "0 new, 0 persisting, 1 resolved, 2 not checked again." in done.stdout, done.stderr
 
 

@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-import sys
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -15,28 +14,18 @@ import yaml
 
 from protoagent.daemon.lifecycle import TeamSpec
 from protoagent.jobs.shared import Shared
+from tests.support.cli import PROTOAGENT as PROTOAGENT
+from tests.support.cli import run_cli as run_cli
+from tests.support.forked import Forked
 from tests.support.in_process import BackgroundLoop, RunningTeam
 from tests.support.ports import reserved_port
 from tests.support.repos import make_repo
 from tests.support.waiting import eventually
 
-PROTOAGENT = [sys.executable, "-P", "-m", "protoagent"]
 BOARD = "/api/plugins/project_board"
 BUNDLED = [path.parent.name for path in (Path(__file__).parents[2] / "plugins").glob("*/protoagent.plugin.yaml")]
 
 _http = httpx.Client(timeout=60, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
-
-
-def run_cli(*args, env=None, **options):
-    return subprocess.run(
-        [*PROTOAGENT, *map(str, args)],
-        env={**os.environ, **(env or {})},
-        capture_output=True,
-        text=True,
-        timeout=120,
-        check=False,
-        **options,
-    )
 
 
 def is_running(pid):
@@ -49,8 +38,8 @@ def is_running(pid):
 class Daemon:
     """A process of its own. Started again, it keeps its port, so that the agents which know it find it."""
 
-    def __init__(self, home, config, token="", env=None, command=("serve",)):
-        self.home, self.token, self.command = home, token, command
+    def __init__(self, home, config, token="", env=None, command=("serve",), forked=False):
+        self.home, self.token, self.command, self.forked = home, token, command, forked
         self.env = {"PROTOAGENT_HOME": str(home), "A2A_AUTH_TOKEN": token, **(env or {})}
         self.name = home.name
         self.process = self.url = self.repo = None
@@ -65,15 +54,15 @@ class Daemon:
 
     def launch(self):
         self._prepare()
-        with (self.home / "test.log").open("ab") as log:
-            self.process = subprocess.Popen(
-                [*PROTOAGENT, *map(str, self.command), "--port", str(self.port)],
-                env={**os.environ, **self.env},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
+        return self._start_process(*self.command, "--port", self.port)
+
+    def _start_process(self, *args):
+        with (self.home / "test.log").open("ab") as log, Path(os.devnull).open() as nothing:
+            options = {"env": {**os.environ, **self.env}, "stdin": nothing, "stdout": log, "stderr": log}
+            if self.forked:
+                self.process = Forked(args, **options)
+            else:
+                self.process = subprocess.Popen([*PROTOAGENT, *map(str, args)], start_new_session=True, **options)
         return self
 
     def _prepare(self):
@@ -188,12 +177,13 @@ class Daemons:
     """Starts daemons for one test or module, and ends them all, with whatever they started.
 
     They run in the test's process. `process=True`, here or for one daemon, gives each a process of its own, as the
-    mark `pytest.mark.processes` does for the `daemons` fixture.
+    mark `pytest.mark.processes` does for the `daemons` fixture. With `forked`, the processes that run `serve` start as
+    `forked.py` describes; `forked=False` for one daemon gives it a new interpreter.
     """
 
-    def __init__(self, folder, process=False):
+    def __init__(self, folder, process=False, forked=False):
         self.folder = folder
-        self.process = process
+        self.process, self.forked = process, forked
         self.all = []
 
     @cached_property
@@ -206,6 +196,8 @@ class Daemons:
         home, config = self.folder / "homes" / name, config or {}
         if process is None:
             process = self.process or "command" in options or _needs_a_process(config)
+        if process:
+            options.setdefault("forked", self.forked and "command" not in options)
         daemon = Daemon(home, config, **options) if process else InProcessDaemon(self.loop, home, config, **options)
         self.all.append(daemon)
         return daemon
@@ -267,7 +259,7 @@ class Daemons:
 
 def _take_options(settings):
     """Take out those that are for `Daemons.new`, and not for a plugin's config section."""
-    return {key: settings.pop(key) for key in ("token", "env", "process", "shared") if key in settings}
+    return {key: settings.pop(key) for key in ("token", "env", "process", "forked", "shared") if key in settings}
 
 
 def _needs_a_process(config):

@@ -1,9 +1,6 @@
 """A daemon on a database of its own, and its workers."""
 
-import os
-import subprocess
-
-from tests.support.daemons import PROTOAGENT, Daemon, Daemons
+from tests.support.daemons import Daemon, Daemons
 from tests.support.flows import PLUGINS
 from tests.support.waiting import eventually
 
@@ -11,16 +8,7 @@ from tests.support.waiting import eventually
 class Worker(Daemon):
     def launch(self):
         self._joined = self.joins if (self.home / "test.log").exists() else 0
-        with (self.home / "test.log").open("ab") as log:
-            self.process = subprocess.Popen(
-                [*PROTOAGENT, "worker", "--name", self.name],
-                env={**os.environ, **self.env},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-        return self
+        return self._start_process("worker", "--name", self.name)
 
     def wait(self):
         eventually(lambda: self.joins > self._joined, timeout=60, explain=lambda: self.log)
@@ -35,7 +23,7 @@ class Crew(Daemons):
     """Each has a home of its own, as on separate machines. The daemon's URL is a setting; a worker's is a variable."""
 
     def __init__(self, folder, postgres, plugin="sample", **settings):
-        super().__init__(folder)
+        super().__init__(folder, forked=True)
         self.url = postgres.new_database()
         self._plugins = {"plugins": {"dir": str(PLUGINS), "enabled": [plugin]}}
         flows = {"postgres_url": self.url, "daemon_takes_children": False} | settings
@@ -46,7 +34,7 @@ class Crew(Daemons):
         """Start the daemon if it is not running yet, and these workers."""
         for name in names:
             env = {"PROTOAGENT_POSTGRES_URL": self.url}
-            self.workers[name] = Worker(self.folder / "homes" / name, self._plugins, env=env)
+            self.workers[name] = Worker(self.folder / "homes" / name, self._plugins, env=env, forked=True)
             self.all.append(self.workers[name])
         for it in [it.launch() for it in self.all if not it.process]:
             it.wait()

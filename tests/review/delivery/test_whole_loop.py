@@ -1,7 +1,6 @@
 """Review, approve, fix, merge and review again, with real daemons and the real docs lens."""
 
 import json
-import subprocess
 
 from tests.support.daemons import run_cli
 from tests.support.flows import question, reaches
@@ -52,7 +51,7 @@ def test_the_command_files_on_a_board_through_a_running_pm(daemons, tmp_path):
     def filed(board, home="home", token=pm.token):
         flags = ("--approve", "all", "--file-to", f"board:{board}", "--url", pm.url, "--token", token)
         env = {"PROTOAGENT_HOME": str(tmp_path / home)}
-        done = run_cli("review", repo, "--out", tmp_path / "out", *flags, env=env, stdin=subprocess.DEVNULL)
+        done = run_cli("review", repo, "--out", tmp_path / "out", *flags, env=env)
         assert done.returncode == 0, done.stderr
         receipt = json.loads((tmp_path / "out" / "result.json").read_text())["follow_up_filing"]
         return receipt["reason"], done.stdout + done.stderr

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import subprocess
 import sys
 
 import pytest
@@ -270,9 +269,7 @@ def test_the_command_passes_its_source_to_the_lens(tmp_path, monkeypatch, server
     monkeypatch.setenv("PROTOAGENT_OSV", server(osv_api({"pkg:pypi/left@1.0": ["GHSA-2"]}, RECORDS)).url)
     assert worker_environment()["PROTOAGENT_OSV"].startswith("http://127.0.0.1:")  # Or the default would be used.
     for flags, verdict, worst in ((["--osv", "db"], "fail", "CVE-2026-1"), ([], "pass_with_findings", "GHSA-2")):
-        done = run_cli(
-            "review", "repo", "--out", "out", "--lenses", "security", *flags, cwd=tmp_path, stdin=subprocess.DEVNULL
-        )
+        done = run_cli("review", "repo", "--out", "out", "--lenses", "security", *flags, cwd=tmp_path)
         assert done.returncode == 0, done.stderr
         result = json.loads((tmp_path / "out" / "result.json").read_text())
         assert result["verdict"] == verdict and worst in result["follow_ups"][0]["title"]
