@@ -87,7 +87,6 @@ if TYPE_CHECKING:
     from protoagent.config.cascade import merge as merge
     from protoagent.config.settings import ANY_CASE as ANY_CASE
     from protoagent.config.settings import DEFAULT_PORT as DEFAULT_PORT
-    from protoagent.config.settings import GATEWAY_KEY as GATEWAY_KEY
     from protoagent.config.settings import VERSION as VERSION
     from protoagent.config.settings import GatewayUrl as GatewayUrl
     from protoagent.config.settings import ModelSettings as ModelSettings
@@ -100,6 +99,8 @@ if TYPE_CHECKING:
     from protoagent.doctor.gateway import check_gateway as check_gateway
     from protoagent.fleet.fleet import Agent as Agent
     from protoagent.fleet.fleet import Fleet as Fleet
+    from protoagent.fleet.host_link import HostStatus as HostStatus
+    from protoagent.fleet.host_process import launch_team_host as launch_team_host
     from protoagent.fleet.peers import Peer as Peer
     from protoagent.fleet.peers import Peers as Peers
     from protoagent.fleet.roster import AgentName as AgentName
@@ -118,6 +119,7 @@ if TYPE_CHECKING:
     from protoagent.instance.current import environment as environment
     from protoagent.instance.lock import running_daemon as running_daemon
     from protoagent.instance.paths import instance_root as instance_root
+    from protoagent.instance.variables import GATEWAY_KEY as GATEWAY_KEY
     from protoagent.jobs.budget import Budget as Budget
     from protoagent.jobs.budget import Spend as Spend
     from protoagent.jobs.git import Git as Git

@@ -1,5 +1,6 @@
 id: flows
 version: 0.1.0
+own_process: true  # A process has one DBOS.
 description: Runs flows that survive restarts, with children, ceilings and questions for a person.
 commands:
   flows: {run: "cli:flows", help: "List, clone and run flows, and follow or cancel their executions."}

@@ -63,8 +63,9 @@ class A2aEndpoint:
         return [web.post("/a2a", self.rpc), web.post("/a2a/", self.rpc)]
 
     async def lifetime(self, _: web.Application) -> AsyncIterator[None]:
-        await self._configs.load()
-        await self._fail_interrupted()
+        if self._tasks.database.path.exists():
+            await self._configs.load()
+            await self._fail_interrupted()
         yield
         await self._handler.aclose()
         await self._push.close()

@@ -20,6 +20,7 @@ from protoagent.basics.errors import BadInput, Conflict
 from protoagent.basics.redaction import redact, remember_secret
 from protoagent.config.settings import Settings
 from protoagent.instance.current import environment
+from protoagent.instance.variables import GATEWAY_KEY
 from protoagent.tools.registry import Tool, Tools
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class ModelAgent:
         self.prompts: list[str] = []
         """What plugins add to the system prompt."""
         self._settings = settings
-        remember_secret(environment().get("OPENAI_API_KEY", "").strip())
+        remember_secret(environment().get(GATEWAY_KEY, "").strip())
         self._tools = tools
         self._root = root
         self._opened = AsyncExitStack()
@@ -57,7 +58,7 @@ class ModelAgent:
     def _client(self) -> "ModelClient":
         from protoagent.agent.client import ModelClient
 
-        client = ModelClient(self._settings.model, environment().get("OPENAI_API_KEY", ""))
+        client = ModelClient(self._settings.model, environment().get(GATEWAY_KEY, ""))
         self._opened.push_async_callback(client.close)
         return client
 

@@ -63,7 +63,7 @@ async def supervise(name: str, service: Callable[[], Awaitable[None]]) -> None:
     while True:
         try:
             return await service()
-        except Exception as failure:  # noqa: BLE001 - `explained` logs a bug
+        except (Exception, SystemExit) as failure:  # noqa: BLE001 - One team's `sys.exit` must not end the others.
             if (detail := explained(failure, name).detail) != reported:
                 log.error("%s is held up: %s", name, detail)
             reported = detail

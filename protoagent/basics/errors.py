@@ -65,7 +65,7 @@ class OwnFault(ProtoagentError):
     code = "internal_error"
 
 
-def explained(error: Exception, what: str) -> ProtoagentError:
+def explained(error: BaseException, what: str) -> ProtoagentError:
     """What to tell a person about a failure of `what`. Any write can meet a full disk. A bug is logged."""
     if isinstance(error, ProtoagentError):
         return error

@@ -1,9 +1,10 @@
 """The config cascade: defaults, the box's file, the instance's file, the environment, then flags."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -13,22 +14,12 @@ from protoagent.basics.parsing import MAX_YAML_BYTES, parse_yaml
 from protoagent.config.settings import Settings
 from protoagent.instance.current import environment
 from protoagent.instance.paths import box_root
+from protoagent.instance.variables import SETTING_VARIABLES
 
 T = TypeVar("T")
 KeyPath = Sequence[int | str]
 
 HOST_CONFIG = "host-config.yaml"
-
-# Variables that configure one daemon. A daemon's local members do not inherit them.
-ENVIRONMENT = {
-    "A2A_AUTH_TOKEN": ("auth", "token"),
-    "A2A_FEDERATION_TOKEN": ("auth", "pm_token"),
-    "A2A_PUBLIC_URL": ("a2a", "public_url"),
-    "AGENT_NAME": ("identity", "name"),
-    "PROTOAGENT_WEBHOOK_URL": ("activity", "webhook_url"),
-    "PROTOAGENT_POSTGRES_URL": ("flows", "postgres_url"),
-    "PROTOAGENT_HOST": ("network", "bind"),
-}
 
 
 @dataclass(frozen=True)
@@ -90,10 +81,15 @@ class Config:
 
     def _validate(self, shape: type[T], value: Any, prefix: KeyPath) -> T:
         try:
-            return TypeAdapter(shape).validate_python(value)
+            return cast(T, _adapter(cast(Hashable, shape)).validate_python(value))
         except ValidationError as failure:
             where, problem = explain(failure.errors()[0])
             raise self.error((*prefix, *where), problem) from None
+
+
+@lru_cache(maxsize=256)
+def _adapter(shape: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(shape)
 
 
 def load_config(root: Path, file: Path | None = None, flags: Mapping[str, Any] | None = None) -> Config:
@@ -101,7 +97,7 @@ def load_config(root: Path, file: Path | None = None, flags: Mapping[str, Any] |
     if file and not file.exists():
         raise ConfigError(f"The config file {file} does not exist.")
     layers = [read_layer(box_root() / HOST_CONFIG), read_layer(file or root / "config.yaml")]
-    for variable, (section, key) in ENVIRONMENT.items():
+    for variable, (section, key) in SETTING_VARIABLES.items():
         if environment().get(variable):
             layers.append(Layer(variable, {section: {key: environment()[variable]}}))
     return Config([*layers, Layer("The command line", flags or {})])

@@ -13,7 +13,6 @@ from protoagent.config.activity import ActivitySettings
 VERSION = __version__
 DEFAULT_PORT = 7870
 MAX_PROBES = 4096
-GATEWAY_KEY = "OPENAI_API_KEY"
 
 # For config values that are one of a few words, so that `INFO` and `GitHub` are understood.
 ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)

@@ -18,7 +18,6 @@ from protoagent.basics.concurrency import cancel_all, listen, supervise
 from protoagent.basics.errors import Conflict, explained
 from protoagent.basics.redaction import remember_secret
 from protoagent.config.cascade import Config, load_config
-from protoagent.config.settings import GATEWAY_KEY
 from protoagent.daemon.app import build_app
 from protoagent.daemon.process import on_stop_signals, prepare_process
 from protoagent.fleet.fleet import Fleet
@@ -28,6 +27,7 @@ from protoagent.host.loading import load_plugins
 from protoagent.instance.current import Instance, acting_as
 from protoagent.instance.lock import announce, hold_instance
 from protoagent.instance.logs import configure_log, open_log
+from protoagent.instance.variables import GATEWAY_KEY
 from protoagent.jobs.processes import end_leftovers
 from protoagent.jobs.shared import Shared
 from protoagent.scheduler.tools import SchedulerTools
@@ -37,6 +37,7 @@ from protoagent.server.errors import refuse_odd_expectations
 log = logging.getLogger(__name__)
 
 DRAIN_S = 3
+START_TIMEOUT_S = 60
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,17 @@ class TeamSpec:
 @asynccontextmanager
 async def open_team(spec: TeamSpec, root: Path, shared: Shared) -> AsyncIterator[Host]:
     """Serve the instance at `root` on loopback, beside others. What ends it early is its log's last line."""
-    instance = Instance(root, spec.environment, open_log(spec.log_file))
+    instance = Instance(root, spec.environment, open_log(spec.log_file), shares_process=True)
+    deadline = asyncio.timeout(START_TIMEOUT_S)
     with closing(instance.log), acting_as(instance):
         try:
             config = load_config(root, None, {"network": {"bind": "127.0.0.1", "port": spec.port}})
-            async with open_instance(instance, config, shared) as host, serving(host):
+            async with deadline, open_instance(instance, config, shared) as host, serving(host):
+                deadline.reschedule(None)
                 yield host
-        except Exception as failure:  # noqa: BLE001 - `explained` logs a bug
-            error = explained(failure, root.name)
+        except (Exception, SystemExit) as failure:  # noqa: BLE001 - `explained` logs a bug
+            late = Conflict(f"It was not listening after {START_TIMEOUT_S} s; a plugin's start may hang.")
+            error = late if deadline.expired() else explained(failure, root.name)
             log.error("%s", error.detail)
             raise error from None
         finally:
@@ -87,6 +91,7 @@ async def open_instance(instance: Instance, config: Config, shared: Shared) -> A
         # aiohttp does not wait for the clean-up of a request that it cancels, so sweep on the way out too.
         stack.push_async_callback(end_leftovers)
         host = Host(instance, config, shared, Fleet(instance.root), Peers())
+        stack.enter_context(host.plugins_in_use)
         stack.callback(host.activity.close)
         stack.push_async_callback(host.peers.close)
         stack.push_async_callback(host.agent.close)

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import AsyncIterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,16 +11,17 @@ import httpx
 
 from protoagent.basics.errors import BadInput, ProtoagentError, StorageError
 from protoagent.config.cascade import load_config
-from protoagent.config.settings import GATEWAY_KEY
 from protoagent.doctor.findings import Examination, Finding
 from protoagent.doctor.gateway import check_gateway
 from protoagent.fleet.fleet import Fleet
 from protoagent.host.loading import load_order
 from protoagent.instance.client import Client
 from protoagent.instance.lock import running_daemon
+from protoagent.instance.variables import GATEWAY_KEY
 from protoagent.jobs.git import Git
 from protoagent.plugins.catalog import Catalog
-from protoagent.plugins.manifest import Manifest
+from protoagent.plugins.imported import using_code
+from protoagent.plugins.manifest import Manifest, bundled_manifests
 from protoagent.server.auth import check_bind
 
 log = logging.getLogger(__name__)
@@ -122,8 +124,9 @@ async def _plugin_findings(manifest: Manifest, subject: Examination) -> AsyncIte
         return
     module, _, function = manifest.checks.partition(":")
     try:
-        async for finding in getattr(manifest.load(module), function)(subject):
-            yield finding
+        with nullcontext() if manifest.id in bundled_manifests() else using_code(manifest):
+            async for finding in getattr(manifest.load(module), function)(subject):
+                yield finding
     except ProtoagentError as error:
         yield Finding(manifest.id, "failed", error.detail)
     except Exception as error:

@@ -9,10 +9,10 @@ from typing import Any
 from protoagent.basics.concurrency import Signal
 from protoagent.basics.errors import BadInput, NotFound
 from protoagent.basics.text import listed, shorten
-from protoagent.config.settings import GATEWAY_KEY
 from protoagent.fleet.members import Members
 from protoagent.fleet.peers import Peer
 from protoagent.fleet.roster import Member, NewMember, Remote, RemoteList, new_agent_id
+from protoagent.instance.variables import GATEWAY_KEY
 from protoagent.storage.json_file import JsonFile
 
 MAX_AGENTS = 1000

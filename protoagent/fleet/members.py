@@ -1,81 +1,79 @@
-"""Local members: daemons that this one starts, each in a workspace of its own, and keeps running."""
+"""Local members: the teams that this daemon keeps running in its team host, each in a workspace of its own."""
 
 import asyncio
 import logging
 import secrets
-import signal
-import subprocess
-import sys
 import time
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import psutil
 import yaml
 
-from protoagent.basics.concurrency import Signal, listen
+from protoagent.basics.concurrency import Signal, backoff, listen
 from protoagent.basics.errors import Conflict, NotFound, ProtoagentError
-from protoagent.basics.redaction import redact
 from protoagent.basics.text import listed
-from protoagent.config.cascade import ENVIRONMENT, merge, read_layer
-from protoagent.config.settings import GATEWAY_KEY
+from protoagent.config.cascade import merge, read_layer
+from protoagent.fleet.host_keeper import HostKeeper
+from protoagent.fleet.host_link import HostLink, HostLost, HostStatus
+from protoagent.fleet.host_process import end_process, shared_environment
 from protoagent.fleet.roster import Member, MemberList, NewMember, new_agent_id
 from protoagent.instance.current import environment
 from protoagent.instance.lock import Address, is_held, running_daemon
+from protoagent.instance.variables import GATEWAY_KEY
 from protoagent.jobs.limits import FleetLimits
 from protoagent.storage.files import replace_file
 from protoagent.storage.json_file import JsonFile
 
 log = logging.getLogger(__name__)
 
-START_TIMEOUT_S = 60
-STOP_TIMEOUT_S = 20
-CHECK_INTERVAL_S = 1
-LONGEST_BACKOFF_S = 60
-MAX_LOG_BYTES = 10 * 1024 * 1024
+FIRST_RETRY_S = 0.5
+LONGEST_RETRY_S = 60
+STEADY_S = 10  # A host that has run for this long is not failing at its start.
 
 
-@dataclass
-class _Life:
-    """What this daemon knows of one member's process."""
+@dataclass(frozen=True)
+class _Index:
+    """Made once for each state of members.json, so that starting every member does not search it each time."""
 
-    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    child: subprocess.Popen[bytes] | None = None
-    address: Address | None = None
-    wanted: bool = True
-    failures: int = 0
-    last_start: float = -LONGEST_BACKOFF_S * 2
+    members: list[Member]
+    by_name_or_id: dict[str, Member]
+    key_variables: frozenset[str]
 
 
 class Members:
     def __init__(self, root: Path, changed: Signal) -> None:
         self._folder = root / "members"
         self._file = JsonFile(root / "members.json", MemberList)
+        self._index = _Index([], {}, frozenset())
         self._changed = changed
-        self.limits = FleetLimits()
-        self._lives: defaultdict[str, _Life] = defaultdict(_Life)
+        self._host = HostKeeper(root, changed)
+        self._kept_down: set[str] = set()
 
     async def all(self) -> list[Member]:
         return list((await self._file.read()).members)
 
     async def get(self, name: str) -> Member:
-        members = await self.all()
-        for member in members:
-            if name in (member.name, member.id):
-                return member
-        raise NotFound(f"No local member is named {name}; the members are: {listed(it.name for it in members)}.")
+        index = await self._indexed()
+        if name in index.by_name_or_id:
+            return index.by_name_or_id[name]
+        known = listed(it.name for it in index.members)
+        raise NotFound(f"No local member is named {name}; the members are: {known}.")
 
     def workspace(self, name: str) -> Path:
         """The member's instance root."""
         return self._folder / name
 
     def address(self, name: str) -> Address | None:
-        """Where the member listened when last checked; None while it is down."""
-        return self._lives[name].address
+        """Where the member listens; None while it is down. The pid is the team host's."""
+        return self._host.addresses.get(name)
+
+    def is_alive(self, name: str) -> bool:
+        """Whether any process holds the member's workspace."""
+        return is_held(self.workspace(name))
 
     def read_config(self, name: str) -> Mapping[str, Any]:
         return read_layer(self.workspace(name) / "config.yaml").values
@@ -103,18 +101,17 @@ class Members:
             )
             for it in new
         ]
-        for it in new:
-            self._lives[it.name] = _Life(wanted=False)
+        self._kept_down.update(it.name for it in new)
         configs = {it.name: merge(it.config, {"identity": {"name": it.name}}) for it in new}
         await asyncio.gather(*(asyncio.to_thread(self.write_config, *it) for it in configs.items()))
         async with self._file.edit() as stored:
-            stored.members += members
+            stored.members = [*stored.members, *members]
         self._changed.notify()
         return members
 
     async def set_limits(self, limits: FleetLimits) -> None:
         """Bound what the members use, all together."""
-        self.limits = limits
+        await self._host.set_limits(limits)
 
     async def restart(self, name: str) -> Address:
         """Stop the member and start it again, so that it reads its config anew."""
@@ -132,129 +129,100 @@ class Members:
         self._changed.notify()
 
     async def start(self, name: str) -> Address:
-        """Start the member, or adopt it if it outlived an earlier PM. Returns once it listens."""
+        """Start the member, or adopt it if it outlived an earlier PM. Returns once it listens.
+
+        One that fails to start is tried again, at growing intervals, until it starts or is stopped.
+        """
         member = await self.get(name)
-        self._lives[member.name].wanted = True
-        address = await self._ensure_running(member)
-        if address is None:
-            raise Conflict(f"{member.name} was stopped while it was starting.")
-        return address
+        self._kept_down.discard(member.name)
+        return await self._start(member, await self._host.running(self._index.key_variables))
 
     async def stop(self, name: str) -> None:
         """Stop the member. It stays down until `start`, or until this daemon next starts."""
-        life = self._lives[name]
-        life.wanted = False
-        async with life.lock:
-            seen: set[psutil.Process] = set()  # A daemon gives up its lock a little before it exits.
-            for number in (signal.SIGTERM, signal.SIGKILL):
-                deadline, told = time.monotonic() + STOP_TIMEOUT_S, set[psutil.Process]()
-                while (self.is_alive(name) or any(map(_runs, seen))) and time.monotonic() < deadline:
-                    # Asked again each time: one that an earlier PM launched may not have said where it is yet.
-                    seen.update(self._processes(name))
-                    for process in seen - told:
-                        with suppress(psutil.Error):
-                            process.send_signal(number)
-                    told |= seen
-                    await asyncio.sleep(0.02)
-            self._set_address(name, None)
+        self._kept_down.add(name)
+        if link := await self._host.existing():
+            with suppress(HostLost):
+                await link.ask("stop", name=name)
+        await self._end_own_process(name)
 
-    async def stop_all(self) -> None:
-        await asyncio.gather(*(self.stop(name) for name in list(self._lives)))
+    async def stop_all(self) -> bool:
+        """Stop the team host with every member, and say whether anything was running."""
+        names = [path.parent.name for path in self._folder.glob("*/daemon.json")]
+        self._kept_down.update(self._index.by_name_or_id)
+        return any([await self._host.end(), *await asyncio.gather(*map(self._end_own_process, names))])
+
+    async def host_status(self) -> HostStatus | None:
+        """The team host's slots, spend and failing teams; None if there is no host. It works with no PM running."""
+        with suppress(HostLost):
+            if link := await self._host.existing():
+                return HostStatus.model_validate(await link.ask("status"))
+        return None
 
     async def keep_running(self) -> None:
-        """Start each member that should be up and is not, waiting longer after each failure."""
+        """Have a team host run the members, and start another with all of them whenever it is lost."""
+        failures = 0
         with listen(self._changed) as wakeup:
             while True:
-                members = await self.all()
-                await asyncio.gather(*map(self._revive, members))
-                await wakeup.wait(CHECK_INTERVAL_S if members else None)
+                while all(it.name in self._kept_down for it in (await self._indexed()).members):
+                    await wakeup.wait()
+                began = time.monotonic()
+                try:
+                    link = await self._host.running(self._index.key_variables)
+                    await self._fill(link)
+                    while not link.lost:
+                        await wakeup.wait()
+                except ProtoagentError as error:
+                    log.error("%s", error.detail)
+                failures = 0 if time.monotonic() - began > STEADY_S else failures + 1
+                await asyncio.sleep(backoff(failures, FIRST_RETRY_S, LONGEST_RETRY_S))
 
-    async def _revive(self, member: Member) -> None:
-        life = self._lives[member.name]
-        if life.lock.locked():
-            return
-        was_up = life.address is not None
-        self._set_address(member.name, running_daemon(self.workspace(member.name)))
-        since_start = time.monotonic() - life.last_start
-        if life.address:
-            if since_start > LONGEST_BACKOFF_S:
-                life.failures = 0
-            return
-        if was_up:
-            log.warning("%s stopped unexpectedly; see %s", member.name, self._log_file(member.name))
-        if life.wanted and since_start >= min(2**life.failures, LONGEST_BACKOFF_S):
-            life.failures += 1
+    async def _fill(self, link: HostLink) -> None:
+        async def start(member: Member) -> None:
             try:
-                await self._ensure_running(member)
+                await self._start(member, link)
+            except HostLost:
+                return
             except ProtoagentError as error:
-                log.error("%s", error.detail)
+                if member.name not in self._kept_down:
+                    log.error("%s", error.detail)
 
-    async def _ensure_running(self, member: Member) -> Address | None:
-        life, workspace = self._lives[member.name], self.workspace(member.name)
-        async with life.lock:
-            if not life.wanted:
-                return None
-            if not self.is_alive(member.name):
-                life.last_start = time.monotonic()
-                life.child = self._launch(member)
-            deadline = time.monotonic() + START_TIMEOUT_S
-            while (address := running_daemon(workspace)) is None:
-                if not self.is_alive(member.name) or time.monotonic() > deadline:
-                    raise Conflict(f"{member.name} did not start: {self._last_words(member.name)}", code="not_started")
-                await asyncio.sleep(0.01)
-            self._set_address(member.name, address)
-            return address
+        hosted = await link.ask("names")
+        for name in set(hosted) - (await self._indexed()).by_name_or_id.keys():  # members.json was edited by hand.
+            await link.ask("stop", name=name)
+        await asyncio.gather(*map(start, self._index.members))
 
-    def is_alive(self, name: str) -> bool:
-        child = self._lives[name].child
-        return (child is not None and child.poll() is None) or is_held(self.workspace(name))
+    async def _start(self, member: Member, link: HostLink) -> Address:
+        if member.name not in self._host.addresses and member.name not in self._kept_down:
+            await self._end_own_process(member.name)
+        # Nothing is awaited between this check and the request, so a stop that comes later also arrives later.
+        if member.name in self._kept_down:
+            raise Conflict(f"{member.name} was stopped while it was starting.")
+        url = await link.ask("start", name=member.name, port=member.port, environment=self._environment(member))
+        return Address(pid=link.address.pid, url=url)
 
-    def _processes(self, name: str) -> list[psutil.Process]:
-        """The pid in daemon.json may be a dead daemon's while another holds the lock, so it is checked."""
-        child, workspace, found = self._lives[name].child, self.workspace(name), []
-        with suppress(psutil.Error):
-            if child and child.poll() is None:
-                found.append(psutil.Process(child.pid))
-            if address := running_daemon(workspace):
-                process = psutil.Process(address.pid)
-                home = process.environ().get("PROTOAGENT_HOME")
-                found += [process] if home and Path(home).resolve() == workspace.resolve() else []
-        return found
-
-    def _set_address(self, name: str, address: Address | None) -> None:
-        if self._lives[name].address != address:
-            self._lives[name].address = address
-            if address:
-                log.info("%s is up at %s (pid %d)", name, address.url, address.pid)
-            self._changed.notify()
-
-    def _launch(self, member: Member) -> subprocess.Popen[bytes]:
-        workspace, log_file = self.workspace(member.name), self._log_file(member.name)
-        env = {name: value for name, value in environment().items() if name not in (*ENVIRONMENT, GATEWAY_KEY)}
+    def _environment(self, member: Member) -> dict[str, str]:
+        """Each member gets its own gateway key, and no variable that holds another's."""
+        variables = shared_environment(self._index.key_variables)
         if key := environment().get(member.key_variable):
-            env[GATEWAY_KEY] = key
-        env |= {"PROTOAGENT_HOME": str(workspace), "A2A_AUTH_TOKEN": member.token}
-        argv = [sys.executable, "-P", "-m", "protoagent", "serve", "--host", "127.0.0.1", "--port", str(member.port)]
-        try:
-            if log_file.exists() and log_file.stat().st_size > MAX_LOG_BYTES:
-                log_file.replace(log_file.with_suffix(".log.1"))
-            with log_file.open("ab") as output:
-                # Its own session: a member goes on building if its PM is killed, and Ctrl-C reaches the PM alone.
-                return subprocess.Popen(
-                    argv, env=env, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
-                )
-        except OSError as error:
-            raise Conflict(f"{member.name} did not start: {error}.", code="not_started") from None
+            variables |= {member.key_variable: key, GATEWAY_KEY: key}
+        return variables | {"PROTOAGENT_HOME": str(self.workspace(member.name)), "A2A_AUTH_TOKEN": member.token}
 
-    def _log_file(self, name: str) -> Path:
-        return self.workspace(name) / "daemon.log"
+    async def _end_own_process(self, name: str) -> bool:
+        """Stop a daemon that runs the member in a process of its own, as `serve` in its workspace does."""
+        workspace = self.workspace(name)
+        with suppress(psutil.Error):
+            if address := running_daemon(workspace):
+                # The pid may be a dead daemon's while another holds the lock, so the process is checked.
+                home = (process := psutil.Process(address.pid)).environ().get("PROTOAGENT_HOME")
+                if home and Path(home).resolve() == workspace.resolve():
+                    log.info("%s runs in a process of its own (pid %d), which is being stopped.", name, address.pid)
+                    await asyncio.to_thread(end_process, process)
+                    return True
+        return False
 
-    def _last_words(self, name: str) -> str:
-        lines = self._log_file(name).read_text(errors="replace").strip().splitlines()
-        return redact(lines[-1]) if lines else "it printed nothing."
-
-
-def _runs(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
+    async def _indexed(self) -> _Index:
+        """Each edit stores a new list, so the list's identity says whether the index still holds."""
+        if (members := (await self._file.read()).members) is not self._index.members:
+            by_name_or_id = {it.id: it for it in members} | {it.name: it for it in members}
+            self._index = _Index(members, by_name_or_id, frozenset(it.key_variable for it in members))
+        return self._index

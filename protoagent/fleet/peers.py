@@ -17,12 +17,10 @@ from protoagent.basics.errors import PeerError
 from protoagent.basics.redaction import redact
 from protoagent.basics.text import shorten
 from protoagent.basics.urls import is_metadata
-from protoagent.fleet.memory import Trimmer
 
 M = TypeVar("M", bound=BaseModel)
 
 MAX_REPLY_BYTES = 512 * 1024 * 1024
-LARGE_REPLY_BYTES = 64 * 1024
 PARSED_OFF_LOOP_BYTES = 256 * 1024
 
 
@@ -49,15 +47,21 @@ class Peers:
     """One connection pool for the whole fleet. Redirects are never followed, so a token goes to one origin."""
 
     def __init__(self) -> None:
-        self._trimmer = Trimmer()
-        self._session = aiohttp.ClientSession(
+        self._opened: aiohttp.ClientSession | None = None
+
+    @property
+    def _session(self) -> aiohttp.ClientSession:
+        """Opened at the first request, which most teams never make."""
+        self._opened = self._opened or aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, resolver=ScreenedResolver()),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
         )
+        return self._opened
 
     async def close(self) -> None:
-        await self._session.close()
+        if self._opened:
+            await self._opened.close()
 
     async def request(
         self,
@@ -98,8 +102,6 @@ class Peers:
             ) from None
         except aiohttp.ClientError:
             raise PeerError(f"{peer.name} broke off its reply.", code="peer_broke_off") from None
-        if len(data) > LARGE_REPLY_BYTES:
-            self._trimmer.after_burst()
         if response.status >= 300:
             raise _refusal(peer, url.path, response.status, data)
         try:

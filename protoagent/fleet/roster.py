@@ -12,7 +12,7 @@ from pydantic import AfterValidator, Field
 from protoagent.basics.clock import utc_now
 from protoagent.basics.models import Model, Secret, Word
 from protoagent.basics.urls import AgentUrl
-from protoagent.config.settings import GATEWAY_KEY
+from protoagent.instance.variables import GATEWAY_KEY
 from protoagent.storage.json_file import Document
 
 

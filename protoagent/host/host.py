@@ -1,6 +1,7 @@
 """The parts of a running daemon that its routes and plugins share."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -34,6 +35,8 @@ class Host:
     peers: Peers
     tools: Tools = field(default_factory=Tools)
     skills: Skills = field(default_factory=Skills)
+    plugins_in_use: ExitStack = field(default_factory=ExitStack)
+    """Its claims on the code of plugins that are not bundled."""
     url: str = ""
     """Where this daemon listens; empty until it does."""
     stopping: bool = False

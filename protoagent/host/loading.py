@@ -13,6 +13,7 @@ from protoagent.config.cascade import Config
 from protoagent.host.host import Host
 from protoagent.host.registry import Registry
 from protoagent.plugins.catalog import with_requirements
+from protoagent.plugins.imported import using_code
 from protoagent.plugins.manifest import Manifest
 
 log = logging.getLogger(__name__)
@@ -34,6 +35,11 @@ async def load_plugins(host: Host, also: Iterable[str] = ()) -> list[Registry]:
         registry = Registry(host, manifest, loaded[-1].provided if loaded else {})
         if failed := [it for it in manifest.requires if it not in catalog.loaded]:
             catalog.errors[manifest.id] = f"It requires {listed(failed)}, which did not load."
+        elif manifest.own_process and host.instance.shares_process:
+            catalog.errors[manifest.id] = (
+                "It needs a process of its own, and a PM's local teams share one; "
+                "run this team with `protoagent serve`, and add it with `protoagent fleet add`."
+            )
         elif catalog.is_bundled(manifest.id):
             await _register(registry)
         elif failure := await _try_out(registry):
@@ -64,6 +70,7 @@ async def _register(registry: Registry) -> None:
 async def _try_out(registry: Registry) -> str:
     """Take someone else's plugin through all that could stop the daemon's start, and say what went wrong."""
     try:
+        registry.host.plugins_in_use.enter_context(using_code(registry.manifest))
         await _register(registry)
         web.Application().add_routes([*registry.routes, *registry.public_routes])
         names = [tool.name for tool in registry.tools]

@@ -16,6 +16,7 @@ class Instance:
     root: Path
     environment: Mapping[str, str] = field(repr=False)
     log: logging.Handler
+    shares_process: bool = False
     tasks: set["asyncio.Task[Any]"] = field(default_factory=set, repr=False)
     """The unfinished tasks that its code has started."""
 

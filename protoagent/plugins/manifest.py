@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
 from pathlib import Path
@@ -39,6 +40,8 @@ class Manifest:
     commands: Mapping[str, Command]
     checks: str = ""
     """`module:function`: an async generator from an `Examination` to the findings that `protoagent doctor` prints."""
+    own_process: bool = False
+    """It keeps state for its whole process, so a team that shares one cannot load it."""
 
     @property
     def package(self) -> str:
@@ -86,12 +89,17 @@ def read_manifest(folder: Path) -> Manifest:
         ).removesuffix(".py"),
         config_section=get(values, "config_section", str, plugin_id),
         requires=tuple(map(str, get(values, "requires", list, []))),
+        own_process=get(values, "own_process", bool, False),
         checks=get(values, "checks", str, ""),
         commands={str(name): Command(get(it, "run", str), get(it, "help", str, "")) for name, it in commands.items()},
     )
 
 
 def bundled_manifests() -> dict[str, Manifest]:
+    return {manifest.id: manifest for manifest in _read_bundled()}
+
+
+@cache
+def _read_bundled() -> list[Manifest]:
     folder = Path(importlib.import_module(PACKAGE).__path__[0])
-    manifests = [read_manifest(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}"))]
-    return {manifest.id: manifest for manifest in manifests}
+    return [read_manifest(path.parent) for path in sorted(folder.glob(f"*/{MANIFEST}"))]

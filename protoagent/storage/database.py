@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,11 +13,15 @@ from protoagent.basics.errors import StorageError
 
 T = TypeVar("T")
 
+UNUSED_S = 5
+MOST_OPEN = 64
+
 
 class Database:
-    """Opens on first use. `migrations[n]` is the SQL that takes format version n to n + 1: only ever append.
+    """Open only while it is in use, so keep nothing on its connection.
 
-    Without `durable`, a commit survives the daemon's death but not the machine's, and costs no fsync.
+    `migrations[n]` is the SQL that takes format version n to n + 1: only ever append. Without `durable`, a commit
+    survives the daemon's death but not the machine's, and costs no fsync.
     """
 
     def __init__(self, path: Path, migrations: Sequence[str], *, durable: bool = True) -> None:
@@ -25,11 +30,13 @@ class Database:
         self._durable = durable
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
+        self._transactions = 0
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """For code that is already off the event loop."""
         with self._lock:
+            self._transactions += 1
             try:
                 self._connection = self._connection or self._open()
                 with self._connection:
@@ -38,6 +45,9 @@ class Database:
                 raise
             except (sqlite3.DatabaseError, OSError) as error:
                 raise StorageError(f"{self.path} cannot be used: {error}.") from None
+            finally:
+                self._transactions -= 1
+                _open_databases.used(self)
 
     async def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """Run `work` in one transaction, off the event loop."""
@@ -57,6 +67,14 @@ class Database:
                 self._connection.close()
             self._connection = None
 
+    def close_if_unused(self) -> None:
+        if self._lock.acquire(blocking=False):
+            try:
+                if not self._transactions:
+                    self.close()
+            finally:
+                self._lock.release()
+
     def _open(self) -> sqlite3.Connection:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         connection = sqlite3.connect(self.path, check_same_thread=False)
@@ -73,3 +91,46 @@ class Database:
             connection.close()
             raise
         return connection
+
+
+class _OpenDatabases:
+    """Closes those that go unused, with one timer for the whole process, which runs only while any is open."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._used_at: dict[Database, float] = {}
+        """The least recently used comes first."""
+        self._timer: threading.Timer | None = None
+
+    def used(self, database: Database) -> None:
+        with self._lock:
+            self._used_at.pop(database, None)
+            self._used_at[database] = time.monotonic()
+            self._set_timer()
+        if len(self._used_at) > MOST_OPEN:
+            self._close_unused()
+
+    def _set_timer(self) -> None:
+        if self._used_at and not self._timer:
+            self._timer = threading.Timer(UNUSED_S, self._on_timer)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def _on_timer(self) -> None:
+        self._close_unused()
+        with self._lock:
+            self._timer = None
+            self._set_timer()
+
+    def _close_unused(self) -> None:
+        """One that is in use after all stays open, and is listed again when its transaction ends."""
+        with self._lock:
+            surplus, cutoff = len(self._used_at) - MOST_OPEN, time.monotonic() - UNUSED_S
+            unused = [it for n, (it, used_at) in enumerate(self._used_at.items()) if n < surplus or used_at <= cutoff]
+            for database in unused:
+                del self._used_at[database]
+        for database in unused:
+            database.close_if_unused()
+
+
+_open_databases = _OpenDatabases()

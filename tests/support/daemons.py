@@ -13,6 +13,7 @@ import psutil
 import yaml
 
 from protoagent.daemon.lifecycle import TeamSpec
+from protoagent.fleet.host_process import end_team_host
 from protoagent.jobs.shared import Shared
 from tests.support.cli import PROTOAGENT as PROTOAGENT
 from tests.support.cli import run_cli as run_cli
@@ -41,6 +42,8 @@ class Daemon:
     def __init__(self, home, config, token="", env=None, command=("serve",), forked=False):
         self.home, self.token, self.command, self.forked = home, token, command, forked
         self.env = {"PROTOAGENT_HOME": str(home), "A2A_AUTH_TOKEN": token, **(env or {})}
+        # pytest changes this as a test goes on, and a PM replaces a team host whose environment is not its own.
+        self.env["PYTEST_CURRENT_TEST"] = ""
         self.name = home.name
         self.process = self.url = self.repo = None
         self.port = None
@@ -245,14 +248,12 @@ class Daemons:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(timeout=30)
             process.kill()
-        for address in self.folder.glob("homes/*/members/*/daemon.json"):  # The members of a PM that was killed.
-            with suppress(OSError, psutil.Error):
-                member = psutil.Process(json.loads(address.read_text())["pid"])
-                if member.environ().get("PROTOAGENT_HOME") == str(address.parent):
-                    member.kill()
+        for folder in self.folder.glob("homes/*/team-host"):  # That of a PM that was killed.
+            end_team_host(folder.parent)
         for daemon in self.all:
             daemon.reservation.close()
         logs = [*(it.home / "test.log" for it in self.all), self.folder / "homes" / "loop.log"]
+        logs += self.folder.glob("homes/*/team-host/host.log")
         faults = [text for it in logs if it.exists() and "Traceback" in (text := it.read_text(errors="replace"))]
         assert not faults, "\n".join(faults)
 

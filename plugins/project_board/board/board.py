@@ -104,7 +104,7 @@ class Board:
                     await self._in_thread(self.store.reload)
                 elif self.store.restored and not self.store.problem and self._quiet_for(RESTORE_AFTER_S):
                     await self.write(lambda _: None)
-                await file.wait()
+                await file.wait(RESTORE_AFTER_S if self.store.restored else None)
 
     def _is_behind(self) -> bool:
         return self._shown != (file_stamp(self.store.workspace.file),)

@@ -1,0 +1,146 @@
+"""The team host as a process: starting it, finding it and ending it.
+
+This imports little, so that a command can start the host and load its own server while the host loads.
+"""
+
+import fcntl
+import json
+import os
+import re
+import secrets
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import psutil
+
+from protoagent import __version__
+from protoagent.basics.errors import Conflict
+from protoagent.basics.text import digest
+from protoagent.instance.current import environment
+from protoagent.instance.variables import GATEWAY_KEY, SETTING_VARIABLES
+from protoagent.storage.files import replace_file
+
+MODULE = "protoagent.daemon.team_host"
+STOP_TIMEOUT_S = 30
+
+# These say which terminal, login or service start a PM came from, and nothing of how a team should work.
+_OF_THE_SESSION = re.compile(
+    r"_|PWD|OLDPWD|SHLVL|COLUMNS|LINES|COLORTERM|TERM|TERM_\w+|WINDOWID|STY|TMUX|TMUX_PANE|GPG_TTY|(ITERM|KITTY|VTE)_\w+"
+    r"|GNOME_TERMINAL_\w+|SSH_(CLIENT|CONNECTION|TTY)|XDG_SESSION_\w+|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID"
+)
+
+
+@dataclass(frozen=True)
+class HostAddress:
+    """host.json, which only its owner can read."""
+
+    pid: int
+    port: int
+    secret: str = field(repr=False)
+    """Whoever connects to `port` must send this first."""
+    set_up: str
+    """A digest of the program and the environment that it was started with."""
+
+
+def host_folder(root: Path) -> Path:
+    return root / "team-host"
+
+
+def host_log(root: Path) -> Path:
+    return host_folder(root) / "host.log"
+
+
+def shared_environment(withheld: Collection[str]) -> dict[str, str]:
+    """The PM's environment, less its own settings, its gateway key and the variables in `withheld`."""
+    left_out = {*SETTING_VARIABLES, GATEWAY_KEY, *withheld}
+    return {name: value for name, value in environment().items() if name not in left_out}
+
+
+def current_set_up() -> str:
+    ignored = {*SETTING_VARIABLES, "PROTOAGENT_URL"}
+    variables = {k: v for k, v in environment().items() if k not in ignored and not _OF_THE_SESSION.fullmatch(k)}
+    return digest(__version__, json.dumps([__file__, variables], sort_keys=True))
+
+
+def launch_team_host(root: Path, withheld: Collection[str] = ()) -> None:
+    """Start the team host of the PM at `root`, unless it runs. One that is given no team soon exits by itself."""
+    try:
+        root.mkdir(parents=True, exist_ok=True, mode=0o700)
+        host_folder(root).mkdir(exist_ok=True, mode=0o700)
+        with _free_lock(root) as lock:
+            if lock is not None:
+                _launch(root, lock, withheld)
+    except OSError as error:
+        raise Conflict(f"The team host did not start: {error}.", code="not_started") from None
+
+
+def find_team_host(root: Path) -> HostAddress | None:
+    """The lock dies with the host, and the file is removed before the next one starts, so the file is never stale."""
+    with suppress(OSError, ValueError, TypeError), _free_lock(root) as lock:
+        if lock is None:
+            return HostAddress(**json.loads((host_folder(root) / "host.json").read_bytes()))
+    return None
+
+
+def end_team_host(root: Path) -> bool:
+    """Stop the host with all of its teams, and say whether there was one. This blocks until it is gone."""
+    with suppress(psutil.Error):
+        # A root on a shared volume may be held from another container, where the pid means another process.
+        if (address := find_team_host(root)) and MODULE in (process := psutil.Process(address.pid)).cmdline():
+            end_process(process)
+            return True
+    return False
+
+
+def end_process(process: psutil.Process) -> None:
+    with suppress(psutil.Error):
+        for number in (signal.SIGTERM, signal.SIGKILL):
+            process.send_signal(number)
+            process.resume()  # One that is suspended would never see the signal.
+            deadline = time.monotonic() + STOP_TIMEOUT_S
+            while time.monotonic() < deadline:
+                if not process.is_running() or process.status() == psutil.STATUS_ZOMBIE:
+                    return
+                time.sleep(0.01)
+
+
+@contextmanager
+def _free_lock(root: Path) -> Iterator[int | None]:
+    """The lock's descriptor, or None if it is held. This is not `filelock`, whose locks cannot pass to a child."""
+    descriptor = os.open(host_folder(root) / "host.lock", os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            free = True
+        except BlockingIOError:
+            free = False
+        yield descriptor if free else None
+    finally:
+        os.close(descriptor)
+
+
+def _launch(root: Path, lock: int, withheld: Collection[str]) -> None:
+    """The host inherits its lock and its socket, so from its first instant it can be found, called and ended."""
+    file, secret = host_folder(root) / "host.json", secrets.token_urlsafe(32)
+    file.unlink(missing_ok=True)
+    with socket.create_server(("127.0.0.1", 0)) as listener, host_log(root).open("ab") as log:
+        child = subprocess.Popen(
+            [sys.executable, "-P", "-m", MODULE, str(root), str(listener.fileno())],
+            env=shared_environment(withheld),
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            pass_fds=(lock, listener.fileno()),
+            start_new_session=True,  # Teams go on building if their PM is killed, and Ctrl-C reaches the PM alone.
+        )
+        address = HostAddress(child.pid, listener.getsockname()[1], secret, current_set_up())
+    threading.Thread(target=child.communicate, args=[secret.encode()], name="reap the team host", daemon=True).start()
+    replace_file(file, json.dumps(asdict(address)).encode())
