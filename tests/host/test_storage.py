@@ -2,9 +2,12 @@ import asyncio
 import json
 import sqlite3
 
+import psutil
 import pytest
 
 from protoagent.sdk import Database, Document, JsonFile, StorageError
+from protoagent.storage import database as database_module
+from tests.support.waiting import eventually
 
 FIRST, SECOND = "CREATE TABLE t (a UNIQUE)", "ALTER TABLE t ADD b DEFAULT 7"
 
@@ -107,3 +110,25 @@ async def test_a_file_that_is_no_database_is_named_and_kept(path):
     with pytest.raises(StorageError, match=str(path)):
         await query(path, [FIRST], "SELECT 1")
     assert path.read_text() == "someone's notes\n" * 100
+
+
+async def test_a_database_is_open_only_while_it_is_used(tmp_path, monkeypatch):
+    def open_ones():
+        return [
+            it for it in psutil.Process().open_files() if it.path.startswith(str(tmp_path)) and it.path[-3:] == ".db"
+        ]
+
+    monkeypatch.setattr(database_module, "_open_databases", database_module._OpenDatabases())
+    monkeypatch.setattr(database_module, "UNUSED_S", 0.2)
+    monkeypatch.setattr(database_module, "MOST_OPEN", 3)
+    busy, *others = [Database(tmp_path / f"{n}.db", ["CREATE TABLE t (n)"], durable=False) for n in range(9)]
+    await busy.execute("INSERT INTO t VALUES (1)")
+    with busy.transaction() as connection:
+        for database in others:
+            with database.transaction():
+                pass
+        assert len(open_ones()) <= 4
+        connection.execute("INSERT INTO t VALUES (2)")
+    eventually(lambda: not open_ones())
+    assert await busy.execute("SELECT n FROM t") == [(1,), (2,)]
+    busy.close()
