@@ -78,7 +78,7 @@ def test_fleet_adds_renames_lists_and_removes_a_remote(daemon, server):
 
 
 def test_help_loads_no_server_library():
-    done = run_cli("--help", env={"PYTHONPROFILEIMPORTTIME": "1"}, fresh=True)
+    done = run_cli("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "serve" in done.stdout and "typer" in loaded
     assert not loaded & {"aiohttp", "pydantic", "a2a", "httpx"}

@@ -6,7 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from tempfile import TemporaryFile
 
-from tests.support.forked import Forked
+from tests.support.forked import Forked, can_fork
 
 PROTOAGENT = [sys.executable, "-P", "-m", "protoagent"]
 TIMEOUT_S = 120
@@ -14,7 +14,7 @@ TIMEOUT_S = 120
 
 def run_cli(*args, env=None, cwd=None, input="", fresh=False):
     """Gives what `subprocess.run` would. `fresh` starts a new interpreter; `forked.py` says which tests need one."""
-    env = {**os.environ, **(env or {})}
+    fresh, env = fresh or not can_fork(env or {}), {**os.environ, **(env or {})}
     if fresh:
         options = {"env": env, "cwd": cwd, "input": input, "timeout": TIMEOUT_S}
         return subprocess.run([*PROTOAGENT, *map(str, args)], capture_output=True, text=True, check=False, **options)

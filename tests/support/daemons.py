@@ -17,7 +17,7 @@ from protoagent.fleet.host_process import end_team_host
 from protoagent.jobs.shared import Shared
 from tests.support.cli import PROTOAGENT as PROTOAGENT
 from tests.support.cli import run_cli as run_cli
-from tests.support.forked import Forked
+from tests.support.forked import Forked, can_fork
 from tests.support.in_process import BackgroundLoop, RunningTeam
 from tests.support.ports import reserved_port
 from tests.support.repos import make_repo
@@ -62,7 +62,7 @@ class Daemon:
     def _start_process(self, *args):
         with (self.home / "test.log").open("ab") as log, Path(os.devnull).open() as nothing:
             options = {"env": {**os.environ, **self.env}, "stdin": nothing, "stdout": log, "stderr": log}
-            if self.forked:
+            if self.forked and can_fork(self.env):
                 self.process = Forked(args, **options)
             else:
                 self.process = subprocess.Popen([*PROTOAGENT, *map(str, args)], start_new_session=True, **options)

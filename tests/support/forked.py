@@ -1,7 +1,7 @@
 """The `protoagent` command in a real process that is forked with its imports done, which saves a second or two.
 
 It has its own id, session, environment, files and exit status, and takes signals. What only a new interpreter shows
-needs `subprocess`: imports, memory, start-up time, PYTHON* and locale variables, and what `ps` reports.
+needs `subprocess`: imports, memory, start-up time, and the command line and environment that `ps` reports.
 """
 
 import multiprocessing
@@ -19,6 +19,11 @@ from pathlib import Path
 
 _context = multiprocessing.get_context("forkserver")
 _polling = threading.Lock()  # multiprocessing loses an exit status that two threads read at once.
+
+
+def can_fork(env):
+    """Whether a forked process would heed these variables. Some are read only when an interpreter starts."""
+    return not any(name.startswith(("PYTHON", "LANG", "LC_")) for name in env)
 
 
 @cache
