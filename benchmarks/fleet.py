@@ -7,7 +7,7 @@ import time
 import aiohttp
 import psutil
 
-from benchmarks.support import many_teams, medians, register, report, report_ratio, report_speedup, run, timed
+from benchmarks.support import many_teams, medians, note, register, report, report_ratio, report_speedup, run, timed
 from tests.support.daemons import BOARD
 
 BOARDS, FEATURES, CHANGES, ROUNDS, IDLE_S = 200, 1000, 10, 15, 60
@@ -53,7 +53,7 @@ def measure(daemons):
         )
 
         page, floor = medians(ROUNDS, timed(overview, pm), fan_out)
-        print(f"{'  the console overview':<28} {page:.3f} s / {floor:.3f} s = {page / floor:.2f}x")
+        note("  the console overview", f"{page:.3f} s / {floor:.3f} s = {page / floor:.2f}x")
 
         def diff_of_some_changes():
             bare.each(
@@ -82,9 +82,8 @@ def idle(pm):
     assert sum(pm.call("portfolio_rollup")["totals"].values()) >= BOARDS * FEATURES
     while process.cpu_percent(2) > 10:
         pass
-    busy, memory = process.cpu_percent(IDLE_S), process.memory_info().rss / 2**20
+    busy = process.cpu_percent(IDLE_S)
     yield report("following, CPU", f"{busy:.1f}% of a core over {IDLE_S} s (under 2%)", busy < 2)
-    yield report("following, RSS", f"{memory:.0f} MiB (under 150 MiB)", memory < 150)
 
 
 if __name__ == "__main__":

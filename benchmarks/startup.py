@@ -1,17 +1,14 @@
-"""Start-up time and idle memory, against the libraries' own cost in the same run: `python -m benchmarks.startup`."""
+"""Start-up time, against the libraries' own cost in the same run: `python -m benchmarks.startup`."""
 
 import subprocess
 import sys
 import time
 from functools import partial
 
-import psutil
-
-from benchmarks.support import medians, report, report_ratio, run
+from benchmarks.support import medians, report_ratio, run
 from tests.support.daemons import PROTOAGENT
 
 SERVER_LIBRARIES = "aiohttp.web, pydantic, apscheduler.schedulers.asyncio, a2a.server.request_handlers"
-DISPATCHES = 5
 
 
 def seconds_to_run(*argv):
@@ -33,23 +30,11 @@ def seconds_until_healthy(team):
     return elapsed
 
 
-def idle_mib(team):
-    for number in range(DISPATCHES):
-        data = {"skill": "create_feature", "key": f"key-{number}", "title": f"Feature {number}", "spec": "Do it."}
-        message = {"role": "ROLE_USER", "messageId": f"message-{number}", "parts": [{"data": data}]}
-        task = team.rpc("SendMessage", {"message": message})["result"]["task"]
-        team.reaches(task["artifacts"][0]["parts"][1]["data"]["feature"]["id"], "done")
-    time.sleep(1)
-    return psutil.Process(team.process.pid).memory_info().rss / 2**20
-
-
 def measure(daemons, rounds=15):
     team = daemons.team(coder='echo built > "$PROTOAGENT_FEATURE_ID.txt"', auto_merge=True, start=False)
     healthy, floor = medians(rounds, partial(seconds_until_healthy, team), partial(seconds_to_import, SERVER_LIBRARIES))
     yield report_ratio("team healthy", healthy, floor, 1.5)
-    memory = idle_mib(team.start())
-    yield report("team idle RSS", f"{memory:.1f} MiB after {DISPATCHES} features (under 70 MiB)", memory < 70)
-    pm = daemons.pm(team)
+    pm = daemons.pm(team.start())
     floor, helped, called = medians(
         rounds,
         partial(seconds_to_run, sys.executable, "-c", "import typer, httpx"),

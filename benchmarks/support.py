@@ -37,6 +37,11 @@ def report(name, figure, met):
     return met
 
 
+def note(name, figure):
+    """A figure that has no target."""
+    print(f"{name:<28} {figure}", flush=True)
+
+
 def report_ratio(name, ours, floor, most):
     return report(name, f"{ours:.3f} s / {floor:.3f} s = {ours / floor:.2f}x (at most {most}x)", ours / floor <= most)
 
