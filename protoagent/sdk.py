@@ -83,6 +83,7 @@ if TYPE_CHECKING:
     from protoagent.cli.output import print_json as print_json
     from protoagent.cli.output import print_table as print_table
     from protoagent.cli.output import say as say
+    from protoagent.config.cascade import Config as Config
     from protoagent.config.cascade import load_config as load_config
     from protoagent.config.cascade import merge as merge
     from protoagent.config.settings import ANY_CASE as ANY_CASE
@@ -100,6 +101,7 @@ if TYPE_CHECKING:
     from protoagent.fleet.fleet import Agent as Agent
     from protoagent.fleet.fleet import Fleet as Fleet
     from protoagent.fleet.host_link import HostStatus as HostStatus
+    from protoagent.fleet.host_process import end_process as end_process
     from protoagent.fleet.host_process import launch_team_host as launch_team_host
     from protoagent.fleet.peers import Peer as Peer
     from protoagent.fleet.peers import Peers as Peers
@@ -117,6 +119,8 @@ if TYPE_CHECKING:
     from protoagent.instance.client import TokenOption as TokenOption
     from protoagent.instance.client import UrlOption as UrlOption
     from protoagent.instance.current import environment as environment
+    from protoagent.instance.lock import Address as Address
+    from protoagent.instance.lock import is_held as is_held
     from protoagent.instance.lock import running_daemon as running_daemon
     from protoagent.instance.paths import instance_root as instance_root
     from protoagent.instance.variables import GATEWAY_KEY as GATEWAY_KEY

@@ -6,8 +6,8 @@ from pathlib import Path
 from protoagent.sdk import Client, Examination, Finding, JsonFile
 
 from .settings import PortfolioSettings
-from .teams.records import FILE, TeamList
-from .teams.templates import fill, read_template
+from .teams.on_demand.records import FILE, TeamList
+from .teams.on_demand.templates import fill, read_template
 from .work.link_store import LinkList
 
 

@@ -5,6 +5,8 @@ checks: "doctor:checks"
 requires: [delegates]
 commands:
   up: {run: "cli.up:up", help: Run a PM and one standing team per repo.}
+  status: {run: "cli.status:status", help: Show the fleet at a glance.}
+  stop: {run: "cli.stop:stop", help: Stop the PM and its local teams.}
   demo: {run: "demo.story:demo", help: Watch a real fleet ship two features across two sample repos.}
   boards: {run: "cli.boards:boards", help: List the boards and whether they answer.}
   dispatch: {run: "cli.boards:dispatch", help: Send a feature to a board.}

@@ -3,6 +3,12 @@ from pydantic import Field
 from protoagent.sdk import Arguments, Seconds, Text, Word
 
 
+class FleetBudget(Arguments):
+    runs_per_day: int | None = Field(None, ge=0, description="Coder runs in a UTC day, in all local teams together.")
+    tokens_per_day: int | None = Field(None, ge=0, description="Tokens that their coders may report in a UTC day.")
+    usd_per_day: float | None = Field(None, ge=0, description="Dollars that their coders may report in a UTC day.")
+
+
 class PortfolioSettings(Arguments):
     read_timeout_s: Seconds = Field(5, description="How long a board may take to answer a read.")
     dispatch_timeout_s: Seconds = Field(20, description="How long a board may take to answer a dispatch or a change.")
@@ -18,3 +24,5 @@ class PortfolioSettings(Arguments):
     team_gateway_keys: dict[Word, Word] = Field(
         {}, description="For a template's own gateway, by URL: the PM's environment variable that holds its key."
     )
+    max_coders: int = Field(4, ge=1, description="Coders that run at once, in all local teams together.")
+    budget: FleetBudget = Field(default_factory=FleetBudget)

@@ -101,6 +101,7 @@ def end_team_host(root: Path) -> bool:
 
 
 def end_process(process: psutil.Process) -> None:
+    """Ask a daemon to stop, and kill it if it takes too long. This blocks until it is gone."""
     with suppress(psutil.Error):
         for number in (signal.SIGTERM, signal.SIGKILL):
             process.send_signal(number)

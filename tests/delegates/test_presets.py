@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 from protoagent_plugins.delegates.api import coder_config, installed_presets, why_cannot_start
-from protoagent_plugins.portfolio.teams.standing import coder_delegate
+from protoagent_plugins.portfolio.teams.config import coder_delegate
 from tests.support.acp_agent import acp_coder
 from tests.support.daemons import run_cli
 from tests.support.repos import make_repo

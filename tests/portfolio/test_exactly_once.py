@@ -36,6 +36,7 @@ def journaled(team):
 
 @pytest.mark.parametrize("victim", ["pm", "web"])
 @pytest.mark.parametrize("step", STEPS)
+@pytest.mark.processes
 def test_sigkill_at_each_step_of_an_autodispatch(fleet, via_proxy, step, victim):
     pm, api, web = fleet.pm, fleet.api, fleet.web
     seed(api, issue("bd-1", status="closed"))
@@ -131,6 +132,7 @@ def test_no_answer_short_of_a_feature_counts_and_each_retry_has_the_same_key(dae
     assert len(keys) == 6 and len(set(keys)) == 1
 
 
+@pytest.mark.processes
 def test_a_lost_reply_does_not_double_a_dispatch_that_has_no_key(fleet, via_proxy):
     fleet.pm.call("portfolio_boards")
     proxy = via_proxy(fleet.pm, fleet.api)

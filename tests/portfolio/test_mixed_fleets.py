@@ -87,6 +87,7 @@ def test_a_text_dispatch_counts_only_once_it_shows_on_the_board(managed):
     assert (len(team.messages), len(team.features)) == (3, 3)
 
 
+@pytest.mark.processes
 def test_the_board_is_looked_at_before_a_retry(managed):
     pm, team = managed(text_dispatch_grace_s=30)
     hold(pm, "next", team.add("Blocker", "done"), board="old", on="old")

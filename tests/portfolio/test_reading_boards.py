@@ -125,6 +125,7 @@ def test_diff_reports_each_kind_of_change_once_to_each_reader(fleet, via_proxy):
     assert len(snapshots) == 3 and snapshots == {path: path.stat().st_ino for path in snapshots}
 
 
+@pytest.mark.processes
 def test_links_and_baselines_follow_a_rename(fleet):
     pm = fleet.pm
     seed(fleet.api, issue("bd-1"))

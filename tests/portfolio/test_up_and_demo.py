@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import signal
@@ -7,6 +8,7 @@ import subprocess
 import psutil
 import pytest
 
+from protoagent.fleet.host_process import find_team_host
 from tests.support.daemons import PROTOAGENT, is_running, run_cli
 from tests.support.portfolio import hold
 from tests.support.repos import git, make_repo
@@ -41,7 +43,7 @@ def test_up_ships_a_chain_and_resumes_with_the_options_it_had(daemons, tmp_path)
     assert pm.stop(signal.SIGINT) == 0
     assert not any(map(is_running, pids.values()))
 
-    pm.command = ("up", web, api)
+    pm.command = ("up",)
     pm.start().call("portfolio_resume")
     eventually(lambda: pm.call("portfolio_rollup")["totals"] == {"done": 2}, explain=lambda: pm.log)
     assert list(members(pm)) == ["Cafe-API", "web"]
@@ -67,13 +69,15 @@ def test_up_names_what_is_wrong_and_starts_nothing(tmp_path):
     for args, cause in (
         ((tmp_path / "plain",), "git init"),
         ((tmp_path / "empty",), "no commit"),
+        ((), "name a repo"),
         ((repo / "src",), "inside the repository"),
         ((repo, "--gate", "rpeo=true"), "rpeo is not one of these teams (repo)"),
         ((repo, "--coder", "no-such-coder --fast"), "no-such-coder"),
     ):
         done = run_cli("up", *args, "--port", 0, env={"PROTOAGENT_HOME": str(tmp_path / "home")})
         assert (done.returncode, len(done.stderr.splitlines())) == (1, 1) and cause in done.stderr
-    assert not (tmp_path / "home" / "members.json").exists()
+        assert not list(tmp_path.glob("home/members/*")) and not find_team_host(tmp_path / "home")
+    assert json.loads((tmp_path / "home" / "members.json").read_text())["members"] == []
 
 
 def test_an_up_that_fails_forgets_the_teams_that_it_added(daemons, tmp_path):
@@ -99,7 +103,7 @@ def test_the_demo_merges_both_features_and_leaves_nothing(tmp_path):
     assert "coder is a script" in done.stdout
     assert re.findall(r"^(\w+) +merged ", done.stdout, re.MULTILINE) == ["api", "web"]
     pids = [int(pid) for pid in re.findall(r"127\.0\.0\.1:\d+ +(\d+)", done.stdout)]
-    assert len(set(pids)) == 3 and not any(map(is_running, pids))
+    assert len(pids) == 3 and len(set(pids)) == 2 and not any(map(is_running, pids))
     assert list(tmp_path.iterdir()) == []
 
 
@@ -112,5 +116,5 @@ def test_ctrl_c_leaves_no_process_behind(tmp_path, moment, status):
         started = [child.pid for child in psutil.Process(demo.pid).children(recursive=True)]
         os.killpg(demo.pid, signal.SIGINT)
         assert demo.wait(60) == status
-    assert len(started) >= 3 and not any(map(is_running, started))
+    assert len(started) >= 2 and not any(map(is_running, started))
     assert list(tmp_path.iterdir()) == []

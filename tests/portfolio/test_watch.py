@@ -3,6 +3,8 @@
 import json
 import signal
 
+import pytest
+
 from tests.support.activity import events, features_in_feed, job_row, more_fires
 from tests.support.beads import close, issue, rewrite, seed
 from tests.support.gateway import calls, fails, says
@@ -76,6 +78,7 @@ def test_an_unchanging_fleet_calls_no_model_and_news_is_one_turn_with_only_the_d
     assert [it["id"] for it in pm.call("portfolio_diff")["changes"]["team-api"]["merged"]] == ["bd-1", "bd-2"]
 
 
+@pytest.mark.processes
 def test_news_outlives_a_failed_turn_and_a_job_may_allow_a_writing_tool(daemons, gateway):
     fleet = start_fleet(daemons, config=gateway.config, follow=True)
     pm = fleet.pm
@@ -134,6 +137,7 @@ def test_with_no_model_the_prompt_alone_still_feeds_the_feed_and_an_outage_is_ne
     assert [it["kind"] for it in events(fleet.pm)] == ["unreachable", "reachable", "merged"]
 
 
+@pytest.mark.processes
 def test_sigkill_between_the_feed_and_the_baseline_neither_loses_nor_repeats(daemons, gateway, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(DIES_BEFORE_THE_BASELINE_MOVES)
     fleet = start_fleet(daemons, config=gateway.config, env={"PYTHONPATH": str(tmp_path)})
@@ -165,6 +169,7 @@ def test_a_scheduled_autodispatch_needs_no_model_and_reports_each_thing_once(fle
     assert [it["kind"] for it in events(fleet.pm)] == ["still_held", "released"]
 
 
+@pytest.mark.processes
 def test_follow_and_a_schedule_together_report_each_merge_and_block_once(daemons):
     fleet = start_fleet(daemons, follow=True)
     pm, api, web = fleet.pm, fleet.api, fleet.web

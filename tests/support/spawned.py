@@ -1,6 +1,8 @@
 """Driving spawned teams through their PM."""
 
 import json
+import socket
+from urllib.parse import urlsplit
 
 from tests.support.waiting import eventually
 
@@ -32,6 +34,11 @@ def row(pm, name):
 
 def answers(pm, name):
     return any(it["board"] == name and it["reachable"] for it in pm.call("portfolio_boards")["boards"])
+
+
+def listens(url):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", urlsplit(url).port)) == 0
 
 
 def kept(pm):

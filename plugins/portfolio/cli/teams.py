@@ -7,7 +7,7 @@ import typer
 
 from protoagent.sdk import Client, JsonOption, TokenOption, UrlOption, print_table, say
 
-from .shared import show
+from .shared import REPO_HELP, full_repo, show
 
 teams = typer.Typer(rich_markup_mode=None)
 
@@ -28,7 +28,7 @@ def list_teams(
 @teams.command()
 def spinup(
     name: NameArgument,
-    repo: Annotated[Path, typer.Argument(metavar="REPO", help="The top folder of a git repository.")],
+    repo: Annotated[str, typer.Argument(metavar="REPO", help=REPO_HELP)],
     template: Annotated[Path | None, typer.Option(help="A config file to make the team from.")] = None,
     gate: Annotated[str | None, typer.Option(metavar="COMMAND", help="Must pass before a branch is offered.")] = None,
     coder: Annotated[str | None, typer.Option(help="A delegate's name, a preset or a shell command.")] = None,
@@ -44,7 +44,7 @@ def spinup(
     result = Client(url, token).call(
         "portfolio_spinup_team",
         name=name,
-        repo=_full(repo),
+        repo=full_repo(repo),
         template=template and _full(template),
         gate=gate,
         coder=coder,

@@ -1,117 +1,95 @@
+"""The `up` command: start the fleet, here or in the background, or else change the one that runs."""
+
 import asyncio
-import re
-from collections.abc import Collection, Sequence
-from contextlib import AsyncExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from protoagent.sdk import (
-    BadInput,
-    Host,
-    ProtoagentError,
-    instance_root,
-    listed,
-    load_config,
-    open_host,
-    print_table,
-    say,
-    serving,
-    until_stopped,
-)
+from protoagent.sdk import Conflict, instance_root, launch_team_host, listed, load_config, say
 
-from ...delegates.api import installed_presets
-from ..teams.standing import TeamOptions, board_config, check_repo, name_teams, set_up_team, why_not_found
+from ..settings import PortfolioSettings
+from .detach import start_detached
+from .introduction import introduce, print_teams
+from .running_pm import client_for, settled_pm, variables_it_lacks
+from .shared import REPO_HELP, full_repo
 
-_CODER = "claude, codex, gemini, opencode, or a command to run in each feature's worktree with the brief on stdin."
-_PER_TEAM = "TEAM=... sets it for one team, and the option may be repeated."
+_CODER = "claude, codex, gemini, opencode, or a command to run in each feature's workspace with the brief on stdin."
+
+
+def _per_team(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=f"{text} TEAM=... sets it for one team, and it may be repeated.")
 
 
 def up(
-    repos: Annotated[list[Path], typer.Argument(metavar="REPO...", help="The top folders of git repositories.")],
+    repos: Annotated[list[str] | None, typer.Argument(metavar="[REPO]...", help=REPO_HELP)] = None,
     port: Annotated[int | None, typer.Option(help="The PM's port (7870). Teams pick free ones.")] = None,
-    coder: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME_OR_COMMAND", help=f"{_CODER} {_PER_TEAM}"),
-    ] = None,
-    gate: Annotated[
-        list[str] | None, typer.Option(metavar="COMMAND", help=f"Must pass before a branch is offered. {_PER_TEAM}")
-    ] = None,
+    coder: Annotated[list[str] | None, _per_team("NAME_OR_COMMAND", _CODER)] = None,
+    gate: Annotated[list[str] | None, _per_team("COMMAND", "Must pass before a branch is offered.")] = None,
+    setup: Annotated[list[str] | None, _per_team("COMMAND", "Runs before the coder and before the gate.")] = None,
+    forge: Annotated[list[str] | None, _per_team("KIND", "Where to offer: local, git, github or gitea.")] = None,
+    base: Annotated[list[str] | None, _per_team("BRANCH", "What features merge into (the repo's own).")] = None,
     auto_merge: Annotated[bool | None, typer.Option(help="Merge each offer once the merged result passes.")] = None,
+    max_coders: Annotated[int | None, typer.Option(metavar="N", help="Coders at once, in all teams (4).")] = None,
+    detach: Annotated[bool, typer.Option("--detach", help="Leave it running, and return once it is ready.")] = False,
 ) -> None:
-    """Each team is named after its folder. Run it again to resume: a team keeps the options it last had."""
-    asyncio.run(_up(repos, port, coder or [], gate or [], auto_merge))
+    """Each team is named after its repo, and keeps the options that it last had.
 
-
-async def _up(
-    paths: Sequence[Path], port: int | None, coders: Sequence[str], gates: Sequence[str], auto_merge: bool | None
-) -> None:
-    repos = [await check_repo(path) for path in paths]
-    root = instance_root()
-    config = load_config(root, None, {"network": {"port": port}, "portfolio": {"follow": True}})
-    async with open_host(root, config) as host, AsyncExitStack() as stack:
-        teams = await name_teams(host.fleet, repos)
-        options = {
-            it: TeamOptions(_option_for(it, teams, coders), _option_for(it, teams, gates), auto_merge) for it in teams
-        }
-        known = {member.name for member in await host.fleet.members.all()}
+    With no REPO it resumes the fleet. While the fleet runs, it adds or changes the teams at once, and returns.
+    """
+    root, locations = instance_root(), list(map(full_repo, repos or []))
+    options: dict[str, Any] = {"coder": coder, "gate": gate, "setup": setup, "forge": forge, "base": base}
+    options |= {"auto_merge": auto_merge, "max_coders": max_coders}
+    if not settled_pm(root):
+        if detach:
+            return _in_background(root, _as_arguments({**options, "port": port}, locations))
         try:
-            for name, repo in teams.items():
-                await set_up_team(host.fleet, name, repo, options[name])
-            await _start_teams(host, teams)  # First, so that a PM which answers at all can dispatch.
-            await stack.enter_async_context(serving(host, also=["portfolio", "review"]))
-        except ProtoagentError:
-            for member in await host.fleet.members.all():
-                if member.name not in known:  # Otherwise it would start with the next `up`, whatever that names.
-                    await host.fleet.members.remove(member.name)
-            raise
-        await _introduce(host, next(iter(teams)))
-        for name, repo in teams.items():
-            for what, command in (("coder", options[name].coder), ("gate", options[name].gate)):
-                if doubt := why_not_found(command or "", repo):
-                    say(f"Warning: the {what} of {name} will not start: {doubt}")
-        await until_stopped(host)
+            return _in_foreground(root, port, {"repos": locations, **options})
+        except Conflict as error:
+            if error.code != "instance_held":  # Otherwise another `up` has just won the race to start the fleet.
+                raise
+    return _change(root, port, {"repos": locations, **options})
 
 
-async def _start_teams(host: Host, named: Collection[str]) -> None:
-    standing = [member.name for member in await host.fleet.members.all() if not member.spawned]
-    outcomes = await asyncio.gather(*map(host.fleet.members.start, standing), return_exceptions=True)
-    for name, outcome in zip(standing, outcomes, strict=True):
-        if isinstance(outcome, BaseException) and name in named:  # The supervisor reports and retries the others.
-            raise outcome
+def _in_foreground(root: Path, port: int | None, arguments: dict[str, Any]) -> None:
+    config = load_config(root, None, {"network": {"port": port}, "portfolio": {"follow": True}})
+    launch_team_host(root, config.section("portfolio", PortfolioSettings, {}).team_gateway_keys.values())
+    from .foreground import run_fleet  # The PM's server loads here, while the team host loads its own.
+
+    asyncio.run(run_fleet(root, config, arguments))
 
 
-def _option_for(team: str, teams: Collection[str], given: Sequence[str]) -> str | None:
-    general = own = None
-    for value in given:
-        name, equals, rest = value.partition("=")
-        # Variables are written in capitals. A misspelt team would otherwise make a gate that cannot fail.
-        if equals and name not in teams and re.fullmatch(r"[\w-]*[a-z][\w-]*", name):
-            raise BadInput(
-                f"{name} is not one of these teams ({listed(teams)}); to set a variable, write `env {name}=...`."
-            )
-        if not equals or name not in teams:
-            general = value
-        elif name == team:
-            own = rest
-    return general if own is None else own
+def _in_background(root: Path, arguments: list[str]) -> None:
+    log_file = start_detached(root, arguments)
+    introduce(client_for(root).call("portfolio_status"), root)
+    say(f"It runs in the background, and logs to {log_file}.")
+    say("`protoagent status` shows how it stands, `protoagent stop` stops it, and `protoagent up --detach` resumes it.")
 
 
-async def _introduce(host: Host, example: str) -> None:
-    rows, idle = [], []
-    for member in await host.fleet.members.all():
-        board = board_config(host.fleet, member.name)
-        merges = "automatically" if board.get("auto_merge") else "by hand"
-        rows.append((member.name, board.get("repo"), board.get("local_gate_cmd") or "none", merges))
-        idle += [] if board.get("coder") else [member.name]
-    say(f"The PM is at {host.url}. Each team's config and log are in {host.fleet.members.workspace('NAME')}.")
+def _change(root: Path, port: int | None, arguments: dict[str, Any]) -> None:
+    pm = client_for(root)
+    applied = pm.call("portfolio_up", **arguments)
+    status = pm.call("portfolio_status", boards=applied["teams"])
+    done = [f"{verb.capitalize()} {listed(applied[verb])}." for verb in ("added", "changed") if applied[verb]]
+    say(f"The fleet is running, and its PM is at {pm.url}. {' '.join(done) or 'No team needed a change.'}")
     say()
-    print_table(["team", "repo", "gate", "merges"], rows)
-    say()
-    if idle:
-        say(f"With no --coder, {', '.join(idle)} will build nothing, and only watch for merges of feat/ID branches.")
-    say(f"Coders found on PATH, for --coder NAME: {', '.join(installed_presets()) or 'none'}.")
-    say(f"The console is at {host.url}/")
-    say(f'In another terminal, try: protoagent dispatch {example} "A title" "What to build"')
-    say("Ctrl-C stops the fleet. The same command resumes it.")
+    print_teams(status)
+    later = "`protoagent stop`, and then `up` again"
+    if port and not pm.url.endswith(f":{port}"):
+        say(f"Warning: --port {port} has no effect on a PM that is running; to move it, run {later}.")
+    budget = load_config(root).section("portfolio", PortfolioSettings, {}).budget
+    if any(getattr(budget, f"{unit}_per_day") != it["budget"] for unit, it in status["today"].items()):
+        say(f"Warning: portfolio.budget is not the one that the fleet started with; to apply it, run {later}.")
+    if lacking := variables_it_lacks(status["pm"]["pid"]):
+        say(f"Warning: the fleet does not have this shell's {listed(lacking)}; if it should, run {later} from here.")
+
+
+def _as_arguments(options: dict[str, Any], repos: list[str]) -> list[str]:
+    words = []
+    for name, value in options.items():
+        flag = name.replace("_", "-")
+        if isinstance(value, bool):
+            words.append(f"--{flag}" if value else f"--no-{flag}")
+        elif value is not None:
+            words += [f"--{flag}={it}" for it in (value if isinstance(value, list) else [value])]
+    return [*words, "--", *repos]

@@ -47,7 +47,7 @@ def demo(
 
 
 def _tell(pm: Client, folder: Path) -> None:
-    _heading(f"1. Three processes are up. The repos are in {folder}.")
+    _heading(f"1. The PM is up, and both teams share a second process. The repos are in {folder}.")
     agents = pm.request("GET", "/api/fleet")["agents"]
     print_table(
         ["agent", "url", "pid"], [("PM" if it.get("host") else it["name"], it["url"], it["pid"]) for it in agents]
@@ -64,7 +64,7 @@ def _tell(pm: Client, folder: Path) -> None:
     print_link(pm.call("portfolio_link", **ends, title=WEB_TITLE, spec="Wire the users page to /v2/users."))
     print_plan(pm.call("portfolio_plan"))
 
-    _heading("4. The api team builds it in a worktree. The gate is the repo's own tests.")
+    _heading("4. The api team builds it in a clone of its own. The gate is the repo's own tests.")
     _follow(pm, "api", api_feature)
 
     _heading("5. That merge releases the web feature, with what its blocker shipped at the end of its spec.")

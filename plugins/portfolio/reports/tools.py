@@ -11,7 +11,7 @@ from protoagent.sdk import (
 
 from ..boards.directory import Boards, mirrors_of, sync_all
 from ..boards.tools import Name, SomeBoards
-from ..teams.last_changes import LastChanges
+from ..teams.on_demand.last_changes import LastChanges
 from ..work.link_store import LinkStore
 from ..work.links import Graph
 from ..work.plan import awaited, stranded

@@ -1,1 +1,1 @@
-"""Teams on demand: spun up as local members, and disposed of into an archive."""
+"""The teams that a PM runs on its own machine: standing ones from `up`, and others on demand."""

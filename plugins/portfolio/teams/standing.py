@@ -1,98 +1,200 @@
-"""The teams that `protoagent up` runs: one local member for each repo."""
+"""Adding, changing and resuming standing teams: all that one `up` asks for, or none of it."""
 
-import re
-import unicodedata
-from collections.abc import Collection, Sequence
+import asyncio
+import logging
+import shutil
+from collections.abc import AsyncIterator, Collection, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from protoagent.sdk import BadInput, Fleet
+from pydantic import BeforeValidator, Field
 
-from ...delegates.api import coder_config, why_cannot_start
-from ...forges.api import default_branch, open_repository
+from protoagent.sdk import (
+    FILLED,
+    Arguments,
+    BadInput,
+    ConfigError,
+    Conflict,
+    Host,
+    Model,
+    NewMember,
+    ProtoagentError,
+    Text,
+    listed,
+    replace_file,
+    running_daemon,
+)
+
+from ...forges.api import Source
+from .config import TeamConfigs, TeamOptions, board_config, find_repo
+from .limits import Limits
+from .naming import name_teams, per_team
+
+log = logging.getLogger(__name__)
+
+PerTeam = Annotated[list[Text], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+Repos = Annotated[
+    list[Annotated[Text, FILLED]], BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
+]
+_PER_TEAM = ("coder", "gate", "setup", "forge", "base")
+
+
+class UpArguments(Arguments):
+    repos: Repos = Field([], description="Absolute paths or URLs. Default: the standing teams' own.")
+    coder: PerTeam = Field([], description="A delegate's name, a preset or a shell command.")
+    gate: PerTeam = Field([], description="A shell command that must pass before a branch is offered.")
+    setup: PerTeam = Field([], description="A shell command that runs before the coder and before the gate.")
+    forge: PerTeam = Field([], description="Where branches are offered.")
+    base: PerTeam = Field([], description="The branch that features merge into.")
+    auto_merge: bool | None = Field(None, description="Merge each offer once the merged result passes the gate.")
+    max_coders: int | None = Field(None, ge=1, description="Coders that run at once, in all local teams together.")
+
+
+class Applied(Model):
+    teams: list[str]
+    """The teams of the repos that were named, or else every standing team."""
+    added: list[str]
+    changed: list[str]
 
 
 @dataclass(frozen=True)
-class TeamOptions:
-    """None keeps what the team was last run with."""
+class _Change:
+    """One team's new config, and what is needed to take it back."""
 
-    coder: str | None = None
-    gate: str | None = None
-    auto_merge: bool | None = None
-
-
-async def check_repo(path: Path) -> Path:
-    repo = path.expanduser().resolve()
-    git = await open_repository(repo)
-    if not await git.resolve(f"refs/heads/{await default_branch(git)}"):
-        raise BadInput(f"{repo} has no commit yet; make one first.", code="bad_repo")
-    return repo
+    name: str
+    config: dict[str, Any]
+    is_new: bool
+    had_workspace: bool
+    old_file: bytes | None
 
 
-async def name_teams(fleet: Fleet, repos: Sequence[Path]) -> dict[str, Path]:
-    """A repo keeps the team that it had. A new one is named after its folder, with a number if that is taken."""
-    had = {repo_of(fleet, member.name): member.name for member in await fleet.members.all() if not member.spawned}
-    taken = {agent.name.lower() for agent in await fleet.agents()} | {"host"}
-    named = {}
-    for repo in dict.fromkeys(repos):
-        name = had.get(str(repo)) or _free_name(repo, taken)
-        taken.add(name.lower())
-        named[name] = repo
-    return named
+class StandingTeams:
+    def __init__(self, host: Host, limits: Limits) -> None:
+        self._host = host
+        self._fleet = host.fleet
+        self._members = host.fleet.members
+        self._limits = limits
+        self._one_at_a_time = asyncio.Lock()
+
+    async def portfolio_up(self, args: UpArguments) -> Applied:
+        """Run a standing team for each repo, as `protoagent up` does. A value of TEAM=... is for that team alone."""
+        async with self.applying(args) as applied:
+            return applied
+
+    @asynccontextmanager
+    async def applying(self, args: UpArguments) -> AsyncIterator[Applied]:
+        """The teams run as asked by the time the block starts. If they cannot, or the block fails, all is put back."""
+        async with self._one_at_a_time:
+            agents = await self._fleet.agents()
+            standing = [it.name for it in agents if it.local and not it.spawned]
+            if not (args.repos or agents):
+                raise BadInput("There is no team to resume; name a repo, as in `protoagent up ~/src/api`.")
+            teams = await asyncio.to_thread(self._teams, args, standing, {it.name.lower() for it in agents})
+            changes = await asyncio.to_thread(self._changes, args, teams, set(standing))
+            added, changed = ([it.name for it in changes if it.is_new == new] for new in (True, False))
+            named = list(teams if args.repos else standing)
+            needed = set(named if args.repos else changed)
+            changed += await asyncio.to_thread(self._edited_since_start, [it for it in named if it not in changed])
+            # A PM that is starting waits for every team, so that it can dispatch as soon as it answers.
+            wanted = named if self._host.url else [*standing, *added]
+            async with AsyncExitStack() as undo:
+                await self._limits.apply()
+                if args.max_coders:
+                    undo.push_async_callback(self._limits.remember, await self._limits.remembered())
+                    await self._limits.remember(args.max_coders)
+                undo.push_async_callback(self._take_back, changes)
+                await self._store(changes)
+                await self._start(wanted, needed, restart=set(changed))
+                yield Applied(teams=named, added=added, changed=changed)
+                undo.pop_all()
+
+    def _teams(self, args: UpArguments, standing: Collection[str], taken: Collection[str]) -> dict[str, Source]:
+        repos = {name: repo for name in standing if (repo := self._repo_of(name))}
+        if not args.repos:
+            return repos
+
+        def is_free(name: str, repo: Source) -> bool:
+            """A removed team leaves its workspace, whose gate, base and clone suit only the repo that it had."""
+            if name.lower() in taken or name.lower() == "host":
+                return False
+            earlier = self._repo_of(name)
+            return earlier.identity == repo.identity if earlier else not self._config_file(name).exists()
+
+        return name_teams(map(find_repo, args.repos), repos, is_free)
+
+    def _repo_of(self, name: str) -> Source | None:
+        """A config that cannot be read stops only its own team, which names the cause as it starts."""
+        with suppress(ConfigError, BadInput):
+            if typed := board_config(self._fleet, name).get("repo"):
+                return Source.of(str(typed), self._members.workspace(name))
+        return None
+
+    def _changes(self, args: UpArguments, teams: Mapping[str, Source], standing: Collection[str]) -> list[_Change]:
+        given = {option: per_team(getattr(args, option), teams) for option in _PER_TEAM}
+        configs, changes = TeamConfigs(self._host), []
+        for name, repo in teams.items():
+            options = TeamOptions(**{it: given[it].get(name) for it in given}, auto_merge=args.auto_merge)
+            if not args.repos and options == TeamOptions():
+                continue
+            before, file = self._members.read_config(name), self._config_file(name)
+            after = configs.make(before, repo, options)
+            if after != before or name not in standing:
+                old_file = file.read_bytes() if file.exists() else None
+                changes.append(_Change(name, after, name not in standing, file.parent.exists(), old_file))
+        return changes
+
+    def _edited_since_start(self, names: Collection[str]) -> list[str]:
+        """A running team has not read what was written to its config after it announced its address."""
+        edited = []
+        for name in names:
+            workspace = self._members.workspace(name)
+            with suppress(OSError):
+                newer = self._config_file(name).stat().st_mtime_ns > (workspace / "daemon.json").stat().st_mtime_ns
+                edited += [name] if newer and running_daemon(workspace) else []
+        return edited
+
+    async def _store(self, changes: Collection[_Change]) -> None:
+        if new := [NewMember(it.name, it.config) for it in changes if it.is_new]:
+            await self._fleet.add_members(new)
+        for change in changes:
+            if not change.is_new:
+                await asyncio.to_thread(self._members.write_config, change.name, change.config)
+
+    async def _start(self, names: Collection[str], needed: Collection[str], restart: Collection[str]) -> None:
+        """A team that is not `needed` may stay down: the supervisor tries it again, and `status` says why it failed."""
+        starts = ((self._members.restart if it in restart else self._members.start)(it) for it in names)
+        outcomes = zip(names, await asyncio.gather(*starts, return_exceptions=True), strict=True)
+        failures = {name: it for name, it in outcomes if isinstance(it, BaseException) and name in needed}
+        for name, failure in failures.items():
+            if isinstance(failure, ProtoagentError) and len(failures) > 1:
+                others = listed([it for it in failures if it != name], 5)
+                raise Conflict(f"{failure.detail} These did not start either: {others}.", code=failure.code)
+            raise failure
+
+    async def _take_back(self, changes: Collection[_Change]) -> None:
+        members = {it.name for it in await self._members.all()}
+        undone = (self._undo(it, is_member=it.name in members) for it in changes)
+        for failure in await asyncio.gather(*undone, return_exceptions=True):
+            if failure:
+                log.error("A failed `up` was not wholly taken back: %s", failure)
+
+    async def _undo(self, change: _Change, *, is_member: bool) -> None:
+        workspace, file = self._members.workspace(change.name), self._config_file(change.name)
+        if change.is_new and is_member:
+            await self._members.remove(change.name)
+        if change.old_file is not None and file.read_bytes() != change.old_file:
+            await asyncio.to_thread(replace_file, file, change.old_file)
+            if not change.is_new:
+                await self._members.restart(change.name)
+        if not (change.had_workspace or has_taken_work(workspace)):
+            await asyncio.to_thread(shutil.rmtree, workspace, ignore_errors=True)
+
+    def _config_file(self, name: str) -> Path:
+        return self._members.workspace(name) / "config.yaml"
 
 
-def repo_of(fleet: Fleet, name: str) -> str:
-    return str(board_config(fleet, name).get("repo", ""))
-
-
-def board_config(fleet: Fleet, name: str) -> dict[str, Any]:
-    section = fleet.members.read_config(name).get("project_board")
-    return section if isinstance(section, dict) else {}
-
-
-async def set_up_team(fleet: Fleet, name: str, repo: Path, options: TeamOptions) -> None:
-    """Create the member or update it. What a person has added to its config file stays."""
-    board: dict[str, Any] = {"repo": str(repo), "local_gate_cmd": options.gate, "auto_merge": options.auto_merge}
-    config: dict[str, Any] = {"project_board": board}
-    if options.coder is not None:
-        had = fleet.members.read_config(name).get("delegates") or []
-        others = [it for it in had if it.get("name") != "coder"]
-        earlier = next((it for it in had if it.get("name") == "coder"), None)
-        config["delegates"] = [*others, coder_delegate(options.coder, earlier)] if options.coder else others
-        board["coder"] = "coder" if options.coder else ""
-    if name not in {member.name for member in await fleet.members.all()}:
-        await fleet.add_member(name, {"plugins": {"enabled": ["project_board"]}, **config})
-    elif fleet.members.write_config(name, config):
-        await fleet.members.stop(name)  # It may have outlived the last PM, with its old config.
-
-
-def coder_delegate(name_or_command: str, earlier: dict[str, Any] | None = None) -> dict[str, Any]:
-    """The same coder keeps what a person added to its entry, and another agent keeps the permission policy."""
-    delegate = coder_config(name_or_command)
-    if earlier and all(earlier.get(key) == value for key, value in delegate.items()):
-        delegate = earlier
-    elif earlier and "permissions" in earlier and delegate["type"] == "acp":
-        delegate["permissions"] = earlier["permissions"]
-    if missing := why_cannot_start(delegate):
-        raise BadInput(missing, code="no_coder")
-    return delegate
-
-
-def why_not_found(command: str, repo: Path) -> str:
-    """A sentence if a shell command's program would be missing in a checkout of `repo`; otherwise empty."""
-    program = next(iter(command.split()), "")
-    if re.fullmatch(r"[\w.+-]+/[\w./+-]+", program):
-        there = not program.startswith("..") and (repo / program).exists()
-        return "" if there else f"it runs in a checkout of {repo}, which has no {program}; give its full path."
-    if coder_config(command)["type"] == "command" and why_cannot_start(coder_config(command)):
-        return f"{program} is not on PATH; install it, or mend the command."
-    return ""
-
-
-def _free_name(repo: Path, taken: Collection[str]) -> str:
-    plain = unicodedata.normalize("NFKD", repo.name).encode("ascii", "ignore").decode()
-    name = re.sub(r"[^A-Za-z0-9_-]+", "-", plain).strip("-")[:56] or "team"
-    candidates = (name if number == 1 else f"{name}-{number}" for number in count(1))
-    return next(candidate for candidate in candidates if candidate.lower() not in taken)
+def has_taken_work(workspace: Path) -> bool:
+    """A team makes its clone when it first has work."""
+    return any(workspace.glob("boards/*/clone.git"))

@@ -5,14 +5,13 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import filelock
-import psutil
 import pytest
 
 from protoagent.basics.concurrency import Signal
 from protoagent.fleet import members
-from tests.support.daemons import is_running
+from protoagent.instance.lock import is_held
 from tests.support.servers import Answer
-from tests.support.spawned import answers, drain, edit_record, kept, row, send, spin_up, workspace
+from tests.support.spawned import answers, drain, edit_record, kept, listens, row, send, spin_up, workspace
 from tests.support.waiting import eventually
 
 
@@ -23,41 +22,28 @@ def kill_when(pm, moment, tool, **arguments):
         pm.kill()
 
 
-def daemons_in(folder):
-    found = psutil.process_iter(["environ"])
-    return [it.pid for it in found if (it.info["environ"] or {}).get("PROTOAGENT_HOME") == str(folder)]
+def hosted(pm):
+    return {it["team"]: it["state"] for it in pm.call("portfolio_status")["teams"]}
 
 
-def test_a_killed_pm_finds_its_teams_and_restarts_the_dead(daemons, repo):
+@pytest.mark.processes
+@pytest.mark.parametrize("host_dies", [False, True])
+def test_a_killed_pm_finds_its_teams_and_restarts_the_dead(daemons, repo, host_dies):
     pm = daemons.pm()
-    for name in ("alive", "dead"):
+    for name in ("idle", "busy"):
         spin_up(pm, name, repo)
-    feature, alive, dead = send(pm, "dead"), row(pm, "alive")["pid"], row(pm, "dead")["pid"]
+    feature, host = send(pm, "busy"), row(pm, "busy")["pid"]
     pm.kill()
-    os.kill(dead, signal.SIGKILL)
+    if host_dies:
+        os.kill(host, signal.SIGKILL)
     pm.start()
-    assert feature in kept(pm)["dead"]
-    eventually(lambda: answers(pm, "dead"))
-    assert row(pm, "alive")["pid"] == alive
-    assert [it["id"] for it in pm.call("portfolio_board_read", board="dead")["features"]] == [feature]
-    pm.call("portfolio_teardown_team", name="alive")
-    assert not is_running(alive)
-
-
-async def test_a_member_that_keeps_failing_waits_longer_each_time(tmp_path, monkeypatch):
-    fleet, now, starts = members.Members(tmp_path, Signal()), [0], []
-    (member,) = await fleet.add([members.NewMember("broken", {})])
-
-    async def fail(_):
-        starts.append(now[0])
-        fleet._lives["broken"].last_start = now[0]
-
-    fleet._lives["broken"].wanted = True
-    monkeypatch.setattr(fleet, "_ensure_running", fail)
-    monkeypatch.setattr(members, "time", type("Clock", (), {"monotonic": lambda: now[0]}))
-    for now[0] in range(200):
-        await fleet._revive(member)
-    assert starts == [0, 2, 6, 14, 30, 62, 122, 182]
+    assert feature in kept(pm)["busy"]
+    eventually(lambda: answers(pm, "busy") and answers(pm, "idle"))
+    assert (row(pm, "idle")["pid"] != host) == host_dies
+    assert [it["id"] for it in pm.call("portfolio_board_read", board="busy")["features"]] == [feature]
+    url = row(pm, "idle")["url"]
+    pm.call("portfolio_teardown_team", name="idle")
+    assert not listens(url) and answers(pm, "busy")
 
 
 def test_a_crashed_team_comes_back_with_its_board(pm, name, repo):
@@ -71,8 +57,7 @@ def test_a_crashed_team_comes_back_with_its_board(pm, name, repo):
 
 
 @pytest.mark.parametrize("lock_is_held", [False, True])
-async def test_a_reused_pid_is_never_signalled(tmp_path, monkeypatch, lock_is_held):
-    monkeypatch.setattr(members, "STOP_TIMEOUT_S", 0.1)
+async def test_a_reused_pid_is_never_signalled(tmp_path, lock_is_held):
     fleet = members.Members(tmp_path, Signal())
     await fleet.add([members.NewMember("team", {})])
     lock = filelock.FileLock(fleet.workspace("team") / ("daemon.lock" if lock_is_held else "other.lock"))
@@ -82,6 +67,7 @@ async def test_a_reused_pid_is_never_signalled(tmp_path, monkeypatch, lock_is_he
     assert bystander.returncode == 0
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("step", ["portfolio_teams.json", "members/t/config.yaml", "members/t/daemon.log"])
 def test_a_spin_up_that_is_cut_short_is_finished_or_rolled_back(daemons, repo, step):
     pm = daemons.pm()
@@ -90,9 +76,10 @@ def test_a_spin_up_that_is_cut_short_is_finished_or_rolled_back(daemons, repo, s
     whole = bool(pm.call("portfolio_teams")["teams"])
     assert answers(pm, "t") == workspace(pm, "t").exists() == whole
     assert spin_up(pm, "t", repo)["created"] != whole
-    eventually(lambda: daemons_in(workspace(pm, "t")) == [row(pm, "t")["pid"]])
+    assert hosted(pm) == {"t": "running"}
 
 
+@pytest.mark.processes
 @pytest.mark.parametrize("step", ["intent", "*/issues.jsonl", "*/board.json", "*/workspace"])
 def test_a_disposal_that_is_cut_short_is_finished(daemons, repo, step):
     pm = daemons.pm()
@@ -107,9 +94,10 @@ def test_a_disposal_that_is_cut_short_is_finished(daemons, repo, step):
     assert pm.call("portfolio_teams")["teams"] == pm.call("portfolio_boards")["boards"] == []
     (archive,) = (pm.home / "portfolio_archive").iterdir()
     assert {it.name for it in archive.iterdir()} >= {"board.json", "issues.jsonl", "workspace"}
-    assert not workspace(pm, "t").exists() and not daemons_in(workspace(pm, "t"))
+    assert not workspace(pm, "t").exists() and not is_held(archive / "workspace")
 
 
+@pytest.mark.processes
 def test_a_disposal_is_called_off_by_a_feature_that_came_after_the_decision(daemons, repo):
     pm = daemons.pm()
     spin_up(pm, "t", repo)

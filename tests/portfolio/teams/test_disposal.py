@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.daemons import is_running
 from tests.support.repos import git
-from tests.support.spawned import BUILDS, answers, drain, kept, reaches, row, send, spin_up, workspace
+from tests.support.spawned import BUILDS, answers, drain, kept, listens, reaches, row, send, spin_up, workspace
 from tests.support.waiting import eventually
 
 
@@ -20,7 +19,7 @@ def hold(name, blocker_board, blocker):
 
 def test_a_team_is_kept_with_the_reason_until_it_is_drained(pm, name, repo):
     spin_up(pm, name, repo)
-    pid = row(pm, name)["pid"]
+    url = row(pm, name)["url"]
     assert "no features" in kept(pm)[name]
 
     feature = send(pm, name)
@@ -41,9 +40,9 @@ def test_a_team_is_kept_with_the_reason_until_it_is_drained(pm, name, repo):
     board.write_bytes(good)
 
     assert pm.call("portfolio_autodispose", dry_run=True)["would_dispose"] == [name]
-    assert row(pm, name)["pid"] == pid
+    assert row(pm, name)["url"] == url
     assert pm.call("portfolio_autodispose")["disposed"] == [name]
-    assert not is_running(pid)
+    assert not listens(url)
 
 
 def test_auto_dispose_off_keeps_a_drained_team(pm, name, repo):
@@ -142,8 +141,7 @@ def test_up_does_not_take_a_spawned_team_for_its_own(daemons, repo):
     pm = daemons.pm()
     spin_up(pm, "extra", repo)
     drain(pm, "extra")
-    pm.command = ("up", repo)
-    pm.restart()
+    pm.call("portfolio_up", repos=[str(repo)])
     drain(pm, "repo")
     assert pm.call("portfolio_autodispose")["disposed"] == ["extra"]
     assert pm.refusal("portfolio_teardown_team", name="repo", force=True)["code"] == "standing_team"

@@ -1,14 +1,13 @@
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
 import yaml
 
-from protoagent_plugins.portfolio.teams.templates import fill, read_template
+from protoagent_plugins.portfolio.teams.on_demand.templates import fill, read_template
 from tests.support.repos import git, make_repo
 from tests.support.servers import Answer
-from tests.support.spawned import BUILDS, drain, reaches, row, send, spin_up, workspace
+from tests.support.spawned import BUILDS, drain, reaches, send, spin_up, workspace
 
 KEY = "sk-the-pms-own-key"
 
@@ -20,6 +19,13 @@ def gateway_with(key):
         return Answer({"data": []}) if request.headers.get("authorization") == f"Bearer {key}" else Answer({}, 401)
 
     return answer
+
+
+def coder_that_tells_its_key(file):
+    """Teams share a process, so a team's key shows only in what that team starts."""
+    script = f'printf %s "${{OPENAI_API_KEY-none}}" > "$0"; {BUILDS}'
+    coder = {"name": "coder", "type": "command", "command": "sh", "args": ["-c", script, str(file)]}
+    return coder | {"env_passthrough": ["OPENAI_API_KEY"]}
 
 
 def config_of(pm, name):
@@ -36,19 +42,19 @@ def test_spin_up_dispatch_and_autodispose_with_the_pms_coder_and_gateway(daemons
     gateway = server(gateway_with(KEY))
     (tmp_path / "box").mkdir()
     (tmp_path / "box/host-config.yaml").write_text(f"model: {{api_base: {gateway.url}/v1, name: m}}")
-    coder = {"name": "coder", "type": "command", "command": "sh", "args": ["-c", BUILDS]}
+    coder = coder_that_tells_its_key(tmp_path / "key")
     env = {"OPENAI_API_KEY": KEY, "PROTOAGENT_BOX_ROOT": str(tmp_path / "box")}
     pm = daemons.pm(config={"delegates": [coder]}, env=env)
 
     team = pm.call("portfolio_spinup_team", name="docs-team", repo=str(repo))
     assert team == {"team": "docs-team", "url": team["url"], "repo": str(repo), "ready": True, "created": True}
     assert config_of(pm, "docs-team")["model"]["api_base"] == f"{gateway.url}/v1"
-    assert psutil.Process(row(pm, "docs-team")["pid"]).environ()["OPENAI_API_KEY"] == KEY
     assert pm.call("portfolio_boards")["boards"][0]["spawned"]
     assert pm.ok("GET", "/api/plugins/portfolio/overview")["boards"][0]["spawned"]
 
     feature = send(pm, "docs-team")
     reaches(pm, "docs-team", feature, "in_review")
+    assert (tmp_path / "key").read_text() == KEY
     assert pm.call("portfolio_autodispose")["disposed"] == []
     git(repo, "merge", f"feat/{feature}")
     reaches(pm, "docs-team", feature, "done")
@@ -126,7 +132,7 @@ def test_a_template_reads_the_same_however_it_was_saved(tmp_path, encoding):
 def test_a_key_goes_only_to_the_gateway_that_the_pm_chose_for_it(daemons, repo, server, tmp_path):
     own, listed, unlisted = (server(gateway_with(key)) for key in ("another-key", "sk-listed", KEY))
     pm = daemons.pm(
-        config={"model": {"api_base": f"{own.url}/v1"}},
+        config={"model": {"api_base": f"{own.url}/v1"}, "delegates": [coder_that_tells_its_key(tmp_path / "key")]},
         env={"OPENAI_API_KEY": KEY, "LISTED_KEY": "sk-listed"},
         team_gateway_keys={f"{listed.url}/v1/": "LISTED_KEY"},
     )
@@ -147,8 +153,9 @@ def test_a_key_goes_only_to_the_gateway_that_the_pm_chose_for_it(daemons, repo, 
     pm.call("portfolio_spinup_team", **arguments(unlisted, "keyless"))
     pm.call("portfolio_spinup_team", **arguments(listed, "keyed"))
     assert [it.headers.get("authorization") for it in unlisted.requests] == [None, None]
-    assert "OPENAI_API_KEY" not in psutil.Process(row(pm, "keyless")["pid"]).environ()
-    assert psutil.Process(row(pm, "keyed")["pid"]).environ()["OPENAI_API_KEY"] == "sk-listed"
+    for name, key in (("keyless", "none"), ("keyed", "sk-listed")):
+        reaches(pm, name, send(pm, name), "in_review")
+        assert (tmp_path / "key").read_text() == key
 
 
 def test_the_teams_command(pm, name, repo):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from protoagent.sdk import Document, JsonFile, StorageError, replace_file
 
-from ...project_board.api import Brief
-from ..work.links import Node
+from ....project_board.api import Brief
+from ...work.links import Node
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from protoagent.sdk import JsonFile, StorageError, safe_name
 
-from ..boards.directory import Boards
-from ..reports.baselines import Baselines, Diff, Snapshot
-from ..reports.diff import BoardChanges, compare
+from ...boards.directory import Boards
+from ...reports.baselines import Baselines, Diff, Snapshot
+from ...reports.diff import BoardChanges, compare
 from .archives import Archive, Archives
 
 

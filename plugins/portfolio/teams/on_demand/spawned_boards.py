@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ..reports.feed import Look
+from ...reports.feed import Look
 from .archives import Archives
 from .records import Records
 

@@ -13,12 +13,12 @@ from pathlib import Path
 
 from protoagent.sdk import Conflict, Host, Model, ProtoagentError, StorageError, listed, omitted_if_empty, utc_now
 
-from ...project_board.api import StoredBoard, read_board
-from ..work.link_store import LinkStore
+from ....project_board.api import StoredBoard, read_board
+from ...work.link_store import LinkStore
+from ..worktrees import settle_worktrees
 from .archives import Archive, Archives
 from .last_changes import LastChanges
 from .records import Disposal, Records, SpawnedTeam
-from .worktrees import settle_worktrees
 
 log = logging.getLogger(__name__)
 

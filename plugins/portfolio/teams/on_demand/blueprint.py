@@ -1,6 +1,7 @@
 """From a spin-up's arguments to a team's config, checked before anything is created."""
 
 import asyncio
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -25,10 +26,10 @@ from protoagent.sdk import (
     validate,
 )
 
-from ...delegates.api import coder_config, why_cannot_start
-from ..settings import PortfolioSettings
+from ....forges.api import Source
+from ...settings import PortfolioSettings
+from ..config import DEFAULT_CODER, TeamConfigs, TeamOptions, checkout_of, delegates_in, find_repo, section
 from .records import OWN_BOARD, SpawnedTeam
-from .standing import check_repo
 from .templates import fill, read_template, uses
 
 NO_CODER = "It has no coder, so it will build nothing; pass coder, or give the PM a delegate named coder."
@@ -38,7 +39,7 @@ NO_MODEL = "Its gateway answers, but with no model.name it will take typed dispa
 
 class SpinupArguments(Arguments):
     name: AgentName
-    repo: Annotated[Text, FILLED] = Field(description="The absolute path of a git repository.")
+    repo: Annotated[Text, FILLED] = Field(description="A git repository: an absolute path, or a URL.")
     template: Text = Field("", description="The absolute path of a config file. Default: portfolio.team_template.")
     gate: Text = Field("", description="A shell command that must pass before a branch is offered.")
     coder: Word = Field("", description="A delegate's name, a preset or a shell command.")
@@ -108,39 +109,22 @@ class Blueprints:
         return {"model": {"api_base": self._host.settings.model.api_base}}
 
     async def draw(self, args: SpinupArguments) -> Blueprint:
-        """The team's config, once its repo, its coder and its gateway have been found to work."""
-        repo = await check_repo(_absolute(args.repo, "repo"))
-        path = _absolute(args.template, "template") if args.template else self._template
+        """The team's config, once its coder and its gateway have been found to work."""
+        repo = find_repo(args.repo)
+        path = _absolute(args.template) if args.template else self._template
         template = await asyncio.to_thread(read_template, path) if path else {}
-        config = fill(template, {"REPO": str(repo), "TEAM_NAME": args.name, "GATE": args.gate})
-        given = validate(_Template, config, f"The template {path}")
-        wraps_gate = uses((template.get("project_board") or {}).get("local_gate_cmd"), "GATE")
-        board = {
-            "repo": str(repo),
-            "db_path": str(repo / OWN_BOARD) if args.shared_board else OWN_BOARD,
-            **({"local_gate_cmd": args.gate} if args.gate and not wraps_gate else {}),
-            **({} if args.auto_merge is None else {"auto_merge": args.auto_merge}),
-        }
-        enabled = dict.fromkeys([*((given.plugins or _Section()).enabled or []), "project_board"])
-        config.pop("auth", None)
-        config = merge(config, {"plugins": {"enabled": list(enabled)}, "project_board": board})
-        coder = await self._coder(args.coder, (given.project_board or _Section()).coder, config.get("delegates") or [])
-        return await self._with_gateway(merge(config, coder), (given.model or _Section()).api_base or "")
-
-    async def _coder(self, asked: str, in_template: str | None, theirs: list[dict[str, Any]]) -> dict[str, Any]:
-        """A name is looked up in the template, then in the PM's delegates. Only `asked` may be a command."""
-        ours = self._host.config.section("delegates", list[dict[str, Any]], [])
-        known = {str(it["name"]).strip(): it for it in (*ours, *theirs)}
-        name = asked or in_template or "coder"
-        delegate = known.get(name) or (coder_config(asked) if asked else None)
-        if delegate is None:
-            if in_template:
-                raise BadInput(f"The template's coder, {name}, is not a delegate; they are: {listed(known)}.")
-            return {"delegates": theirs, "project_board": {"coder": ""}}
-        if problem := await asyncio.to_thread(why_cannot_start, delegate):
-            raise BadInput(problem, code="no_coder")
-        others = [it for it in theirs if it["name"] != delegate["name"]]
-        return {"delegates": [*others, delegate], "project_board": {"coder": delegate["name"]}}
+        start = fill(template, {"REPO": repo.location, "TEAM_NAME": args.name, "GATE": args.gate})
+        start.pop("auth", None)
+        given, configs = validate(_Template, start, f"The template {path}"), TeamConfigs(self._host)
+        wraps_gate = uses(section(template, "project_board").get("local_gate_cmd"), "GATE")
+        options = TeamOptions(
+            coder=args.coder or _default_coder(given, {*configs.pm_delegates, *delegates_in(start)}),
+            gate=args.gate if args.gate and not wraps_gate else None,
+            auto_merge=args.auto_merge,
+        )
+        config = await asyncio.to_thread(configs.make, start, repo, options)
+        config["project_board"]["db_path"] = _shared_board(repo) if args.shared_board else OWN_BOARD
+        return await self._with_gateway(config, (given.model or _Section()).api_base or "")
 
     async def _with_gateway(self, config: dict[str, Any], theirs: str) -> Blueprint:
         """The PM's key goes to the PM's gateway. Any other gets only the key that the PM's own config gives it."""
@@ -161,12 +145,26 @@ class Blueprints:
         return Blueprint(config, key_variable, inherits)
 
 
-def _absolute(typed: str, what: str) -> Path:
+def _default_coder(template: _Template, delegates: Collection[str]) -> str:
+    """A template's coder must be a delegate's name, whereas the argument may also be a command."""
+    named = (template.project_board or _Section()).coder
+    if named and named not in delegates:
+        raise BadInput(f"The template's coder, {named}, is not a delegate; they are: {listed(sorted(delegates))}.")
+    return named or (DEFAULT_CODER if DEFAULT_CODER in delegates else "")
+
+
+def _shared_board(repo: Source) -> str:
+    if not (checkout := checkout_of(repo)):
+        raise BadInput(f"{repo.location} is not a checkout, so it has no .beads to share; leave shared_board out.")
+    return str(checkout / OWN_BOARD)
+
+
+def _absolute(typed: str) -> Path:
     try:
         path = Path(typed).expanduser()
         path = path if path.exists() else Path(typed.strip()).expanduser()
     except (RuntimeError, OSError) as error:
-        raise BadInput(f"The {what} is not a usable path: {getattr(error, 'strerror', error)}.") from None
+        raise BadInput(f"The template is not a usable path: {getattr(error, 'strerror', error)}.") from None
     if not path.is_absolute():
-        raise BadInput(f"The {what} {path} is relative, and the PM does not share your folder; give its full path.")
+        raise BadInput(f"The template {path} is relative, and the PM does not share your folder; give its full path.")
     return path

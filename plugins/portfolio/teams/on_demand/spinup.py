@@ -5,10 +5,10 @@ import shutil
 
 from protoagent.sdk import Conflict, Host, ProtoagentError
 
+from ..standing import has_taken_work
 from .blueprint import Blueprint
 from .disposal import Disposer
 from .records import OWN_BOARD, Records, SpawnedTeam
-from .worktrees import worktrees_in
 
 
 class TeamStarter:
@@ -55,7 +55,7 @@ class TeamStarter:
         workspace = self._members.workspace(team.name)
         if member and member.spawned:
             await self._members.stop(member.name)
-            if worktrees_in(workspace) or (workspace / OWN_BOARD).exists():  # It ran for long enough to take work.
+            if has_taken_work(workspace) or (workspace / OWN_BOARD).exists():
                 await self._disposer.dispose(team.model_copy(update={"id": member.id}), "forced")
                 return
             await self._members.remove(member.id, spawned=True)

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from protoagent.sdk import Document, Host, JsonFile, Model, ProtoagentError
 
-from .standing import board_config
+from ..config import board_config
 
 FILE = "portfolio_teams.json"
 OWN_BOARD = ".beads"

@@ -22,8 +22,8 @@ from protoagent.sdk import (
     shorten,
 )
 
-from ..boards.directory import Boards
-from ..boards.tools import Name
+from ...boards.directory import Boards
+from ...boards.tools import Name
 from .blueprint import Blueprints, SpinupArguments
 from .disposal import Disposed, Disposer, Kept
 from .records import Disposal, Records, SpawnedTeam

@@ -1,0 +1,132 @@
+"""The tool behind `up`, on a PM that is running."""
+
+import pytest
+import yaml
+
+from protoagent.basics.errors import BadInput
+from protoagent_plugins.portfolio.cli.introduction import print_teams
+from protoagent_plugins.portfolio.teams.naming import per_team
+from protoagent_plugins.portfolio.teams.status import FleetStatus, TeamStatus
+from tests.support.repos import make_repo
+from tests.support.spawned import BUILDS, reaches, send, workspace
+from tests.support.teams import Latch
+
+
+@pytest.fixture
+def pm(daemons):
+    return daemons.pm()
+
+
+def up(pm, *repos, **options):
+    return pm.call("portfolio_up", repos=list(map(str, repos)), **options)
+
+
+def teams(pm):
+    return {it["team"]: it for it in pm.call("portfolio_status")["teams"]}
+
+
+def config_file(pm, name):
+    return workspace(pm, name) / "config.yaml"
+
+
+def test_an_option_is_for_every_team_unless_it_names_one():
+    names = ["api", "Web", "CI"]
+    assert per_team(["web=b=1", "a", "CI="], names) == {"api": "a", "Web": "b=1", "CI": ""}
+    assert per_team(["API=1 make"], names) == dict.fromkeys(names, "API=1 make")
+    with pytest.raises(BadInput, match="wbe is not one of these teams"):
+        per_team(["wbe=make"], names)
+
+
+def test_a_change_restarts_only_its_own_team_and_keeps_the_other_options(pm, tmp_path):
+    api, web, latch = make_repo(tmp_path / "api"), make_repo(tmp_path / "web"), Latch(tmp_path)
+    assert up(pm, api, web, coder=f"{latch.script}; {BUILDS}", gate="true")["added"] == ["api", "web"]
+    feature = send(pm, "api")
+    latch.reached()
+    urls = {name: it["url"] for name, it in teams(pm).items()}
+
+    assert up(pm, web / ".." / "web", api, gate="true") == {"teams": ["web", "api"], "added": [], "changed": []}
+    assert {name: it["url"] for name, it in teams(pm).items()} == urls
+    assert up(pm, gate="web=false")["changed"] == ["web"]
+    assert [(it["gate"], it["has_coder"]) for it in teams(pm).values()] == [("true", True), ("false", True)]
+
+    latch.open()
+    reaches(pm, "api", feature, "in_review")
+    assert len(latch.pids) == 1
+    reaches(pm, "web", send(pm, "web"), "blocked")
+
+
+def test_a_failure_puts_back_every_team_and_limit(pm, tmp_path):
+    api, web = make_repo(tmp_path / "api"), make_repo(tmp_path / "web")
+    up(pm, api, gate="true", max_coders=3)
+    file = config_file(pm, "api")
+    file.write_text(before := f"# A person's comment.\n{file.read_text()}")
+
+    options = {"repos": [str(api), str(web)], "gate": "false", "forge": "api=gitbuh", "max_coders": 9}
+    assert "forge" in pm.refusal("portfolio_up", **options)["detail"]
+    assert file.read_text() == before and not workspace(pm, "web").exists()
+    assert {name: it["state"] for name, it in teams(pm).items()} == {"api": "running"}
+    assert pm.call("portfolio_status")["coders"]["max"] == 3
+
+
+def test_a_team_that_cannot_start_fails_only_an_up_that_names_it(pm, tmp_path):
+    api, web = make_repo(tmp_path / "api"), make_repo(tmp_path / "web")
+    up(pm, api, web)
+    pm.ok("POST", "/api/fleet/web/stop")
+    with config_file(pm, "web").open("a") as file:
+        file.write("project_bored: {}\n")
+    assert up(pm)["teams"] == ["api", "web"]
+    now = teams(pm)
+    assert (now["api"]["state"], now["web"]["state"]) == ("running", "down")
+    assert "project_bored" in now["web"]["error"]
+    assert "project_bored" in pm.refusal("portfolio_up", repos=[str(web)])["detail"]
+    assert list(teams(pm)) == ["api", "web"]
+
+
+def test_a_config_that_a_person_edited_takes_effect_at_the_next_up(pm, repo):
+    up(pm, repo, coder=BUILDS)
+    config = yaml.safe_load(config_file(pm, "repo").read_text())
+    config["project_board"]["auto_merge"] = True
+    config_file(pm, "repo").write_text(yaml.safe_dump(config))
+    assert up(pm)["changed"] == ["repo"]
+    reaches(pm, "repo", send(pm, "repo"), "done")
+    assert up(pm)["changed"] == []
+
+
+def test_a_removed_teams_workspace_goes_only_to_its_own_repo(pm, tmp_path):
+    first, second = make_repo(tmp_path / "a" / "app"), make_repo(tmp_path / "b" / "app")
+    up(pm, first, gate="make test")
+    pm.ok("DELETE", "/api/fleet/app")
+    assert up(pm, second, first)["added"] == ["app-2", "app"]
+    assert {name: it["gate"] for name, it in teams(pm).items()} == {"app-2": "", "app": "make test"}
+
+
+@pytest.mark.parametrize(
+    ("repo", "cause"),
+    [("src/api", "full path"), ("/no/such/folder", "not a folder"), ("https://me:secret@127.0.0.1:1/a", "password")],
+)
+def test_a_repo_that_cannot_be_used_is_refused_before_anything_is_made(pm, repo, cause):
+    detail = pm.refusal("portfolio_up", repos=[repo])["detail"]
+    assert cause in detail and "secret" not in detail
+    assert not (pm.home / "members").exists()
+
+
+def test_status_covers_remotes(daemons):
+    paused, gone = daemons.team("paused"), daemons.team("gone")
+    pm = daemons.pm(paused, gone)
+    pm.call("portfolio_pause", boards="paused")
+    paused.ready("A feature")
+    gone.stop()
+    now = teams(pm)
+    assert (now["paused"]["state"], now["paused"]["counts"]) == ("paused", {"ready": 1})
+    assert now["gone"]["state"] == "down" and gone.url in now["gone"]["error"]
+
+
+def test_a_thousand_teams_are_introduced_in_a_few_lines(capsys):
+    usual = {"kind": "standing", "state": "running", "forge": "git", "base": "main", "has_coder": True}
+    rows = [TeamStatus(team=f"t{n}", gate="make", warnings=["It is behind."], **usual) for n in range(999)]
+    print_teams(FleetStatus(pm=None, teams=[*rows, TeamStatus(team="odd", gate="tox", **usual)]).model_dump())
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) < 10
+    assert " ".join(lines[1].split()) == "t0, t1, t2 and 996 more git main make by hand"
+    assert lines[2].split()[:4] == ["odd", "git", "main", "tox"]
+    assert lines[-1].endswith("and 994 more: It is behind.")
