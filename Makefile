@@ -10,7 +10,7 @@ run: $(VENV)/.installed
 	@exec $(BIN)/protoagent $(if $(REPOS),up $(REPOS),demo) $(ARGS)
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -n auto --maxprocesses 8 $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 8 --dist worksteal $(ARGS)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

@@ -20,6 +20,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_xdist_auto_num_workers():
+    """Tests spend about half of their time waiting for daemons and timers, so each core takes two workers."""
+    return 2 * os.cpu_count()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _nothing_of_the_users(tmp_path_factory):
     """No test sees the user's instances, tokens, gateway or git identity, or falls back on OSV's public API."""

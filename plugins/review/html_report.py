@@ -2,7 +2,10 @@
 
 import base64
 import hashlib
+from functools import cache
 from pathlib import Path
+
+import jinja2
 
 from . import cover
 from .findings import DISCLAIMER
@@ -16,9 +19,15 @@ HIGHEST_SCORE = sum(POINTS.values()) - POINTS["stale_180"] - POINTS["stale_90"]
 _FOLDER = Path(__file__).with_name("html")
 
 
-def html_report(review: Review) -> str:
-    import jinja2  # Only a review pays for it.
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    return environment.from_string((_FOLDER / "report.html").read_text("utf-8"))
 
+
+def html_report(review: Review) -> str:
     projects = list(zip(review.survey.inventory.projects, review.found.projects, strict=True))
     columns = [
         {
@@ -29,10 +38,7 @@ def html_report(review: Review) -> str:
     ]
     not_reviewed = {it.path: it.reason for it in review.found.coverage.not_reviewed}
     script = (_FOLDER / "sort.js").read_text("utf-8")
-    environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
-    )
-    return environment.from_string((_FOLDER / "report.html").read_text("utf-8")).render(
+    return _template().render(
         review=review,
         cover=cover,
         projects=[(project, row, lens_summary(row, not_reviewed)) for project, row in projects],

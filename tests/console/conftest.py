@@ -4,6 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+# The headless shell comes first: a whole browser builds its toolbars for each test, at three times the cost.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 NO_NETWORKING = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 PATIENCE_MS = 25_000  # Under the 30 s at which a page redraws unasked, so a missed event fails.
 
@@ -11,9 +13,9 @@ PATIENCE_MS = 25_000  # Under the 30 s at which a page redraws unasked, so a mis
 @pytest.fixture(scope="module")
 def browser():
     """One for each module, since Playwright holds the thread's event loop, which async tests elsewhere need."""
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    program = next(filter(None, map(shutil.which, BROWSERS)), None)
     if program is None:
-        why = "The console's tests need chromium on PATH."
+        why = "The console's tests need chromium-headless-shell or chromium on PATH."
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(why)
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:

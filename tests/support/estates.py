@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import subprocess
+from functools import cache
 
 import jsonschema
 
@@ -30,13 +31,22 @@ def commit_on(repo, day, files):
     return repo
 
 
+@cache
+def _result_validator():
+    """Checking the schema itself takes far longer than checking a result, so it is done once."""
+    schema = json.loads(SCHEMA.read_text())
+    kind = jsonschema.validators.validator_for(schema)
+    kind.check_schema(schema)
+    return kind(schema)
+
+
 def review(repo, out, *, lenses_run_by=LENS_FLOWS, preset=parent.PRESET, ask=None, ceilings=None, config=None, **knobs):
     """The result, once it has been checked against the published schema and the file."""
     payload = {"target_repo_path": str(repo), "as_of": AS_OF} | knobs
     flows = [*lenses_run_by, (preset, parent.portfolio_review)]
     running = run_once(flows, "portfolio-review", payload, folder=out, ask=ask, ceilings=ceilings, config=config)
     result = asyncio.run(running)
-    jsonschema.validate(result, json.loads(SCHEMA.read_text()))
+    _result_validator().validate(result)
     assert json.loads((out / "result.json").read_text()) == result
     return result
 

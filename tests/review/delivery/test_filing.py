@@ -1,13 +1,13 @@
 import json
 import shutil
-import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from markdown_it import MarkdownIt
 
 from protoagent_plugins.review.delivery.repository import identity
-from tests.support.daemons import PROTOAGENT, run_cli
+from tests.support.daemons import run_cli
 from tests.support.estates import evidence
 from tests.support.flows import reaches
 from tests.support.github import refusal
@@ -90,9 +90,9 @@ def test_one_tracker_error_does_not_stop_the_other_rows(estate, server):
 def test_two_commands_at_once_open_one_pull_request_and_file_each_issue_once(estate):
     estate.push(BROKEN)
     flags = ("--approve", "all", "--publish", "--file-to", "Forge")
-    argv = [[*PROTOAGENT, "review", estate.site.checkout, "--out", estate.folder / out, *flags] for out in "ab"]
-    running = [subprocess.Popen(it, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) for it in argv]
-    shown = "".join(it.communicate(timeout=120)[0] for it in running)
+    with ThreadPoolExecutor() as pool:
+        done = pool.map(lambda out: run_cli("review", estate.site.checkout, "--out", estate.folder / out, *flags), "ab")
+    shown = "".join(it.stdout for it in done)
     results = [json.loads((estate.folder / out / "result.json").read_text()) for out in "ab"]
     assert sorted(it["report_publication"]["outcome"] for it in results) == ["published", "unchanged"]
     assert sorted(it["follow_up_filing"]["filed"] for it in results) == [0, 2]

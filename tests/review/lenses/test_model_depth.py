@@ -15,6 +15,8 @@ from tests.support.flows import reaches, trigger
 from tests.support.gateway import USAGE, Says, calls, fails, says
 from tests.support.repos import commit, git, make_repo
 
+pytestmark = pytest.mark.usefixtures("lenses_in_process")
+
 MAIN = "def mean(values):\n    return sum(values) / len(values)\n"
 QUOTE = "sum(values) / len(values)"
 READ = calls("read_file", path="main.py")
