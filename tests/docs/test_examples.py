@@ -1,10 +1,8 @@
 """The examples in the docs. Those that need only this machine are run; the rest are at least parsed."""
 
-import os
 import re
 import shlex
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -19,6 +17,7 @@ from protoagent_plugins.flows.api import Ceilings
 from protoagent_plugins.forges.settings import ForgeSettings
 from protoagent_plugins.portfolio.settings import PortfolioSettings
 from protoagent_plugins.project_board.settings import BoardSettings
+from tests.support.cli import run_cli
 from tests.support.estates import commit_on
 from tests.support.repos import make_repo
 from tests.support.waiting import eventually
@@ -67,23 +66,12 @@ def test_every_config_is_valid(page):
             Settings.model_validate(config)
 
 
-def run(line, daemon=None, **options):
-    env = {
-        **os.environ,
-        "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-        **(daemon.env if daemon else {}),
-    }
-    done = subprocess.run(
-        line,
-        shell=True,
-        env=env,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=120,
-        check=False,
-        **options,
-    )
+def run(line, daemon=None, cwd=None):
+    """A real shell splits the line into the command's arguments."""
+    script = f"protoagent() {{ printf '%s\\0' \"$@\"; }}\n{line}"
+    words = subprocess.run(script, shell=True, cwd=cwd, capture_output=True, text=True, check=True).stdout
+    assert words.endswith("\0"), f"{line} does more than run the command"
+    done = run_cli(*words.split("\0")[:-1], env=daemon and daemon.env, cwd=cwd)
     assert done.returncode == 0, f"{line}\n{done.stderr}"
     return done.stdout
 

@@ -15,7 +15,10 @@ from tests.support.flows import reaches, trigger
 from tests.support.repos import git, make_repo
 from tests.support.servers import Answer
 
-pytestmark = pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux's prlimit")
+pytestmark = [
+    pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs Linux's prlimit"),
+    pytest.mark.processes,
+]
 
 MIB = 2**20
 HEADROOM = 300 * MIB
@@ -31,7 +34,7 @@ def capped(daemon):
 
 @pytest.fixture(scope="module")
 def team(shared_daemons):
-    started = capped(shared_daemons.team(process=True))
+    started = capped(shared_daemons.team())
     started.call("board_create_feature", title="Already here")
     return started
 
