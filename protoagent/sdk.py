@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     from protoagent.agent.messages import Message as Message
     from protoagent.agent.usage import Meter as Meter
     from protoagent.agent.usage import Usage as Usage
-    from protoagent.api.metrics import Metric as Metric
     from protoagent.approvals.questions import Approval as Approval
     from protoagent.approvals.questions import Decision as Decision
     from protoagent.approvals.questions import Question as Question
@@ -109,6 +108,7 @@ if TYPE_CHECKING:
     from protoagent.fleet.roster import NewMember as NewMember
     from protoagent.host.host import Host as Host
     from protoagent.host.loading import load_plugins as load_plugins
+    from protoagent.host.metrics import Metric as Metric
     from protoagent.host.pages import Context as Context
     from protoagent.host.pages import Page as Page
     from protoagent.host.pages import Pages as Pages
@@ -139,8 +139,8 @@ if TYPE_CHECKING:
     from protoagent.jobs.shared import Shared as Shared
     from protoagent.jobs.slots import Slots as Slots
     from protoagent.plugins.catalog import Catalog as Catalog
-    from protoagent.scheduler.jobs import JobRequest as JobRequest
-    from protoagent.scheduler.jobs import JobRow as JobRow
+    from protoagent.scheduler.records import JobRequest as JobRequest
+    from protoagent.scheduler.records import JobRow as JobRow
     from protoagent.scheduler.routines import Routine as Routine
     from protoagent.scheduler.routines import Topics as Topics
     from protoagent.scheduler.routines import news_of_turn as news_of_turn

@@ -1,8 +1,6 @@
 """A2A's JSON-RPC binding on aiohttp. a2a-sdk's own dispatcher needs Starlette; its request handler does not."""
 
-import asyncio
 import hashlib
-import importlib
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from typing import Any
@@ -14,7 +12,7 @@ from aiohttp import ThreadedResolver, web
 from google.protobuf.json_format import MessageToDict
 from pydantic_core import to_json
 
-from protoagent.a2a import methods
+from protoagent.a2a import methods, v03
 from protoagent.a2a.admission import Admission
 from protoagent.a2a.card import FORWARDED_HEADERS, agent_card, public_url
 from protoagent.a2a.contexts import RepeatableContexts
@@ -75,7 +73,7 @@ class A2aEndpoint:
         """One card cannot satisfy both versions' schemas, so the 0.3 one goes only to those who ask for it."""
         url = public_url(self._host, request)
         if request.path == OLD_CARD_PATH or _version(request) == "0.3":
-            card = (await _v03()).card_json(agent_card(self._host, url, "0.3.0"))
+            card = v03.card_json(agent_card(self._host, url, "0.3.0"))
         else:
             card = {"skills": []} | MessageToDict(agent_card(self._host, url))
         tag = hashlib.sha256(to_json(card)).hexdigest()[:32]
@@ -108,7 +106,7 @@ class A2aEndpoint:
         method, params = call["method"], call.get("params", {})
         if version != "1" and (version != "0.3" or method in methods.METHODS):
             raise errors.VersionNotSupportedError("Send the header A2A-Version: 1.0, or none with 0.3's methods.")
-        binding = methods if version == "1" else await _v03()
+        binding = methods if version == "1" else v03
         if method not in binding.METHODS:
             named = "1.0" if version == "1" else version
             raise errors.MethodNotFoundError(f"A2A {named} has no method {shorten(method, 80)}.")
@@ -120,10 +118,6 @@ class A2aEndpoint:
         for task in await self._tasks.fail_interrupted():
             event = pb.TaskStatusUpdateEvent(task_id=task.id, context_id=task.context_id, status=task.status)
             await self._push.send_notification(task.id, event)
-
-
-async def _v03() -> Any:
-    return await asyncio.to_thread(importlib.import_module, "protoagent.a2a.v03")
 
 
 def _version(request: web.Request) -> str:

@@ -1,7 +1,6 @@
 """Sends a task's events to its webhooks: in order, with retries, and never holding the task up."""
 
 import asyncio
-import importlib
 import logging
 from collections import deque
 from typing import Any
@@ -12,6 +11,7 @@ from a2a.server.tasks import PushNotificationEvent, PushNotificationSender, Task
 from a2a.types import a2a_pb2 as pb
 from pydantic_core import to_json
 
+from protoagent.a2a import v03
 from protoagent.a2a.methods import event_json
 from protoagent.a2a.push_configs import Config, PushConfigs, Webhook
 from protoagent.a2a.screening import Screen
@@ -59,8 +59,8 @@ class PushSender(PushNotificationSender):
             return event_json(event)
         if isinstance(event, pb.TaskArtifactUpdateEvent):
             return None
-        v03 = await asyncio.to_thread(importlib.import_module, "protoagent.a2a.v03")
-        return v03.task_json(await self._tasks.get(webhook.config.task_id, ServerCallContext()))
+        task = await self._tasks.get(webhook.config.task_id, ServerCallContext())
+        return v03.task_json(task) if task else None
 
     async def _work(self, task_id: str, config_id: str) -> None:
         backlog = self._backlogs[task_id, config_id]

@@ -6,12 +6,12 @@ from itertools import count
 
 import aiohttp
 
-from protoagent.activity.feed import Event
-from protoagent.basics.concurrency import listen
+from protoagent.activity.feed import Activity, Event
+from protoagent.basics.concurrency import backoff, listen
 from protoagent.basics.errors import StorageError
 from protoagent.basics.text import digest
+from protoagent.config.settings import Settings
 from protoagent.fleet.peers import ScreenedResolver
-from protoagent.host.host import Host
 
 log = logging.getLogger(__name__)
 
@@ -24,21 +24,22 @@ REFUSED_FOR_GOOD = (400, 413, 422)
 
 
 class Webhook:
-    def __init__(self, host: Host) -> None:
-        self._host = host
-        self._url = host.settings.activity.webhook_url
+    def __init__(self, feed: Activity, settings: Settings) -> None:
+        self._feed = feed
+        self._agent_name = settings.identity.name
+        self._url = settings.activity.webhook_url
 
     async def open(self) -> None:
         """Place the cursor before anything is published. What happened while no webhook was set is never sent."""
         try:
-            await (self._host.activity.cursor if self._url else self._host.activity.drop_cursor)(READER)
+            await (self._feed.cursor if self._url else self._feed.drop_cursor)(READER)
         except StorageError as error:
             log.error("%s", error.detail)
 
     async def run(self) -> None:
         if not self._url:
             return
-        feed = self._host.activity
+        feed = self._feed
         async with aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(resolver=ScreenedResolver()), timeout=aiohttp.ClientTimeout(TIMEOUT_S)
         ) as session:
@@ -53,9 +54,9 @@ class Webhook:
 
     async def _deliver(self, session: aiohttp.ClientSession, event: Event) -> None:
         event_id = digest(str(event.id), event.time.isoformat())
-        body = {"event_id": event_id, "agent": self._host.name, **event.model_dump(mode="json")}
-        for failures in count():
-            pause = min(0.5 * 2 ** min(failures, 10), LONGEST_RETRY_S)
+        body = {"event_id": event_id, "agent": self._agent_name, **event.model_dump(mode="json")}
+        for failures in count(1):
+            pause = backoff(failures, 0.5, LONGEST_RETRY_S)
             try:
                 sending = session.post(self._url, json=body, headers={"Webhook-Id": event_id}, allow_redirects=False)
                 async with sending as response:
@@ -68,6 +69,6 @@ class Webhook:
                     pause = max(pause, min(float(asked), LONGEST_RETRY_S)) if asked.isdecimal() else pause
             except (aiohttp.ClientError, TimeoutError) as error:
                 problem = f"did not answer ({type(error).__name__})"  # The error's own text holds the URL.
-            if not failures:
+            if failures == 1:
                 log.warning("The webhook %s; event %d and those after it wait, and are retried.", problem, event.id)
             await asyncio.sleep(pause)

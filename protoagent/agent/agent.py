@@ -1,7 +1,4 @@
-"""`host.agent`: the daemon's model, with its tools, prompt and conversations.
-
-The client, the loop and the store are imported on first use, which an idle team daemon never makes.
-"""
+"""`host.agent`: the daemon's model, with its tools, prompt and conversations."""
 
 import asyncio
 import logging
@@ -9,10 +6,13 @@ from collections.abc import Collection, Iterable
 from contextlib import AsyncExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
+from protoagent.agent.client import ModelClient
+from protoagent.agent.conversations import Conversations
 from protoagent.agent.events import OnEvent, TurnResult, ignore
+from protoagent.agent.loop import Transcript, Turn
+from protoagent.agent.messages import Message
 from protoagent.agent.usage import Meter
 from protoagent.basics.callers import current_caller
 from protoagent.basics.clock import utc_now
@@ -22,10 +22,6 @@ from protoagent.config.settings import Settings
 from protoagent.instance.current import environment
 from protoagent.instance.variables import GATEWAY_KEY
 from protoagent.tools.registry import Tool, Tools
-
-if TYPE_CHECKING:
-    from protoagent.agent.client import ModelClient
-    from protoagent.agent.conversations import Conversations
 
 log = logging.getLogger(__name__)
 
@@ -47,16 +43,14 @@ class ModelAgent:
         self._busy: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @cached_property
-    def conversations(self) -> "Conversations":
-        from protoagent.agent.conversations import Conversations
+    def conversations(self) -> Conversations:
 
         conversations = Conversations(self._root / "conversations.sqlite3")
         self._opened.callback(conversations.close)
         return conversations
 
     @cached_property
-    def _client(self) -> "ModelClient":
-        from protoagent.agent.client import ModelClient
+    def _client(self) -> ModelClient:
 
         client = ModelClient(self._settings.model, environment().get(GATEWAY_KEY, ""))
         self._opened.push_async_callback(client.close)
@@ -90,7 +84,6 @@ class ModelAgent:
         With a `turn_id` that the conversation already has, `text` is passed over: a finished turn is replayed with no
         model call, and one that failed or was interrupted goes on from its last stored step.
         """
-        from protoagent.agent.loop import Turn
 
         self.check(text)
         if (caller := current_caller.get()).narrow:  # It may neither hear nor add to the owner's conversations.
@@ -114,8 +107,6 @@ class ModelAgent:
         on_event: OnEvent = ignore,
     ) -> TurnResult:
         """Run a turn that belongs to no conversation and is not stored, with its own prompt and tools."""
-        from protoagent.agent.loop import Transcript, Turn
-        from protoagent.agent.messages import Message
 
         self.require_model()
         transcript = Transcript([Message(role="user", text=redact(text))])

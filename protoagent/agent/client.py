@@ -18,6 +18,7 @@ from protoagent.agent.events import OnEvent, Retrying, TextStreamed, ignore
 from protoagent.agent.messages import Message
 from protoagent.agent.stream import Chunk, Reply, bounded, event_data
 from protoagent.basics.clock import utc_now
+from protoagent.basics.concurrency import backoff
 from protoagent.basics.errors import ConfigError, PeerError
 from protoagent.basics.redaction import redact, remember_secret
 from protoagent.basics.text import one_line, shorten
@@ -54,7 +55,7 @@ class ModelClient:
             try:
                 return await self._attempt(body, on_event)
             except _Passing as failure:
-                wait_s = min(FIRST_WAIT_S * 2**attempt, 30) if failure.wait_s is None else failure.wait_s
+                wait_s = backoff(attempt + 1, FIRST_WAIT_S, 30) if failure.wait_s is None else failure.wait_s
                 if wait_s > LONGEST_WAIT_S:
                     raise self._error(f"{failure}; try again in {wait_s:.0f} s, as it asks") from None
                 if attempt == self.settings.max_retries:

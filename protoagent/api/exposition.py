@@ -1,4 +1,4 @@
-"""Metrics as Prometheus's text. Only a scrape imports this."""
+"""Metrics as Prometheus's text."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, PROCESS_COLLECTOR, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
-from protoagent.api.metrics import Metric
+from protoagent.host.metrics import Metric
 
 CONTENT_TYPE = CONTENT_TYPE_PLAIN_0_0_4
 

@@ -10,10 +10,10 @@ from protoagent import __version__
 from protoagent.basics.errors import PeerError
 from protoagent.basics.models import Arguments, Model, Secret
 from protoagent.basics.urls import AgentUrl
-from protoagent.fleet.discovery import discover
 from protoagent.fleet.fleet import Agent
 from protoagent.fleet.peers import Peer
 from protoagent.fleet.roster import AgentName, Remote
+from protoagent.host.discovery import discover
 from protoagent.host.host import Host
 from protoagent.server.http import read_body, respond, takes
 

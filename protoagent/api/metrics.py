@@ -1,47 +1,23 @@
-"""GET /metrics. Counting is plain arithmetic, and prometheus-client loads at the first scrape."""
+"""GET /metrics. Each instance counts for itself, since prometheus-client's counters belong to the process."""
 
 import asyncio
-import importlib
 import logging
 import time
 from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 
 from protoagent import __version__
+from protoagent.api import exposition
 from protoagent.basics.errors import ProtoagentError
 from protoagent.host.host import Host
+from protoagent.host.metrics import Metric, MetricSource
 
 log = logging.getLogger(__name__)
 
-MAX_SERIES = 2000
 SOURCE_TIMEOUT_S = 8  # Under Prometheus's usual scrape timeout of 10 s.
-
-
-@dataclass(frozen=True)
-class Metric:
-    """A gauge or a counter, served as `protoagent_NAME`. Labels take few values: never an id or a title."""
-
-    name: str
-    help: str
-    values: float | Mapping[Any, float]
-    """One number, or one for each value of the label; with several labels, the keys are tuples."""
-    labels: Sequence[str] = ()
-    counter: bool = False
-
-    def series(self) -> list[tuple[tuple[str, ...], float]]:
-        if not isinstance(self.values, Mapping):
-            return [((), self.values)]
-        if len(self.values) > MAX_SERIES:
-            raise ValueError(f"{self.name} has more than the limit of {MAX_SERIES:,} series")
-        return [((key,) if isinstance(key, str) else key, value) for key, value in self.values.items()]
-
-
-MetricSource = Callable[[], Awaitable[Iterable[Metric]]]
 
 
 class MetricsRoutes:
@@ -76,16 +52,15 @@ class MetricsRoutes:
 
     async def scrape(self, _: web.Request) -> web.Response:
         """Prometheus metrics, in the text format."""
-        exposition = await asyncio.to_thread(importlib.import_module, "protoagent.api.exposition")
-        texts = await asyncio.gather(*(self._read(name, exposition.render) for name in self._sources))
+        texts = await asyncio.gather(*(self._read(name) for name in self._sources))
         body = b"".join([exposition.render(self._own()), *texts, exposition.render_process()])
         return web.Response(body=body, headers={"Content-Type": exposition.CONTENT_TYPE})
 
-    async def _read(self, name: str, render: Callable[[Iterable[Metric]], bytes]) -> bytes:
+    async def _read(self, name: str) -> bytes:
         """A source that fails is left out, since a scrape matters most when something is wrong."""
         try:
             async with asyncio.timeout(SOURCE_TIMEOUT_S):
-                text = render([metric for source in self._sources[name] for metric in await source()])
+                text = exposition.render([metric for source in self._sources[name] for metric in await source()])
         except Exception as error:
             if name not in self._failing:
                 cause = error.detail if isinstance(error, ProtoagentError) else repr(error)

@@ -1,7 +1,12 @@
-"""Checking answers against a JSON Schema. The library is imported on first use, so call these off the event loop."""
+"""Checking answers against a JSON Schema. A schema can make that slow, so call these off the event loop."""
 
 import re
 from typing import Any
+
+from jsonschema import Draft202012Validator, SchemaError
+from jsonschema.exceptions import UnknownType, best_match
+from referencing import Registry
+from referencing.exceptions import Unresolvable
 
 from protoagent.basics.errors import BadInput
 from protoagent.basics.text import shorten
@@ -11,7 +16,6 @@ _UNWORKABLE = (ArithmeticError, AttributeError, LookupError, RecursionError, Typ
 
 
 def check_schema(schema: dict[str, Any]) -> None:
-    from jsonschema import Draft202012Validator, SchemaError
 
     try:
         Draft202012Validator.check_schema(schema)
@@ -23,10 +27,6 @@ def check_schema(schema: dict[str, Any]) -> None:
 
 
 def check_answer(schema: dict[str, Any], answer: dict[str, Any]) -> None:
-    from jsonschema import Draft202012Validator
-    from jsonschema.exceptions import UnknownType, best_match
-    from referencing import Registry
-    from referencing.exceptions import Unresolvable
 
     try:
         # With no registry of our own, a `$ref` to a URL would be fetched.

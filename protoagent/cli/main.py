@@ -1,6 +1,5 @@
 """The `protoagent` command."""
 
-import gc
 import io
 import os
 import sys
@@ -78,9 +77,6 @@ def _root(
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # Imports make many objects and no garbage. A daemon lowers it again.
-    # httpx imports its own command, and with it click, rich and pygments, whenever those are installed.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     wanted = [word for word in sys.argv[1:] if not word.startswith("-")][:1]

@@ -8,8 +8,8 @@ from pydantic.fields import FieldInfo
 from protoagent.approvals.relay import AgentApproval, read_approvals
 from protoagent.basics.errors import NotFound
 from protoagent.console.forms import form_of
-from protoagent.fleet.discovery import discover
 from protoagent.fleet.fleet import Agent
+from protoagent.host.discovery import discover
 from protoagent.host.host import Host
 from protoagent.host.pages import Context, Page, Pages, Query
 

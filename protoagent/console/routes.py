@@ -3,19 +3,16 @@
 import hmac
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from aiohttp import web
 
 from protoagent.basics.errors import Forbidden
 from protoagent.basics.models import Arguments
+from protoagent.console.site import Site
 from protoagent.host.host import Host
 from protoagent.host.registry import Registry
 from protoagent.server.http import read_body, respond, takes
 from protoagent.server.sessions import LIFETIME_S, Sessions, cookie_name
-
-if TYPE_CHECKING:
-    from protoagent.console.site import Site
 
 
 class _SignIn(Arguments):
@@ -29,8 +26,7 @@ class ConsoleRoutes:
         self._sessions = sessions
 
     @cached_property
-    def _site(self) -> "Site":
-        from protoagent.console.site import Site
+    def _site(self) -> Site:
 
         return Site(self._host, self._plugins, self._sessions)
 

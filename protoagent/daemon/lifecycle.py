@@ -107,7 +107,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
     """Load the plugins, with those in `also`, and listen. On leaving: drain requests, end services, close."""
     async with AsyncExitStack() as stack:
         stack.enter_context(acting_as(host.instance))
-        webhook = Webhook(host)
+        webhook = Webhook(host.activity, host.settings)
         await webhook.open()
         SchedulerTools(host.scheduler).register(host.tools)
         plugins = await load_plugins(host, also)

@@ -3,13 +3,11 @@
 from collections.abc import Awaitable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self
+from typing import Literal, Self
 
 from protoagent.basics.errors import ProtoagentError
 from protoagent.config.cascade import Config
-
-if TYPE_CHECKING:  # Plugins name Examination, and an idle daemon must not pay for httpx.
-    from protoagent.instance.client import Client
+from protoagent.instance.client import Client
 
 
 @dataclass(frozen=True)
@@ -18,7 +16,7 @@ class Examination:
 
     root: Path
     config: Config
-    daemon: "Client | None" = None
+    daemon: Client | None = None
     """The running daemon, if it answers."""
 
 

@@ -65,7 +65,8 @@ def shared_environment(withheld: Collection[str]) -> dict[str, str]:
 
 
 def current_set_up() -> str:
-    ignored = {*SETTING_VARIABLES, "PROTOAGENT_URL"}
+    """The last variable that is ignored is set by `protoagent.a2a`, which may load after the host is started."""
+    ignored = {*SETTING_VARIABLES, "PROTOAGENT_URL", "OTEL_INSTRUMENTATION_A2A_SDK_ENABLED"}
     variables = {k: v for k, v in environment().items() if k not in ignored and not _OF_THE_SESSION.fullmatch(k)}
     return digest(__version__, json.dumps([__file__, variables], sort_keys=True))
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from aiohttp import web
 
-from protoagent.api.metrics import MetricSource
 from protoagent.basics.errors import ConfigError
 from protoagent.host.host import Hook, Host
+from protoagent.host.metrics import MetricSource
+from protoagent.host.pages import Pages
 from protoagent.plugins.manifest import Manifest
 from protoagent.scheduler.routines import Routine
 from protoagent.tools.registry import Tool, ToolFunction
@@ -16,8 +17,6 @@ from protoagent.tools.skills import Skill, TextHandler
 
 if TYPE_CHECKING:
     from a2a.server.agent_execution import AgentExecutor
-
-    from protoagent.host.pages import Pages
 
 T = TypeVar("T")
 
@@ -94,8 +93,8 @@ class Registry:
         """Serve `routes` under /plugins/ID with no token asked. Each must check its caller itself."""
         self.public_routes += _under(f"/plugins/{self.manifest.id}", routes)
 
-    def register_pages(self, load: "Callable[[], Pages]") -> None:
-        """Add pages to the console. `load` is called at the first request for a page, so import their code in it."""
+    def register_pages(self, load: Callable[[], Pages]) -> None:
+        """Add pages to the console. `load` is called at the first request for a page."""
         self.page_loaders.append(load)
 
     def open_to_pm(self) -> None:

@@ -11,6 +11,7 @@ def mcp_routes(host: Host) -> list[web.RouteDef]:
     @takes(AnyObject)
     async def serve(request: web.Request) -> web.Response:
         """MCP over streamable HTTP. The body is a JSON-RPC 2.0 request."""
+        # The MCP library is slow to load, and few daemons are ever called this way.
         transport = await asyncio.to_thread(importlib.import_module, "protoagent.mcp.http")
         response: web.Response = await transport.answer(host.tools, request)
         return response

@@ -9,6 +9,8 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 
+from apscheduler.triggers.cron import CronTrigger
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("sun", "mon", "tue", "wed", "thu", "fri", "sat")
 _NICKNAMES = {
@@ -67,7 +69,6 @@ _FIELDS = (
 class Crontab:
     def __init__(self, line: str, zone: tzinfo) -> None:
         """Raises a ValueError that says which field is wrong."""
-        from apscheduler.triggers.cron import CronTrigger
 
         texts = _NICKNAMES.get(line, line).split()
         if len(texts) != len(_FIELDS):

@@ -6,23 +6,20 @@ that stores the turn it owes, so a crash or a failed turn loses nothing.
 
 from contextlib import suppress
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from protoagent.activity.feed import KEPT_EVENTS, Event
 from protoagent.basics.clock import utc_now
+from protoagent.basics.concurrency import backoff
 from protoagent.basics.errors import Conflict, ProtoagentError, explained
 from protoagent.basics.redaction import redact
 from protoagent.basics.text import digest
-from protoagent.scheduler.jobs import Job, Jobs, OwedTurn
 from protoagent.scheduler.news import turn_text, what_fits
+from protoagent.scheduler.owner import Owner
 from protoagent.scheduler.planning import Planner
+from protoagent.scheduler.records import Jobs, OwedTurn, ScheduledJob
 from protoagent.scheduler.routines import news_of_turn
 from protoagent.scheduler.times import fire_after
 from protoagent.storage.json_file import JsonFile
-
-if TYPE_CHECKING:
-    from protoagent.host.host import Host
-
 
 LONGEST_RETRY_S = 3600
 
@@ -31,8 +28,8 @@ class Cancelled(Exception):
     """The job was cancelled while it ran."""
 
 
-class Fire:
-    def __init__(self, host: "Host", file: JsonFile[Jobs], planner: Planner, job: Job) -> None:
+class JobRun:
+    def __init__(self, host: Owner, file: JsonFile[Jobs], planner: Planner, job: ScheduledJob) -> None:
         self._host = host
         self._file = file
         self._planner = planner
@@ -127,7 +124,7 @@ class Fire:
                 text = f"The turn of the job {job.id} failed, and will be retried: {turn.error}"
                 await self._publish("job_failed", text, digest(turn.id, "turn"))
             turn.failures += 1
-            turn.due = utc_now() + timedelta(seconds=min(2 ** min(turn.failures, 12), LONGEST_RETRY_S))
+            turn.due = utc_now() + timedelta(seconds=backoff(turn.failures, 2, LONGEST_RETRY_S))
         else:
             if report.strip():
                 await self._publish("report", report, turn.id)

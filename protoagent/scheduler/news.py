@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from protoagent.activity.feed import Event
 from protoagent.basics.text import fenced
-from protoagent.scheduler.jobs import OwedTurn, Plan
+from protoagent.scheduler.records import JobDefinition, OwedTurn
 
 NEWS_BYTES = 6000
 DEFAULT_PROMPT = "Report this news briefly."
@@ -25,7 +25,7 @@ def what_fits(news: Sequence[Event]) -> tuple[list[Event], dict[str, int]]:
     return sorted(kept, key=lambda it: it.id), dict(counts - Counter(event.kind for event in kept))
 
 
-def turn_text(plan: Plan, turn: OwedTurn, ran: str) -> str:
+def turn_text(plan: JobDefinition, turn: OwedTurn, ran: str) -> str:
     """`ran` names the tool that the job has run, if any."""
     prompt = plan.prompt or DEFAULT_PROMPT
     if not turn.news:

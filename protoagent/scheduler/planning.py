@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from protoagent.basics.errors import BadInput
 from protoagent.basics.models import validate
-from protoagent.scheduler.jobs import JobRequest, Plan
+from protoagent.scheduler.records import JobDefinition, JobRequest
 from protoagent.scheduler.routines import Routine
 from protoagent.scheduler.times import zone_name
 from protoagent.tools.registry import Tools
@@ -19,7 +19,7 @@ class Planner:
     tools: Tools
     routines: Mapping[str, Routine]
 
-    def plan(self, request: JobRequest) -> Plan:
+    def plan(self, request: JobRequest) -> JobDefinition:
         prompt, tool = request.prompt.strip(), request.tool.lower()
         bare = re.fullmatch(r"(?:run |call )?(\w+)(?:\(\))?\.?", prompt.lower())
         if not tool and bare and bare[1] in self.routines:
@@ -32,7 +32,7 @@ class Planner:
         if "schedule_task" in (tool, *allow):
             raise BadInput("A job cannot use schedule_task, since a new job could allow itself any tool.")
         checked = self._validated(tool, request.arguments) if tool else None
-        return Plan(
+        return JobDefinition(
             prompt=prompt,
             when=" ".join(request.when.split()),
             timezone=zone_name(request.timezone),
@@ -41,19 +41,19 @@ class Planner:
             allow=allow,
         )
 
-    def routine(self, plan: Plan) -> tuple[Routine, BaseModel] | None:
+    def routine(self, plan: JobDefinition) -> tuple[Routine, BaseModel] | None:
         """The routine that each fire runs, and its arguments."""
         looked_at = (it for it in self._named(plan) if it in self.routines and self.routines[it].only_looks)
         routine = self.routines.get(plan.tool or next(looked_at, ""))
         return (routine, self._validated(routine.tool, plan.arguments)) if routine else None
 
-    def allowed(self, plan: Plan) -> set[str]:
+    def allowed(self, plan: JobDefinition) -> set[str]:
         """The tools of the job's turns."""
         found = self.routine(plan)
         looks = [found[0].tool] if found and found[0].only_looks else []
         return {*(tool.name for tool in self.tools if tool.read_only), *looks, *plan.allow}
 
-    def warnings(self, plan: Plan, *, has_model: bool) -> list[str]:
+    def warnings(self, plan: JobDefinition, *, has_model: bool) -> list[str]:
         if plan.tool:
             return []
         found, allowed = self.routine(plan), self.allowed(plan)
@@ -67,7 +67,7 @@ class Planner:
             warnings.append(f"Every fire calls the model; with tool={found[0].tool}, only news does.")
         return warnings
 
-    def _named(self, plan: Plan) -> list[str]:
+    def _named(self, plan: JobDefinition) -> list[str]:
         return [word for word in dict.fromkeys(re.findall(r"\w+", plan.prompt.lower())) if word in self.tools]
 
     def _validated(self, tool: str, arguments: object) -> BaseModel:

@@ -2,28 +2,25 @@
 
 import asyncio
 import secrets
-from typing import TYPE_CHECKING
 
 from protoagent.basics.clock import utc_now
 from protoagent.basics.concurrency import Signal, cancel_all, listen, supervise
 from protoagent.basics.errors import BadInput, Conflict, NotFound
 from protoagent.basics.text import listed, safe_name, shorten
-from protoagent.scheduler.firing import Fire
-from protoagent.scheduler.jobs import Job, JobRequest, JobRow, Jobs, Plan, Scheduled
+from protoagent.scheduler.firing import JobRun
+from protoagent.scheduler.owner import Owner
 from protoagent.scheduler.planning import Planner
+from protoagent.scheduler.records import JobDefinition, JobRequest, JobRow, Jobs, Scheduled, ScheduledJob
 from protoagent.scheduler.routines import Routine
 from protoagent.scheduler.times import fire_after
 from protoagent.storage.json_file import JsonFile
-
-if TYPE_CHECKING:
-    from protoagent.host.host import Host
 
 MAX_JOBS = 200
 LONGEST_SLEEP_S = 30  # A timer does not count the time that the machine sleeps, nor a change to its clock.
 
 
 class Scheduler:
-    def __init__(self, host: "Host") -> None:
+    def __init__(self, host: Owner) -> None:
         self.routines: dict[str, Routine] = {}
         self._host = host
         self._file = JsonFile(host.root / "schedules.json", Jobs)
@@ -46,7 +43,9 @@ class Scheduler:
             await found[0].topics(found[1])
             if found[0].only_looks:
                 await found[0].run(found[1])
-        new = Job(id=request.job_id or f"job-{secrets.token_hex(4)}", plan=plan, created_at=now, next_fire=first)
+        new = ScheduledJob(
+            id=request.job_id or f"job-{secrets.token_hex(4)}", plan=plan, created_at=now, next_fire=first
+        )
         new.cursor = newest
         async with self._file.edit() as stored:
             job = _place(stored.jobs, new, any_id=retime or not request.job_id, retime=retime)
@@ -85,7 +84,7 @@ class Scheduler:
     async def _fire(self, job_id: str) -> None:
         async def attempt() -> None:
             if job := (await self._file.read()).jobs.get(job_id):
-                await Fire(self._host, self._file, self._planner, job).run()
+                await JobRun(self._host, self._file, self._planner, job).run()
 
         try:
             await supervise(f"The job {job_id}", attempt)
@@ -94,7 +93,7 @@ class Scheduler:
             self._changed.notify()
 
 
-def _place(jobs: dict[str, Job], new: Job, *, any_id: bool, retime: bool) -> Job:
+def _place(jobs: dict[str, ScheduledJob], new: ScheduledJob, *, any_id: bool, retime: bool) -> ScheduledJob:
     """The job that stands for `new`: one that is already there, or itself."""
     for job in jobs.values():
         if job.plan == new.plan and (any_id or job.id == new.id):
@@ -111,5 +110,5 @@ def _place(jobs: dict[str, Job], new: Job, *, any_id: bool, retime: bool) -> Job
     return new
 
 
-def _but_for_time(plan: Plan) -> Plan:
+def _but_for_time(plan: JobDefinition) -> JobDefinition:
     return plan.model_copy(update={"when": "", "timezone": ""})

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from protoagent.basics.models import Arguments, Model, Word, validate
-from protoagent.scheduler.jobs import JobRequest, JobRow, Scheduled
+from protoagent.scheduler.records import JobRequest, JobRow, Scheduled
 from protoagent.scheduler.scheduler import Scheduler
 from protoagent.server.http import read_json, respond, takes
 from protoagent.tools.registry import NoArguments, Tool, Tools

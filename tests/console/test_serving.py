@@ -1,8 +1,5 @@
 """What needs no browser."""
 
-import subprocess
-import sys
-
 import pytest
 
 from protoagent.console.filters import output, span, usd, web_address
@@ -35,14 +32,6 @@ def test_a_page_needs_the_owners_token_and_forbids_other_sources(team):
 @pytest.mark.parametrize("name", ["nothing", "board/feature", "board/feature?id=%00%ff", "static/console/..%2Fsite.py"])
 def test_a_bad_address_is_not_found(team, name):
     assert team.request("GET", f"/console/{name}").status_code == 404
-
-
-def test_a_daemon_loads_no_page_code_until_a_page_is_asked_for():
-    modules = (
-        "protoagent.daemon.lifecycle, protoagent_plugins.project_board.plugin, protoagent_plugins.portfolio.plugin"
-    )
-    code = f"import sys, {modules}; print([it for it in sys.modules if 'jinja' in it or 'console.site' in it])"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
 
 
 def test_the_overview_asks_a_followed_board_nothing_and_hears_of_a_pause(team, daemons, server):

@@ -1,6 +1,3 @@
-import re
-
-import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.daemons import BOARD
@@ -59,18 +56,3 @@ def test_the_gauges_follow_a_fleet(daemons):
     team.stop()
     seen = scrape(pm)
     assert (seen["boards", "reachable"], seen["boards", "unreachable"]) == (0, 1)
-
-
-@pytest.mark.processes
-def test_the_library_loads_at_the_first_scrape(daemons):
-    team = daemons.team(env={"PYTHONPROFILEIMPORTTIME": "1"})
-    team.call("board_list")
-    heavy = ("prometheus_client", "httpx", "jinja2", "dbos", "mcp", "sqlalchemy", "rich", "jsonschema")
-
-    def loaded():
-        """By their submodules, since the log also lists an import that was refused."""
-        return set(re.findall(r"\| +(\w+)\.", team.log)).intersection(heavy)
-
-    assert loaded() == set()
-    scrape(team)
-    assert loaded() == {"prometheus_client"}

@@ -139,12 +139,3 @@ def test_an_unreadable_file_of_jobs_is_kept_and_named(daemons):
     daemon.start()
     assert "schedules.json" in daemon.refusal("schedule_task", prompt="Hi", when="@daily")["detail"]
     assert (daemon.home / "schedules.json").read_text() == "{"
-
-
-@pytest.mark.processes
-def test_apscheduler_is_imported_only_once_a_job_needs_it(daemons):
-    team = daemons.team(env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert team.call("list_schedules") == {"jobs": []}
-    assert "apscheduler.triggers" not in team.log
-    team.call("schedule_task", prompt="Hi", when="@daily")
-    assert "apscheduler.triggers" in team.log

@@ -25,8 +25,8 @@ class JobRequest(Arguments):
     allow: TextList = Field([], description="Writing tools that the turn may use.")
 
 
-class Plan(Model):
-    """What a job does and when. Two jobs with equal plans are the same job."""
+class JobDefinition(Model):
+    """What a job does and when. Two jobs with equal definitions are the same job."""
 
     prompt: str
     when: str
@@ -47,9 +47,9 @@ class OwedTurn(Model):
     error: str = ""
 
 
-class Job(Model):
+class ScheduledJob(Model):
     id: str
-    plan: Plan
+    plan: JobDefinition
     created_at: AwareDatetime
     """An interval counts from here."""
     next_fire: AwareDatetime | None
@@ -70,10 +70,10 @@ class Job(Model):
 
 
 class Jobs(Document):
-    jobs: dict[str, Job] = {}
+    jobs: dict[str, ScheduledJob] = {}
 
 
-class JobRow(Plan):
+class JobRow(JobDefinition):
     id: str
     schedule: str
     """The same as `when`: the route has always used this name, and the tool that one."""
@@ -84,7 +84,7 @@ class JobRow(Plan):
     error: str = omitted_if_empty(default="")
 
     @classmethod
-    def of(cls, job: Job) -> "JobRow":
+    def of(cls, job: ScheduledJob) -> "JobRow":
         error = job.error or (job.turn.error if job.turn else "")
         return cls(**dict(job.plan) | dict(job) | {"schedule": job.plan.when, "error": error})
 
