@@ -1,6 +1,8 @@
 """Writes docs/reference/ from the code."""
 
+import ast
 import asyncio
+import importlib
 import inspect
 import json
 import sys
@@ -135,24 +137,32 @@ def cli_page():
     return page("Commands", client, *parts)
 
 
+def docstring_of(home, name):
+    """Read from the source, since a constant's docstring, on the line after it, is not there at run time."""
+    body = ast.parse(inspect.getsource(importlib.import_module(f"protoagent.{home}"))).body
+    for node, following in zip(body, [*body[1:], None], strict=True):
+        if getattr(node, "name", None) == name:
+            return ast.get_docstring(node)
+        targets = getattr(node, "targets", None) or [getattr(node, "target", None)]
+        if getattr(targets[0], "id", None) == name and isinstance(following, ast.Expr):
+            return inspect.cleandoc(following.value.value)
+    return None
+
+
 def sdk_page():
-    def summary(thing):
-        ours = (inspect.isclass(thing) or inspect.isfunction(thing)) and thing.__module__.startswith("protoagent")
-        said = inspect.cleandoc(thing.__doc__ or "") if ours else ""
-        return "" if said.startswith(f"{getattr(thing, '__name__', '')}(") else said.partition("\n\n")[0]
+    def summary(docstring):
+        return (docstring or "").partition("\n\n")[0]
 
     hooks = [(name, it) for name, it in vars(sdk.Registry).items() if inspect.isfunction(it) and name[0] != "_"]
     hook_rows = [
-        (f"`{name}({', '.join(list(inspect.signature(it).parameters)[1:])})`", summary(it)) for name, it in hooks
+        (f"`{name}({', '.join(list(inspect.signature(it).parameters)[1:])})`", summary(inspect.getdoc(it)))
+        for name, it in hooks
     ]
-    names = [(f"`{name}`", f"`{home}`", summary(getattr(sdk, name))) for name, home in sdk._homes().items()]
-    return page(
-        "The plugin SDK",
-        "## The registry",
-        table(["Hook", "Does"], hook_rows),
-        "## Names in `protoagent.sdk`",
-        table(["Name", "Defined in", "Is"], names),
-    )
+    parts = ["Import every name from `protoagent.sdk`.", "## The registry", table(["Hook", "Does"], hook_rows)]
+    for subject, homes in sdk.SUBJECTS.items():
+        rows = [(f"`{name}`", summary(docstring_of(home, name))) for home in homes for name in homes[home].split()]
+        parts += [f"## {subject}", table(["Name", "Is"], rows)]
+    return page("The plugin SDK", *parts)
 
 
 async def pages():

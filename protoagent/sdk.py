@@ -1,14 +1,109 @@
 """All that a plugin may use of the host.
 
-Names load on first use, so a plugin's CLI command does not pay for aiohttp and pydantic. The imports below are
-the only list of them: `__getattr__` reads it from this file's source.
+Each name loads on first use, so that a plugin's command does not wait for aiohttp and pydantic to import. A new name
+goes in `SUBJECTS`, which loading and the reference read, and in the imports below it, which type checkers read.
 """
 
-import ast
 import importlib
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
+
+SUBJECTS = {
+    "Plugins": {
+        "host.registry": "Registry",
+        "host.host": "Host",
+        "host.pages": "Context Page Pages Query",
+        "host.metrics": "Metric",
+        "host.loading": "load_plugins",
+        "plugins.catalog": "Catalog",
+        "doctor.findings": "Examination Finding",
+        "doctor.gateway": "check_gateway",
+    },
+    "Tools and A2A skills": {
+        "tools.registry": "NoArguments Tool Tools",
+        "tools.skills": "ReplyStream Skill SkillReply TextHandler TextMessage",
+        "basics.callers": "current_caller",
+    },
+    "Errors": {
+        "basics.errors": (
+            "BadInput ConfigError Conflict NotFound OwnFault PeerError ProtoagentError StorageError explained"
+        ),
+    },
+    "Models and parsing": {
+        "basics.models": "FILLED Arguments Model Seconds Secret Text TextList Word max_bytes omitted_if_empty validate",
+        "basics.parsing": "parse_json parse_yaml",
+        "basics.urls": "AgentUrl",
+    },
+    "Config": {
+        "config.cascade": "Config load_config merge",
+        "config.settings": "ANY_CASE DEFAULT_PORT VERSION GatewayUrl ModelSettings Prices",
+        "instance.variables": "GATEWAY_KEY",
+    },
+    "Instances": {
+        "instance.current": "environment",
+        "instance.paths": "instance_root",
+        "instance.lock": "Address is_held running_daemon",
+        "daemon.lifecycle": "open_host serving until_stopped",
+    },
+    "HTTP routes": {
+        "server.http": "read_body read_json read_query respond takes",
+    },
+    "Commands": {
+        "instance.client": "Client JsonOption TokenOption UrlOption",
+        "cli.output": "print_json print_table say",
+    },
+    "Stored state": {
+        "storage.json_file": "Document JsonFile",
+        "storage.database": "Database",
+        "storage.files": "Stamp file_stamp replace_file",
+        "storage.watching": "FileWatch",
+    },
+    "Other programs": {
+        "jobs.processes": "MARK CannotStart Finished basic_environment environment_without_secrets run_command spawn",
+        "jobs.git": "Git GitError",
+    },
+    "Slots and the budget": {
+        "jobs.shared": "Shared",
+        "jobs.slots": "Slots",
+        "jobs.budget": "Budget Spend",
+        "jobs.limits": "FleetLimits",
+    },
+    "Background tasks": {
+        "basics.concurrency": "Signal Wakeup backoff cancel_all listen supervise",
+        "basics.clock": "utc_now",
+    },
+    "The fleet": {
+        "fleet.fleet": "Agent Fleet",
+        "fleet.roster": "AgentName NewMember",
+        "fleet.peers": "Peer Peers",
+        "fleet.host_link": "HostStatus",
+        "fleet.host_process": "end_process launch_team_host",
+    },
+    "Model turns": {
+        "agent.agent": "ModelAgent",
+        "agent.client": "ModelClient",
+        "agent.conversations": "Conversation ConversationRow",
+        "agent.events": "OnEvent Retrying TextStreamed ToolAnswered ToolCalled TurnEvent TurnResult",
+        "agent.messages": "Message",
+        "agent.usage": "Meter Usage",
+    },
+    "Questions for a person": {
+        "approvals.store": "Approvals",
+        "approvals.questions": "Approval Decision Question",
+        "approvals.relay": "AgentApproval FleetApprovals read_approvals relay_decision",
+        "approvals.schemas": "check_answer",
+    },
+    "The activity feed and schedules": {
+        "activity.feed": "Activity Event News",
+        "scheduler.records": "JobRequest JobRow",
+        "scheduler.routines": "Routine Topics news_of_turn",
+    },
+    "Text, secrets and graphs": {
+        "basics.text": "did_you_mean digest fenced listed one_line printable safe_name shorten",
+        "basics.redaction": "redact remember_secret",
+        "basics.graphs": "find_path",
+    },
+}
+_HOMES = {name: home for homes in SUBJECTS.values() for home, names in homes.items() for name in names.split()}
 
 if TYPE_CHECKING:
     from protoagent.activity.feed import Activity as Activity
@@ -166,17 +261,10 @@ if TYPE_CHECKING:
     from protoagent.tools.skills import TextMessage as TextMessage
 else:
 
-    @cache
-    def _homes() -> dict[str, str]:
-        imports = [
-            node for node in ast.walk(ast.parse(Path(__file__).read_bytes())) if isinstance(node, ast.ImportFrom)
-        ]
-        return {alias.asname: node.module for node in imports for alias in node.names if alias.asname}
-
     def __getattr__(name: str) -> object:
-        if name not in _homes():
+        if name not in _HOMES:
             raise AttributeError(f"protoagent.sdk has no {name}")
-        return getattr(importlib.import_module(_homes()[name]), name)
+        return getattr(importlib.import_module(f"protoagent.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:
-        return list(_homes())
+        return list(_HOMES)

@@ -30,6 +30,8 @@ _MIGRATIONS = [
 
 
 class News(Model):
+    """Something to publish in the activity feed."""
+
     kind: str
     """One word. `merged`, `blocked` and `needs_answer` also go to the webhook."""
     text: str
@@ -40,11 +42,15 @@ class News(Model):
 
 
 class Event(News):
+    """News as the feed keeps it, with its id and time."""
+
     id: int
     time: datetime
 
 
 class Activity:
+    """`host.activity`: the stored feed of what has happened."""
+
     def __init__(self, path: Path, kept: int = KEPT_EVENTS) -> None:
         self.changed = Signal()
         self._database = Database(path, _MIGRATIONS)

@@ -32,6 +32,8 @@ PROMPT = (
 
 
 class ModelAgent:
+    """`host.agent`: runs turns of the daemon's model with its tools."""
+
     def __init__(self, root: Path, settings: Settings, tools: Tools) -> None:
         self.prompts: list[str] = []
         """What plugins add to the system prompt."""

@@ -40,6 +40,8 @@ class _Passing(Exception):
 
 
 class ModelClient:
+    """Asks an OpenAI-compatible gateway for a model's next message, with retries."""
+
     def __init__(self, settings: ModelSettings, key: str) -> None:
         self.settings = settings
         self._key = remember_secret(key.strip())

@@ -31,6 +31,8 @@ _MIGRATIONS = [
 
 
 class ConversationRow(Model):
+    """One line in the list of conversations."""
+
     context_id: str
     title: str
     turns: int
@@ -45,6 +47,8 @@ class StoredTurn(Model):
 
 
 class Conversation(Model):
+    """A stored conversation, with its latest turns."""
+
     context_id: str
     turns: list[StoredTurn]
     omitted: int

@@ -8,11 +8,15 @@ from protoagent.basics.models import Model
 
 
 class TextStreamed(Model):
+    """A piece of the model's reply has arrived."""
+
     type: Literal["text"] = "text"
     text: str
 
 
 class ToolCalled(Model):
+    """The model has called a tool."""
+
     type: Literal["tool_call"] = "tool_call"
     id: str
     name: str
@@ -20,6 +24,8 @@ class ToolCalled(Model):
 
 
 class ToolAnswered(Model):
+    """A tool that the model called has given its result."""
+
     type: Literal["tool_result"] = "tool_result"
     id: str
     name: str
@@ -36,11 +42,15 @@ class Retrying(Model):
 
 
 TurnEvent = TextStreamed | ToolCalled | ToolAnswered | Retrying
+"""Anything that happens during a turn."""
 OnEvent = Callable[[TurnEvent], Awaitable[None]]
+"""An async function that is told each `TurnEvent`."""
 Stop = Literal["answered", "length", "max_steps", "ceiling"]
 
 
 class TurnResult(Model):
+    """How a turn ended, and what it used."""
+
     text: str
     """The model's last reply, or a sentence that says which limit ended the turn."""
     stop: Stop

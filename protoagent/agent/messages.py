@@ -31,6 +31,8 @@ class ToolCall(Model):
 
 
 class Message(Model):
+    """One message of a conversation with a model."""
+
     role: Literal["system", "user", "assistant", "tool"]
     text: str = ""
     calls: list[ToolCall] = omitted_if_empty(default=[])

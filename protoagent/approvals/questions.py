@@ -12,6 +12,8 @@ State = Literal["open", "answered", "declined", "expired", "withdrawn"]
 
 
 class Question(Model):
+    """What to ask a person, and how long to wait."""
+
     title: Annotated[Text, FILLED]
     items: list[dict[str, Any]] = []
     """Rows to show beside the form."""
@@ -22,6 +24,8 @@ class Question(Model):
 
 
 class Approval(Model):
+    """A question that has been asked, and how it stands."""
+
     id: str
     title: str
     items: list[dict[str, Any]]
@@ -40,6 +44,8 @@ def _from_text(given: Any) -> Any:
 
 
 class Decision(Arguments):
+    """A person's answer to a question, or their refusal."""
+
     answer: Annotated[dict[str, Any] | None, BeforeValidator(_from_text)] = Field(
         None, description="A JSON object that fits the question's input_schema."
     )

@@ -16,11 +16,15 @@ _REFUSALS = {400: BadInput, 404: NotFound, 409: Conflict}
 
 
 class AgentApproval(Approval):
+    """A question, with the agent that asks it."""
+
     agent: str = ""
     """Who asks; empty for this daemon."""
 
 
 class FleetApprovals(Model):
+    """The open questions of several agents."""
+
     approvals: list[AgentApproval]
     errors: dict[str, str] = {}
     """For each agent that could not be read, why."""
@@ -31,6 +35,7 @@ class _Listed(Model):
 
 
 async def read_approvals(peers: Peers, agents: Sequence[Agent], timeout_s: float = READ_TIMEOUT_S) -> FleetApprovals:
+    """Gather these agents' open questions. One that cannot be read is named in `errors`."""
     found = FleetApprovals(approvals=[])
 
     async def read(agent: Agent) -> None:
@@ -48,6 +53,7 @@ async def read_approvals(peers: Peers, agents: Sequence[Agent], timeout_s: float
 
 
 async def relay_decision(peers: Peers, agent: Agent, approval_id: str, decision: Decision) -> AgentApproval:
+    """Pass a person's decision on to the agent that asked."""
     path = f"/api/approvals/{quote(approval_id, safe='').replace('.', '%2E')}"
     body = {"decline": True} if decision.decline else {"answer": decision.answer}
     try:

@@ -27,7 +27,7 @@ def check_schema(schema: dict[str, Any]) -> None:
 
 
 def check_answer(schema: dict[str, Any], answer: dict[str, Any]) -> None:
-
+    """Raise a `BadInput` unless `answer` fits the JSON Schema."""
     try:
         # With no registry of our own, a `$ref` to a URL would be fetched.
         error = best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(answer))

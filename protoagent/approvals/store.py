@@ -29,6 +29,8 @@ _MIGRATIONS = [
 
 
 class Approvals:
+    """`host.approvals`: asks a person questions, and waits for the answers."""
+
     def __init__(self, path: Path, clock: Callable[[], datetime] = utc_now) -> None:
         self.changed = Signal()
         """Sent when a question opens or closes."""

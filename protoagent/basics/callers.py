@@ -16,5 +16,5 @@ OWNER = Caller("token")
 PM = Caller("pm_token", narrow=True)
 NOBODY = Caller("nobody", narrow=True)
 
-# Tasks inherit it, so a model turn that a PM's message starts has no more rights than the PM.
 current_caller: ContextVar[Caller] = ContextVar("current_caller", default=LOCAL)
+"""Who is behind this request. Tasks inherit it, so a turn that a PM starts has no more rights than the PM."""

@@ -42,6 +42,7 @@ class Signal:
 
 @contextmanager
 def listen(*signals: Signal) -> Iterator[Wakeup]:
+    """A `Wakeup` that hears these signals for the length of the block."""
     wakeup = Wakeup()
     for signal in signals:
         signal.listeners.add(wakeup)

@@ -9,6 +9,8 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
 class ProtoagentError(Exception):
+    """The base of errors that a person reads: `detail` gives the cause and the mend, and `code` is a stable word."""
+
     status = 500
     code = "error"
 
@@ -20,11 +22,15 @@ class ProtoagentError(Exception):
 
 
 class BadInput(ProtoagentError):
+    """What was asked for is malformed or not allowed (400)."""
+
     status = 400
     code = "bad_input"
 
 
 class ConfigError(BadInput):
+    """A mistake in the config, which stops the instance's start."""
+
     code = "bad_config"
 
 
@@ -34,6 +40,8 @@ class Forbidden(ProtoagentError):
 
 
 class NotFound(ProtoagentError):
+    """The request names something that does not exist (404)."""
+
     status = 404
     code = "not_found"
 
@@ -46,6 +54,8 @@ class Conflict(ProtoagentError):
 
 
 class StorageError(ProtoagentError):
+    """Stored state cannot be read or written (503)."""
+
     status = 503
     code = "storage_failed"
 
@@ -62,6 +72,8 @@ class PeerError(ProtoagentError):
 
 
 class OwnFault(ProtoagentError):
+    """A bug of the daemon's, whose details are in its log (500)."""
+
     code = "internal_error"
 
 

@@ -84,6 +84,8 @@ def omitted_if_empty(**field: Any) -> Any:
 
 
 def max_bytes(limit: int, label: str) -> AfterValidator:
+    """An annotation that refuses text longer than `limit` bytes. `label` is that limit in the message."""
+
     def check(text: str) -> str:
         if len(text.encode()) > limit:
             raise ValueError(f"is longer than the limit of {label}")
@@ -118,8 +120,14 @@ def _secret(text: str) -> str:
 
 
 FILLED = AfterValidator(_filled)
+"""An annotation that refuses blank text."""
 Text = Annotated[str, AfterValidator(_no_nul)]
+"""A field for any text without a NUL character."""
 Word = Annotated[Text, AfterValidator(str.strip), max_bytes(500, "500 bytes")]
+"""A field for a short text, such as a name: trimmed, and at most 500 bytes."""
 TextList = Annotated[list[Word], BeforeValidator(_split)]
+"""A field for a list of words, which may also be typed as one text with commas."""
 Secret = Annotated[str, AfterValidator(_secret), Field(max_length=4096)]
+"""A field for a token, which `redact` masks once it has been read."""
 Seconds = Annotated[float, Field(gt=0, le=10**9)]
+"""A field for a positive number of seconds."""

@@ -15,6 +15,7 @@ def printable(text: str, keep: str = "") -> str:
 
 
 def shorten(text: str, limit: int) -> str:
+    """`text`, cut to `limit` characters with an ellipsis."""
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
@@ -37,12 +38,14 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 
 def listed(names: Iterable[str], limit: int = 30) -> str:
+    """The names joined by commas, cut off after `limit`; "none" if there are none."""
     everything = list(names)
     rest = f" and {len(everything) - limit} more" if len(everything) > limit else ""
     return (", ".join(everything[:limit]) or "none") + rest
 
 
 def one_line(text: str) -> str:
+    """`text` on one line, and safe for a terminal."""
     return printable(" ".join(text.split()))
 
 

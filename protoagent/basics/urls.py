@@ -73,3 +73,4 @@ def host_names(typed: list[str]) -> list[str]:
 
 
 AgentUrl = Annotated[Word, AfterValidator(agent_url)]
+"""A field for another agent's URL, checked and put in its usual form."""

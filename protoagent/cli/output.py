@@ -12,10 +12,12 @@ _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def say(line: str = "") -> None:
+    """Print one line, with the characters that a terminal would act on spelt out."""
     print(printable(line), flush=True)
 
 
 def print_json(value: Any) -> None:
+    """Print `value` as indented JSON that is safe for a terminal."""
     text = json.dumps(value, indent=2, ensure_ascii=False)
     print(_UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text), flush=True)
 

@@ -11,11 +11,13 @@ from protoagent.basics.urls import agent_url, host_names, networks
 from protoagent.config.activity import ActivitySettings
 
 VERSION = __version__
+"""The version of protoagent."""
 DEFAULT_PORT = 7870
+"""The port that a daemon listens on unless it is given another."""
 MAX_PROBES = 4096
 
-# For config values that are one of a few words, so that `INFO` and `GitHub` are understood.
 ANY_CASE = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+"""An annotation for a value that is one of a few words, so that `INFO` and `GitHub` are understood."""
 
 
 class IdentitySettings(Arguments):
@@ -45,14 +47,19 @@ def _gateway_url(typed: str) -> str:
 
 
 GatewayUrl = Annotated[Word, AfterValidator(_gateway_url)]
+"""A field for a model gateway's base URL, which may be empty."""
 
 
 class Prices(Arguments):
+    """What a model costs for a million tokens."""
+
     input: float = Field(ge=0, description="US dollars for a million tokens read.")
     output: float = Field(ge=0, description="US dollars for a million tokens written.")
 
 
 class ModelSettings(Arguments):
+    """The config's `model` section."""
+
     api_base: GatewayUrl = Field("", description="The URL of an OpenAI-compatible gateway. Optional.")
     name: Word = Field("", description="The model to ask that gateway for.")
     prices: Prices | None = Field(None, description="Used when the gateway reports no cost.")

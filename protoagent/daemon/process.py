@@ -1,6 +1,7 @@
 """What belongs to the process, however many instances it holds: signals, limits, logging and the event loop."""
 
 import asyncio
+import gc
 import logging
 import resource
 import signal
@@ -23,6 +24,10 @@ def prepare_process(own_log: logging.Handler) -> None:
     """`own_log` gets the lines that belong to no instance."""
     route_logs(own_log)
     prepare_loop()
+    # At Python's default of 700, collecting garbage takes a quarter of the CPU time of starting 500 teams. At this
+    # threshold it takes a tenth, and they use no more memory.
+    gc.set_threshold(20_000)
+    sys.setswitchinterval(0.001)  # Large boards are parsed in threads, and requests should not wait long for them.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
         wanted = min(WANTED_OPEN_FILES, hard if hard > 0 else sys.maxsize)

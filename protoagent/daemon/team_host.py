@@ -8,6 +8,7 @@ import os
 import socket
 import sys
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ from protoagent.jobs.slots import Slots
 log = logging.getLogger("protoagent.team_host")
 
 STARTS_AT_ONCE = 50  # More would hold up the requests of the teams that are already serving.
+THREADS = 32  # With asyncio's few, some slow copies or deletions would hold up every team's database.
 UNUSED_S = 5
 SECRET_TIMEOUT_S = 10
 
@@ -113,6 +115,8 @@ class TeamHost:
         return list(self._teams)
 
     async def _start(self, name: str, port: int, environment: dict[str, str]) -> str:
+        for variable in os.environ.keys() - environment.keys():
+            del os.environ[variable]  # Any team's code can read `os.environ`, so it keeps only what all may see.
         root = self._root / "members" / name
         # A thousand teams get nearly the same variables, and interning keeps one copy of each.
         spec = TeamSpec({sys.intern(k): sys.intern(v) for k, v in environment.items()}, port, root / "daemon.log")
@@ -169,6 +173,7 @@ def _identity(spec: TeamSpec) -> tuple[object, ...]:
 
 async def _main(root: Path, listener: socket.socket, secret: str) -> None:
     prepare_process(open_log(host_log(root)))
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(THREADS))
     host = TeamHost(root, secret)
     on_stop_signals(host.stop)
     await host.run(listener)

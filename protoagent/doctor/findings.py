@@ -22,6 +22,8 @@ class Examination:
 
 @dataclass(frozen=True)
 class Finding:
+    """One line of `protoagent doctor`: what was checked, and how it stands."""
+
     check: str
     status: Literal["ok", "note", "failed"]
     detail: str

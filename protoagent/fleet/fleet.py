@@ -28,6 +28,8 @@ class Agent(Peer):
 
 
 class Fleet:
+    """`host.fleet`: the remotes and the local members, under one set of names."""
+
     def __init__(self, root: Path) -> None:
         self.changed = Signal()
         self.members = Members(root, self.changed)

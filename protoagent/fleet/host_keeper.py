@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import time
-from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
 
@@ -39,16 +38,16 @@ class HostKeeper:
         self._adopted = False
         """The host at the end of `link` has this PM's environment and limits."""
 
-    async def running(self, withheld: Collection[str]) -> HostLink:
-        """A host that is fit to start teams in. One that has to be started does not get the `withheld` variables."""
+    async def running(self) -> HostLink:
+        """A host that is fit to start teams in: the one that runs, or a new one."""
         async with self._connecting:
             if not (self.link and self._adopted):
                 try:
-                    await self._adopt(withheld)
+                    await self._adopt()
                 except HostLost:  # The one that was found may have been on its way out.
                     await asyncio.to_thread(end_team_host, self._root)
                     try:
-                        await self._adopt(withheld)
+                        await self._adopt()
                     except HostLost:
                         raise Conflict(
                             f"The team host did not start: {self._last_line()}", code="not_started"
@@ -85,24 +84,24 @@ class HostKeeper:
         await self.disconnect()
         return await asyncio.to_thread(end_team_host, self._root)
 
-    async def _adopt(self, withheld: Collection[str]) -> None:
+    async def _adopt(self) -> None:
         await self.disconnect()
-        address = await self._find_or_launch(withheld)
+        address = await self._find_or_launch()
         if address.set_up != current_set_up():
             log.info("The team host (pid %d) has another environment or version, so it is replaced.", address.pid)
             await asyncio.to_thread(end_team_host, self._root)
-            if (address := await self._find_or_launch(withheld)).set_up != current_set_up():
+            if (address := await self._find_or_launch()).set_up != current_set_up():
                 raise Conflict(f"The old team host (pid {address.pid}) cannot be stopped from here; stop it yourself.")
         link = await self._connect(address)
         if self._limits:
             await link.ask("limit", limits=asdict(self._limits))
         self._adopted = True
 
-    async def _find_or_launch(self, withheld: Collection[str]) -> HostAddress:
-        """This waits only if the lock is held and there is no host.json, as when a launch was cut short."""
+    async def _find_or_launch(self) -> HostAddress:
+        """This waits only while the lock is held by a host that is on its way out."""
         deadline = time.monotonic() + FIND_TIMEOUT_S
         while time.monotonic() < deadline:
-            launch_team_host(self._root, withheld)
+            launch_team_host(self._root)
             if address := find_team_host(self._root):
                 return address
             await asyncio.sleep(0.05)

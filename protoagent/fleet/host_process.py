@@ -5,7 +5,6 @@ This imports little, so that a command can start the host and load its own serve
 
 import fcntl
 import json
-import os
 import re
 import secrets
 import signal
@@ -14,10 +13,11 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -72,33 +72,35 @@ def current_set_up() -> str:
 
 
 def launch_team_host(root: Path, withheld: Collection[str] = ()) -> None:
-    """Start the team host of the PM at `root`, unless it runs. One that is given no team soon exits by itself."""
+    """Start the team host of the PM at `root` early, without the `withheld` variables, unless it is running.
+
+    One that is given no team soon exits by itself.
+    """
     try:
         root.mkdir(parents=True, exist_ok=True, mode=0o700)
         host_folder(root).mkdir(exist_ok=True, mode=0o700)
-        with _free_lock(root) as lock:
-            if lock is not None:
-                _launch(root, lock, withheld)
+        with (host_folder(root) / "host.lock").open("ab") as lock:
+            if _take(lock):
+                _launch(root.resolve(), lock.fileno(), withheld)
     except OSError as error:
         raise Conflict(f"The team host did not start: {error}.", code="not_started") from None
 
 
 def find_team_host(root: Path) -> HostAddress | None:
-    """The lock dies with the host, and the file is removed before the next one starts, so the file is never stale."""
-    with suppress(OSError, ValueError, TypeError), _free_lock(root) as lock:
-        if lock is None:
-            return HostAddress(**json.loads((host_folder(root) / "host.json").read_bytes()))
+    """host.json outlives its host, whose pid and port may be a stranger's by now, so the process is checked."""
+    with suppress(OSError, ValueError, TypeError, psutil.Error):
+        address = HostAddress(**json.loads((host_folder(root) / "host.json").read_bytes()))
+        if {MODULE, str(root.resolve())} <= set(psutil.Process(address.pid).cmdline()):
+            return address
     return None
 
 
 def end_team_host(root: Path) -> bool:
     """Stop the host with all of its teams, and say whether there was one. This blocks until it is gone."""
-    with suppress(psutil.Error):
-        # A root on a shared volume may be held from another container, where the pid means another process.
-        if (address := find_team_host(root)) and MODULE in (process := psutil.Process(address.pid)).cmdline():
-            end_process(process)
-            return True
-    return False
+    if address := find_team_host(root):
+        with suppress(psutil.Error):
+            end_process(psutil.Process(address.pid))
+    return address is not None
 
 
 def end_process(process: psutil.Process) -> None:
@@ -114,19 +116,13 @@ def end_process(process: psutil.Process) -> None:
                 time.sleep(0.01)
 
 
-@contextmanager
-def _free_lock(root: Path) -> Iterator[int | None]:
-    """The lock's descriptor, or None if it is held. This is not `filelock`, whose locks cannot pass to a child."""
-    descriptor = os.open(host_folder(root) / "host.lock", os.O_RDWR | os.O_CREAT, 0o600)
+def _take(lock: IO[bytes]) -> bool:
+    """This is not `filelock`, whose locks cannot pass to a child."""
     try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            free = True
-        except BlockingIOError:
-            free = False
-        yield descriptor if free else None
-    finally:
-        os.close(descriptor)
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
 
 
 def _launch(root: Path, lock: int, withheld: Collection[str]) -> None:
@@ -145,4 +141,4 @@ def _launch(root: Path, lock: int, withheld: Collection[str]) -> None:
         )
         address = HostAddress(child.pid, listener.getsockname()[1], secret, current_set_up())
     threading.Thread(target=child.communicate, args=[secret.encode()], name="reap the team host", daemon=True).start()
-    replace_file(file, json.dumps(asdict(address)).encode())
+    replace_file(file, json.dumps(asdict(address)).encode(), durable=False)

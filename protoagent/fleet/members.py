@@ -52,6 +52,8 @@ class Members:
         self._changed = changed
         self._host = HostKeeper(root, changed)
         self._kept_down: set[str] = set()
+        self.key_variables: set[str] = set()
+        """Variables that hold the gateway keys of members yet to be added. No other member may have them."""
 
     async def all(self) -> list[Member]:
         return list((await self._file.read()).members)
@@ -135,7 +137,7 @@ class Members:
         """
         member = await self.get(name)
         self._kept_down.discard(member.name)
-        return await self._start(member, await self._host.running(self._index.key_variables))
+        return await self._start(member, await self._host.running())
 
     async def stop(self, name: str) -> None:
         """Stop the member. It stays down until `start`, or until this daemon next starts."""
@@ -167,7 +169,7 @@ class Members:
                     await wakeup.wait()
                 began = time.monotonic()
                 try:
-                    link = await self._host.running(self._index.key_variables)
+                    link = await self._host.running()
                     await self._fill(link)
                     while not link.lost:
                         await wakeup.wait()
@@ -202,7 +204,7 @@ class Members:
 
     def _environment(self, member: Member) -> dict[str, str]:
         """Each member gets its own gateway key, and no variable that holds another's."""
-        variables = shared_environment(self._index.key_variables)
+        variables = shared_environment(self._index.key_variables | self.key_variables)
         if key := environment().get(member.key_variable):
             variables |= {member.key_variable: key, GATEWAY_KEY: key}
         return variables | {"PROTOAGENT_HOME": str(self.workspace(member.name)), "A2A_AUTH_TOKEN": member.token}

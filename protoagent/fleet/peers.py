@@ -26,6 +26,8 @@ PARSED_OFF_LOOP_BYTES = 256 * 1024
 
 @dataclass(frozen=True)
 class Peer:
+    """Another agent to call: its name, URL and token."""
+
     name: str
     url: str
     token: str = field(default="", repr=False)

@@ -23,6 +23,7 @@ def _agent_name(name: str) -> str:
 
 
 AgentName = Annotated[Word, AfterValidator(_agent_name)]
+"""A field for the name of a remote or a member."""
 
 
 def new_agent_id(name: str) -> str:

@@ -8,7 +8,9 @@ from protoagent.basics.concurrency import Signal
 from protoagent.fleet.fleet import Agent
 
 Query = Mapping[str, str]
+"""A console page's query parameters."""
 Context = dict[str, Any]
+"""The values that a console page's template is rendered with."""
 
 
 @dataclass(frozen=True)

@@ -22,11 +22,16 @@ UrlOption = Annotated[
     str | None,
     typer.Option("--url", help=f"The daemon. Default: PROTOAGENT_URL, this instance's daemon, or {DEFAULT_URL}."),
 ]
+"""A command's `--url` option."""
 TokenOption = Annotated[str | None, typer.Option("--token", help="Its token. Default: A2A_AUTH_TOKEN.")]
+"""A command's `--token` option."""
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the tool's result as JSON.")]
+"""A command's `--json` option."""
 
 
 class Client:
+    """Calls a running daemon from a command. With no URL or token, it finds this instance's."""
+
     def __init__(self, url: str | None = None, token: str | None = None) -> None:
         self.url = _base_url((url or environment().get("PROTOAGENT_URL") or _local_url()).strip())
         token = remember_secret((environment().get("A2A_AUTH_TOKEN", "") if token is None else token).strip())

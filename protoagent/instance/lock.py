@@ -16,6 +16,8 @@ from protoagent.storage.json_file import Document
 
 
 class Address(Document):
+    """Where a running daemon listens, and its process."""
+
     pid: int
     url: str
 
@@ -58,10 +60,11 @@ async def hold_instance(root: Path) -> AsyncIterator[None]:
 
 
 def announce(root: Path, url: str) -> None:
-    replace_file(address_file(root), Address(pid=os.getpid(), url=url).model_dump_json().encode())
+    replace_file(address_file(root), Address(pid=os.getpid(), url=url).model_dump_json().encode(), durable=False)
 
 
 def is_held(root: Path) -> bool:
+    """Whether a daemon holds the instance at `root`, even one that does not listen yet."""
     if not root.is_dir():
         return False
     try:

@@ -1,6 +1,7 @@
 """The environment variables that belong to one instance. A PM's local members do not inherit them."""
 
 GATEWAY_KEY = "OPENAI_API_KEY"
+"""The name of the variable that holds the model gateway's key."""
 
 # Each sets one key of the config.
 SETTING_VARIABLES = {

@@ -26,6 +26,8 @@ _POINTS_AT_A_REPO = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT
 
 
 class GitError(Conflict):
+    """git failed, or could not be run."""
+
     code = "git_failed"
 
 

@@ -23,6 +23,7 @@ from protoagent.instance.paths import instance_root
 GRACE_S = 2.0
 KEPT_OUTPUT_BYTES = 64 * 1024
 MARK = "PROTOAGENT_JOB"
+"""The name of the variable by which a job's processes are found and ended."""
 
 # Leads the job's process group. Its stdin closes however the daemon dies, and it then ends the group.
 _LIFELINE = ("/bin/sh", "-c", "trap '' HUP INT TERM; read _; kill -s KILL 0")
@@ -34,12 +35,16 @@ _scanning = threading.Lock()
 
 
 class CannotStart(ProtoagentError):
+    """A program could not be started, as when it is not on PATH."""
+
     status = 400
     code = "cannot_start"
 
 
 @dataclass(frozen=True)
 class Finished:
+    """How a command of `run_command` ended, and the end of its output."""
+
     status: int | None
     """None when the time ran out; negative when a signal ended it."""
     output: str

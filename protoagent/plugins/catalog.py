@@ -36,6 +36,8 @@ class PluginChange(Model):
 
 @dataclass
 class Catalog:
+    """The plugins that an instance could load, with installing, enabling and removing them."""
+
     root: Path
     config: Config
     also: list[str] = field(default_factory=list)

@@ -16,6 +16,8 @@ def _object(given: Any) -> Any:
 
 
 class JobRequest(Arguments):
+    """What to schedule, and when."""
+
     prompt: Annotated[Text, max_bytes(10 * 1024, "10 KB")] = ""
     when: Annotated[Word, FILLED] = Field(description="Crontab, ISO time, or `every 90m`.")
     job_id: Word = ""
@@ -74,6 +76,8 @@ class Jobs(Document):
 
 
 class JobRow(JobDefinition):
+    """A scheduled job as it is listed."""
+
     id: str
     schedule: str
     """The same as `when`: the route has always used this name, and the tool that one."""

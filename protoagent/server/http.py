@@ -52,6 +52,7 @@ async def read_json(request: web.Request) -> Any:
 
 
 async def read_body(request: web.Request, shape: type[M]) -> M:
+    """The request's JSON body as `shape`, or a `BadInput` that names the bad key."""
     return validate(shape, await read_json(request), "Bad request body")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from protoagent.basics.errors import StorageError
 
 Stamp = tuple[int, int, int, int]
+"""What `file_stamp` gives: a file's inode, size and times."""
 
 
 def file_stamp(path: Path) -> Stamp | None:
@@ -23,11 +24,14 @@ def _stamp(stat: os.stat_result) -> Stamp:
     return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
 
 
-def replace_file(path: Path, data: bytes, *, mode: int = 0o600, check: Callable[[], None] | None = None) -> Stamp:
+def replace_file(
+    path: Path, data: bytes, *, mode: int = 0o600, check: Callable[[], None] | None = None, durable: bool = True
+) -> Stamp:
     """Write `data` to `path`, durably. `check` runs just before the rename and may raise to call it off.
 
     The stamp is that of our own file, even if another writer has replaced it already. The caller must be the only
     protoagent writer of `path`: the temporary name is fixed, so that crashes leave one stray file and not many.
+    Without `durable` there is no fsync, which suits a file that means nothing once the machine has restarted.
     """
     temporary = path.with_name(f".{path.name}.protoagent.tmp")
     try:
@@ -37,18 +41,20 @@ def replace_file(path: Path, data: bytes, *, mode: int = 0o600, check: Callable[
                 os.fchmod(file.fileno(), mode)
                 file.write(data)
                 file.flush()
-                os.fsync(file.fileno())
+                if durable:
+                    os.fsync(file.fileno())
                 if check:
                     check()
                 temporary.replace(path)
                 stamp = _stamp(os.fstat(file.fileno()))
         finally:
             temporary.unlink(missing_ok=True)
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
+        if durable:
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
     except OSError as error:
         raise StorageError(f"{path} could not be written: {error.strerror}.") from None
     return stamp

@@ -17,11 +17,13 @@ ToolFunction = Callable[[Any], Awaitable[BaseModel]]
 
 
 class NoArguments(Arguments):
-    pass
+    """The arguments of a tool that takes none."""
 
 
 @dataclass(frozen=True)
 class Tool:
+    """A typed async function that can be called by HTTP, MCP, the command line, a model or a schedule."""
+
     name: str
     description: str
     arguments: type[BaseModel]

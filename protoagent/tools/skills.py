@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class SkillReply:
+    """What a skill answers an A2A message with: text, and optional data."""
+
     text: str
     data: Mapping[str, Any] = field(default_factory=dict)
 
@@ -28,6 +30,8 @@ class Skill:
 
 @dataclass(frozen=True)
 class TextMessage:
+    """An A2A message that names no skill, as a text handler gets it."""
+
     text: str
     """The message's text parts, joined by newlines."""
     message_id: str

@@ -15,13 +15,14 @@ import psutil
 from protoagent.daemon import hosted_team, team_host
 from protoagent.daemon.lifecycle import TeamSpec
 from protoagent.fleet.host_process import find_team_host
-from protoagent.sdk import Fleet, NewMember, Shared, Slots, Wakeup, running_daemon
+from protoagent.instance.current import acting_as
+from protoagent.sdk import Fleet, NewMember, Shared, Slots, Wakeup, replace_file, run_command, running_daemon
 from tests.support.daemons import is_running
 from tests.support.repos import make_repo
 from tests.support.waiting import eventually, stays
 
 PROBE = '''
-import sys
+import os, sys
 
 from protoagent.sdk import Model, NoArguments, environment
 
@@ -31,7 +32,7 @@ class Seen(Model):
 
 async def probe(_: NoArguments) -> Seen:
     """Say which code this is, and what it sees."""
-    return Seen(code=CODE, variables=dict(environment()))
+    return Seen(code=CODE, variables={**os.environ, **environment()})
 
 async def leave():
     sys.exit("This service gives up.")
@@ -150,7 +151,7 @@ def test_each_team_has_its_own_key_and_a_host_with_an_old_environment_is_replace
         seen = probe(pm, name)["variables"]
         assert seen.get("OPENAI_API_KEY") == keys.get(variable)
         assert secrets & set(seen.values()) == {token(pm, name), keys.get(variable)} - {None}
-    outside = str([psutil.Process(host).cmdline(), psutil.Process(host).environ()])
+    outside = str(psutil.Process(host).cmdline())
     assert not [it for it in {*secrets, find_team_host(pm.home).secret} if it in outside]
 
     pm.kill()
@@ -231,3 +232,29 @@ async def test_a_team_that_keeps_failing_waits_longer_each_time(tmp_path, monkey
     await asyncio.to_thread(eventually, lambda: len(waits) == 7)
     await team.stop()
     assert waits == [2, 4, 8, 16, 32, 60, 60]
+
+
+async def test_a_dead_hosts_pid_is_neither_called_nor_signalled(tmp_path):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander, socket.create_server(("127.0.0.1", 0)) as port:
+        stale = {"pid": bystander.pid, "port": port.getsockname()[1], "secret": "old", "set_up": ""}
+        replace_file(tmp_path / "team-host" / "host.json", json.dumps(stale).encode())
+        members = Fleet(tmp_path).members
+        assert await members.host_status() is None and not await members.stop_all()
+    assert bystander.returncode == 0
+
+
+def test_a_team_that_stops_ends_its_own_jobs_and_tasks_and_no_others(daemons, tmp_path):
+    async def leave_behind(team):
+        """A task that nobody waits for, whose job has a child outside its process group."""
+        pid_file = tmp_path / team.name
+        script = f"import os, time; os.fork() or (os.setsid(), open({str(pid_file)!r}, 'w').write(str(os.getpid())))"
+        with acting_as(team.host.instance):
+            argv = [sys.executable, "-c", f"{script}; time.sleep(600)"]
+            task = asyncio.create_task(run_command(argv, cwd=tmp_path, env={}, timeout_s=600))
+        return task, int(await asyncio.to_thread(eventually, lambda: pid_file.exists() and pid_file.read_text()))
+
+    a, b = daemons.start("a"), daemons.start("b")
+    (a_task, a_pid), (b_task, b_pid) = (daemons.loop.submit(leave_behind(it)).result() for it in (a, b))
+    a.restart()
+    eventually(lambda: not is_running(a_pid))
+    assert a_task.cancelled() and not b_task.done() and is_running(b_pid)

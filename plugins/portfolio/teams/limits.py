@@ -21,6 +21,7 @@ class Limits:
         self._file = JsonFile(host.root / "portfolio_limits.json", Remembered)
 
     async def apply(self) -> None:
+        self._members.key_variables.update(self._settings.team_gateway_keys.values())
         stored = await self._file.read()
         if stored.max_coders and stored.configured != self._settings.max_coders:
             return await self.remember(None)
