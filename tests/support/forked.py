@@ -23,7 +23,7 @@ _polling = threading.Lock()  # multiprocessing loses an exit status that two thr
 
 def can_fork(env):
     """Whether a forked process would heed these variables. Some are read only when an interpreter starts."""
-    return not any(name.startswith(("PYTHON", "LANG", "LC_")) for name in env)
+    return not any(name.startswith(("PYTHON", "LANG", "LC_", "SSL_")) for name in env)
 
 
 @cache
