@@ -124,12 +124,13 @@ async def test_nonsense_does_not_end_a_turn(run, log):
         raw_update(sessionUpdate="of_a_later_version"),
         raw_update(sessionUpdate="agent_message_chunk", content=7),
         raw_update(sessionUpdate="tool_call", toolCallId="t", locations="here"),
+        raw_update(sessionUpdate="tool_call", toolCallId="t", title="Too wide", locations=[{"path": "x"}] * 1001),
         *({"cost": 0.5}, {"cost": -1}, {"cost": float("inf")}, {"cost": "much"}, {"tokens": "many"}),
         {"say": "Half \ud83d of a pair"},
     )
     assert (outcome.failure, outcome.text) == ("", "Half ? of a pair")
     assert (outcome.tokens, outcome.cost_usd) == (None, 0.5)
-    assert "Starting up\n" in log
+    assert "Starting up\n" in log and "Too wide" not in "".join(log)
 
 
 async def test_tokens_in_a_usage_update_are_kept_when_the_agent_dies(run):
@@ -182,6 +183,16 @@ async def test_an_error_of_our_own_fails_the_run_and_keeps_what_was_spent(run, m
     assert "AttributeError: no such field" in outcome.text
     assert caplog.messages == ["The ACP client of coder failed"]
     caplog.clear()
+
+
+async def test_the_oldest_calls_are_forgotten_and_a_request_for_one_is_refused(run):
+    def announce(name, pad=0):
+        places = [{"path": "x"}]
+        return {**raw_update(sessionUpdate="tool_call", toolCallId=name, kind="edit", locations=places), "pad": pad}
+
+    asks = [{"ask": {"toolCallId": name}} for name in ("old", "new")]
+    outcome = await run(announce("old"), announce("<pad>", pad=6_000_000), announce("new"), *asks)
+    assert outcome.text.split() == ["<reject_once>", "<allow_once>"]
 
 
 async def test_only_requests_within_the_worktree_are_allowed(run, tmp_path):

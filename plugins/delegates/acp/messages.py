@@ -12,6 +12,7 @@ from pydantic.alias_generators import to_camel
 from protoagent.sdk import Model
 
 T = TypeVar("T")
+MOST_ITEMS = 1000
 
 
 def without_surrogates(value: Any) -> Any:
@@ -26,6 +27,14 @@ def _none_if_invalid(value: Any, validate: Any) -> Any:
         return None
 
 
+def _not_too_many(value: Any) -> Any:
+    """Counted before any is validated, since validating millions would hold up the event loop."""
+    if isinstance(value, list | dict) and len(value) > MOST_ITEMS:
+        raise ValueError(f"has more than {MOST_ITEMS} items")
+    return value
+
+
+Items = Annotated[list[T], BeforeValidator(_not_too_many)]
 String = Annotated[str, BeforeValidator(without_surrogates)]
 IfValid = Annotated[T | None, WrapValidator(_none_if_invalid)]
 
@@ -88,9 +97,9 @@ class ToolCall(Message):
     kind: IfValid[String] = None
     title: IfValid[String] = None
     status: IfValid[str] = None
-    locations: list[Place] | None = None
-    content: list[Place] | None = None
-    raw_input: Any = None
+    locations: Items[Place] | None = None
+    content: Items[Place] | None = None
+    raw_input: Annotated[Any, BeforeValidator(_not_too_many)] = None
 
 
 class Option(Message):
@@ -100,7 +109,7 @@ class Option(Message):
 
 class PermissionRequest(Message):
     tool_call: ToolCall
-    options: list[OnErrorOmit[Option]]
+    options: Items[OnErrorOmit[Option]]
 
 
 def first_problem(error: ValidationError) -> str:

@@ -1,13 +1,14 @@
 """What an agent has said about each of its tool calls."""
 
 import json
+from collections import OrderedDict
 from dataclasses import dataclass, replace
 from typing import Any
 
 from .messages import ToolCall, without_surrogates
 
-KEPT_CALLS = 1000
 KEPT_CHARACTERS = 20_000
+KEPT_IN_ALL = 5_000_000
 PATH_KEYS = {"path", "filepath", "absolutepath", "notebookpath", "dirpath", "parentdir", "directory", "cwd", "workdir"}
 
 
@@ -29,11 +30,12 @@ class Action:
 
 class ToolCalls:
     def __init__(self) -> None:
-        self._by_id: dict[str, Action] = {}
+        self._by_id: OrderedDict[str, Action] = OrderedDict()
+        self._characters = 0
 
     def update(self, call: ToolCall) -> Action:
         """Add `call` to what is known of it. Only the calls that were heard of last are remembered."""
-        action = self._by_id.pop(call.tool_call_id, Action())
+        action = self._forget(call.tool_call_id) if call.tool_call_id in self._by_id else Action()
         action = replace(action, kind=(call.kind or action.kind)[:100])
         action = replace(action, title=(call.title or action.title)[:KEPT_CHARACTERS])
         if call.locations is not None:
@@ -43,10 +45,20 @@ class ToolCalls:
         if call.raw_input is not None:
             details = json.dumps(call.raw_input, ensure_ascii=False)[:KEPT_CHARACTERS] if call.raw_input else ""
             action = replace(action, details=without_surrogates(details), paths_in_input=_paths_in(call.raw_input))
+        while self._characters > KEPT_IN_ALL:
+            self._forget(next(iter(self._by_id)))
         self._by_id[call.tool_call_id] = action
-        if len(self._by_id) > KEPT_CALLS:
-            del self._by_id[next(iter(self._by_id))]
+        self._characters += _size(call.tool_call_id, action)
         return action
+
+    def _forget(self, call_id: str) -> Action:
+        action = self._by_id.pop(call_id)
+        self._characters -= _size(call_id, action)
+        return action
+
+
+def _size(call_id: str, action: Action) -> int:
+    return sum(map(len, (call_id, action.kind, action.title, action.details, *action.paths)))
 
 
 def _paths_in(given: Any) -> tuple[str, ...]:
