@@ -1,32 +1,52 @@
 """What other plugins may use."""
 
-from .choice import ForgeKind, Forges
-from .diagnosis import check_forge
+from .choice import Forges, NoForge
 from .issues import Filed, Issue, Tracker
-from .merged import trial_merge
-from .offers import Diverged, Forge, Merge, MergeMethod, NotYet, Offer, Review
-from .repository import default_branch, git_folder, open_repository
+from .kinds import ForgeKind, Opening
+from .offers import BRANCH_FOLDER, Diverged, Forge, Merge, MergeMethod, NotYet, Offer, Review
+from .repos import lfs
+from .repos.access import Access
+from .repos.checkout import Checkout, tags_of
+from .repos.history import History, TrialMerge
+from .repos.origins import Origin
+from .repos.remote import Remote, default_branch_of
+from .repos.repository import OnDisk, local_branches, open_repository, origin_of, usual_base
+from .repos.source import Source
+from .repos.transfer import take_commits, take_from_checkout
 from .settings import ForgeSettings
-from .source import Source
 
 __all__ = [
+    "BRANCH_FOLDER",
+    "Access",
+    "Checkout",
     "Diverged",
     "Filed",
     "Forge",
     "ForgeKind",
     "ForgeSettings",
     "Forges",
+    "History",
     "Issue",
     "Merge",
     "MergeMethod",
+    "NoForge",
     "NotYet",
     "Offer",
+    "OnDisk",
+    "Opening",
+    "Origin",
+    "Remote",
     "Review",
     "Source",
     "Tracker",
-    "check_forge",
-    "default_branch",
-    "git_folder",
+    "TrialMerge",
+    "default_branch_of",
+    "lfs",
+    "local_branches",
     "open_repository",
-    "trial_merge",
+    "origin_of",
+    "tags_of",
+    "take_commits",
+    "take_from_checkout",
+    "usual_base",
 ]

@@ -1,105 +1,131 @@
-"""Choosing a repository's forge. The choice reads config and origin's URL, and contacts nobody."""
+"""Choosing and opening a repository's forge. The choice reads config and a URL, and contacts nobody."""
 
 import logging
-import os
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
 
-from protoagent.sdk import BadInput, Git, JsonFile, digest, remember_secret
+from protoagent.sdk import BadInput, Git, JsonFile, digest, environment, listed, remember_secret
 
+from .hosted.connections import Connections
 from .issues import IssueFile, LocalTracker, Tracker
-from .local import LocalForge
+from .kinds import ForgeKind, Hosting, Opening, bundled_kinds
 from .news import News
 from .offers import Forge
-from .origins import Origin
-from .repository import default_branch, git_folder
-from .settings import WEBHOOK_SECRET_ENV, ForgeSettings, Site, configured_sites
-
-if TYPE_CHECKING:
-    from .hosted.connections import Connections
+from .repos.access import Access
+from .repos.checkout import Checkout
+from .repos.history import History
+from .repos.origins import Origin
+from .repos.repository import OnDisk, local_branches, origin_of
+from .settings import WEBHOOK_SECRET_ENV, ForgeSettings
+from .sites import Site
 
 log = logging.getLogger(__name__)
 
-ForgeKind = Literal["auto", "local", "github", "gitea"]
 
+class NoForge(BadInput):
+    """Its text is a clause, to follow a colon."""
 
-@dataclass(frozen=True)
-class _NoForge:
-    why: str
-    code: str = "no_forge"
+    code = "no_forge"
 
 
 class Forges:
     def __init__(self, settings: ForgeSettings, folder: Path) -> None:
-        secret = settings.webhook_secret or remember_secret(os.environ.get(WEBHOOK_SECRET_ENV, "").strip())
+        secret = settings.webhook_secret or remember_secret(environment().get(WEBHOOK_SECRET_ENV, "").strip())
         self.news = News(secret, settings.poll_interval_s)
         self._settings = settings
         self._folder = folder
-        self._sites = configured_sites(settings)
-        self._connections: Connections | None = None
-        self._local_trackers: dict[Path, Tracker] = {}
+        self._connections = Connections(settings.request_timeout_s, settings.checks_grace_s)
+        self._kinds: dict[str, ForgeKind] = {}
+        self._sites: dict[str, Site] = {}
+        self._trackers: dict[object, Tracker] = {}
+        for kind in bundled_kinds():
+            self.register(kind)
 
-    async def open(self, git: Git, kind: ForgeKind = "auto", base_branch: str = "") -> Forge:
+    def register(self, kind: ForgeKind) -> None:
+        """Add a kind of forge. A plugin does so in its own `register`, before any team opens its forge."""
+        self._kinds[kind.name] = kind
+        if kind.site and (site := kind.site(getattr(self._settings, kind.name, None))):
+            self._sites[kind.name] = site
+
+    async def open(self, git: Git, kind: str = "auto", base_branch: str = "") -> Forge:
         """The forge for the repository that `git` runs in. An empty `base_branch` is the repository's own."""
-        base_branch = base_branch or await default_branch(git)
-        if chosen := self._choose(await _origin_url(git), kind, str(git.folder)):
-            return self._connect().forge(*chosen, git, base_branch)
-        return LocalForge(git, base_branch, await git_folder(git))
+        base_branch = base_branch or (await local_branches(git))[0]
+        url, history = await origin_of(git), History(git)
+        chosen = self.choose(url, kind, str(git.folder), fallback="local")
+        checkout = Checkout(await OnDisk.at(git.folder), history, base_branch) if chosen == "local" else None
+        return self.connect(chosen, url, history, base_branch, checkout)
 
-    async def tracker(self, repo: Git | str, kind: ForgeKind = "auto") -> Tracker:
+    def choose(self, url: str, asked: str, where: str, *, fallback: str) -> str:
+        """The kind that was asked for, if it can serve `url`. `auto` is the site of `url`, or else `fallback`."""
+        try:
+            kind = self._find(url, asked).site.kind if asked == "auto" else asked
+            access = self.access(kind, url)
+        except NoForge as lack:
+            if asked != "auto":
+                raise BadInput(f"{where} cannot use the forge {asked}: {lack.detail}.", code=lack.code) from None
+            log.info("%s uses the %s forge: %s.", where, fallback, lack.detail)
+            return fallback
+        log.info("%s uses the %s forge%s.", where, kind, "" if kind == "local" else f", at {access.url}")
+        return kind
+
+    def access(self, kind: str, url: str) -> Access:
+        """How a team with this kind of forge reaches `url`. Raises `NoForge` with what it lacks."""
+        if kind not in self._kinds:
+            raise NoForge(f"there is no such forge; the forges are: {listed(['auto', *self._kinds])}")
+        if self.is_hosted(kind):
+            hosting = self._find(url, kind)
+            site = hosting.site
+            refused = f"it refused the token in {site.variables}"
+            return Access.with_login(f"{site.web_url}/{hosting.repo}.git", "x-access-token", site.token, refused)
+        if not url and kind != "local":
+            raise NoForge("it has no remote named origin")
+        return Access.as_user(url)
+
+    def is_hosted(self, kind: str) -> bool:
+        return kind in self._kinds and self._kinds[kind].site is not None
+
+    def site_of(self, url: str) -> Site | None:
+        """The configured site that `url` is on, whether or not there is a token for it."""
+        origin = Origin.parse(url)
+        return next((site for site in self._sites.values() if origin and origin.is_on(site)), None)
+
+    def connect(self, kind: str, url: str, history: History, base_branch: str, checkout: Checkout | None) -> Forge:
+        access, hosting = self.access(kind, url), self._find(url, kind) if self.is_hosted(kind) else None
+        return self._kinds[kind].open(Opening(history, base_branch, access, checkout, self.news, hosting))
+
+    async def tracker(self, repo: Git | str, kind: str = "auto") -> Tracker:
         """The issues of a checkout, or of the repository at a URL. Only a checkout can fall back to a local file."""
         if isinstance(repo, str):
-            found = self._find(repo, kind)
-            if isinstance(found, _NoForge):
-                raise BadInput(f"Issues cannot be kept at that URL: {found.why}.", code=found.code)
-            return self._connect().tracker(*found)
-        if chosen := self._choose(await _origin_url(repo), kind, str(repo.folder)):
-            return self._connect().tracker(*chosen)
-        path = self._folder / f"issues-{digest(str(await git_folder(repo)))[:12]}.json"
-        return self._local_trackers.setdefault(path, LocalTracker(JsonFile(path, IssueFile)))
+            try:
+                return self._hosted_tracker(self._find(repo, kind))
+            except NoForge as lack:
+                raise BadInput(f"Issues cannot be kept at that URL: {lack.detail}.", code=lack.code) from None
+        url = await origin_of(repo)
+        if self.is_hosted(chosen := self.choose(url, kind, str(repo.folder), fallback="local")):
+            return self._hosted_tracker(self._find(url, chosen))
+        path = self._folder / f"issues-{digest(str((await OnDisk.at(repo.folder)).git_folder))[:12]}.json"
+        return self._trackers.setdefault(path, LocalTracker(JsonFile(path, IssueFile)))
 
     async def close(self) -> None:
-        if self._connections:
-            await self._connections.close()
+        await self._connections.close()
 
-    def _choose(self, url: str, kind: ForgeKind, where: str) -> tuple[Site, str] | None:
-        if kind == "local":
-            return None
-        found = self._find(url, kind)
-        if not isinstance(found, _NoForge):
-            log.info("%s uses %s at %s/%s.", where, found[0].name, found[0].web_url, found[1])
-            return found
-        if kind != "auto":
-            raise BadInput(f"{where} cannot use the forge {kind}: {found.why}.", code=found.code)
-        log.info("%s uses the local forge: %s.", where, found.why)
-        return None
+    def _hosted_tracker(self, hosting: Hosting) -> Tracker:
+        if (make := self._kinds[hosting.site.kind].tracker) is None:
+            raise BadInput(f"The forge {hosting.site.kind} keeps no issues.", code="no_forge")
+        return self._trackers.setdefault((hosting.site, hosting.repo.lower()), make(hosting))
 
-    def _find(self, url: str, kind: ForgeKind) -> tuple[Site, str] | _NoForge:
-        """The site and the repository's name on it, or why there is none."""
+    def _find(self, url: str, kind: str) -> Hosting:
         origin = Origin.parse(url)
         if origin is None:
-            return _NoForge(
-                "its origin is not a URL that ends in owner/name" if url else "it has no remote named origin"
-            )
+            raise NoForge("its origin is not a URL" if url else "it has no remote named origin")
         sites = [site for site in self._sites.values() if kind in ("auto", site.kind)]
         # An SSH host may be an alias, so there a forge that was asked for by name is believed.
         site = next((it for it in sites if origin.is_on(it) or (kind != "auto" and origin.port is None)), None)
         if site is None:
-            keys = [f"forges.{it}.api_url" for it in ("github", "gitea") if kind in ("auto", it)] or ["a hosted forge"]
-            return _NoForge(f"{origin.host} is not a forge that config names; set {' or '.join(keys)}")
+            keys = [f"forges.{it}.api_url" for it in self._kinds if self.is_hosted(it) and kind in ("auto", it)]
+            raise NoForge(f"{origin.host} is not a forge that config names; set {' or '.join(keys) or 'a hosted one'}")
         if not site.token:
-            return _NoForge(f"it is on {site.name}, but there is no token; set {site.variables}", "no_token")
+            raise NoForge(f"it is on {site.name}, but there is no token; set {site.variables}", code="no_token")
         site.check_token()
-        name = origin.name_on(site)
-        return (site, name) if name else _NoForge(f"{origin.path} is not the owner/name of a repository on {site.name}")
-
-    def _connect(self) -> "Connections":
-        from .hosted.connections import Connections  # Loaded late: a local team does not pay for it.
-
-        self._connections = self._connections or Connections(self._settings, self.news)
-        return self._connections
-
-
-async def _origin_url(git: Git) -> str:
-    return (await git.attempt("remote", "get-url", "origin")).stdout.strip()
+        if (name := origin.name_on(site)) is None:
+            raise NoForge(f"{origin.path} is not the owner/name of a repository on {site.name}")
+        return Hosting(site, name, self._connections)

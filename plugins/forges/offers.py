@@ -1,4 +1,4 @@
-"""The interface that every forge has. An offer is a pull request or, with no forge, the branch itself."""
+"""The interface that every forge has. An offer is a pull request or, where there are none, the branch itself."""
 
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -6,6 +6,8 @@ from typing import Literal, Protocol
 from protoagent.sdk import Conflict, Model
 
 MergeMethod = Literal["squash", "merge"]
+BRANCH_FOLDER = "feat"
+"""Each feature's branch is under it."""
 
 
 class Review(Model):
@@ -27,6 +29,9 @@ class Offer(Model):
     failed_checks: str = ""
     """Which checks failed and what they said, for the coder."""
     requested_changes: list[Review] = []
+
+    def merged_as(self, commit: str) -> "Offer":
+        return self.model_copy(update={"state": "merged", "merge_commit": commit})
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,16 @@ class Forge(Protocol):
     @property
     def base_branch(self) -> str: ...
 
+    @property
+    def makes_merge_commits(self) -> bool:
+        """Whether it makes a merge commit of its own. Otherwise the base moves to exactly `Merge.commit`."""
+
+    async def fetch_tags(self) -> None:
+        """Bring the forge's tags into the local repository."""
+
+    async def feature_branches(self) -> set[str]:
+        """The forge's branches under `BRANCH_FOLDER`."""
+
     async def base_commit(self) -> str:
         """The tip of the base branch as it is now, present in the local repository."""
 
@@ -84,6 +99,9 @@ class Forge(Protocol):
 
     async def withdraw(self, offer: Offer) -> None:
         """Close an open offer. Its branch stays."""
+
+    async def clear_up(self, offer: Offer) -> None:
+        """Delete a merged offer's branch, unless it has moved, or that is left to the forge's own settings."""
 
     async def wait_for_news(self) -> None:
         """Return when an offer or the base may have changed since the last return."""

@@ -27,10 +27,11 @@ from .board.wire import (
     Work,
     fold_title,
 )
+from .clones.archived import settle_workspaces, workspaces_in
 from .console.display import columns, file_diffs, log_parts
-from .loop.diffs import Diff
-from .loop.logs import LogPage
-from .loop.progress import Progress
+from .records.logs import LogPage
+from .records.progress import Progress
+from .service.diffs import Diff
 from .service.dispatch_text import dispatch_text
 
 __all__ = [
@@ -68,5 +69,7 @@ __all__ = [
     "fold_title",
     "log_parts",
     "read_board",
+    "settle_workspaces",
     "summarize",
+    "workspaces_in",
 ]

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from protoagent.sdk import ANY_CASE, Arguments, Seconds, Text, TextList, Word
 
-from ..forges.api import ForgeKind, MergeMethod
+from ..forges.api import MergeMethod
 
 Rounds = Annotated[int, Field(ge=0, le=100)]
 Cap = Annotated[int, Field(ge=0)]
@@ -19,26 +19,34 @@ class Budget(Arguments):
     tokens_per_day: Cap | None = Field(None, description="Tokens in a UTC day.")
     usd_per_day: Dollars | None = Field(None, description="Dollars in a UTC day.")
 
+    @property
+    def has_daily_cap(self) -> bool:
+        return (self.runs_per_day, self.tokens_per_day, self.usd_per_day) != (None, None, None)
+
 
 class BoardSettings(Arguments):
     repo: Text = Field(
-        "", description="The top of the team's git repository. Without one there is a board but no loop."
+        "", description="A checkout, a bare repository or a git URL. Without one there is a board but no loop."
     )
-    db_path: Text = Field("", description="The board's folder. Default: .beads in the repo, or in the instance root.")
-    base_branch: Word = Field("", description="The branch that features merge into. Default: the repo's own.")
+    db_path: Text = Field("", description="The board's folder. Default: .beads in a checkout, or in the instance root.")
+    base_branch: Word = Field("", description="The branch that features merge into. Default: the stored one.")
     loop_enabled: bool = Field(True, description="Run the loop. With no coder it only watches for merges.")
     coder: Word = Field("", description="The delegate that writes the code. Default: the one named coder, if any.")
     coder_timeout_s: Seconds = Field(1800, description="How long one coder run may take.")
+    setup_cmd: Text = Field("", description="A shell command that runs before the coder and before the gate.")
+    copy_files: TextList = Field([], description="Untracked files of the checkout that jobs get. Never offered.")
     local_gate_cmd: Text = Field("", description="A shell command that must pass on a commit before it is offered.")
-    local_gate_timeout_s: Seconds = Field(600, description="How long the gate may take.")
+    local_gate_timeout_s: Seconds = Field(600, description="How long the gate, or the set-up, may take.")
     local_gate_max: Rounds = Field(2, description="Fix rounds after a failed gate, before the feature is blocked.")
     ci_fix_max: Rounds = Field(2, description="Fix rounds after red CI.")
     review_fix_max: Rounds = Field(3, description="Fix rounds after requested changes.")
     conflict_fix_max: Rounds = Field(2, description="Fix rounds after a conflict with the base.")
-    env_passthrough: TextList = Field([], description="Variables that the gate gets although they look like secrets.")
+    env_passthrough: TextList = Field([], description="Variables for the set-up and gate that look like secrets.")
     max_concurrent: int = Field(1, ge=1, le=64, description="Features built at once.")
     max_pending_reviews: int = Field(20, ge=1, description="Open offers at which no further feature is started.")
-    forge: Annotated[ForgeKind, ANY_CASE] = Field("auto", description="Where branches are offered.")
+    forge: Annotated[Word, ANY_CASE] = Field(
+        "auto", description="Where branches are offered: local, git, github or gitea. `auto` keeps the stored one."
+    )
     auto_merge: bool = Field(False, description="Merge an offer once the merged result passes the gate.")
     merge_method: Annotated[MergeMethod, ANY_CASE] = Field("squash", description="How the daemon merges.")
     budget: Budget = Field(default_factory=Budget)

@@ -4,11 +4,13 @@ import asyncio
 import os
 import re
 import signal
+import tempfile
 from asyncio.subprocess import PIPE
-from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import IO
 
 from protoagent.basics.errors import Conflict
 from protoagent.basics.redaction import redact
@@ -19,8 +21,15 @@ from protoagent.jobs.processes import environment_without_secrets
 TIMEOUT_S = 600
 OLDEST_VERSION = (2, 38)  # `merge-tree --write-tree`
 
-# A coder can write hooks, and they would run with the daemon's rights. Nobody is there to answer a prompt.
-_SETTINGS = ("core.hooksPath=/dev/null", "core.fsmonitor=false", "core.quotePath=false", "gc.autoDetach=false")
+# A command does what it names and no more: it runs no hook, tidies no repository and enters no submodule.
+_SETTINGS = (
+    "core.hooksPath=/dev/null",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "gc.autoDetach=false",
+    "maintenance.auto=false",
+    "submodule.recurse=false",
+)
 _FALLBACK_IDENTITY = {"name": "protoagent", "email": "protoagent@localhost"}
 _POINTS_AT_A_REPO = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX)")
 
@@ -44,10 +53,17 @@ class Git:
 
     folder: Path
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    config: Sequence[tuple[str, str]] = field(default=(), repr=False)
+    """Settings over those of the config files. They reach git in its environment."""
+    timeout_s: float | None = TIMEOUT_S
+    """With None git is never stopped, not even when the daemon dies, and all that it prints counts as stderr."""
 
-    async def attempt(self, *args: str, stdin: str = "") -> GitResult:
+    def with_settings(self, env: Mapping[str, str] | None = None, config: Iterable[tuple[str, str]] = ()) -> "Git":
+        return replace(self, env={**self.env, **(env or {})}, config=(*self.config, *config))
+
+    async def attempt(self, *args: str, stdin: str | IO[bytes] = "", stdout: IO[bytes] | None = None) -> GitResult:
         """Run git and report its status. It finishes even if the caller is cancelled, so it leaves no lock file."""
-        running = asyncio.create_task(self._execute(args, stdin), name=f"git {args[0]}")
+        running = asyncio.create_task(self._execute(args, stdin, stdout), name=f"git {args[0]}")
         try:
             return await asyncio.shield(running)
         except asyncio.CancelledError:
@@ -55,10 +71,11 @@ class Git:
             running.cancel()
             raise
 
-    async def run(self, *args: str, stdin: str = "") -> str:
-        result = await self.attempt(*args, stdin=stdin)
+    async def run(self, *args: str, stdin: str | IO[bytes] = "", stdout: IO[bytes] | None = None) -> str:
+        """What git printed, unless that went to the file `stdout`. A failure raises `GitError`."""
+        result = await self.attempt(*args, stdin=stdin, stdout=stdout)
         if result.status:
-            said = shorten(" ".join((result.stderr or result.stdout).split()), 600)
+            said = shorten(" ".join((result.stderr or result.stdout).split()), 600) or f"status {result.status}"
             raise GitError(f"git {args[0]} failed in {self.folder}: {said}")
         return result.stdout.rstrip("\n")
 
@@ -78,32 +95,48 @@ class Git:
                 for role in ("AUTHOR", "COMMITTER"):
                     variable = f"GIT_{role}_{part.upper()}"
                     env[variable] = environment().get(variable) or fallback
-        return Git(self.folder, env)
+        return replace(self, env=env)
 
     async def check_version(self) -> None:
         found = await self.run("version")
         if tuple(map(int, re.findall(r"\d+", found)[:2])) < OLDEST_VERSION:
             raise GitError(f"protoagent needs git {'.'.join(map(str, OLDEST_VERSION))} or newer, and found {found}.")
 
-    async def _execute(self, args: tuple[str, ...], stdin: str) -> GitResult:
+    async def _execute(self, args: tuple[str, ...], stdin: str | IO[bytes], stdout: IO[bytes] | None) -> GitResult:
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        stoppable = self.timeout_s is not None
+        with ExitStack() as stack:
+            # Once the daemon is dead, a write to its pipe would end git too.
+            log = None if stoppable else stack.enter_context(tempfile.TemporaryFile())
+            try:
+                process = await asyncio.create_subprocess_exec(
+                    "git", "-C", self.folder, *settings, *args,
+                    stdin=PIPE if isinstance(stdin, str) else stdin, stdout=stdout or log or PIPE, stderr=log or PIPE,
+                    env=self._environment(), start_new_session=True,
+                )  # fmt: skip
+            except OSError as error:
+                raise GitError(f"git could not be started: {error.strerror}; install it and put it on PATH.") from None
+            try:
+                async with asyncio.timeout(self.timeout_s):
+                    printed, said = await process.communicate(os.fsencode(stdin) if isinstance(stdin, str) else None)
+            except TimeoutError:
+                raise GitError(f"git {args[0]} did not finish within {self.timeout_s} s in {self.folder}.") from None
+            finally:
+                if process.returncode is None and stoppable:
+                    with suppress(ProcessLookupError):
+                        os.killpg(process.pid, signal.SIGTERM)
+            if log:
+                log.seek(0)
+                said = log.read()
+        return GitResult(await process.wait(), os.fsdecode(printed or b""), redact(said.decode(errors="replace")))
+
+    def _environment(self) -> dict[str, str]:
+        """Nobody is there to answer a prompt."""
         wanted = [name for name in environment() if name.startswith(("GIT_CONFIG_", "SSH_"))]
         env = {k: v for k, v in environment_without_secrets(wanted).items() if not _POINTS_AT_A_REPO.fullmatch(k)}
         env |= {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en", **self.env}
-        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
-        try:
-            process = await asyncio.create_subprocess_exec(
-                "git", "-C", self.folder, *settings, *args,
-                stdin=PIPE, stdout=PIPE, stderr=PIPE, env=env, start_new_session=True,
-            )  # fmt: skip
-        except OSError as error:
-            raise GitError(f"git could not be started: {error.strerror}; install it and put it on PATH.") from None
-        try:
-            async with asyncio.timeout(TIMEOUT_S):
-                stdout, stderr = await process.communicate(stdin.encode())
-        except TimeoutError:
-            raise GitError(f"git {args[0]} did not finish within {TIMEOUT_S} s in {self.folder}.") from None
-        finally:
-            if process.returncode is None:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGTERM)
-        return GitResult(await process.wait(), os.fsdecode(stdout), redact(stderr.decode(errors="replace")))
+        inherited = env.get("GIT_CONFIG_COUNT", "")
+        first = int(inherited) if inherited.isdecimal() else 0
+        for index, (key, value) in enumerate(self.config, first):
+            env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        return env | {"GIT_CONFIG_COUNT": str(first + len(self.config))}

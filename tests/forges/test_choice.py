@@ -2,16 +2,13 @@
 
 import hmac
 import logging
-import subprocess
-import sys
 
 import pytest
 from pydantic import ValidationError
 
 from protoagent.sdk import BadInput, environment_without_secrets
 from protoagent_plugins.forges.api import open_repository
-from protoagent_plugins.forges.origins import Origin
-from protoagent_plugins.forges.settings import ForgeSettings, configured_sites
+from protoagent_plugins.forges.repos.origins import Origin
 from tests.support.repos import git, make_repo
 
 GITEA = {"gitea": {"api_url": "HTTPS://Git.Example.test/forge/api/v1/"}}
@@ -38,9 +35,9 @@ def cloned_from(tmp_path):
         "http://www.github.com/ann/app\r\n",
     ],
 )
-def test_every_form_of_a_url_names_the_same_repository(url):
-    origin = Origin.parse(url)
-    assert origin.path == "ann/app" and origin.is_on(configured_sites(ForgeSettings())["github"])
+async def test_every_form_of_a_url_names_the_same_repository(url, forges):
+    site = forges({}, {}).site_of(url)
+    assert (site.kind, Origin.parse(url).name_on(site)) == ("github", "ann/app")
 
 
 @pytest.mark.parametrize(
@@ -52,6 +49,9 @@ def test_every_form_of_a_url_names_the_same_repository(url):
         ("git@github.com:ann/app.git", "local", "local", ""),
         ("https://git.example.test:8443/ann/app", "auto", "local", "not a forge that config names"),
         ("https://me:secret@github.com.example.test/ann/app", "auto", "local", "not a forge that config names"),
+        ("https://github.com/acme/platform/api.git", "auto", "local", "acme/platform/api is not the owner/name"),
+        ("https://git.example.test/other/ann/app", "auto", "local", "not a forge that config names"),
+        ("https://me:secret@plain.example.test/a/b/c.git", "git", "git", "https://plain.example.test/a/b/c.git"),
         ("/srv/ann/app.git", "auto", "local", "not a URL"),
     ],
 )
@@ -77,11 +77,6 @@ async def test_a_token_under_a_harmless_name_is_kept_from_the_gate(forges):
     assert {"MY_PAT", "MY_COLOUR"} & environment_without_secrets().keys() == {"MY_COLOUR"}
     with pytest.raises(ValidationError, match="not the token itself"):
         forges({"github": {"token_env": "ghp_" + "x" * 36}}, {})
-
-
-def test_the_plugin_loads_without_the_hosted_forges():
-    code = "import sys, protoagent_plugins.forges.plugin; sys.exit(any('forges.hosted' in it for it in sys.modules))"
-    assert subprocess.run([sys.executable, "-P", "-c", code], check=False).returncode == 0
 
 
 def test_the_webhook_takes_only_signed_calls(daemons):

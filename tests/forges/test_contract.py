@@ -1,17 +1,17 @@
-"""What every forge promises: the local one, a real Gitea, and the fake of GitHub."""
+"""What every forge promises: the local one, a plain remote, a real Gitea, and the fake of GitHub."""
 
 import asyncio
 
 import pytest
 
 from protoagent.sdk import BadInput, PeerError
-from protoagent_plugins.forges.api import Diverged, Merge, NotYet, open_repository, trial_merge
+from protoagent_plugins.forges.api import Diverged, History, Merge, NotYet, open_repository
 from tests.support.repos import commit, git, make_repo
 from tests.support.servers import forward
 
 BRANCH = "feat/bd-1"
 
-every_forge = pytest.mark.parametrize("site", ["local", "github", "gitea"], indirect=True)
+every_forge = pytest.mark.parametrize("site", ["local", "git", "github", "gitea"], indirect=True)
 hosted = pytest.mark.parametrize("site", ["github", "gitea"], indirect=True)
 
 
@@ -39,16 +39,46 @@ class LocalRepo:
         git(self.checkout, "commit", "-m", "Squashed")
 
 
+class PlainRemote(LocalRepo):
+    """A bare repository, with our checkout of it and a colleague's."""
+
+    kind = "git"
+
+    def __init__(self, folder):
+        self.bare, self.checkout, self._persons = folder / "bare.git", folder / "checkout", folder / "persons"
+        git(make_repo(folder / "seed"), "clone", "-q", "--bare", ".", self.bare)
+        for clone in (self.checkout, self._persons):
+            git(folder, "clone", "-q", self.bare, clone)
+
+    def look(self, branch, *args):
+        git(self._persons, "fetch", "-q")
+        git(self._persons, "checkout", "-q", "--detach", f"origin/{branch}")
+        return git(self._persons, *args)
+
+    def push(self, branch, files):
+        self.look(branch, "status")
+        made = commit(self._persons, files)
+        git(self._persons, "push", "-q", "origin", f"HEAD:refs/heads/{branch}")
+        return made
+
+    def squash(self, _):
+        self.look("main", "merge", "--squash", f"origin/{BRANCH}")
+        git(self._persons, "commit", "-m", "Squashed")
+        git(self._persons, "push", "-q", "origin", "HEAD:main")
+
+
 @pytest.fixture
 def site(request, tmp_path):
-    return LocalRepo(tmp_path / "repo") if request.param == "local" else request.getfixturevalue(f"on_{request.param}")
+    plain = {"local": LocalRepo, "git": PlainRemote}.get(request.param)
+    return plain(tmp_path / "repo") if plain else request.getfixturevalue(f"on_{request.param}")
 
 
 @pytest.fixture
 def reopen(site, forges):
     async def opened(**settings):
-        return await forges(site.settings(**settings), site.env).open(await open_repository(site.checkout))
+        return await forges(site.settings(**settings), site.env).open(await open_repository(site.checkout), asked)
 
+    asked = "git" if site.kind == "git" else "auto"
     return opened
 
 
@@ -81,7 +111,7 @@ async def gated(site, forge, offer, method="squash"):
     runner, base = await open_repository(site.checkout), await forge.base_commit()
     parents = ("-p", base, "-p", offer.head) if method == "merge" else ("-p", base)
     made = await runner.run(
-        "commit-tree", (await trial_merge(runner, base, offer.head)).tree, *parents, "-m", "feat: A"
+        "commit-tree", (await History(runner).trial_merge(base, offer.head)).tree, *parents, "-m", "feat: A"
     )
     return Merge(offer, base, made, method, "feat: A\n\nFeature: bd-1\n")
 

@@ -95,6 +95,7 @@ def test_a_closed_pull_request_blocks_and_cancelling_closes_the_next(on_gitea, d
 
 
 @pytest.mark.parametrize("write", ["git-receive-pack", "pulls", "merge"])
+@pytest.mark.processes
 def test_sigkill_after_a_write_gives_one_branch_and_one_pull_request(on_gitea, daemons, server, write):
     site, killed = on_gitea, threading.Event()
 

@@ -6,9 +6,9 @@ from itertools import count
 
 from protoagent.basics.clock import utc_now
 from protoagent_plugins.project_board.board import transitions
+from protoagent_plugins.project_board.board.beads.folder import BeadsFolder
 from protoagent_plugins.project_board.board.beads.journal import Journal
 from protoagent_plugins.project_board.board.beads.store import Store
-from protoagent_plugins.project_board.board.beads.workspace import Workspace
 from protoagent_plugins.project_board.board.creation import NewFeature, create_feature
 from protoagent_plugins.project_board.board.view import View
 
@@ -82,7 +82,7 @@ class LocalBoard:
 
     def _open(self):
         self.journal = Journal(self._journal_path)
-        self.store = Store(Workspace.at(self.folder), self.journal, utc_now)
+        self.store = Store(BeadsFolder.at(self.folder), self.journal, utc_now)
 
     def close(self):
         self.journal.close()

@@ -57,12 +57,12 @@ def branches(repo):
     return git(repo, "for-each-ref", "--format=%(refname:short)", "refs/heads").split()
 
 
-def worktree(team, feature_id):
-    return next(Path(team.home).glob(f"boards/*/worktrees/{feature_id}"), None)
+def workspace(team, feature_id):
+    return next(Path(team.home).glob(f"boards/*/workspaces/{feature_id}"), None)
 
 
 def cleared_up(team, feature_id):
-    eventually(lambda: not worktree(team, feature_id) and f"feat/{feature_id}" not in branches(team.repo))
+    eventually(lambda: not workspace(team, feature_id) and f"feat/{feature_id}" not in branches(team.repo))
 
 
 def offered(team, title, script=WRITES_A_FILE, **fields):

@@ -1,46 +1,37 @@
 """One HTTP client for every site, and one queue of requests for each."""
 
 import ssl
+from functools import cache
 
 import httpx
 
-from protoagent.sdk import Git
+from protoagent.sdk import environment
 
-from ..issues import Tracker
-from ..news import News
-from ..offers import Forge
-from ..settings import ForgeSettings, Site
-from .forge import HostedForge
-from .gitea import Gitea
-from .github import GitHub
-from .remote import Remote
+from ..sites import Site
 from .rest import Rest
 from .site_api import SiteApi
-from .tracker import HostedTracker
-
-_PROJECTS: dict[str, type[GitHub] | type[Gitea]] = {"github": GitHub, "gitea": Gitea}
 
 
 class Connections:
-    def __init__(self, settings: ForgeSettings, news: News) -> None:
-        self._settings = settings
-        self._news = news
-        self._client = httpx.AsyncClient(verify=ssl.create_default_context(), timeout=None)
+    def __init__(self, request_timeout_s: float, checks_grace_s: float) -> None:
+        self.checks_grace_s = checks_grace_s
+        self._timeout_s = request_timeout_s
+        self._client: httpx.AsyncClient | None = None
         self._rests: dict[Site, Rest] = {}
-        self._trackers: dict[tuple[Site, str], Tracker] = {}
 
-    def forge(self, site: Site, repo: str, git: Git, base_branch: str) -> Forge:
-        project, remote = self._api(site, repo), Remote(git, site, repo)
-        return HostedForge(project, remote, base_branch, self._news, self._settings.checks_grace_s)
-
-    def tracker(self, site: Site, repo: str) -> Tracker:
-        return self._trackers.setdefault((site, repo.lower()), HostedTracker(self._api(site, repo)))
+    def api(self, dialect: type[SiteApi], site: Site, repo: str) -> SiteApi:
+        if site not in self._rests:
+            trusted = _certificates(environment().get("SSL_CERT_FILE") or None)
+            self._client = self._client or httpx.AsyncClient(verify=trusted, timeout=None)
+            self._rests[site] = Rest(self._client, site, dialect.HEADERS, dialect.PAGE_SIZE_KEY, self._timeout_s)
+        return dialect(self._rests[site], repo)
 
     async def close(self) -> None:
-        await self._client.aclose()
+        if self._client:
+            await self._client.aclose()
 
-    def _api(self, site: Site, repo: str) -> SiteApi:
-        dialect = _PROJECTS[site.kind]
-        if site not in self._rests:
-            self._rests[site] = Rest(self._client, site, dialect.HEADERS, self._settings.request_timeout_s)
-        return dialect(self._rests[site], repo)
+
+@cache
+def _certificates(file: str | None) -> ssl.SSLContext:
+    """Loading them takes tens of milliseconds and a megabyte, so the teams of a host share them."""
+    return ssl.create_default_context(cafile=file)

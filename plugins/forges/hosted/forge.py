@@ -5,10 +5,10 @@ import time
 
 from protoagent.sdk import PeerError, shorten
 
-from ..merged import merge_commit_of
 from ..news import News
-from ..offers import Diverged, Merge, NotYet, Offer
-from .remote import Remote
+from ..offers import Merge, NotYet, Offer
+from ..repos.merged import merge_commit_of
+from ..repos.remote import Remote
 from .site_api import Check, SiteApi, Verdict
 from .wire import Pull
 
@@ -17,12 +17,14 @@ MAX_FAILURE_TEXT = 7_000
 
 
 class HostedForge:
-    def __init__(self, project: SiteApi, remote: Remote, base_branch: str, news: News, grace_s: float) -> None:
-        self.kind = project.kind
+    makes_merge_commits = True
+
+    def __init__(self, api: SiteApi, remote: Remote, base_branch: str, news: News, grace_s: float) -> None:
+        self.kind = api.kind
         self.base_branch = base_branch
-        self._api = project
+        self._api = api
         self._remote = remote
-        self._git = remote.git
+        self._history = remote.history
         self._news = news
         self._heard = 0
         self._grace_s = grace_s
@@ -30,10 +32,13 @@ class HostedForge:
         """Each open pull request's head, and when it was first seen. After a restart every head is fresh again."""
 
     async def base_commit(self) -> str:
-        commit = await self._remote.tip(self.base_branch)
-        if commit is None:
-            raise NotYet(f"The forge has no branch {self.base_branch}; push it, or set base_branch.")
-        return commit
+        return await self._remote.base_tip(self.base_branch)
+
+    async def fetch_tags(self) -> None:
+        await self._remote.fetch_tags()
+
+    async def feature_branches(self) -> set[str]:
+        return await self._remote.feature_branches()
 
     async def offer(self, branch: str, head: str, title: str, body: str) -> Offer:
         pulls = await self._api.pulls_from(branch, self.base_branch)
@@ -41,9 +46,9 @@ class HostedForge:
         finished = [] if pull else [await self._read(it, branch) for it in pulls]
         merged = [it for it in finished if it.state == "merged"]
         for offer in merged:
-            if await self._git.is_ancestor(head, offer.head):
+            if await self._history.contains(offer.head, head):
                 return offer
-        tip = await self._publish(branch, head, spent={it.head for it in merged})
+        tip = await self._remote.publish(branch, head, self.base_branch, spent={it.head for it in merged})
         # Read again: the push may have come after a merge or a close, which the lease cannot see.
         pull = await self._api.pull(pull.number) if pull else None
         if pull is None or pull.state != "open":
@@ -58,11 +63,11 @@ class HostedForge:
         if pull := _open_one(pulls):
             return await self._read(pull, branch, head)
         # A branch name can be used again, so a finished pull request is this work's only if it holds its commit.
-        local = None if head else await self._git.resolve(f"refs/heads/{branch}")
+        local = None if head else await self._history.git.resolve(f"refs/heads/{branch}")
         for pull in sorted(pulls, key=lambda it: -it.number):
             if (head or local) and pull.number > (number or 0):
                 offer = await self._read(pull, branch)
-                if offer.head == local or (head and await self._git.is_ancestor(head, offer.head)):
+                if offer.head == local or (head and await self._history.contains(offer.head, head)):
                     return offer
         return known
 
@@ -91,21 +96,11 @@ class HostedForge:
         if (pull := await self._pull_of(offer)).state == "open":
             await self._api.close_pull(pull.number)
 
+    async def clear_up(self, offer: Offer) -> None:
+        """The site has a setting of its own for deleting merged branches."""
+
     async def wait_for_news(self) -> None:
         self._heard = await self._news.wait(self._heard)
-
-    async def _publish(self, branch: str, head: str, spent: set[str]) -> str:
-        """Make the site's branch hold `head`, and return its tip. `spent` are tips whose work has merged."""
-        remote = self._remote
-        tip = await remote.tip(branch)
-        if tip and await self._git.is_ancestor(head, tip):
-            return tip
-        live = None if tip in spent else tip
-        if live and not (await self._git.is_ancestor(live, head) or await remote.drops_only_ours(branch, live, head)):
-            raise Diverged(f"{branch} has commits on the forge ({live[:10]}) that this work lacks.", live)
-        await remote.note_push(branch, head, over=live)
-        await remote.push(branch, head, expected=tip)
-        return head
 
     async def _open_pull(self, branch: str, title: str, body: str) -> Pull:
         try:
@@ -134,7 +129,7 @@ class HostedForge:
     async def _read(self, pull: Pull, branch: str, known_head: str = "") -> Offer:
         """git is asked for any head that is news. The API's lags a push, and Gitea's follows the branch for ever."""
         if pull.state == "open":
-            same = pull.head.sha == known_head and await self._remote.has(known_head)
+            same = pull.head.sha == known_head and await self._history.has(known_head)
             head = known_head if same else await self._remote.tip(branch) or await self._remote.pull_head(pull.number)
             return await self._read_open(pull, branch, head or pull.head.sha)
         self._heads.pop(pull.number, None)
@@ -145,9 +140,9 @@ class HostedForge:
     async def _merged(self, pull: Pull, offer: Offer) -> Offer:
         # Until GitHub reports the merge, merge_commit_sha is only a trial; newer API versions leave it out.
         commit = pull.merge_commit_sha if pull.merged_at else ""
-        commit = commit or await merge_commit_of(self._git, await self.base_commit(), offer.head) or ""
-        await self._remote.forget(offer.branch)
-        return offer.model_copy(update={"state": "merged", "merge_commit": commit})
+        commit = commit or await merge_commit_of(self._history, await self.base_commit(), offer.head) or ""
+        await self._remote.forget_pushes(offer.branch)
+        return offer.merged_as(commit)
 
     async def _read_open(self, pull: Pull, branch: str, head: str) -> Offer:
         if self._heads.get(pull.number, ("", 0))[0] != head:

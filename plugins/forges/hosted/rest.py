@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from protoagent.sdk import BadInput, PeerError, one_line, parse_json, redact, shorten, validate
 
-from ..settings import Site
+from ..sites import Site
 from .rate_limit import RateLimit
 
 M = TypeVar("M", bound=BaseModel)
@@ -24,10 +24,13 @@ CACHE_BYTES = 8 * 1024 * 1024
 
 
 class Rest:
-    def __init__(self, client: httpx.AsyncClient, site: Site, headers: Mapping[str, str], timeout_s: float) -> None:
+    def __init__(
+        self, client: httpx.AsyncClient, site: Site, headers: Mapping[str, str], page_size_key: str, timeout_s: float
+    ) -> None:
         self.site = site
         self._client = client
         self._headers = {"Authorization": f"Bearer {site.token}", "User-Agent": "protoagent", **headers}
+        self._page_size_key = page_size_key
         self._timeout_s = timeout_s
         self._turn = asyncio.Lock()
         self._limit = RateLimit(site.name)
@@ -47,8 +50,7 @@ class Rest:
 
     async def pages(self, path: str, shape: type[M], *, under: str = "", **query: str) -> list[M]:
         """Every item of a list. `under` is the list's key, where the answer wraps it in an object."""
-        size = "per_page" if self.site.kind == "github" else "limit"
-        url = httpx.URL(self.site.api_url + path, params={**query, size: PAGE_SIZE})
+        url = httpx.URL(self.site.api_url + path, params={**query, self._page_size_key: PAGE_SIZE})
         found: list[M] = []
         for number in range(1, MAX_PAGES + 1):
             response = await self._read(url)

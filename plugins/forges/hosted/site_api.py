@@ -1,9 +1,9 @@
 """One repository's API: what GitHub and Gitea have in common, and what each must say its own way."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
 from protoagent.sdk import shorten
 
@@ -27,6 +27,9 @@ class Check:
 
 
 class SiteApi(ABC):
+    HEADERS: ClassVar[Mapping[str, str]]
+    PAGE_SIZE_KEY: ClassVar[str]
+
     def __init__(self, rest: Rest, repo: str) -> None:
         self.kind = rest.site.kind
         self._rest = rest

@@ -8,9 +8,9 @@ from .site_api import SiteApi
 
 
 class HostedTracker:
-    def __init__(self, project: SiteApi) -> None:
-        self.kind = project.kind
-        self._api = project
+    def __init__(self, api: SiteApi) -> None:
+        self.kind = api.kind
+        self._api = api
         self._filing = asyncio.Lock()
         self._unlisted: dict[str, Issue] = {}
         """Filed by us and not yet seen in the list, which can lag behind a write."""

@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import TypeVar
 
-from protoagent.sdk import FileWatch, Signal, file_stamp, listed
+from protoagent.sdk import FileWatch, Signal, cancel_all, file_stamp, listed, listen
 
 from .beads.draft import Draft
 from .beads.store import BoardBroken, ReadAt, Store
@@ -98,16 +98,32 @@ class Board:
 
     async def watch(self) -> None:
         """Notice edits from outside while nobody is reading, and put back what a rollback took."""
-        with closing(FileWatch([self.store.workspace.file])) as file:
+        with closing(FileWatch([self.store.beads.file])) as file:
             while True:
                 if self._is_behind():
                     await self._in_thread(self.store.reload)
-                elif self.store.restored and not self.store.problem and self._quiet_for(RESTORE_AFTER_S):
-                    await self.write(lambda _: None)
-                await file.wait(RESTORE_AFTER_S if self.store.restored else None)
+                elif self._has_lines_to_restore() and self._quiet_for(RESTORE_AFTER_S):
+                    self._loaded_at = time.monotonic()
+                    if not (self.store.stash and await self.store.stash.has_board()):
+                        await self.write(lambda _: None)
+                await self._wait(file)
+
+    async def _wait(self, file: FileWatch) -> None:
+        """Lines can come to need restoring while the file stays as it is, so a change of the board ends it too."""
+        left = self._loaded_at + RESTORE_AFTER_S - time.monotonic() if self._has_lines_to_restore() else None
+        with listen(self.changed) as wakeup:
+            watching = asyncio.create_task(file.wait(), name="the board's file")
+            watching.add_done_callback(lambda _: wakeup.set())
+            try:
+                await wakeup.wait(left)
+            finally:
+                await cancel_all([watching])
+
+    def _has_lines_to_restore(self) -> bool:
+        return self.store.restored and not self.store.problem
 
     def _is_behind(self) -> bool:
-        return self._shown != (file_stamp(self.store.workspace.file),)
+        return self._shown != (file_stamp(self.store.beads.file),)
 
     def _quiet_for(self, seconds: float) -> bool:
         return time.monotonic() - self._loaded_at > seconds
@@ -153,17 +169,22 @@ class Board:
         store, found = self.store, list(filter(None, self._notices.values()))
         if store.problem:
             found.append(f"{store.problem} The last good state is shown, and writes are refused until it is mended.")
+        elif store.restored and store.stash and store.stash.found:
+            found.append(
+                f"{store.beads.file} is in a git stash. The board's changes are kept, and are written to it once "
+                "that stash is popped or dropped."
+            )
         elif store.restored:
             found.append(
-                f"{store.workspace.file} is missing, empty or rolled back; what it lost is shown, and will be "
+                f"{store.beads.file} is missing, empty or rolled back; what it lost is shown, and will be "
                 "written back. To drop a feature, cancel or delete it."
             )
-        if store.workspace.dolt:
+        if store.beads.dolt:
             found.append(
-                f"{store.workspace.folder} is Dolt-backed, so {store.workspace.file.name} is only an export: "
+                f"{store.beads.folder} is Dolt-backed, so {store.beads.file.name} is only an export: "
                 "run `bd export` to show bd's changes here, and `bd import` to give it ours."
             )
         if store.contents and store.contents.repeated:
             repeated = listed(dict.fromkeys(store.contents.repeated), limit=5)
-            found.append(f"{store.workspace.file} has more than one line for {repeated}; the newest counts.")
+            found.append(f"{store.beads.file} has more than one line for {repeated}; the newest counts.")
         return found

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from protoagent.sdk import ProtoagentError, digest, utc_now
 
+from .beads.folder import BeadsFolder
 from .beads.journal import Journal
 from .beads.store import Store
-from .beads.workspace import Workspace
 from .view import View
 from .wire import Brief
 
@@ -23,26 +23,26 @@ class StoredBoard:
     """Why the file cannot be read. `features` is then only what the daemon's journal remembers."""
 
 
-def data_folder(root: Path, workspace: Workspace) -> Path:
+def data_folder(root: Path, beads: BeadsFolder) -> Path:
     """Named after the board, so that an instance which is pointed at another one does not restore this one into it."""
-    return root / "boards" / digest(str(workspace.folder).removeprefix(str(root)))[:12]
+    return root / "boards" / digest(str(beads.folder).removeprefix(str(root)))[:12]
 
 
 def read_board(root: Path, folder: Path) -> StoredBoard:
     """The board in `folder` as the instance at `root` would see it, with what a rollback took put back. Blocks."""
     try:
-        workspace = Workspace.at(folder)
+        beads = BeadsFolder.at(folder)
         with tempfile.TemporaryDirectory() as scratch:
             copy = Path(scratch) / "journal.sqlite3"
-            _copy_database(data_folder(root, workspace) / copy.name, copy)
+            _copy_database(data_folder(root, beads) / copy.name, copy)
             with closing(Journal(copy)) as journal:
-                store = Store(workspace, journal, utc_now)
+                store = Store(beads, journal, utc_now)
                 store.reload()
                 rows = store.contents.rows if store.contents else {row.id: row for row in journal.rolled_back({})}
     except (ProtoagentError, OSError, sqlite3.Error) as error:
         return StoredBoard(folder / "issues.jsonl", [], f"The board in {folder} cannot be read: {error}")
     view = View.of(rows, {})
-    return StoredBoard(workspace.file, [view.brief(row) for row in view.features()], store.problem)
+    return StoredBoard(beads.file, [view.brief(row) for row in view.features()], store.problem)
 
 
 def _copy_database(source: Path, target: Path) -> None:

@@ -1,37 +1,190 @@
-"""The loop as the rest of the plugin sees it."""
+"""A team's loop: it passes news to each feature's owner, and decides which features may be built now."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
 
-from .merger import Merger
-from .scheduler import Scheduler
+from protoagent.sdk import ProtoagentError, Signal, listen, supervise
+
+from ..board.beads.rows import Row, instant
+from ..board.lanes import lane_of
+from ..board.sole_builder import TeamName
+from ..board.view import View
+from ..records.work import branch_of
+from .owner import Owner
 from .team import Team
-from .watcher import Watcher
-from .work import branch_of
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+RECHECK_S = 30
 
 
 class Loop:
-    def __init__(self, team: Team) -> None:
+    def __init__(self, team: Team, name: TeamName) -> None:
         self.team = team
-        self._watcher = Watcher(team)
-        self._merger = Merger(team, self._watcher)
+        self._name = name
+        self._owners: dict[str, Owner] = {}
+        self._told: dict[str, object] = {}
+        """What each owner was last woken for."""
+        self._in_checkout: set[str] = set()
+        self._on_forge: set[str] = set()
+        self._branches_changed = Signal()
 
-    def services(self) -> dict[str, Callable[[], Awaitable[None]]]:
-        services: dict[str, Callable[[], Awaitable[None]]] = {"The offer watcher": self._watcher.run}
-        if self.team.coder:
-            services["The build scheduler"] = Scheduler(self.team).run
-        if self.team.settings.auto_merge:
-            services["Auto-merge"] = self._merger.run
-        return services
+    @property
+    def building(self) -> list[str]:
+        return sorted(feature_id for feature_id, owner in self._owners.items() if owner.admission)
+
+    async def run(self) -> None:
+        repository = self.team.repository
+        services = {"The loop": self._run}
+        if repository.checkout:
+            services["Watching the checkout"] = self._watch_checkout
+        if repository.kind != "local" and not repository.lack:
+            services["Watching the forge"] = self._watch_forge
+        try:
+            async with asyncio.TaskGroup() as group:
+                for name, service in services.items():
+                    group.create_task(supervise(name, service), name=name)
+        finally:
+            await self._stop_owners()
 
     async def merge(self, feature_id: str) -> None:
-        await self._merger.merge(feature_id)
+        """Merge the feature's offer, or raise with the reason. One that has merged already is left as it is."""
+        (await self.team.board.read()).feature(feature_id)
+        await self._owner(feature_id).merge()
 
-    @asynccontextmanager
-    async def no_merge_of(self, feature_id: str) -> AsyncIterator[None]:
-        """Notice a merge that has just happened, and let none land until the block ends."""
+    async def unless_merged(self, feature_id: str, change: Callable[[], Awaitable[T]]) -> T:
+        return await self._owner(feature_id).unless_merged(change)
+
+    async def close(self) -> None:
+        await self._stop_owners()
+        self.team.repository.close()
+        self._name.release()
+
+    async def show_warnings(self) -> None:
+        """What a person should know about the repository, whether or not there is work."""
+        repository, board = self.team.repository, self.team.board
+        if repository.lack:
+            self._say(repository.lack)
+        if repository.checkout and repository.kind == "local":
+            board.set_notice("base", await repository.checkout.lag_warning())
+
+    async def _stop_owners(self) -> None:
+        await asyncio.gather(*(owner.close() for owner in self._owners.values()))
+
+    def _owner(self, feature_id: str) -> Owner:
+        if feature_id not in self._owners:
+            self._owners[feature_id] = Owner(self.team, feature_id)
+        return self._owners[feature_id]
+
+    async def _run(self) -> None:
         team = self.team
-        async with team.landing:
-            if feature_id in team.ledger.work or await team.git.resolve(f"refs/heads/{branch_of(feature_id)}"):
-                await self._watcher.check(feature_id)
-            yield
+        signals = (team.board.changed, team.work_log.changed, team.shared.budget.changed, self._branches_changed)
+        with listen(*signals) as wakeup:
+            while True:
+                try:
+                    hold = await team.hold()
+                    # Nothing is awaited from here on, so the view and the owners' admissions are of one moment.
+                    view = await team.board.read()
+                except ProtoagentError as error:
+                    self._say(f"No work can start: {error.detail}")
+                    await wakeup.wait(1)
+                    continue
+                self._tell_owners(view)
+                await wakeup.wait(RECHECK_S if self._admit(view, hold) else None)
+
+    def _tell_owners(self, view: View) -> None:
+        """Work in hand has an owner, and so has an unfinished feature whose branch someone else made."""
+        team, branches = self.team, self._in_checkout | self._on_forge
+        owned = {it for it, work in team.work_log.work.items() if work.stage != "kept"}
+        for row in view.features():
+            if not row.closed and ("in-review" in row.labels or (branches and branch_of(row.id) in branches)):
+                owned.add(row.id)
+        for feature_id in self._owners.keys() - owned:
+            if not self._owners[feature_id].busy:
+                del self._owners[feature_id]
+                self._told.pop(feature_id, None)
+        for feature_id in owned | self._owners.keys():
+            owner, stored = self._owner(feature_id), view.rows.get(feature_id)
+            owner.on_forge = branch_of(feature_id) in self._on_forge
+            state = (stored and stored.line, view.waiting.get(feature_id), team.work_log.paused)
+            if self._told.get(feature_id) != state:
+                self._told[feature_id] = state
+                owner.wake()
+
+    def _admit(self, view: View, hold: str) -> bool:
+        """Resume claimed features, then start ready ones. Says whether any is waiting for the clock."""
+        team, building = self.team, set(self.building)
+        claimed, ready = _claimed_and_ready(view, team)
+        for row in claimed:
+            work = team.work_log.work.get(row.id)
+            can_go_on = (work and work.stage not in ("code", "kept")) or (team.coder and not hold)
+            if can_go_on and row.id not in building and len(building) < team.settings.max_concurrent:
+                building.add(row.id)
+                self._owner(row.id).admit("build")
+        if team.coder is None:
+            self._say(team.repository.lack)
+            return False
+        offered = {it for it in team.work_log.work if it in view.rows and lane_of(view.rows[it]) == "in_review"}
+        now, most = team.work_log.clock(), team.settings.max_pending_reviews
+        for row in ready:
+            if hold or len(building) >= team.settings.max_concurrent:
+                break
+            if len(offered | building) >= most:  # Builds in hand count too, since each becomes an offer.
+                hold = f"Nothing new starts until an offer merges: max_pending_reviews is {most}."
+            elif row.id not in building and instant(row.defer_until) <= now:
+                building.add(row.id)
+                self._owner(row.id).admit("claim")
+        self._say(hold)
+        return bool((ready or claimed) and (hold or any(instant(row.defer_until) > now for row in ready)))
+
+    def _say(self, notice: str) -> None:
+        if self.team.board.set_notice("loop", notice) and notice:
+            log.info("%s", notice)
+
+    def _spread_news(self) -> None:
+        for owner in self._owners.values():
+            owner.wake(news=True)
+        self._branches_changed.notify()
+
+    async def _watch_checkout(self) -> None:
+        repository = self.team.repository
+        assert repository.checkout
+        while True:
+            self._in_checkout = await repository.checkout.feature_branches()
+            await self.show_warnings()
+            self._spread_news()
+            await repository.checkout.wait_for_change()
+
+    async def _watch_forge(self) -> None:
+        """The forge is polled only while a feature is unfinished."""
+        team = self.team
+        with listen(team.board.changed) as wakeup:
+            while True:
+                unfinished = {row.id for row in (await team.board.read()).features() if not row.closed}
+                if not unfinished:
+                    await wakeup.wait()
+                    continue
+                if unfinished - team.work_log.work.keys():
+                    with suppress(ProtoagentError):  # A feature that needs the forge says that it is down.
+                        await team.repository.open()
+                        self._on_forge = await team.repository.forge.feature_branches()
+                self._spread_news()
+                await team.repository.forge.wait_for_news()
+
+
+def _claimed_and_ready(view: View, team: Team) -> tuple[list[Row], list[Row]]:
+    """The rows that this team has claimed, and those that it may claim, the most urgent and then oldest first."""
+    claimed, ready = [], []
+    for row in view.features():
+        if row.closed:
+            continue
+        if lane_of(row) == "in_progress" and team.claimant_of(row) == "this team":
+            claimed.append(row)
+        elif "ready" in row.labels and row.buildable and lane_of(row) == "ready" and row.id not in view.waiting:
+            ready.append(row)
+    return claimed, sorted(ready, key=lambda row: (row.priority, instant(row.created_at), row.id))

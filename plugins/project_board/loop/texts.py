@@ -1,10 +1,13 @@
 """What the loop writes for others: the coder's brief, commit messages and an offer's description."""
 
+import io
+import os
+
 from protoagent.sdk import Git, fenced, one_line, shorten
 
 from ..board.beads.rows import Row
 from ..board.feature import Feature
-from .work import Work
+from ..records.work import Feedback, Work
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
 MAX_INSTRUCTIONS = 20_000
@@ -12,13 +15,15 @@ MAX_FEEDBACK = 8_000
 
 
 async def repo_instructions(git: Git, base: str) -> dict[str, str]:
-    """The repo's notes for coding agents, as committed on the base. Links and copies are left out."""
+    """The repo's notes for coding agents, as committed on the base. A copy of one is left out."""
+    asked = "".join(f"{base}:{name}\n" for name in INSTRUCTION_FILES)
+    answers = io.BytesIO(os.fsencode(await git.run("cat-file", "--batch", "--follow-symlinks", stdin=asked)))
     found: dict[str, str] = {}
-    for entry in (await git.run("ls-tree", "-z", base, "--", *INSTRUCTION_FILES)).split("\0")[:-1]:
-        mode, _, blob, name = entry.split(maxsplit=3)
-        if mode.startswith("100"):
-            text = (await git.run("cat-file", "blob", blob)).encode(errors="replace").decode("utf-8-sig").strip()
-            found.setdefault(shorten(text, MAX_INSTRUCTIONS), name)
+    for name in INSTRUCTION_FILES:
+        *kind, size = answers.readline().split()
+        content = answers.read(int(size) + 1) if size.isdigit() else b""
+        if kind[-1] == b"blob":
+            found.setdefault(shorten(content.decode("utf-8-sig", errors="replace").strip(), MAX_INSTRUCTIONS), name)
     return {name: text for text, name in found.items() if text}
 
 
@@ -34,9 +39,10 @@ def brief(row: Row, feature: Feature, work: Work, gate: str, instructions: dict[
         "Findings from the last review": findings[-1] if findings else "",
         "What to fix now": _last_failure(work),
         "Conflicts": conflicts
-        and "The base branch is being merged in. Resolve the conflicts in these files, and remove every marker:\n"
+        and "The base branch is being merged in. Resolve the conflicts in these files, and remove every marker. "
+        "To keep one as it is, `git add` it:\n"
         + "\n".join(conflicts),
-        "How to work": f"You are in a git worktree on the branch {work.branch}, which may hold earlier work on this "
+        "How to work": f"You are in a git checkout on the branch {work.branch}, which may hold earlier work on this "
         "feature. Edit the files here; what you leave is committed for you. "
         "Do not push, switch branches or edit .beads."
         + (f" This command must pass afterwards:\n\n{fenced(gate)}" if gate else ""),
@@ -49,8 +55,8 @@ def subject(title: str) -> str:
     return shorten(f"feat: {one_line(title)}", 200)
 
 
-def commit_message(row: Row) -> str:
-    return f"{subject(row.title)}\n\nFeature: {one_line(row.id)}\n"
+def commit_message(feature_id: str, title: str) -> str:
+    return f"{subject(title)}\n\nFeature: {one_line(feature_id)}\n"
 
 
 def offer_body(feature: Feature, gate: str) -> str:
@@ -69,3 +75,8 @@ def _last_failure(work: Work) -> str:
         return ""
     detail = work.feedback.detail.strip()[-MAX_FEEDBACK:]
     return work.feedback.summary + (f"\n\n{fenced(detail)}" if detail else "")
+
+
+def with_last_words(feedback: Feedback) -> str:
+    last = one_line(" / ".join(line.strip("=-_ ") for line in feedback.detail.strip().splitlines()[-3:]))
+    return f"{feedback.summary} It said: {shorten(last, 300)}".rstrip(".") + "." if last else feedback.summary

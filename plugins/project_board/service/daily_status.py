@@ -16,21 +16,20 @@ MAX_QUESTIONS = 50
 
 class DailyStatusReader:
     def __init__(self, host: Host, service: BoardService) -> None:
-        self.changes = [service.board.changed, host.approvals.changed]
-        self.changes += [service.loop.team.changed] if service.loop else []
+        self.changes = [service.board.changed, host.approvals.changed, service.work_log.changed]
         self._host = host
         self._service = service
         self._merged: tuple[object, int] = (None, 0)
 
     async def read(self) -> DailyStatus:
-        board, ledger = self._service.board, self._service.ledger
-        view, day = await board.read(), ledger.clock().date()
+        board, work_log = self._service.board, self._service.work_log
+        view, day = await board.read(), work_log.clock().date()
         if self._merged[0] != (counted_at := (board.cursor, day)):
             self._merged = counted_at, await asyncio.to_thread(merged_on, view, day)
-        merged, spend = self._merged[1], await ledger.spent_today()
+        merged, spend = self._merged[1], await work_log.spent_today()
         asked = [it for it in await self._host.approvals.pending() if it.for_pm][:MAX_QUESTIONS]
         questions = [OpenQuestion(id=it.id, title=shorten(it.title, 200), expires_at=it.expires_at) for it in asked]
-        return DailyStatus(merged=merged, paused=ledger.paused, questions=questions, **dict(spend)).tagged()
+        return DailyStatus(merged=merged, paused=work_log.paused, questions=questions, **dict(spend)).tagged()
 
 
 def merged_on(view: View, day: date) -> int:

@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
+from functools import partial
 
 from protoagent.sdk import Conflict, Model
 
@@ -16,13 +17,13 @@ from ..board.feature import Feature
 from ..board.lanes import lane_of
 from ..board.view import View
 from ..board.wire import Created, CreateFeature, FeatureRef
-from ..loop.budgets import Spend
-from ..loop.diffs import Diff, diff_of
-from ..loop.logs import FeatureLogs, LogPage
 from ..loop.loop import Loop
-from ..loop.progress import Progress
-from ..loop.work import branch_of
-from ..loop.work_log import WorkLog
+from ..records.budgets import Spend
+from ..records.logs import FeatureLogs, LogPage
+from ..records.progress import Progress
+from ..records.work import branch_of
+from ..records.work_log import WorkLog
+from .diffs import Diff, diff_of
 
 
 class Status(Model):
@@ -40,10 +41,11 @@ class Status(Model):
 
 
 class BoardService:
-    def __init__(self, board: Board, ledger: WorkLog, logs: FeatureLogs, loop: Loop | None) -> None:
+    def __init__(self, board: Board, work_log: WorkLog, logs: FeatureLogs) -> None:
         self.board = board
-        self.ledger = ledger
-        self.loop = loop
+        self.work_log = work_log
+        self.loop: Loop | None = None
+        """Set as the daemon starts, if the board has a repository."""
         self._logs = logs
 
     async def feature(self, feature_id: str) -> Feature:
@@ -51,23 +53,23 @@ class BoardService:
         return self.whole(view, view.feature(feature_id))
 
     def whole(self, view: View, row: Row) -> Feature:
-        team = self.loop.team if self.loop else None
-        return Feature.of(view, row, str(team.git.folder), team.forge.base_branch) if team else Feature.of(view, row)
+        repository = self.loop.team.repository if self.loop else None
+        return Feature.of(view, row, *((repository.location, repository.base_branch) if repository else ()))
 
     async def status(self) -> Status:
         with suppress(BoardBroken):
             await self.board.read()
-        team, workspace = self.loop.team if self.loop else None, self.board.store.workspace
+        repository, beads = self.loop.team.repository if self.loop else None, self.board.store.beads
         return Status(
-            repo=str(team.git.folder) if team else "",
-            db_path=str(workspace.folder),
-            base_branch=team.forge.base_branch if team else "",
-            forge=team.forge.kind if team else "",
-            dolt=workspace.dolt,
+            repo=repository.location if repository else "",
+            db_path=str(beads.folder),
+            base_branch=repository.base_branch if repository else "",
+            forge=repository.kind if repository else "",
+            dolt=beads.dolt,
             writable=not self.board.store.problem,
-            paused=self.ledger.paused,
-            building=sorted(team.building) if team else [],
-            spent_today=await self.ledger.spent_today(),
+            paused=self.work_log.paused,
+            building=self.loop.building if self.loop else [],
+            spent_today=await self.work_log.spent_today(),
             warnings=self.board.warnings,
         )
 
@@ -89,8 +91,9 @@ class BoardService:
 
     async def cancel(self, feature_id: str, reason: str, *, delete: bool = False) -> Feature:
         end = transitions.delete if delete else transitions.cancel
-        async with self.loop.no_merge_of(feature_id) if self.loop else nullcontext():
-            return await self.change(feature_id, lambda draft, it: end(draft, it, reason))
+        (await self.board.read()).feature(feature_id)
+        change = partial(self.change, feature_id, lambda draft, it: end(draft, it, reason))
+        return await (self.loop.unless_merged(feature_id, change) if self.loop else change())
 
     async def merge(self, feature_id: str) -> Feature:
         if self.loop is None:
@@ -99,22 +102,21 @@ class BoardService:
         return await self.feature(feature_id)
 
     async def set_paused(self, paused: bool) -> None:
-        await self.ledger.set_paused(paused)
-        if self.loop:
-            self.loop.team.changed.notify()
+        await self.work_log.set_paused(paused)
 
     async def progress(self, feature_id: str) -> Progress:
         await self.feature(feature_id)
         return Progress(
-            timeline=await self.ledger.timeline(feature_id),
-            gens=await self.ledger.runs(feature_id),
-            spend=await self.ledger.spent_on(feature_id),
+            timeline=await self.work_log.timeline(feature_id),
+            gens=await self.work_log.runs(feature_id),
+            spend=await self.work_log.spent_on(feature_id),
             branch=branch_of(feature_id),
         )
 
     async def diff(self, feature_id: str) -> Diff:
         feature = await self.feature(feature_id)
-        return await diff_of(self.loop.team.git, feature) if self.loop else Diff()
+        work = self.work_log.work.get(feature_id)
+        return await diff_of(self.loop.team.repository, feature, work) if self.loop else Diff()
 
     async def log(self, feature_id: str, offset: int | None) -> LogPage:
         await self.feature(feature_id)

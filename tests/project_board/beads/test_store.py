@@ -15,7 +15,6 @@ from hypothesis import strategies as st
 
 from protoagent.basics.errors import StorageError
 from protoagent_plugins.project_board.board import transitions
-from protoagent_plugins.project_board.board.beads import workspace
 from protoagent_plugins.project_board.board.beads.contents import Contents
 from protoagent_plugins.project_board.board.beads.rows import instant
 from protoagent_plugins.project_board.board.beads.store import MAX_BOARD_BYTES, BoardBroken
@@ -147,7 +146,7 @@ def test_a_write_waits_for_brs_lock_and_keeps_what_br_wrote(open_board):
 
 
 def test_a_lock_that_is_never_released_is_named(open_board, monkeypatch):
-    monkeypatch.setattr(workspace, "LOCK_TIMEOUT_S", 0.05)
+    monkeypatch.setattr("protoagent_plugins.project_board.board.beads.folder.LOCK_TIMEOUT_S", 0.05)
     board = open_board(jsonl(issue("a")))
     with (board.folder / ".write.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -1,7 +1,7 @@
 import pytest
 
 from protoagent.basics.errors import BadInput
-from protoagent_plugins.project_board.board.beads.workspace import Workspace
+from protoagent_plugins.project_board.board.beads.folder import BeadsFolder
 from tests.support.boards import issue, jsonl, records_in, save
 
 
@@ -19,7 +19,7 @@ def test_a_redirect_is_followed_as_br_or_bd_wrote_it(open_board, tmp_path, targe
 def test_a_redirect_to_nowhere_is_named(tmp_path):
     save(tmp_path / "redirect", b"gone")
     with pytest.raises(BadInput, match="redirect names a folder that does not exist"):
-        Workspace.at(tmp_path)
+        BeadsFolder.at(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def test_a_redirect_to_nowhere_is_named(tmp_path):
 )
 def test_dolt_is_recognised(tmp_path, name, data, dolt):
     save(tmp_path / name, data)
-    assert Workspace.at(tmp_path).dolt is dolt
+    assert BeadsFolder.at(tmp_path).dolt is dolt
 
 
 def test_the_legacy_file_name_and_the_configured_prefix_are_used(open_board, tmp_path):

@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from protoagent_plugins.project_board.loop.budgets import Spend, daily_budget_spent, feature_budget_spent
-from protoagent_plugins.project_board.loop.work_log import WorkLog
+from protoagent_plugins.project_board.records.budgets import Spend, daily_budget_spent, feature_budget_spent
+from protoagent_plugins.project_board.records.work_log import WorkLog
 from protoagent_plugins.project_board.settings import Budget
 
 

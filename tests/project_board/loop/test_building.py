@@ -14,7 +14,7 @@ from tests.support.teams import (
     offered,
     progress,
     runs,
-    worktree,
+    workspace,
 )
 from tests.support.waiting import eventually
 
@@ -66,7 +66,7 @@ def test_the_gate_runs_on_exactly_the_offered_commit(team, tmp_path):
     gate = f"[ ! -e ignored ] || exit 1; git rev-parse HEAD >> {tmp_path}/gated; touch litter; {latch.script}"
     feature_id = team.ready("Exact", f"run: touch ignored; {with_gate(tmp_path, gate)}")
     latch.reached()
-    late = commit(worktree(team, feature_id), {"late": "Committed while the gate ran.\n"})
+    late = commit(workspace(team, feature_id), {"late": "Committed while the gate ran.\n"})
     latch.open()
     team.reaches(feature_id, "in_review")
 
@@ -139,7 +139,7 @@ def test_a_cancel_stops_the_coder_and_keeps_its_work(team, tmp_path):
 
     all_end(latch.pids)
     eventually(lambda: "kept" in events(team, feature_id))
-    assert (worktree(team, feature_id) / "half").exists()
+    assert (workspace(team, feature_id) / "half").exists()
     assert f"feat/{feature_id}" in branches(team.repo)
 
 
@@ -197,7 +197,7 @@ def test_an_unresolved_conflict_blocks_with_nothing_half_done(team, name, resolu
     feature_id, head = conflicting(team, name, resolution)
 
     assert "conflicts with main" in team.reaches(feature_id, "blocked")["reason"]
-    folder = worktree(team, feature_id)
+    folder = workspace(team, feature_id)
     assert git(folder, "rev-parse", "HEAD") == head
     assert git(folder, "status", "--porcelain", "--untracked-files=no") == ""
     assert not (folder / git(folder, "rev-parse", "--git-path", "MERGE_HEAD")).exists()
@@ -206,7 +206,7 @@ def test_an_unresolved_conflict_blocks_with_nothing_half_done(team, name, resolu
 def test_a_merge_that_a_person_resolved_but_did_not_commit_is_kept(team):
     feature_id, _ = conflicting(team, "person", "true")
     team.reaches(feature_id, "blocked")
-    folder = worktree(team, feature_id)
+    folder = workspace(team, feature_id)
     git(folder, "merge", "--no-commit", "-X", "ours", "main")
     (folder / "person").write_text("by hand\n")
     team.call("board_unblock_feature", feature_id=feature_id)

@@ -8,8 +8,10 @@ from contextlib import closing
 import pytest
 
 from tests.support.repos import commit, git
-from tests.support.teams import COMMIT, Latch, all_end, branches, cleared_up, events, runs
+from tests.support.teams import COMMIT, Latch, all_end, branches, cleared_up, events, runs, workspace
 from tests.support.waiting import eventually
+
+pytestmark = pytest.mark.processes
 
 CODER = f"[ -e early ] || {{ echo early > early; {COMMIT} early; }}"
 
@@ -31,7 +33,7 @@ def test_killed_while_the_coder_runs(daemons, tmp_path):
     team = daemons.team(coder=coder, auto_merge=True, merge_method="merge")
     feature_id = team.ready("Crash")
     latch.reached()
-    early = git(team.repo, "rev-parse", f"feat/{feature_id}")
+    early = git(workspace(team, feature_id), "rev-parse", "HEAD")
     team.kill()
     all_end(latch.pids)
     latch.open()
@@ -87,7 +89,19 @@ def test_a_merge_that_was_saved_but_not_yet_in_the_timeline_gets_there(daemons):
 
 
 @pytest.mark.parametrize(
-    "command", ["worktree add", "commit --quiet", "commit-tree", "merge*--no-autostash", "worktree remove"]
+    "command",
+    [
+        "init",
+        "index-pack",
+        "read-tree*-u",
+        "write-tree",
+        "commit-tree",
+        "update-ref refs/heads/feat",
+        "unpack-objects",
+        "update-ref -m",
+        "merge*--no-autostash",
+        "update-ref -d",
+    ],
 )
 def test_killed_just_after_a_git_command(daemons, tmp_path, command):
     """The git on the daemon's PATH kills it as the command ends, before it can record anything."""

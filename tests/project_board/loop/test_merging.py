@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -16,7 +17,7 @@ from tests.support.teams import (
     lane,
     offered,
     runs,
-    worktree,
+    workspace,
 )
 from tests.support.waiting import eventually, stays
 
@@ -38,7 +39,8 @@ def test_a_merge_by_hand_makes_the_feature_done(team, way):
     feature_id = offered(team, f"By hand {way}")
     if way == "rebase":
         commit(team.repo, {"moved": "on\n"})
-        git(worktree(team, feature_id), "rebase", "master")
+        git(team.repo, "rebase", "master", f"feat/{feature_id}")
+        git(team.repo, "switch", "master")
     git(team.repo, "merge", "--no-edit", "--ff-only" if way == "rebase" else way, f"feat/{feature_id}")
 
     assert team.reaches(feature_id, "done")["merge_commit"] == git(team.repo, "rev-parse", "master")
@@ -85,11 +87,11 @@ def test_a_cancel_straight_after_a_merge_by_hand_is_refused(team):
     assert "has merged" in team.refusal("board_cancel_feature", feature_id=feature_id)["detail"]
 
 
-@pytest.mark.parametrize("with_worktree", [True, False])
-def test_a_deleted_branch_blocks_and_unblocking_offers_it_again(team, with_worktree):
-    feature_id = offered(team, f"Deleted {with_worktree}")
-    if with_worktree:
-        git(team.repo, "worktree", "remove", "--force", worktree(team, feature_id))
+@pytest.mark.parametrize("with_workspace", [True, False])
+def test_a_deleted_branch_blocks_and_unblocking_offers_it_again(team, with_workspace):
+    feature_id = offered(team, f"Deleted {with_workspace}")
+    if with_workspace:
+        shutil.rmtree(workspace(team, feature_id))
     git(team.repo, "update-ref", "-d", f"refs/heads/feat/{feature_id}")
 
     assert "was deleted or reset" in team.reaches(feature_id, "blocked")["reason"]
@@ -98,19 +100,19 @@ def test_a_deleted_branch_blocks_and_unblocking_offers_it_again(team, with_workt
     assert git(team.repo, "diff", "--name-only", f"master...feat/{feature_id}") == f"{feature_id}.txt"
 
 
-def test_a_worktree_with_edits_outlasts_its_merge(team):
+def test_a_workspace_with_edits_outlasts_its_merge(team):
     feature_id = offered(team, "Edited afterwards")
-    (worktree(team, feature_id) / "notes").write_text("mine")
+    (workspace(team, feature_id) / "notes").write_text("mine")
     team.call("board_merge", feature_id=feature_id)
 
     eventually(lambda: "kept" in events(team, feature_id))
-    assert (worktree(team, feature_id) / "notes").read_text() == "mine"
+    assert (workspace(team, feature_id) / "notes").read_text() == "mine"
 
 
 def test_a_board_that_git_rolls_back_does_not_rebuild_merged_work(team):
     team.ok("POST", f"{BOARD}/pause")
     feature_id = team.ready("Rolled back", f"run: {WRITES_A_FILE}")
-    git(team.repo, "add", ".beads/issues.jsonl")
+    git(team.repo, "add", "--force", ".beads/issues.jsonl")
     git(team.repo, "commit", "-m", "Track the board")
     team.ok("POST", f"{BOARD}/resume")
     team.reaches(feature_id, "in_review")

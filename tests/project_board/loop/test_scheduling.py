@@ -1,6 +1,8 @@
 import os
 import shutil
 
+import pytest
+
 from tests.support.daemons import BOARD
 from tests.support.teams import RUNS_THE_SPEC, WRITES_A_FILE, Latch, blocked, lane, offered, reconfigure, runs
 from tests.support.waiting import eventually, stays
@@ -105,6 +107,7 @@ def test_an_idle_team_runs_no_git(daemons, tmp_path):
     assert sizes[-1] > 0
 
 
+@pytest.mark.processes
 def test_a_second_team_of_one_name_cannot_build_from_the_same_board(daemons):
     first = daemons.team("api", coder="true")
     twin = daemons.team("twin", repo=first.repo, coder="true", config={"identity": {"name": "api"}}, start=False)

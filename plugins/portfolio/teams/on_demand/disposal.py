@@ -9,13 +9,11 @@ import asyncio
 import logging
 import shutil
 from contextlib import suppress
-from pathlib import Path
 
 from protoagent.sdk import Conflict, Host, Model, ProtoagentError, StorageError, listed, omitted_if_empty, utc_now
 
-from ....project_board.api import StoredBoard, read_board
+from ....project_board.api import StoredBoard, read_board, settle_workspaces
 from ...work.link_store import LinkStore
-from ..worktrees import settle_worktrees
 from .archives import Archive, Archives
 from .last_changes import LastChanges
 from .records import Disposal, Records, SpawnedTeam
@@ -114,7 +112,7 @@ class Disposer:
                 self._members.workspace(team.name).rename(folder / "workspace")
             await self._members.remove(team.id, spawned=True)
         features = self._archives.by_id.get(team.id, Archive()).features
-        kept = await settle_worktrees(folder / "workspace", Path(team.repo), features)
+        kept = await settle_workspaces(folder / "workspace", features)
         await self._records.drop(team)
         log.info("%s is archived in %s (worktrees kept: %s).", team.name, folder, listed(map(str, kept)))
         return Disposed(team=team.name, archive=str(folder), kept_worktrees=list(map(str, kept)))

@@ -12,9 +12,9 @@ from itertools import islice
 from protoagent.sdk import NotFound, shorten
 
 from .contents import Contents
+from .folder import BeadsFolder, clean_prefix
 from .journal import Journal
 from .rows import AUTHOR, Record, Row, instant, row_of
-from .workspace import Workspace, clean_prefix
 
 
 class Issue:
@@ -60,12 +60,12 @@ class Issue:
 
 
 class Draft:
-    def __init__(self, contents: Contents, workspace: Workspace, journal: Journal, now: datetime) -> None:
+    def __init__(self, contents: Contents, beads: BeadsFolder, journal: Journal, now: datetime) -> None:
         self.changed: dict[str, Row] = {}
         self.rows: Mapping[str, Row] = ChainMap(self.changed, contents.rows)  # type: ignore[arg-type]
         self.now = now
         self._contents = contents
-        self._workspace = workspace
+        self._beads = beads
         self._journal = journal
 
     def feature(self, feature_id: str) -> Row:
@@ -84,10 +84,10 @@ class Draft:
     def edit(self, feature_id: str) -> Iterator[Issue]:
         """Edit a feature. If anything changes, `updated_at` moves forward, since the newer line wins in beads."""
         row = self.feature(feature_id)
-        step = timedelta(seconds=1) if self._workspace.dolt else timedelta(microseconds=1)
+        step = timedelta(seconds=1) if self._beads.dolt else timedelta(microseconds=1)
         latest = max(instant(row.updated_at), instant(row.created_at))
         moment = max(self.now, min(latest, datetime.max.replace(tzinfo=latest.tzinfo) - step) + step)
-        issue = Issue(row.record(), self._timestamp(moment), self._workspace.dolt)
+        issue = Issue(row.record(), self._timestamp(moment), self._beads.dolt)
         yield issue
         if issue.record != row.record():
             issue.set(updated_at=issue.timestamp, priority=issue.record.get("priority", row.priority))
@@ -98,15 +98,15 @@ class Draft:
         timestamp = self._timestamp(self.now)
         record: Record = {"id": self._new_id(), "title": title, "status": "open", "priority": 2}
         record |= {"issue_type": issue_type, "created_at": timestamp, "created_by": AUTHOR, "updated_at": timestamp}
-        yield Issue(record, timestamp, self._workspace.dolt)
+        yield Issue(record, timestamp, self._beads.dolt)
         self.changed[record["id"]] = row_of(record, self._contents.line_ending)
 
     def _timestamp(self, moment: datetime) -> str:
-        return moment.isoformat(timespec="seconds" if self._workspace.dolt else "microseconds").replace("+00:00", "Z")
+        return moment.isoformat(timespec="seconds" if self._beads.dolt else "microseconds").replace("+00:00", "Z")
 
     def _new_id(self) -> str:
         """Random and flat, with the workspace's prefix or else the one that its issues mostly have."""
-        prefix = self._workspace.prefix or _usual_prefix(islice(self._contents.rows, 200)) or "bd"
+        prefix = self._beads.prefix or _usual_prefix(islice(self._contents.rows, 200)) or "bd"
         while True:
             new = f"{prefix}-{''.join(secrets.choice(string.digits + string.ascii_lowercase) for _ in range(6))}"
             if new not in self.rows and not self._journal.knows(new):

@@ -1,0 +1,12 @@
+"""The forge of a plain remote: the pushed branch is the offer, and a push with a lease merges it."""
+
+from ..kinds import ForgeKind, Opening
+from ..repos.remote import Remote
+from .forge import GitForge
+
+
+def _open(opening: Opening) -> GitForge:
+    return GitForge(Remote(opening.history, opening.access), opening.base_branch, opening.news)
+
+
+KIND = ForgeKind("git", _open)

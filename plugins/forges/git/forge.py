@@ -1,0 +1,66 @@
+import logging
+
+from protoagent.sdk import PeerError
+
+from ..news import News
+from ..offers import Merge, NotYet, Offer
+from ..repos.merged import branch_as_offer, merged_offer
+from ..repos.remote import Remote
+
+log = logging.getLogger(__name__)
+
+
+class GitForge:
+    kind = "git"
+    makes_merge_commits = False
+
+    def __init__(self, remote: Remote, base_branch: str, news: News) -> None:
+        self.base_branch = base_branch
+        self._remote = remote
+        self._history = remote.history
+        self._news = news
+        self._heard = 0
+
+    async def base_commit(self) -> str:
+        return await self._remote.base_tip(self.base_branch)
+
+    async def fetch_tags(self) -> None:
+        await self._remote.fetch_tags()
+
+    async def feature_branches(self) -> set[str]:
+        return await self._remote.feature_branches()
+
+    async def offer(self, branch: str, head: str, title: str, body: str) -> Offer:
+        tip, base = await self._remote.tip(branch), await self.base_commit()
+        if merged := await merged_offer(self._history, branch, base, head):
+            return merged
+        spent = [tip] if tip and await merged_offer(self._history, branch, base, tip) else []
+        tip = await self._remote.publish(branch, head, self.base_branch, spent)
+        return Offer(branch=branch, head=tip, state="open")
+
+    async def inspect(self, branch: str, head: str = "", number: int | None = None) -> Offer | None:
+        # The branch is read first: if it is merged and then deleted in between, the base shows the merge.
+        tip, base = await self._remote.tip(branch), await self.base_commit()
+        if tip and await self._history.contains(base, tip) and not await self._history.contains(tip, head):
+            tip = None  # A remote has no reflog to tell a fast-forward from a branch that was only just made.
+        return await branch_as_offer(self._history, branch, base, tip, head)
+
+    async def merge(self, merge: Merge) -> Offer:
+        if await self._remote.tip(merge.offer.branch) != merge.offer.head:
+            raise NotYet(f"{merge.offer.branch} moved while its merge was being checked.")
+        await self._remote.push(self.base_branch, merge.commit, expected=merge.base)
+        return merge.offer.merged_as(merge.commit)
+
+    async def withdraw(self, offer: Offer) -> None:
+        """A branch has nothing to close."""
+
+    async def clear_up(self, offer: Offer) -> None:
+        if await self._remote.tip(offer.branch) == offer.head:
+            try:
+                await self._remote.push(offer.branch, "", expected=offer.head)
+            except PeerError as error:  # Some remotes allow no deletion, and the work is merged all the same.
+                log.warning("%s stays on the remote: %s", offer.branch, error.detail)
+        await self._remote.forget_pushes(offer.branch)
+
+    async def wait_for_news(self) -> None:
+        self._heard = await self._news.wait(self._heard)

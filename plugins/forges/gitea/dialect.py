@@ -1,0 +1,46 @@
+from urllib.parse import quote
+
+from ..hosted.site_api import SiteApi
+from ..hosted.wire import Label, Pull, PullReview, ReviewComment
+from ..offers import Merge
+
+LABEL_COLOUR = "#ededed"
+
+
+class Gitea(SiteApi):
+    HEADERS = {"Accept": "application/json"}
+    PAGE_SIZE_KEY = "limit"
+
+    async def pulls_from(self, branch: str, base: str) -> list[Pull]:
+        # The look-up by branch gives one pull request of perhaps several, and the list cannot filter by branch.
+        some = await self._rest.find(f"{self._path}/pulls/{quote(base, safe='')}/{quote(branch)}", Pull)
+        if some is None:
+            return []
+        if some.state == "open" and not some.from_a_fork:
+            return [some]
+        pulls = await self._rest.pages(f"{self._path}/pulls", Pull, state="all", base_branch=base)
+        # Once a branch is deleted, only `label` still has its name.
+        return [it for it in pulls if (it.head.label, it.base.ref) == (branch, base) and not it.from_a_fork]
+
+    async def merge(self, number: int, merge: Merge) -> None:
+        title, _, message = merge.message.partition("\n")
+        fields = {"MergeTitleField": f"{title} (#{number})", "MergeMessageField": message.strip()}
+        await self._rest.write(
+            "POST",
+            f"{self._path}/pulls/{number}/merge",
+            {"head_commit_id": merge.offer.head, "Do": merge.method, **fields},
+        )
+
+    async def _may_steer(self, login: str, review: PullReview) -> bool:
+        return review.official
+
+    async def _comments(self, number: int, review: PullReview) -> list[ReviewComment]:
+        return await self._rest.pages(f"{self._path}/pulls/{number}/reviews/{review.id}/comments", ReviewComment)
+
+    async def _labels(self, names: list[str]) -> list[int]:
+        path = f"{self._path}/labels"
+        known = {label.name.lower(): label.id for label in await self._rest.pages(path, Label)} if names else {}
+        for name in names:
+            if name.lower() not in known:
+                known[name.lower()] = (await self._rest.create(path, {"name": name, "color": LABEL_COLOUR}, Label)).id
+        return [known[name.lower()] for name in names]

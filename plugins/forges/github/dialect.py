@@ -1,0 +1,81 @@
+from urllib.parse import quote
+
+from protoagent.sdk import Model
+
+from ..hosted.site_api import Check, SiteApi
+from ..hosted.wire import OrEmpty, Pull, PullReview, ReviewComment
+from ..offers import Merge
+
+MAX_ANNOTATIONS = 20
+
+
+class Output(Model):
+    title: OrEmpty = ""
+    summary: OrEmpty = ""
+    text: OrEmpty = ""
+    annotations_count: int = 0
+
+
+class CheckRun(Model):
+    id: int
+    name: str
+    status: str
+    conclusion: OrEmpty = ""
+    html_url: OrEmpty = ""
+    output: Output
+
+
+class Annotation(Model):
+    path: str
+    start_line: int
+    message: OrEmpty = ""
+
+
+class Permission(Model):
+    permission: str
+
+
+class GitHub(SiteApi):
+    HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+    PAGE_SIZE_KEY = "per_page"
+
+    async def pulls_from(self, branch: str, base: str) -> list[Pull]:
+        head = f"{self._repo.partition('/')[0]}:{branch}"
+        pulls = await self._rest.pages(f"{self._path}/pulls", Pull, head=head, base=base, state="all")
+        return [pull for pull in pulls if pull.head.ref == branch and not pull.from_a_fork]
+
+    async def checks(self, commit: str) -> list[Check]:
+        """Actions writes check runs, and most other services write statuses."""
+        runs = await self._rest.pages(f"{self._path}/commits/{commit}/check-runs", CheckRun, under="check_runs")
+        return [*await super().checks(commit), *[await self._check(run) for run in runs]]
+
+    async def merge(self, number: int, merge: Merge) -> None:
+        title, _, message = merge.message.partition("\n")
+        fields = {"commit_title": f"{title} (#{number})", "commit_message": message.strip()}
+        await self._rest.write(
+            "PUT",
+            f"{self._path}/pulls/{number}/merge",
+            {"sha": merge.offer.head, "merge_method": merge.method, **fields},
+        )
+
+    async def _check(self, run: CheckRun) -> Check:
+        if run.status != "completed":
+            return Check(run.name, "pending", ())
+        if run.conclusion in ("success", "neutral", "skipped"):
+            return Check(run.name, "passed", ())
+        said = [run.html_url, run.output.title, run.output.summary, run.output.text]
+        if run.output.annotations_count:
+            notes = await self._rest.pages(f"{self._path}/check-runs/{run.id}/annotations", Annotation)
+            said[1:1] = [f"{note.path}:{note.start_line}: {note.message}" for note in notes[:MAX_ANNOTATIONS]]
+        return Check(f"{run.name}: {run.conclusion}", "failed", said)
+
+    async def _may_steer(self, login: str, review: PullReview) -> bool:
+        found = await self._rest.find(f"{self._path}/collaborators/{quote(login, safe='')}/permission", Permission)
+        return found is not None and found.permission in ("admin", "write")
+
+    async def _comments(self, number: int, review: PullReview) -> list[ReviewComment]:
+        comments = await self._rest.pages(f"{self._path}/pulls/{number}/comments", ReviewComment)
+        return [comment for comment in comments if comment.pull_request_review_id == review.id]
+
+    async def _labels(self, names: list[str]) -> list[str]:
+        return names

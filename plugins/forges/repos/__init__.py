@@ -1,0 +1,1 @@
+"""git repositories, here and elsewhere: their names, their history, and moving commits between them."""

@@ -1,0 +1,130 @@
+"""A repository that is reached by fetching and pushing."""
+
+import asyncio
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+from protoagent.sdk import Git, GitError, PeerError, digest, one_line, shorten
+
+from ..offers import BRANCH_FOLDER, Diverged, NotYet
+from . import lfs
+from .access import Access
+from .history import History
+
+TRANSFER_TIMEOUT_S = 3600
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--update-shallow")
+
+
+class Remote:
+    def __init__(self, history: History, access: Access) -> None:
+        self.history = history
+        self.access = access
+        self._fetching = asyncio.Lock()  # Two fetches of one ref would fight over its lock file.
+
+    async def tip(self, branch: str) -> str | None:
+        """The branch's commit on the remote, made present here."""
+        return await self._fetch(f"refs/heads/{branch}", f"refs/remotes/origin/{branch}")
+
+    async def base_tip(self, branch: str) -> str:
+        if commit := await self.tip(branch):
+            return commit
+        raise NotYet(f"{self.access.url} has no branch {branch}; push it, or set base_branch.")
+
+    async def pull_head(self, number: int) -> str | None:
+        return await self._fetch(f"refs/pull/{number}/head", "")
+
+    async def feature_branches(self) -> set[str]:
+        listed = await list_refs(self.history.git, self.access, f"refs/heads/{BRANCH_FOLDER}/*")
+        return {ref.removeprefix("refs/heads/") for ref in listed}
+
+    async def fetch(self, *refspecs: str) -> None:
+        """What arrives is kept as one pack, so that a commit is there whole or not at all."""
+        git = self.history.git.with_settings(config=[("fetch.unpackLimit", "1")])
+        async with self._fetching:
+            await _reach(git, self.access, *_FETCH, "--", self.access.url, *refspecs)
+
+    async def fetch_tags(self) -> None:
+        await self.fetch("+refs/tags/*:refs/tags/*")
+
+    async def publish(self, branch: str, head: str, base_branch: str, spent: Collection[str] = ()) -> str:
+        """Make the remote's branch hold `head`, and return its tip. `spent` are tips whose work has merged."""
+        history, tip = self.history, await self.tip(branch)
+        if tip and await history.contains(tip, head):
+            return tip
+        live = None if tip in spent else tip
+        if live and not (await history.contains(head, live) or await self._drops_only_ours(branch, live, head)):
+            raise Diverged(f"{branch} has commits on the forge ({live[:10]}) that this work lacks.", live)
+        await self._note_push(branch, head, over=live)
+        if lfs.has_files(history.git):
+            await lfs.upload(self.access.applied_to(history.git), self.access.url, head, await self.tip(base_branch))
+        await self.push(branch, head, expected=tip)
+        return head
+
+    async def push(self, branch: str, head: str, expected: str | None) -> None:
+        """Set the branch to `head`, or delete it if that is empty, but only if it is still at `expected`."""
+        ref = f"refs/heads/{branch}"
+        options = ("--porcelain", "--no-follow-tags", "--recurse-submodules=no")
+        lease = f"--force-with-lease={ref}:{expected or ''}"
+        await _reach(self.history.git, self.access, "push", *options, lease, "--", self.access.url, f"{head}:{ref}")
+
+    async def forget_pushes(self, branch: str) -> None:
+        deletions = "".join(f"delete {_note(whose, branch)}\n" for whose in ("ours", "theirs"))
+        await self.history.git.attempt("update-ref", "--stdin", stdin=deletions)
+
+    async def _note_push(self, branch: str, head: str, over: str | None) -> None:
+        """Record a push before it is made. Whatever it builds on that we did not push is someone else's."""
+        git = self.history.git
+        if over is None:
+            await self.forget_pushes(branch)
+        elif over != await git.resolve(_note("ours", branch)):
+            await git.run("update-ref", _note("theirs", branch), over)
+        await git.run("update-ref", _note("ours", branch), head)
+
+    async def _drops_only_ours(self, branch: str, tip: str, head: str) -> bool:
+        """Whether replacing `tip` with `head` loses no commit but those that we pushed ourselves."""
+        git = self.history.git
+        theirs = await git.resolve(_note("theirs", branch))
+        ours = tip == await git.resolve(_note("ours", branch))
+        return ours and (theirs is None or await self.history.contains(head, theirs))
+
+    async def _fetch(self, ref: str, keep_as: str) -> str | None:
+        commit = (await list_refs(self.history.git, self.access, ref)).get(ref)
+        if commit is None or await self.history.has(commit):
+            return commit
+        await self.fetch(f"+{ref}:{keep_as}")
+        if not await self.history.has(commit):
+            raise NotYet(f"{ref} was rewritten on {self.access.url} while it was being fetched.")
+        return commit
+
+
+async def list_refs(git: Git, access: Access, *patterns: str) -> dict[str, str]:
+    listing = await _reach(git, access, "ls-remote", "--", access.url, *patterns)
+    return {ref: commit for commit, ref in map(str.split, listing.splitlines())}
+
+
+async def default_branch_of(git: Git, access: Access) -> tuple[str, dict[str, str]]:
+    """The branch that the remote's HEAD names, if it does, and the tip of each of its branches."""
+    listing = await _reach(git, access, "ls-remote", "--symref", "--", access.url, "HEAD", "refs/heads/*")
+    named = re.search(r"^ref: refs/heads/(\S+)\tHEAD$", listing, re.MULTILINE)
+    tips = re.findall(r"^(\w+)\trefs/heads/(\S+)$", listing, re.MULTILINE)
+    return named[1] if named else "", {name: commit for commit, name in tips}
+
+
+async def _reach(git: Git, access: Access, *args: str) -> str:
+    try:
+        result = await replace(access.applied_to(git), timeout_s=TRANSFER_TIMEOUT_S).attempt(*args)
+    except GitError as error:
+        raise PeerError(error.detail) from None
+    if result.status == 0:
+        return result.stdout
+    if "(stale info)" in result.stdout:
+        raise NotYet(f"The branch moved on {access.url} while it was being pushed.")
+    said = shorten(one_line(f"{result.stderr} {result.stdout}"), 500).rstrip(".")
+    raise PeerError(
+        f"git {args[0]} failed on {access.url}: {access.refused if 'terminal prompts disabled' in said else said}."
+    )
+
+
+def _note(whose: str, branch: str) -> str:
+    return f"refs/protoagent/{whose}/{digest(branch)}"

@@ -1,0 +1,151 @@
+"""The steps from a claim to a commit."""
+
+from contextlib import AsyncExitStack
+
+from protoagent.sdk import BadInput, one_line
+
+from ...delegates.api import Job, Outcome
+from ..board import transitions
+from ..records.budgets import feature_budget_spent
+from ..records.work import Feedback
+from . import texts
+from .branch import move_head, prepare_workspace, take_from_people, take_from_workspace
+from .build import Build, GiveUp, Interrupted
+from .commands import copy_into, files_to_copy, run_setup
+
+
+async def claim(build: Build) -> None:
+    team = build.team
+    if build.recorded:
+        build.work.start_over()
+        await build.save()
+    if not await team.board.write(lambda draft: transitions.claim(draft, build.id, team.assignee)):
+        raise Interrupted
+    await build.note("claimed", f"Claimed: {(await build.row()).title}")
+
+
+async def code(build: Build) -> None:
+    work = build.work
+    async with AsyncExitStack() as stack:
+        await build.take_slot(stack, build.team.shared.coders, "coders")
+        work.claimant, work.unshown = build.team.assignee, True
+        await build.save()
+        base = await build.base()
+        await _prepare(build, base)
+        conflicts = await _merge_base(build, base)
+        await _set_up(build)
+        outcome = await _run_coder(build, base, conflicts)
+    if outcome.failure and conflicts:
+        raise _conflict_stands(build, one_line(outcome.failure))
+    if outcome.failure:
+        failure = Feedback(kind="coder", id="coder", summary=f"The coder {outcome.failure}.", detail=outcome.text)
+        work.feedback = work.feedback if work.feedback and work.feedback.kind != "coder" else failure
+        raise GiveUp(texts.with_last_words(failure))
+    work.stage = "commit"
+    await build.save()
+
+
+async def commit(build: Build) -> None:
+    work, base = build.work, await build.base()
+    await take_from_workspace(build, base)
+    if work.joining and not await build.history.contains(work.head, work.joining):
+        raise _conflict_stands(build, "did not resolve it")
+    if not (work.head and await build.history.adds_to(base, work.head)):
+        raise GiveUp("The coder changed nothing.", "Make the spec clearer and unblock it, or cancel it.")
+    if work.rounds and work.feedback and work.head == work.answering:
+        raise GiveUp(f"{texts.with_last_words(work.feedback)} The coder changed nothing in answer.")
+    work.stage, work.joining = "gate", ""
+    await build.save()
+
+
+async def _prepare(build: Build, base: str) -> None:
+    try:
+        await build.repository.check_usable(base)
+    except BadInput as obstacle:
+        raise GiveUp(obstacle.detail, "Then unblock it.") from None
+    await build.repository.forge.fetch_tags()
+    await take_from_workspace(build, base)
+    await take_from_people(build, base)
+    await prepare_workspace(build, base)
+    build.work.joining = ""
+    await build.save()
+
+
+async def _merge_base(build: Build, base: str) -> list[str]:
+    """If the feedback is about the work joined with the base, join them. Gives the files that then conflict."""
+    work, history = build.work, build.history
+    if not (work.head and work.feedback and work.feedback.needs_base) or await history.contains(work.head, base):
+        return []
+    trial = await history.trial_merge(work.head, base)
+    if not trial.clean:
+        work.joining = base
+        await build.save()
+        await build.workspace.begin_merge(work.head, base, trial)
+        return trial.conflicts
+    message = f"Merge {build.repository.base_branch} into {work.branch}\n"
+    merged = await history.commit(trial.tree, [work.head, base], message, sign=build.repository.signs)
+    if work.feedback.kind == "gate" and work.answering == work.head:
+        work.answering = merged  # The merge alone is not the coder's answer.
+    await move_head(build, merged)
+    await build.save()
+    await prepare_workspace(build, base)
+    await build.save()
+    return []
+
+
+async def _set_up(build: Build) -> None:
+    settings, workspace = build.team.settings, build.workspace
+    if not (settings.setup_cmd.strip() or settings.copy_files):
+        return
+    files = await files_to_copy(build)
+    await workspace.keep_out(files)
+    await copy_into(build, workspace.folder, files)
+    async with workspace.setting_up():
+        failure = await run_setup(build, workspace.folder, "the workspace")
+    # Once there is work, it may be the work that broke the set-up, and the coder can mend that.
+    if failure and not build.work.head:
+        raise GiveUp(texts.with_last_words(failure), "Mend project_board.setup_cmd or the base, then unblock it.")
+
+
+async def _run_coder(build: Build, base: str, conflicts: list[str]) -> Outcome:
+    team, folder = build.team, build.workspace.folder
+    assert team.coder
+    instructions = await texts.repo_instructions(build.history.git, base)
+    run, booking = await _book_run(build)
+    await team.board.write(lambda draft: transitions.count_attempt(draft, build.id))
+    row, feature = await build.row(), await build.feature()
+    heading = f"Coder run {feature.attempts[-1]}"
+    await build.delay("")
+    await build.note("coder_started", f"{heading} started in {folder}.")
+    job = Job(
+        prompt=texts.brief(row, feature, build.work, team.settings.local_gate_cmd, instructions, conflicts),
+        folder=folder,
+        env={"PROTOAGENT_FEATURE_ID": row.id, "PROTOAGENT_FEATURE_TITLE": row.title.replace("\0", "")},
+        timeout_s=team.settings.coder_timeout_s,
+        subject=row.id,
+        on_waiting=build.delay,
+        on_output=team.logs.writer(build.id, heading),
+    )
+    outcome = await build.interruptible(team.coder.run(job))
+    await team.work_log.end_run(run, outcome.failure, outcome.tokens, outcome.cost_usd)
+    await team.shared.budget.settle(booking, outcome.tokens, outcome.cost_usd)
+    await build.note("coder_ended", f"{heading} {outcome.failure or 'finished'}.")
+    return outcome
+
+
+async def _book_run(build: Build) -> tuple[int, int]:
+    """The run's number in the team's log, and in the fleet's budget."""
+    team = build.team
+    async with team.booking:
+        if spent := feature_budget_spent(team.settings.budget, await team.work_log.spent_on(build.id)):
+            way_out = f"Raise it and unblock the feature, or finish and merge {build.work.branch} by hand."
+            raise GiveUp(f"Its budget is used up: {spent}.", way_out)
+        if await team.hold() or (booking := await team.shared.budget.book()) is None:
+            raise Interrupted
+        return await team.work_log.start_run(build.id), booking
+
+
+def _conflict_stands(build: Build, how: str) -> GiveUp:
+    base = build.repository.base_branch
+    way_out = f"Merge {base} into {build.work.branch} by hand in {build.workspace.folder}, then unblock it."
+    return GiveUp(f"The branch conflicts with {base}, and the coder {how}.", way_out)

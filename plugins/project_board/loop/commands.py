@@ -1,0 +1,83 @@
+"""The user's own commands: the set-up and the gate."""
+
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from protoagent.sdk import BadInput, CannotStart, Finished, digest, environment_without_secrets, run_command
+
+from ..clones.copies import copy_files, find_files
+from ..clones.errors import Unofferable
+from ..records.work import Feedback
+from .build import Build, GiveUp
+
+
+async def gate(build: Build) -> None:
+    """The step that gates the branch."""
+    work = build.work
+    if failure := await run_gate(build, work.head, work.head[:10]):
+        await build.send_back(failure)
+    else:
+        work.stage, work.feedback = "offer", None
+        await build.save()
+
+
+async def run_gate(build: Build, commit: str, what: str) -> Feedback | None:
+    """Gate `commit` in a checkout of its own. A tree that has passed the same commands is not run again."""
+    settings, work = build.team.settings, build.work
+    if not (command := settings.local_gate_cmd.strip()):
+        return None
+    base = await build.base()
+    key = digest(*filter(None, [settings.setup_cmd.strip()]), command, await build.history.tree(commit))
+    if key in work.passed_trees:
+        return None
+    async with AsyncExitStack() as stack:
+        await build.take_slot(stack, build.team.shared.gates, "gates")
+        try:
+            folder = await stack.enter_async_context(build.repository.checkouts.fresh(build.id, commit, base))
+        except Unofferable as error:
+            raise GiveUp(f"{error.detail} on {work.branch}.", "Then unblock it.") from None
+        await copy_into(build, folder, await files_to_copy(build))
+        failure = await run_setup(build, folder, what) or await _run(build, "gate", command, folder, what)
+    if failure:
+        await build.note("gate_failed", failure.summary)
+        return failure.model_copy(update={"id": f"gate:{commit}"})
+    work.note_passed(key)
+    await build.save()
+    await build.note("gate_passed", f"The gate passed on {what}.")
+    return None
+
+
+async def files_to_copy(build: Build) -> list[str]:
+    checkout = build.repository.checkout
+    try:
+        return await find_files(checkout.git, build.team.settings.copy_files) if checkout else []
+    except BadInput as error:
+        raise GiveUp(error.detail, "Then unblock it.") from None
+
+
+async def copy_into(build: Build, folder: Path, files: list[str]) -> None:
+    if files and build.repository.checkout:
+        await copy_files(build.repository.checkout.git.folder, files, folder)
+
+
+async def run_setup(build: Build, folder: Path, what: str) -> Feedback | None:
+    command = build.team.settings.setup_cmd.strip()
+    return await _run(build, "set-up", command, folder, what) if command else None
+
+
+async def _run(build: Build, name: str, command: str, folder: Path, what: str) -> Feedback | None:
+    settings = build.team.settings
+    running = run_command(
+        ["/bin/sh", "-c", command],
+        cwd=folder,
+        env=environment_without_secrets(settings.env_passthrough) | {"PROTOAGENT_FEATURE_ID": build.id},
+        timeout_s=settings.local_gate_timeout_s,
+        on_output=build.team.logs.writer(build.id, f"{name} on {what}"),
+    )
+    try:
+        finished = await build.interruptible(running)
+    except CannotStart as error:
+        finished = Finished(127, error.detail)
+    if finished.ok:
+        return None
+    return Feedback(kind="gate", id=name, summary=f"The {name} {finished.ending} on {what}.", detail=finished.output)

@@ -1,0 +1,67 @@
+"""The steps for a feature that is no longer being built: what did not merge is kept and named, and the rest goes."""
+
+from contextlib import suppress
+
+from protoagent.sdk import Conflict
+
+from .branch import show_in_checkout, take_from_workspace
+from .build import Build, GiveUp
+from .steps import Facts
+
+
+async def show(build: Build) -> None:
+    """Commit what the coder left, and put the branch where a person can take it over.
+
+    If git or the work itself stands in the way, the workspace stays as it is: nothing is lost, and a build says why.
+    """
+    if not build.work.unshown:
+        return
+    with suppress(GiveUp, Conflict):
+        await build.repository.open()
+        await take_from_workspace(build, build.work.base or await build.base())
+        await show_in_checkout(build)
+    build.work.unshown = False
+    await build.save()
+
+
+async def keep(build: Build, facts: Facts) -> None:
+    work = build.work
+    if facts.claimant != "another team":
+        await show(build)
+        if facts.lane != "done" and work.offer and work.offer.state == "open":
+            await build.repository.forge.withdraw(work.offer)
+    work.stage = "kept"
+    await build.save()
+    if build.workspace.exists:
+        await build.note("kept", f"It did not merge, so {work.branch} and {build.workspace.folder} are kept.")
+
+
+async def clear_up(build: Build) -> None:
+    """A branch that a person made, and that the team never built on, is left to them."""
+    if build.workspace.exists or await build.team.work_log.runs(build.id):
+        await build.repository.open()
+        for kept in filter(None, [await _remove_workspace(build), await _remove_branches(build)]):
+            await build.note("kept", kept)
+        await build.repository.clone.tidy()
+    await build.forget()
+
+
+async def _remove_workspace(build: Build) -> str:
+    """Says why it is kept, if it is."""
+    work, workspace, merged = build.work, build.workspace, build.work.offer
+    assert merged
+    published = (work.seen.get("checkout"), work.seen.get("forge"), merged.head, "")
+    if work.head not in published and not await build.history.contains(merged.head, work.head):
+        return f"{work.branch} has commits that did not merge, so they are kept in {workspace.folder}."
+    if workspace.exists and await workspace.has_work(work.base):
+        return f"{workspace.folder} has edits or commits that did not merge, so it is kept."
+    await workspace.remove()
+    await build.repository.clone.delete_ref(f"refs/heads/{work.branch}")
+    return ""
+
+
+async def _remove_branches(build: Build) -> str:
+    work, merged, checkout = build.work, build.work.offer, build.repository.checkout
+    assert merged
+    await build.repository.forge.clear_up(merged)
+    return await checkout.remove(work.branch, [merged.head, merged.merge_commit]) if checkout else ""

@@ -1,0 +1,79 @@
+"""The steps that merge an offer, once the merged result has passed the gate, and that record a merge."""
+
+from contextlib import AsyncExitStack
+
+from protoagent.sdk import Conflict
+
+from ...forges.api import Merge, NotYet, Offer
+from ..board import transitions
+from ..board.beads.rows import Row, instant
+from ..board.lanes import lane_of, why_waiting
+from ..board.view import View
+from . import texts
+from .build import Build, Interrupted
+from .commands import run_gate
+
+HOLD_LABEL = "merge-hold"
+
+
+class GateFailed(Conflict):
+    code = "gate_failed"
+
+
+def objection(view: View, row: Row, offer: Offer, *, automatic: bool) -> str:
+    """Why an open offer may not merge now; empty if it may."""
+    if automatic and HOLD_LABEL in row.labels:
+        return f"It has the label {HOLD_LABEL}."
+    if row.id in view.waiting:
+        return why_waiting(view.rows, view.waiting[row.id])
+    if offer.checks in ("pending", "failed"):
+        return "Its checks are still running." if offer.checks == "pending" else "Its checks failed."
+    return "A reviewer's request for changes still stands." if offer.requested_changes else ""
+
+
+async def merge(build: Build, *, automatic: bool) -> None:
+    """Raises `Interrupted` if anything has moved under it, so that it is looked at and worked out again."""
+    team, offer, row = build.team, build.work.offer, await build.row()
+    assert offer
+    async with AsyncExitStack() as stack:
+        turn = team.merges.take((row.priority, instant(row.created_at), row.id))
+        await build.interruptible(stack.enter_async_context(turn))
+        gated = await _gated(build, offer, texts.commit_message(row.id, row.title))
+        async with build.landing:
+            view = await team.board.read()
+            row = view.feature(build.id)
+            stopped = automatic and team.work_log.paused
+            if stopped or lane_of(row) != "in_review" or objection(view, row, offer, automatic=automatic):
+                raise Interrupted
+            if await build.base() != gated.base:
+                raise Interrupted
+            build.work.offer = await build.repository.forge.merge(gated)
+            await build.save()
+
+
+async def record_merge(build: Build) -> None:
+    """Each part is safe to repeat after a crash."""
+    merged = build.work.offer
+    assert merged
+    await build.save()
+    if not await build.team.work_log.shows_merge(build.id):
+        where = f"{build.repository.base_branch} as {merged.merge_commit[:10]}".removesuffix(" as ")
+        await build.note("merged", f"Merged into {where}.")
+    await build.team.board.write(
+        lambda draft: transitions.mark_merged(draft, build.id, merged.url, merged.merge_commit)
+    )
+
+
+async def _gated(build: Build, offer: Offer, message: str) -> Merge:
+    repository, method, base = build.repository, build.team.settings.merge_method, await build.base()
+    trial = await build.history.trial_merge(base, offer.head)
+    if not trial.clean:
+        raise NotYet(f"{offer.branch} conflicts with {repository.base_branch}.")
+    parents = [base, offer.head] if method == "merge" else [base]
+    signed = repository.signs and not repository.forge.makes_merge_commits
+    commit = await build.history.commit(trial.tree, parents, message, sign=signed)
+    if failure := await run_gate(build, commit, f"{offer.head[:10]} merged with {repository.base_branch}"):
+        build.why_it_left_review = GateFailed(f"{failure.summary} Nothing was merged.")
+        await build.send_back(failure.model_copy(update={"needs_base": True}))
+        raise Interrupted
+    return Merge(offer, base, commit, method, message)

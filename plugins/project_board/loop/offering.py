@@ -1,0 +1,120 @@
+"""The steps that offer a branch, and that follow what becomes of the offer."""
+
+from contextlib import suppress
+
+from protoagent.sdk import Conflict, listed
+
+from ...forges.api import Diverged, Offer
+from ..board import transitions
+from ..records.work import Feedback
+from . import texts
+from .branch import show_in_checkout, take_from_people, take_in, work_in_checkout
+from .build import Build, GiveUp
+from .steps import Facts
+
+
+async def offer(build: Build) -> None:
+    """Only a gated commit is offered, so a branch that has moved since goes round again."""
+    work, base = build.work, await build.base()
+    if await build.workspace.has_new_commits():
+        work.stage = "commit"
+    elif await take_from_people(build, base):
+        work.stage = "gate"
+    else:
+        await _publish(build, base)
+    await build.save()
+
+
+async def hand_over(build: Build) -> None:
+    url = build.work.offer.url if build.work.offer else ""
+    await build.team.board.write(lambda draft: transitions.send_to_review(draft, build.id, url))
+
+
+async def take_back(build: Build) -> None:
+    await build.team.board.write(lambda draft: transitions.take_back_from_review(draft, build.id, build.team.assignee))
+
+
+async def find_offer(build: Build, *, on_forge: bool) -> Offer | None:
+    """Ask the forge about the feature, and change nothing. `on_forge` says that it lists a branch of that name."""
+    work, repository = build.work, build.repository
+    in_checkout = repository.checkout is not None and work.branch in await repository.checkout.feature_branches()
+    if not (work.offer or work.head or on_forge or in_checkout):
+        return None
+    base = await repository.base_commit()
+    if work.offer:
+        return await repository.forge.inspect(work.branch, work.offer.head, work.offer.number)
+    by_hand = await work_in_checkout(build, base) if repository.kind != "local" else None
+    return await repository.forge.inspect(work.branch, work.head or by_hand or "")
+
+
+async def look(build: Build, facts: Facts, *, on_forge: bool) -> None:
+    """Record how the offer stands. One that is in review may go back to the gate or the coder, or be blocked."""
+    work, in_review = build.work, facts.lane == "in_review"
+    before = work.model_copy(deep=True)
+    found = await find_offer(build, on_forge=on_forge or in_review)
+    if work.stage == "kept" and not facts.finished:  # A person reopened it.
+        work.start_over()
+    if found and (found.state != "closed" or work.offer):
+        work.offer = found
+        if in_review and (facts.claimant == "no team" or not build.recorded) and not work.rounds:
+            work.stage, work.head = "offered", found.head  # A person made it, so it is theirs to gate.
+    if work != before:
+        await build.save()
+    if found and found.state != "merged" and in_review and work.stage == "offered":
+        await _review(build, found, ours=facts.claimant == "this team")
+
+
+async def _publish(build: Build, base: str) -> None:
+    work, feature = build.work, await build.feature()
+    body = texts.offer_body(feature, build.team.settings.local_gate_cmd)
+    try:
+        work.offer = await build.repository.forge.offer(work.branch, work.head, texts.subject(feature.title), body)
+    except Diverged as diverged:
+        await _join(build, diverged, base)
+        return
+    work.seen["forge"] = work.head
+    with suppress(Conflict):  # The offer stands even if the user's checkout cannot take the branch just now.
+        await show_in_checkout(build)
+    await build.note("offered", f"Offered {work.head[:10]} as {work.offer.url or work.branch}.")
+    work.stage = "offered"
+
+
+async def _join(build: Build, diverged: Diverged, base: str) -> None:
+    """Someone pushed to the branch meanwhile. Their commits are merged in, and the result is gated."""
+    work, fork = build.work, await build.history.fork(diverged.tip, build.work.head)
+    under_review = work.offer is not None and work.offer.state == "open"
+    if not under_review and (not fork or await build.history.contains(base, fork)):
+        way_out = "They are other work under the same name: rename or delete that branch, then unblock it."
+        raise GiveUp(diverged.detail, way_out)
+    work.seen.pop("forge", None)
+    await take_in(build, "forge", diverged.tip, base)
+    work.stage = "gate"
+
+
+async def _review(build: Build, found: Offer, *, ours: bool) -> None:
+    work, base = build.work, await build.base()
+    if found.state == "closed":
+        what = f"{found.url} was closed" if found.url else f"{found.branch} was deleted or reset"
+        raise GiveUp(f"{what} without being merged.", "Unblock it to offer it again, or cancel it.")
+    if ours and await take_from_people(build, base):
+        work.stage = "gate"
+        await build.save()
+    elif feedback := await _new_feedback(build, found, base):
+        await build.send_back(feedback)
+
+
+async def _new_feedback(build: Build, found: Offer, base: str) -> Feedback | None:
+    work = build.work
+    if reviews := [it for it in found.requested_changes if f"review:{it.id}" not in work.answered]:
+        work.answered += [f"review:{it.id}" for it in reviews[1:]]
+        text = "\n\n".join(it.text for it in reviews)
+        return Feedback(kind="review", id=f"review:{reviews[0].id}", summary="Changes were requested.", detail=text)
+    problems = []
+    trial = await build.history.trial_merge(base, found.head)
+    if not trial.clean:
+        summary = f"The branch conflicts with {build.repository.base_branch} in {listed(trial.conflicts, limit=10)}."
+        problems.append(Feedback(kind="conflict", id=f"conflict:{found.head}", summary=summary, needs_base=True))
+    if found.checks == "failed":
+        summary = f"CI failed on {found.head[:10]}."
+        problems.append(Feedback(kind="ci", id=f"ci:{found.head}", summary=summary, detail=found.failed_checks))
+    return next((it for it in problems if it.id not in work.answered), None)

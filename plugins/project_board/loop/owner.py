@@ -1,0 +1,313 @@
+"""The state machine of one feature. Its owner alone acts on it; everything else only sends it events.
+
+It has a task only while there is something to do. Each step is safe to repeat, after a failure or a crash.
+"""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from protoagent.sdk import (
+    BadInput,
+    GitError,
+    OwnFault,
+    ProtoagentError,
+    Wakeup,
+    backoff,
+    cancel_all,
+    explained,
+)
+
+from ...forges.api import NotYet
+from ..board.lanes import lane_of
+from ..board.wire import LaneName
+from . import coding, commands, ending, merging, offering
+from .build import Build, GiveUp, Interrupted
+from .steps import BUILD_STEPS, Admission, Facts, Step, next_step
+from .team import Team
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+GIT_TRIES = 3
+LONGEST_RETRY_S = 60
+LONGEST_MERGE_RETRY_S = {"local": 2}
+MERGE_TRIES = 3
+
+
+@dataclass
+class _Failure:
+    step: Step
+    count: int = 0
+    git_count: int = 0
+    retry_at: float = 0
+
+
+class Owner:
+    def __init__(self, team: Team, feature_id: str) -> None:
+        self.admission: Admission = None
+        self.on_forge = False
+        """The forge lists a branch with this feature's name."""
+        self._team = team
+        self._build = Build(team, feature_id, self._interruptible)
+        self._wakeup = Wakeup()
+        self._woken = False
+        self._task: asyncio.Task[None] | None = None
+        self._news = True
+        self._looked_in: LaneName | None = None
+        self._lane: LaneName | None = None
+        self._failure: _Failure | None = None
+        self._given_up: GiveUp | None = None
+        self._merge_tries = 0
+
+    @property
+    def busy(self) -> bool:
+        return self._task is not None or self._build.landing.locked()
+
+    # Events.
+
+    def wake(self, *, news: bool = False) -> None:
+        """Its line on the board has changed or, with `news`, its branch, its offer or the base may have."""
+        self._news |= news
+        self._woken = True
+        self._wakeup.set()
+        self._task = self._task or asyncio.create_task(self._run(), name=f"feature {self._build.id}")
+
+    def admit(self, admission: Admission) -> None:
+        self.admission = admission
+        self.wake()
+
+    async def merge(self) -> None:
+        """Return once it has merged, or raise with the reason why it cannot now."""
+        request = asyncio.get_running_loop().create_future()
+        self._build.merge_requests.append(request)
+        self._merge_tries = 0
+        self.wake(news=True)
+        await request
+
+    async def unless_merged(self, change: Callable[[], Awaitable[T]]) -> T:
+        """Make a change that must not meet a merge: one that has just happened is noticed, and none lands meanwhile."""
+        async with self._build.landing:
+            if not await self._has_merged():
+                return await change()
+        self.wake(news=True)
+        raise BadInput(f"{self._build.id} has merged, so it cannot be cancelled.", code="wrong_lane")
+
+    async def close(self) -> None:
+        await cancel_all([self._task] if self._task else [])
+        self._build.refuse_merge(NotYet("The team is stopping; ask again once it is back."))
+
+    # The machine.
+
+    async def _run(self) -> None:
+        try:
+            while self._woken:
+                self._woken = False
+                while await self._advance():
+                    await asyncio.sleep(0)
+        finally:
+            self._task = None
+
+    async def _advance(self) -> bool:
+        """Take one step, and say whether there may be another."""
+        step = Step.REST
+        try:
+            facts = await self._facts()
+            step = next_step(facts)
+            self._settle(facts, step)
+            if not await self._is_time_for(step):
+                return True
+            await self._attempt(step, facts)
+        except Exception as failure:  # noqa: BLE001 - `explained` logs a bug
+            await self._failed(step, explained(failure, f"The work on {self._build.id}"))
+            if step is Step.REST:  # The board itself cannot be read.
+                await self._wakeup.wait(1)
+            return True
+        if self._failure and self._failure.step is step:
+            self._failure = None
+            await self._team.board.set_delay(self._build.id, "")
+        return step is not Step.REST
+
+    async def _attempt(self, step: Step, facts: Facts) -> None:
+        try:
+            if self._given_up is None or step is Step.LOOK:
+                await self._take(step, facts)
+        except Interrupted:
+            self._release()
+            self._news = True
+        except GiveUp as given_up:
+            self._given_up = given_up
+        if self._given_up:
+            if not (facts.finished or facts.merged):
+                with suppress(ProtoagentError):
+                    await ending.show(self._build)  # First, since a person may enter as soon as it shows as blocked.
+                await self._build.block(self._given_up)
+            self._given_up = None
+            self._release()
+
+    def _take(self, step: Step, facts: Facts) -> Awaitable[None]:
+        build = self._build
+        match step:
+            case Step.REST:
+                return self._rest(facts)
+            case Step.LOOK:
+                return self._look(facts)
+            case Step.CLAIM:
+                return self._claim()
+            case Step.MERGE:
+                return self._merge()
+            case Step.KEEP:
+                return ending.keep(build, facts)
+        return _PLAIN_STEPS[step](build)
+
+    async def _facts(self) -> Facts:
+        team, build, work = self._team, self._build, self._build.work
+        row = (await team.board.read()).rows.get(build.id)
+        self._lane = lane = lane_of(row) if row and row.is_feature else None
+        offered = lane == "in_review" and work.offer is not None and work.offer.state == "open"
+        claimant = team.claimant_of(row)
+        wanted = bool(build.merge_requests) or (claimant == "this team" and team.merges_by_itself)
+        return Facts(
+            lane=lane,
+            stage=work.stage if build.recorded else None,
+            claimant=claimant,
+            admission=self.admission,
+            news=self._news or lane != self._looked_in,
+            merged=work.offer is not None and work.offer.state == "merged",
+            merge_due=offered and wanted and not await self._objection(),
+            unshown=work.unshown,
+        )
+
+    def _settle(self, facts: Facts, step: Step) -> None:
+        """Give up a place that is no longer needed, and answer those who asked for a merge if the answer is known."""
+        needed = "ready" if self.admission == "claim" else "in_progress"
+        if facts.lane != needed or facts.claimant == "another team":
+            self._release()
+        if facts.lane == "done":
+            self._build.grant_merge()
+        elif facts.lane != "in_review" and step not in (Step.LOOK, Step.RECORD_MERGE):
+            self._refuse_for_lane()
+
+    async def _rest(self, facts: Facts) -> None:
+        build, team = self._build, self._team
+        objection = await self._objection() if facts.lane == "in_review" else ""
+        if facts.claimant == "another team":
+            claimed = f"{build.id} is claimed by {(await build.row()).assignee}, so only that team merges it."
+            build.refuse_merge(BadInput(claimed, code="other_team"))
+        elif objection:
+            build.refuse_merge(NotYet(objection))
+        elif not (self._news or self._woken):
+            self._refuse_for_lane()
+        self._failure = None
+        await build.delay(objection if facts.claimant == "this team" and team.merges_by_itself else "")
+
+    async def _look(self, facts: Facts) -> None:
+        self._news, self._looked_in = False, facts.lane
+        try:
+            await offering.look(self._build, facts, on_forge=self.on_forge)
+        except (ProtoagentError, OSError):
+            self._news = True
+            raise
+
+    async def _claim(self) -> None:
+        await coding.claim(self._build)
+        self.admission = "build"
+
+    async def _merge(self) -> None:
+        """A request is given a few tries. Unattended, it goes on for as long as the base keeps moving."""
+        build = self._build
+        self._merge_tries += 1
+        if build.merge_requests and self._merge_tries > MERGE_TRIES:
+            build.refuse_merge(NotYet(f"{build.repository.base_branch} keeps moving while the merge is checked."))
+            return
+        try:
+            await merging.merge(build, automatic=not build.merge_requests)
+        except ProtoagentError:
+            self._news = True
+            raise
+
+    async def _objection(self) -> str:
+        build, view = self._build, await self._team.board.read()
+        if build.work.offer is None or build.id not in view.rows:
+            return ""
+        return merging.objection(view, view.rows[build.id], build.work.offer, automatic=not build.merge_requests)
+
+    async def _has_merged(self) -> bool:
+        offer = self._build.work.offer
+        if offer is None or offer.state != "merged":
+            offer = await offering.find_offer(self._build, on_forge=self.on_forge)
+        return offer is not None and offer.state == "merged"
+
+    async def _interruptible(self, waiting: Coroutine[Any, Any, T]) -> T:
+        lane, task = self._lane, asyncio.create_task(waiting, name=f"a step of {self._build.id}")
+        task.add_done_callback(lambda _: self._wakeup.set())
+        try:
+            while not task.done():
+                with suppress(ProtoagentError):  # A coder must outlast a broken board, or a forge that is down.
+                    await self._check_still_wanted(lane)
+                if lane != "in_review":
+                    self._refuse_for_lane()
+                await self._wakeup.wait()
+            return task.result()
+        finally:
+            await cancel_all([task])
+
+    async def _check_still_wanted(self, lane: LaneName | None) -> None:
+        facts = await self._facts()
+        if facts.lane != lane or facts.claimant == "another team":
+            raise Interrupted
+        if self._news:
+            self._news, self._looked_in = False, None  # The step that follows this one is then a look.
+            if await self._has_merged():
+                raise Interrupted
+
+    def _release(self) -> None:
+        if self.admission:
+            self.admission = None
+            self._team.work_log.changed.notify()
+
+    def _refuse_for_lane(self) -> None:
+        problem = f"{self._build.id} is {self._lane} and has no open offer, so it cannot be merged."
+        self._build.refuse_merge(self._build.why_it_left_review or BadInput(problem, code="wrong_lane"))
+        self._build.why_it_left_review = None
+
+    async def _is_time_for(self, step: Step) -> bool:
+        """A step that failed waits before its next try, unless someone asks for it."""
+        failure = self._failure
+        left = failure.retry_at - time.monotonic() if failure and failure.step is step else 0
+        if left <= 0 or self._build.merge_requests:
+            return True
+        await self._wakeup.wait(left)
+        return False
+
+    async def _failed(self, step: Step, error: ProtoagentError) -> None:
+        """A forge that is down or a disk that is full is waited out. git failing again and again needs a person."""
+        build = self._build
+        failure = self._failure = self._failure if self._failure and self._failure.step is step else _Failure(step)
+        failure.count += 1
+        failure.git_count += isinstance(error, GitError)
+        longest_s = LONGEST_MERGE_RETRY_S.get(build.repository.kind, 15) if step is Step.MERGE else LONGEST_RETRY_S
+        failure.retry_at = time.monotonic() + backoff(failure.count, 0.5, longest_s)
+        if step in BUILD_STEPS.values() and (failure.git_count >= GIT_TRIES or isinstance(error, OwnFault)):
+            self._given_up = self._given_up or GiveUp(error.detail)
+        build.refuse_merge(error)
+        with suppress(ProtoagentError):
+            await build.delay(error.detail)
+
+
+_PLAIN_STEPS = {
+    Step.CODE: coding.code,
+    Step.COMMIT: coding.commit,
+    Step.GATE: commands.gate,
+    Step.OFFER: offering.offer,
+    Step.HAND_OVER: offering.hand_over,
+    Step.TAKE_BACK: offering.take_back,
+    Step.RECORD_MERGE: merging.record_merge,
+    Step.SHOW: ending.show,
+    Step.CLEAR_UP: ending.clear_up,
+}

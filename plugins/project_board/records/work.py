@@ -1,0 +1,65 @@
+"""Where the loop is with one feature."""
+
+from typing import Literal
+
+from protoagent.sdk import Model, safe_name
+
+from ...forges.api import BRANCH_FOLDER, Offer
+
+FeedbackKind = Literal["gate", "ci", "review", "conflict", "coder"]
+Stage = Literal["code", "commit", "gate", "offer", "offered", "kept"]
+Place = Literal["workspace", "checkout", "forge"]
+"""Where, besides the clone, a feature's branch is, and so where someone else can move it."""
+
+
+class Feedback(Model):
+    kind: FeedbackKind
+    id: str
+    """The same piece of feedback always has the same id, and goes to the coder once."""
+    summary: str
+    detail: str = ""
+    needs_base: bool = False
+    """It concerns the branch joined with today's base, so the base is merged in first."""
+
+
+class Work(Model):
+    """Saved before each step that it leads to, so that a restart takes up the step it was in."""
+
+    feature_id: str
+    claimant: str = ""
+    """The name under which this team claimed it, which outlasts a change of the team's name."""
+    stage: Stage = "code"
+    """`kept` is the end for work that finished without merging: its workspace and branch stay."""
+    head: str = ""
+    """The work's last commit. It is empty until the work changes a file, since the base would pass for its merge."""
+    base: str = ""
+    """The base as it was when the work was last compared with it."""
+    seen: dict[Place, str] = {}
+    """The commit that each place had when it was last looked at or moved."""
+    unshown: bool = False
+    """The workspace or the clone may hold work that the user's checkout has not been given."""
+    answering: str = ""
+    """The commit that `feedback` is about."""
+    joining: str = ""
+    """The commit of the base whose conflicts the coder is resolving."""
+    passed_trees: list[str] = []
+    """Digests of a tree and the gate command that it passed."""
+    offer: Offer | None = None
+    feedback: Feedback | None = None
+    answered: list[str] = []
+    rounds: dict[FeedbackKind, int] = {}
+
+    @property
+    def branch(self) -> str:
+        return branch_of(self.feature_id)
+
+    def start_over(self) -> None:
+        """A person readied it again: the rounds are theirs to spend anew, and the commits stay."""
+        self.stage, self.answered, self.rounds = "code", [], {}
+
+    def note_passed(self, tree: str) -> None:
+        self.passed_trees = [*self.passed_trees[-3:], tree]
+
+
+def branch_of(feature_id: str) -> str:
+    return f"{BRANCH_FOLDER}/{safe_name(feature_id)}"
