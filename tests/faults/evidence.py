@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from tests.faults.fleet import BOARD_FILE
+from tests.faults.victims import BOARD_FILE
 from tests.support.repos import git
 
 
@@ -43,7 +43,8 @@ def gather(fleet):
     for process in fleet.strays():
         with suppress(psutil.Error):
             processes.append(f"{process.pid} {' '.join(process.cmdline())[:80]}")
-    return Evidence(repos, merges_in_feed(fleet.pm), processes, [it.name for it in fleet.daemons if _crashed(it)])
+    crashed = [it.name for it in {*fleet.processes, *fleet.teams.values()} if "Traceback" in it.log]
+    return Evidence(repos, merges_in_feed(fleet.pm), processes, crashed)
 
 
 def merges_in_feed(pm):
@@ -52,16 +53,16 @@ def merges_in_feed(pm):
 
 
 def leftovers(team):
-    """Worktrees, branches, and anything but the board that differs in the base's checkout."""
+    """Workspaces, gate checkouts, branches, and anything but the board that differs in the base's checkout."""
     listed = re.findall(r"^worktree (.*)", git(team.repo, "worktree", "list", "--porcelain"), re.MULTILINE)[1:]
-    folders = [str(it) for kind in ("worktrees", "gates") for it in team.home.glob(f"boards/*/{kind}/*")]
+    folders = [str(it) for kind in ("workspaces", "gates", "kept") for it in team.home.glob(f"boards/*/{kind}/*")]
     branches = git(team.repo, "for-each-ref", "--format=%(refname)", "refs/heads/feat").split()
+    for clone in team.home.glob("boards/*/clone.git"):
+        branches += [
+            f"{it} in the clone" for it in git(clone, "for-each-ref", "--format=%(refname)").split() if "bd-" in it
+        ]
     edits = git(team.repo, "--no-optional-locks", "status", "--porcelain", "--", ".", ":!.beads").splitlines()
     return sorted({*listed, *folders, *branches, *edits})
-
-
-def _crashed(daemon):
-    return "Traceback" in daemon.log
 
 
 def _repo(team):

@@ -1,22 +1,20 @@
-"""A PM with `follow`, and teams that it reaches only through proxies."""
+"""A PM with `follow`, its local teams in a team host, and remote teams that it reaches only through proxies."""
 
-import json
 import os
 import shlex
 import shutil
 import signal
 import subprocess
-import threading
 from contextlib import ExitStack, suppress
 
 import psutil
 
+from protoagent.fleet.host_process import end_team_host
 from tests.faults.proxy import Proxy
-from tests.support.daemons import PROTOAGENT, Daemon, is_running
+from tests.faults.victims import BOARD_FILE, HostedTeam, Standalone, TeamHost
+from tests.support.daemons import is_running
 from tests.support.repos import git, make_repo
 from tests.support.servers import serve
-
-BOARD_FILE = ".beads/issues.jsonl"
 
 # Each run adds a line with the tip of every base as it starts, so git history shows what had merged by then.
 CODER = """trap '' XFSZ; set -e; mkdir -p built; file="built/$PROTOAGENT_FEATURE_ID"
@@ -29,82 +27,40 @@ echo "finished $$" >> "$file"
 GATE = 'sleep 0.1; for file in built/*; do tail -n 1 "$file" | grep -q ^finished || exit 1; done'
 
 
-class Victim(Daemon):
-    """It logs through a pipe, which a limit on file size does not touch, and takes a free port at each start."""
-
-    def __init__(self, home, config, env):
-        super().__init__(home, config, token=f"token-of-{home.name}", env=env)
-        self.orphans = []
-        """What it had running each time that it was killed."""
-        self.life, self.disk, self.board = threading.Lock(), threading.Lock(), threading.Lock()
-        (home / "test.log").touch()
-
-    def launch(self):
-        (self.home / "daemon.json").unlink(missing_ok=True)
-        self.process = subprocess.Popen(
-            [*PROTOAGENT, "serve", "--port", "0"],
-            env={"LANG": "C.UTF-8", **self.env},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
-        threading.Thread(target=self._keep_log, args=(self.process.stdout,), daemon=True).start()
-        return self
-
-    def stop(self, number=signal.SIGTERM):
-        self.url = None  # Its port may be another program's from now on.
-        self.orphans += self.children()
-        return super().stop(number)
-
-    def children(self):
-        with suppress(psutil.Error):
-            return psutil.Process(self.process.pid).children(recursive=True)
-        return []
-
-    def rows(self):
-        """The board's file, less any line that is broken just now."""
-        rows = []
-        with suppress(FileNotFoundError):
-            for line in (self.repo / BOARD_FILE).read_bytes().splitlines():
-                with suppress(ValueError):
-                    rows.append(json.loads(line))
-        return rows
-
-    def _keep_log(self, pipe):
-        with pipe, (self.home / "test.log").open("ab", buffering=0) as log:
-            for line in pipe:
-                log.write(line)
-
-
 class Fleet:
-    def __init__(self, folder, boards, record, keys):
+    def __init__(self, folder, boards, local, record, keys):
         self._folder = folder
         self._stack = ExitStack()
         self._env = {"HOME": str(folder), "PATH": f"{_git_that_sees_errors(folder)}:{os.environ['PATH']}"}
         self._env |= {"GIT_CONFIG_NOSYSTEM": "1", "PROTOAGENT_BOX_ROOT": str(folder / "box")}
         repos = [_repo(folder / "repos" / name) for name in boards]
-        self.teams = {repo.name: self._team(repo, repos) for repo in repos}
-        self.proxies = {name: Proxy(team, record, keys) for name, team in self.teams.items()}
         settings = {"follow": True, "read_timeout_s": 2, "dispatch_timeout_s": 2}  # A SIGSTOP can outlast these.
+        settings["max_coders"] = 3  # Two teams build two features each, so some must wait for a slot.
         config = {"plugins": {"enabled": ["portfolio"]}, "portfolio": settings}
-        self.pm = Victim(folder / "homes" / "pm", config, self._env)
-        self.daemons = [self.pm, *self.teams.values()]
+        self.pm = Standalone(folder / "homes" / "pm", config, self._env)
+        self.host = TeamHost(self.pm)
+        self.teams = {repo.name: self._team(repo, repos, hosted=repo.name in boards[:local]) for repo in repos}
+        self.remotes = [it for it in self.teams.values() if isinstance(it, Standalone)]
+        self.proxies = {team.name: Proxy(team, record, keys) for team in self.remotes}
+        self.daemons = [self.pm, *self.remotes]
+        self.processes = [*self.daemons, *([self.host] if local else [])]
 
     def start(self):
         for daemon in [daemon.launch() for daemon in self.daemons]:
             daemon.wait()
-        for name, team in self.teams.items():
-            self.pm.add(team, url=self._stack.enter_context(serve(self.proxies[name].answer)).url)
+        for team in self.remotes:
+            self.pm.add(team, url=self._stack.enter_context(serve(self.proxies[team.name].answer)).url)
+        if local := {name: str(it.repo) for name, it in self.teams.items() if it not in self.remotes}:
+            assert self.pm.call("portfolio_up", repos=list(local.values()))["added"] == list(local)
 
     def strays(self):
         """Every process that a daemon of this fleet started, now or in an earlier life, and that still runs."""
-        found = [it for daemon in self.daemons for it in (*daemon.orphans, *daemon.children()) if it.is_running()]
+        found = [it for victim in self.processes for it in (*victim.orphans, *victim.children()) if it.is_running()]
         for process in psutil.process_iter():
             with suppress(psutil.Error, OSError):
                 if process.environ().get("HOME") == str(self._folder):
                     found.append(process)
-        daemons = {daemon.process.pid for daemon in self.daemons}
+        daemons = {process.pid for victim in self.processes if (process := victim.process_now())}
         return [it for it in set(found) if it.pid not in daemons and is_running(it.pid)]
 
     def close(self):
@@ -117,14 +73,18 @@ class Fleet:
             with suppress(subprocess.TimeoutExpired):
                 daemon.process.wait(timeout=30)
             daemon.process.kill()
+        end_team_host(self.pm.home)
         self._stack.close()
 
-    def _team(self, repo, repos):
+    def _team(self, repo, repos, hosted):
         settings = {"repo": str(repo), "local_gate_cmd": GATE, "auto_merge": True, "max_concurrent": 2}
         settings["merge_method"] = "merge" if repos.index(repo) % 2 else "squash"
         coder = {"name": "coder", "type": "command", "command": "sh", "args": ["-c", CODER, "coder", *map(str, repos)]}
         config = {"plugins": {"enabled": ["project_board"]}, "delegates": [coder], "project_board": settings}
-        team = Victim(self._folder / "homes" / repo.name, config, self._env)
+        if hosted:
+            team = HostedTeam(self.pm, repo.name, config)
+        else:
+            team = Standalone(self._folder / "homes" / repo.name, config, self._env)
         team.repo = repo
         return team
 

@@ -2,27 +2,25 @@
 
 import fcntl
 import json
-import os
 import resource
-import signal
-import subprocess
 import time
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 
-from tests.faults.fleet import BOARD_FILE
-from tests.faults.person import ask
+import psutil
+
+from tests.faults.person import ask, stash, try_git
 from tests.faults.record import Acknowledged
+from tests.faults.victims import BOARD_FILE, rows_of
 from tests.support.daemons import BOARD
-from tests.support.repos import PERSON
-from tests.support.waiting import eventually
 
 ROOM = (0, 0, 0, 60, 300, 2000, 30_000, 500_000)
 """How long a file may be on a full disk. Some room lets an operation of several writes fail half way."""
 
 
 class Injury:
-    def __init__(self, kind, daemon, random, record):
+    def __init__(self, kind, daemon, host, random, record):
+        self._host = host
         self.kind, self.daemon, self._random, self._record = kind, daemon, random, record
         self._do, part, _ = INJURIES[kind]
         self.turn = getattr(daemon, part)
@@ -35,33 +33,35 @@ class Injury:
             self.turn.release()
 
     def kill(self):
-        self._landed()
-        self.daemon.kill()
-        self._linger(0.5)
-        self.daemon.start()
+        if self.daemon.process_now():
+            self._landed()
+            self.daemon.kill()
+            self._linger(0.5)
+            self.daemon.start()
 
     def freeze(self):
-        self._landed()
-        self.daemon.process.send_signal(signal.SIGSTOP)
-        self._linger(self._random.choice((0.5, 1, 4)))
-        self.daemon.process.send_signal(signal.SIGCONT)
+        with suppress(psutil.Error):
+            if process := self.daemon.process_now():
+                process.suspend()
+                self._landed()
+                self._linger(self._random.choice((0.5, 1, 4)))
+                process.resume()
 
     def fill_disk(self):
         """What the daemon starts meanwhile (git, the coder, the gate) inherits the limit."""
-        process, room = self.daemon.process, self._random.choice(ROOM)
-        if not self.daemon.url or process.poll() is not None:
-            return
-        with suppress(ProcessLookupError):
-            usual = resource.prlimit(process.pid, resource.RLIMIT_FSIZE)
-            resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (room, usual[1]))
+        process, room = self.daemon.process_now(), self._random.choice(ROOM)
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        if process and _limit_files(process, (room, usual[1])):
             self._landed(f"room for {room} bytes")
             self._linger(2)
-            if process.poll() is None:
-                resource.prlimit(process.pid, resource.RLIMIT_FSIZE, usual)
+            _limit_files(process, usual)
+            # A team host that the PM started meanwhile has inherited the limit, and would keep it for good.
+            if self.daemon.name == "pm" and (host := self._host.process_now()):
+                _limit_files(host, usual)
 
     def edit(self):
         """Label an issue as br would. An edit to a rolled-back line would be a decision to keep that line."""
-        if not (rows := self.daemon.rows()):
+        if not (rows := rows_of(self.daemon)):
             return
         row, label = self._random.choice(rows[-4:]), f"outside-{self._random.getrandbits(32):x}"
         path = f"{BOARD}/features/{row['id']}"
@@ -69,7 +69,7 @@ class Injury:
         if not served or datetime.fromisoformat(served["updated_at"]) != datetime.fromisoformat(row["updated_at"]):
             return
         with self._locked():
-            if row not in (rows := self.daemon.rows()):
+            if row not in (rows := rows_of(self.daemon)):
                 return
             edited = row | {"labels": [*row.get("labels", []), label], "updated_at": datetime.now(UTC).isoformat()}
             self._replace("".join(json.dumps(edited if it == row else it) + "\n" for it in rows).encode())
@@ -101,10 +101,10 @@ class Injury:
 
     def stash(self):
         if self._git("diff", "--quiet", "HEAD", "--", BOARD_FILE) is None:
-            if self._stash("push", "--", BOARD_FILE) is not None:
+            if stash(self.daemon, "push", "--", BOARD_FILE) is not None:
                 self._landed()
                 self._linger(1.5)
-                self._stash("pop")  # git refuses if the daemon has written since.
+                stash(self.daemon, "pop")  # git refuses if the daemon has written since.
             self._git("stash", "clear")
             self._git("reset", "--quiet", "--", BOARD_FILE)
 
@@ -141,29 +141,20 @@ class Injury:
             yield
 
     def _git(self, *args):
-        """None if git refuses, as it does while the daemon's git holds the index."""
-        command = ["git", "-C", self.daemon.repo, *PERSON, *args]
-        done = subprocess.run(command, env=self.daemon.env, capture_output=True, text=True, check=False)
-        return None if done.returncode else done.stdout
-
-    def _stash(self, *args):
-        """`git stash` writes back an index that it read before it had the lock, and so unstages a merge beside it."""
-        head = self._git("rev-parse", "HEAD")
-        output = self._git("stash", *args)
-        git_folder = os.open(self.daemon.repo / ".git", os.O_RDONLY)
-        try:
-            fcntl.flock(git_folder, fcntl.LOCK_EX)  # The daemon holds it while it merges.
-            if self._git("rev-parse", "HEAD") != head:
-                eventually(lambda: self._git("reset", "--quiet", "--", ".") is not None)
-        finally:
-            os.close(git_folder)
-        return output
+        return try_git(self.daemon, *args)
 
     def _landed(self, detail=""):
         self._record.fault(self.kind, f"{self.daemon.name} {detail}")
 
     def _linger(self, longest):
         time.sleep(self._random.uniform(0.1, 1) * longest)
+
+
+def _limit_files(process, limits):
+    with suppress(psutil.Error):
+        process.rlimit(resource.RLIMIT_FSIZE, limits)
+        return True
+    return False
 
 
 # What is done, the part of the daemon that it takes up, and how often it is drawn beside a proxy's fault.

@@ -18,9 +18,11 @@ class Acknowledged:
 class Record:
     def __init__(self, path):
         self.faults = Counter()
+        self.on_host = Counter()
         self.during_work = 0
         self.work_is_open = False
         self.unblocked = Counter()
+        self.stashed = 0
         self.acknowledged = set()
         self.commits = []
         """(board, commit) for each commit that the person made on a base."""
@@ -36,6 +38,8 @@ class Record:
     def fault(self, kind, target):
         with self._lock:
             self.faults[kind] += 1
+            if target.startswith("team-host"):
+                self.on_host[kind] += 1
             self.during_work += self.work_is_open
         self.note(f"{kind}: {target}")
 

@@ -14,6 +14,7 @@ from tests.faults.graph import make_waves
 from tests.faults.injuries import INJURIES, Injury
 from tests.faults.person import Person, ask
 from tests.faults.record import Record
+from tests.faults.victims import rows_of
 from tests.support.daemons import BOARD
 
 WEIGHTS = {kind: weight for kind, (_, _, weight) in INJURIES.items()} | dict.fromkeys(proxy.KINDS, 1)
@@ -30,6 +31,8 @@ class Plan:
     faults: int
     held: int = 100
     teams: int = 5
+    local: int = 2
+    """How many of the teams are the PM's own, in a team host. The others are remotes."""
     keys: bool = True
     kinds: tuple[str, ...] = tuple(WEIGHTS)
 
@@ -53,10 +56,12 @@ class Outcome:
             f"Seed {self.plan.seed}: {record.landed} faults in {self.seconds:.0f} s",
             f"{record.during_work} of them while work was open",
             *(f"  {record.faults[kind]:5} {kind}" for kind in self.plan.kinds),
+            f"On the team host: {', '.join(f'{n} {kind}' for kind, n in sorted(record.on_host.items())) or 'none'}",
             f"{merged} merged of {len(self.pieces)} features, {self.plan.held} of them held",
             f"{len(record.acknowledged) + len(record.commits)} acknowledged writes",
             f"{record.unblocked.total()} times a feature was blocked, and was unblocked",
             *(f"  {times:5} {reason}" for reason, times in record.unblocked.most_common()),
+            f"{record.stashed} times a merge was cut short in a checkout, and what it left was stashed",
             *(f"BROKEN {check}: {it}" for check, found in broken.items() for it in found),
         ]
         return "\n".join(lines if broken else [*lines, "Every check passed"])
@@ -70,7 +75,7 @@ class Run:
         self._waves = make_waves(self._random, boards, plan.held)
         self._pieces = [piece for wave in self._waves for piece in wave.pieces]
         self._record = Record(folder / "faults.log")
-        self._fleet = Fleet(folder, boards, self._record, plan.keys)
+        self._fleet = Fleet(folder, boards, plan.local, self._record, plan.keys)
         self._calm, self._ended = threading.Event(), threading.Event()
         self._person = Person(self._fleet, self._record, self._ended)
         self._pool = ThreadPoolExecutor(64)
@@ -106,12 +111,12 @@ class Run:
             if self._record.landed >= plan.faults * (len(self._merged) + LEAD) / len(self._pieces):
                 continue
             [kind] = self._random.choices(plan.kinds, [WEIGHTS[it] for it in plan.kinds])
-            on_a_team = kind in proxy.KINDS or INJURIES[kind][1] == "board"
-            daemon = self._random.choice(self._fleet.daemons[on_a_team:])
             if kind in proxy.KINDS:
-                self._fleet.proxies[daemon.name].arm(kind)
+                self._random.choice(list(self._fleet.proxies.values())).arm(kind)
                 continue
-            injury = Injury(kind, daemon, Random(self._random.random()), self._record)
+            on_a_board = INJURIES[kind][1] == "board"
+            daemon = self._random.choice(list(self._fleet.teams.values()) if on_a_board else self._fleet.processes)
+            injury = Injury(kind, daemon, self._fleet.host, Random(self._random.random()), self._record)
             if injury.turn.acquire(blocking=False):
                 injuries.append(self._pool.submit(injury))
         for it in self._fleet.proxies.values():
@@ -140,12 +145,13 @@ class Run:
         while not self._ended.wait(0.2):
             team = random.choice(teams)
             self._person.unblock(team)
+            self._person.clear_the_way(team)
             if not self._calm.is_set() and random.random() < 0.3:
                 self._person.jot(team)
 
     def _watch_progress(self):
         while not self._ended.wait(0.2):
-            closed = {row["title"] for it in self._fleet.teams.values() for row in it.rows() if "closed_at" in row}
+            closed = {row["title"] for it in self._fleet.teams.values() for row in rows_of(it) if "closed_at" in row}
             if closed - self._merged:
                 self._merged, self._moved_at = self._merged | closed, time.monotonic()
             self._record.work_is_open = any(it.title not in self._merged for wave in self._out for it in wave.pieces)
@@ -168,6 +174,6 @@ class Run:
             status = ask(team, self._record, "GET", f"{BOARD}/status")
             if not status or status["warnings"] or status["building"] or leftovers(team):
                 return False
-            if any((name, row["id"]) not in told for row in team.rows() if not row["title"].startswith("note-")):
+            if any((name, row["id"]) not in told for row in rows_of(team) if not row["title"].startswith("note-")):
                 return False
         return not self._fleet.strays()

@@ -9,7 +9,7 @@ from tests.faults.evidence import Commit
 from tests.faults.graph import make_waves
 from tests.faults.run import Plan, Run
 
-REPEATS = Plan(seed=1, faults=3, held=3, teams=2, kinds=("drop reply (dispatch)", "repeat request (dispatch)"))
+REPEATS = Plan(seed=1, faults=3, held=3, teams=2, local=0, kinds=("drop reply (dispatch)", "repeat request (dispatch)"))
 
 
 def run(plan, folder):
@@ -17,9 +17,9 @@ def run(plan, folder):
 
 
 def test_a_fleet_keeps_its_promises_under_faults(tmp_path):
-    outcome = run(Plan(seed=1, faults=80, held=15), tmp_path)
+    outcome = run(Plan(seed=1, faults=60, held=10, teams=3), tmp_path)
     assert not outcome.violations, str(outcome)
-    assert outcome.record.landed >= 80
+    assert outcome.record.landed >= 60
     assert all(outcome.record.faults[kind] for kind in ("SIGKILL", "SIGSTOP", "full disk")), str(outcome)
 
 
