@@ -13,14 +13,14 @@ from .work.link_store import LinkList
 
 async def checks(subject: Examination) -> AsyncIterator[Finding]:
     settings = subject.config.section("portfolio", PortfolioSettings, {})
-    yield (state := await Finding.of("portfolio files", _state(subject.root)))
+    yield await Finding.of("portfolio files", _state(subject.root))
     if settings.team_template:
         path = subject.config.path(("portfolio", "team_template"), settings.team_template)
         yield await Finding.of("team template", _template(path))
     if subject.daemon:
         for finding in _boards(subject.daemon):
             yield finding
-        for finding in _teams(subject.daemon, subject.root) if state.status == "ok" else ():
+        for finding in _teams(subject.daemon, subject.root):
             yield finding
 
 
@@ -41,11 +41,13 @@ def _boards(daemon: Client) -> Iterator[Finding]:
 
 
 def _teams(daemon: Client, root: Path) -> Iterator[Finding]:
-    for it in daemon.call("portfolio_teams")["teams"]:
+    status = daemon.call("portfolio_status")
+    for it in (it for it in status["teams"] if it["kind"] != "remote"):
         name = it["team"]
-        if it["running"]:
-            yield Finding(f"team {name}", "ok", f"It runs as pid {it['pid']}.")
-        else:
-            log_file = root / "members" / name / "daemon.log"
-            mend = f"read {log_file}, or archive it with `protoagent teams teardown {name} --force`"
-            yield Finding(f"team {name}", "failed", f"It is not running; {mend}.")
+        if it["state"] != "down":
+            yield Finding(f"team {name}", "ok", f"It runs at {it['url']}.")
+            continue
+        mend = f"Its log is {root / 'members' / name / 'daemon.log'}"
+        if it["kind"] == "on_demand":
+            mend += f", and `protoagent teams teardown {name} --force` archives it"
+        yield Finding(f"team {name}", "failed", f"{it['error']} {mend}.")

@@ -1,5 +1,6 @@
 """The host's own checks, and running those of the plugins. Nothing here changes the set-up."""
 
+import asyncio
 import logging
 import os
 from collections.abc import AsyncIterator, Sequence
@@ -14,6 +15,7 @@ from protoagent.config.cascade import load_config
 from protoagent.doctor.findings import Examination, Finding
 from protoagent.doctor.gateway import check_gateway
 from protoagent.fleet.fleet import Fleet
+from protoagent.fleet.roster import Member
 from protoagent.host.loading import load_order
 from protoagent.instance.client import Client
 from protoagent.instance.lock import running_daemon
@@ -27,6 +29,7 @@ from protoagent.server.auth import check_bind
 log = logging.getLogger(__name__)
 
 DAEMON_TIMEOUT_S = 30
+MEMBERS_AT_ONCE = 16  # A member's checks mostly wait, for git, a forge or a gateway.
 
 
 async def examine(root: Path, file: Path | None, url: str | None, token: str | None) -> AsyncIterator[Finding]:
@@ -83,13 +86,21 @@ async def _examine_members(root: Path) -> AsyncIterator[Finding]:
     except ProtoagentError as error:
         yield Finding("fleet", "failed", error.detail)
         return
-    for member in await fleet.members.all():
+    places = asyncio.Semaphore(MEMBERS_AT_ONCE)
+
+    async def examine_member(member: Member) -> list[Finding]:
         workspace = fleet.members.workspace(member.name)
-        try:
-            async for it in _examine_instance(Examination(workspace, load_config(workspace)), member.key_variable, ()):
-                yield replace(it, check=f"{member.name}: {it.check}")
-        except ProtoagentError as error:
-            yield Finding(f"{member.name}: config", "failed", error.detail)
+        async with places:
+            try:
+                subject = Examination(workspace, load_config(workspace))
+                found = [it async for it in _examine_instance(subject, member.key_variable, ())]
+            except ProtoagentError as error:
+                found = [Finding("config", "failed", error.detail)]
+        return [replace(it, check=f"{member.name}: {it.check}") for it in found]
+
+    for findings in await asyncio.gather(*map(examine_member, await fleet.members.all())):
+        for finding in findings:
+            yield finding
 
 
 async def _examine_instance(subject: Examination, key_variable: str, loaded: Sequence[str]) -> AsyncIterator[Finding]:

@@ -1,7 +1,9 @@
+import asyncio
 import json
 
 import pytest
 
+from protoagent.sdk import Fleet, NewMember
 from tests.support.daemons import run_cli
 from tests.support.github import GitHubRepo
 from tests.support.servers import Answer
@@ -90,6 +92,15 @@ def test_a_running_pms_boards_and_teams_are_checked(daemons):
     pm.ok("POST", "/api/fleet/local/stop")
     assert examine(pm)[1].keys() == {"board remote", "board local", "team local"}
     assert list(examine(pm, A2A_AUTH_TOKEN="another")[1]) == ["daemon"]
+
+
+def test_a_large_fleets_report_counts_what_passed_and_groups_what_did_not(daemons):
+    pm = daemons.new("pm")
+    configs = [{}] * 200 + [{"identiti": {}}]
+    asyncio.run(Fleet(pm.home).add_members([NewMember(f"t{n}", config) for n, config in enumerate(configs)]))
+    done = run_cli("doctor", env=pm.env)
+    assert done.returncode == 1 and len(done.stdout.splitlines()) < 6
+    assert "t200: config" in done.stdout and "203 checks passed" in done.stdout
 
 
 def test_anyones_plugin_can_add_checks(daemons, tmp_path):
