@@ -31,6 +31,8 @@ class Planner:
         allow = sorted({self.tools.get(name.lower()).name for name in request.allow})
         if "schedule_task" in (tool, *allow):
             raise BadInput("A job cannot use schedule_task, since a new job could allow itself any tool.")
+        if tool and self.tools.get(tool).for_people:  # Otherwise a model could reach it by way of a job.
+            raise BadInput(f"A job cannot run {tool}, which is a person's decision; call it yourself.")
         checked = self._validated(tool, request.arguments) if tool else None
         return JobDefinition(
             prompt=prompt,
