@@ -53,6 +53,7 @@ def test_a_detached_fleet_ships_grows_and_stops(cli, tmp_path):
     )
     assert [(it["team"], it["state"]) for it in status["teams"]] == [("api", "running"), ("web", "running")]
     assert status["coders"] == {"in_use": 0, "waiting": 0, "max": 2}
+    assert status["today"]["runs"] == {"used": 1, "budget": None}
 
     assert "Stopped the PM" in cli("stop").stdout
     assert not any(map(is_running, pids(status)))

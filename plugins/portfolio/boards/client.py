@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError
 
-from protoagent.sdk import Agent, BadInput, Model, NotFound, PeerError, Peers, Signal, redact, shorten
+from protoagent.sdk import Agent, BadInput, Model, NotFound, PeerError, Peers, Signal, backoff, redact, shorten
 
 from ...delegates.api import send_message
 from ...project_board.api import (
@@ -92,8 +92,8 @@ class BoardClient:
         await self.sync()
         while True:
             if self.error:
-                await asyncio.sleep(min(0.25 * 2**failures, LONGEST_RETRY_S))
-                failures = min(failures + 1, 10)
+                failures += 1
+                await asyncio.sleep(backoff(failures, 0.25, LONGEST_RETRY_S))
                 await self.sync()
                 continue
             if self._text_only:
@@ -213,7 +213,7 @@ class BoardClient:
     def _running(self) -> Agent:
         if not self.agent.url:
             raise PeerError(
-                f"{self.name} is not running now; if it stays so, `protoagent doctor` says why.",
+                f"{self.name} is not running now; if it stays so, `protoagent status` says why.",
                 code="peer_unreachable",
             )
         return self.agent

@@ -1,5 +1,6 @@
 """A local team's config. `up` and spin-up both make it here, and differ in what they start from."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -82,14 +83,22 @@ def find_repo(typed: str) -> Source:
     if repo.path and not typed.strip().lower().startswith(("/", "~", "file://")):
         detail = f"The repo {typed} is relative, and the PM does not share your folder; give its full path."
         raise BadInput(detail)
-    if repo.path and not repo.path.is_dir():
-        raise BadInput(f"{repo.path} is not a folder; name a git repository, by its path or URL.", code="bad_repo")
+    if repo.path and not (checkout_of(repo) or os.access(repo.path / "objects", os.F_OK)):
+        raise BadInput(_why_no_repo(repo.path), code="bad_repo")
     return repo
+
+
+def _why_no_repo(path: Path) -> str:
+    if not path.is_dir():
+        return f"{path} is not a folder; name a git repository, by its path or URL."
+    if top := next((it for it in path.parents if os.access(it / ".git", os.F_OK)), None):
+        return f"{path} is inside the repository {top}; name that folder."
+    return f"{path} is not a git repository; if it is new, run `git init` there."
 
 
 def checkout_of(repo: Source) -> Path | None:
     """The repo's working folder; None for a URL or a bare repository."""
-    return repo.path if repo.path and (repo.path / ".git").exists() else None
+    return repo.path if repo.path and os.access(repo.path / ".git", os.F_OK) else None
 
 
 def section(config: Mapping[str, Any], name: str) -> dict[str, Any]:

@@ -161,6 +161,8 @@ class StatusReader:
                 )
                 team.repo, team.forge, team.base = said.repo or team.repo, said.forge, said.base_branch
                 team.state, team.warnings = "paused" if said.paused else "running", said.warnings
+                if team.repo and not said.forge:
+                    team.warnings.append("git cannot work in its repo, so it is only a board; see `protoagent doctor`.")
                 board = await self._peers.request(peer, "GET", f"{ROUTES}/summary", _Summary, timeout_s=self._timeout_s)
                 team.counts = {lane: count for lane, count in board.counts.items() if count}
         except PeerError as error:

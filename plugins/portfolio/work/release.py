@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from functools import partial
 
-from protoagent.sdk import Host, Wakeup, listen
+from protoagent.sdk import Host, Wakeup, backoff, listen
 
 from ..boards.directory import Boards, mirrors_of
 from .autodispatch import Autodispatcher, Failed, Release
@@ -55,8 +55,8 @@ class Releaser:
         self._awaited.discard(key)
         if release.cancelled():
             return
-        failures = self._retries[key].failures if key in self._retries else 0
-        self._retries[key] = _Retry(min(failures + 1, 10), time.monotonic() + min(0.5 * 2**failures, LONGEST_RETRY_S))
+        failures = 1 + (self._retries[key].failures if key in self._retries else 0)
+        self._retries[key] = _Retry(failures, time.monotonic() + backoff(failures, 0.5, LONGEST_RETRY_S))
         wakeup.set()
         if not isinstance(release.result(), Failed):
             del self._retries[key]

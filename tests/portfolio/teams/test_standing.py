@@ -7,9 +7,11 @@ from protoagent.basics.errors import BadInput
 from protoagent_plugins.portfolio.cli.introduction import print_teams
 from protoagent_plugins.portfolio.teams.naming import per_team
 from protoagent_plugins.portfolio.teams.status import FleetStatus, TeamStatus
-from tests.support.repos import make_repo
-from tests.support.spawned import BUILDS, reaches, send, workspace
+from tests.support.gateway import calls, says
+from tests.support.repos import git, make_repo
+from tests.support.spawned import BUILDS, reaches, send, spin_up, workspace
 from tests.support.teams import Latch
+from tests.support.waiting import eventually
 
 
 @pytest.fixture
@@ -100,6 +102,67 @@ def test_a_removed_teams_workspace_goes_only_to_its_own_repo(pm, tmp_path):
     assert {name: it["gate"] for name, it in teams(pm).items()} == {"app-2": "", "app": "make test"}
 
 
+def test_max_coders_bounds_all_teams_and_lasts_until_the_config_changes(pm, tmp_path):
+    latch = Latch(tmp_path)
+    up(pm, *(make_repo(tmp_path / it) for it in "abc"), coder=f"{latch.script}; {BUILDS}", max_coders=2)
+    features = {name: send(pm, name) for name in "abc"}
+    eventually(lambda: pm.call("portfolio_status")["coders"] == {"in_use": 2, "waiting": 1, "max": 2})
+    latch.reached(2)
+    assert len(latch.pids) == 2
+    latch.open()
+    for name, feature in features.items():
+        reaches(pm, name, feature, "in_review")
+
+    def most_after_restart(**settings):
+        pm.configure({**pm.config, "portfolio": settings})
+        up(pm.restart(), tmp_path / "a")
+        return pm.call("portfolio_status")["coders"]["max"]
+
+    assert [most_after_restart(), most_after_restart(max_coders=7), most_after_restart()] == [2, 7, 4]
+
+
+def test_one_budget_holds_standing_and_spawned_teams(daemons, tmp_path):
+    pm = daemons.pm(budget={"runs_per_day": 1, "usd_per_day": 2.5})
+    up(pm, make_repo(tmp_path / "api"), coder=BUILDS)
+    spin_up(pm, "extra", make_repo(tmp_path / "extra"), coder=BUILDS)
+    reaches(pm, "api", send(pm, "api"), "in_review")
+    feature = send(pm, "extra")
+    eventually(
+        lambda: (
+            "portfolio.budget.runs_per_day"
+            in str([pm.call("portfolio_feature", board="extra", feature_id=feature), teams(pm)])
+        )
+    )
+    today = pm.call("portfolio_status")["today"]
+    assert (today["runs"], today["usd"]) == ({"used": 1, "budget": 1}, {"used": 0, "budget": 2.5})
+
+
+def test_a_bare_repo_or_a_url_makes_a_team_of_either_kind(pm, tmp_path):
+    source = make_repo(tmp_path / "source", {"README": ""})
+    git(source, "branch", "develop")
+    for name in ("api", "web"):
+        git(tmp_path, "clone", "--quiet", "--bare", source, f"{name}.git")
+    coder = "cp made-by-setup built.txt"
+    up(
+        pm,
+        (tmp_path / "api.git").as_uri(),
+        coder=coder,
+        setup="echo 1 > made-by-setup",
+        base="develop",
+        auto_merge=True,
+    )
+    assert (
+        "not a checkout"
+        in pm.refusal("portfolio_spinup_team", name="web", repo=str(tmp_path / "web.git"), shared_board=True)["detail"]
+    )
+    spin_up(pm, "web", tmp_path / "web.git", coder="echo 2 > built.txt", auto_merge=True)
+    for name, base, content in (("api", "develop", "1"), ("web", "main", "2")):
+        assert (teams(pm)[name]["forge"], teams(pm)[name]["base"]) == ("git", base)
+        reaches(pm, name, send(pm, name), "done")
+        assert git(tmp_path / f"{name}.git", "show", f"{base}:built.txt") == content
+    assert pm.call("portfolio_autodispose")["disposed"] == ["web"]
+
+
 @pytest.mark.parametrize(
     ("repo", "cause"),
     [("src/api", "full path"), ("/no/such/folder", "not a folder"), ("https://me:secret@127.0.0.1:1/a", "password")],
@@ -108,6 +171,17 @@ def test_a_repo_that_cannot_be_used_is_refused_before_anything_is_made(pm, repo,
     detail = pm.refusal("portfolio_up", repos=[repo])["detail"]
     assert cause in detail and "secret" not in detail
     assert not (pm.home / "members").exists()
+
+
+def test_the_pms_own_model_cannot_reach_the_tool(daemons, gateway, repo):
+    pm = daemons.pm(config=gateway.config)
+    arguments = {"repos": [str(repo)], "gate": ""}
+    job = {"tool": "portfolio_up", "arguments": arguments, "when": "every 1s"}
+    gateway.script(calls("portfolio_up", **arguments), calls("schedule_task", **job), says("I could not."))
+    pm.rpc("SendMessage", {"message": {"role": "ROLE_USER", "messageId": "1", "parts": [{"text": "Go."}]}})
+    direct, by_a_job = (it["content"] for it in gateway.bodies[-1]["messages"] if it["role"] == "tool")
+    assert "portfolio_up" in direct and "a person's decision" in by_a_job
+    assert teams(pm) == {} and pm.call("list_schedules")["jobs"] == []
 
 
 def test_status_covers_remotes(daemons):

@@ -116,7 +116,7 @@ class TeamTools:
         return TeamRows(teams=await asyncio.gather(*(self._row(it) for it in await self._records.all() if it.id)))
 
     async def portfolio_teardown_team(self, args: TeardownArguments) -> Disposed:
-        """Stop a spawned team and archive its board and logs. Its repo, branches and unmerged worktrees stay."""
+        """Stop a spawned team and archive its board and logs. Its repo, branches and unmerged work stay."""
         how: Disposal = "forced" if args.force else "if_idle"
         async with self._records.lock(args.name):
             team = await self._records.find(args.name)
