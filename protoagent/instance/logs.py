@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sys
 import time
 from datetime import UTC, datetime
 from logging.handlers import RotatingFileHandler
@@ -55,6 +56,13 @@ class _Router(logging.Handler):
             handler.handle(record)
 
 
+class _LogFile(RotatingFileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """A line that a full disk refuses is dropped. Python would write a traceback for each, to the same disk."""
+        if not isinstance(sys.exception(), OSError):
+            super().handleError(record)
+
+
 def route_logs(own_log: logging.Handler) -> None:
     """Send each of the process's lines to its instance's log, and those of no instance to `own_log`."""
     logging.captureWarnings(True)
@@ -67,7 +75,7 @@ def route_logs(own_log: logging.Handler) -> None:
 def open_log(path: Path | None = None) -> logging.Handler:
     """A log in `path`, whose older lines move to `path`.1, or on stderr."""
     handler: logging.Handler = (
-        RotatingFileHandler(path, maxBytes=MAX_LOG_BYTES, backupCount=1, encoding="utf-8", errors="replace", delay=True)
+        _LogFile(path, maxBytes=MAX_LOG_BYTES, backupCount=1, encoding="utf-8", errors="replace", delay=True)
         if path
         else logging.StreamHandler()
     )

@@ -12,7 +12,7 @@ from protoagent.basics.redaction import remember_secret
 from protoagent.config.cascade import Config, Layer
 from protoagent.config.settings import Settings
 from protoagent.host.loading import load_order
-from protoagent.instance.logs import ReadableFormatter
+from protoagent.instance.logs import ReadableFormatter, open_log
 from protoagent.plugins.manifest import bundled_manifests
 from protoagent.server.auth import check_bind
 from tests.support.daemons import run_cli
@@ -104,3 +104,13 @@ def test_a_log_event_is_one_line_with_no_secret_or_escape():
     except ValueError:
         record.exc_info = sys.exc_info()
     assert ReadableFormatter().format(record).endswith("\nValueError: [redacted]")
+
+
+def test_a_log_that_cannot_be_written_drops_its_line_without_a_traceback(tmp_path, capsys):
+    log = open_log(tmp_path / "gone" / "daemon.log")
+    log.handle(logging.LogRecord("protoagent.x", logging.INFO, "", 0, "lost", (), None))
+    (tmp_path / "gone").mkdir()
+    log.handle(logging.LogRecord("protoagent.x", logging.INFO, "", 0, "kept", (), None))
+    log.close()
+    assert capsys.readouterr().err == ""
+    assert (tmp_path / "gone" / "daemon.log").read_text().endswith(": kept\n")
