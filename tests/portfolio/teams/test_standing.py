@@ -1,10 +1,15 @@
 """The tool behind `up`, on a PM that is running."""
 
+import shutil
+from types import SimpleNamespace
+
 import pytest
 import yaml
 
-from protoagent.basics.errors import BadInput
+from protoagent.sdk import BadInput, Fleet
 from protoagent_plugins.portfolio.cli.introduction import print_teams
+from protoagent_plugins.portfolio.settings import PortfolioSettings
+from protoagent_plugins.portfolio.teams.limits import Limits
 from protoagent_plugins.portfolio.teams.naming import per_team
 from protoagent_plugins.portfolio.teams.status import FleetStatus, TeamStatus
 from tests.support.gateway import calls, says
@@ -15,8 +20,14 @@ from tests.support.waiting import eventually
 
 
 @pytest.fixture
-def pm(daemons):
-    return daemons.pm()
+def pm(pm):
+    """The module's PM, which has no standing team and no workspace of one when the test starts."""
+    yield pm
+    for name in (name for name, it in teams(pm).items() if it["kind"] == "standing"):
+        pm.ok("DELETE", f"/api/fleet/{name}")
+    for folder in pm.home.glob("members/*"):
+        if folder.name not in teams(pm):
+            shutil.rmtree(folder)
 
 
 def up(pm, *repos, **options):
@@ -102,7 +113,7 @@ def test_a_removed_teams_workspace_goes_only_to_its_own_repo(pm, tmp_path):
     assert {name: it["gate"] for name, it in teams(pm).items()} == {"app-2": "", "app": "make test"}
 
 
-def test_max_coders_bounds_all_teams_and_lasts_until_the_config_changes(pm, tmp_path):
+def test_max_coders_bounds_all_teams(pm, tmp_path):
     latch = Latch(tmp_path)
     up(pm, *(make_repo(tmp_path / it) for it in "abc"), coder=f"{latch.script}; {BUILDS}", max_coders=2)
     features = {name: send(pm, name) for name in "abc"}
@@ -113,12 +124,22 @@ def test_max_coders_bounds_all_teams_and_lasts_until_the_config_changes(pm, tmp_
     for name, feature in features.items():
         reaches(pm, name, feature, "in_review")
 
-    def most_after_restart(**settings):
-        pm.configure({**pm.config, "portfolio": settings})
-        up(pm.restart(), tmp_path / "a")
-        return pm.call("portfolio_status")["coders"]["max"]
 
-    assert [most_after_restart(), most_after_restart(max_coders=7), most_after_restart()] == [2, 7, 4]
+async def test_max_coders_is_remembered_until_the_config_changes(tmp_path):
+    in_force, fleet = [], Fleet(tmp_path)
+
+    async def set_limits(limits):
+        in_force.append(limits.max_coders)
+
+    fleet.members.set_limits = set_limits
+
+    def started_with(**settings):
+        return Limits(SimpleNamespace(root=tmp_path, fleet=fleet), PortfolioSettings(**settings))
+
+    await started_with().remember(2)
+    for settings in ({}, {"max_coders": 7}, {}):
+        await started_with(**settings).apply()
+    assert in_force == [2, 2, 7, 4]
 
 
 def test_one_budget_holds_standing_and_spawned_teams(daemons, tmp_path):
@@ -170,7 +191,7 @@ def test_a_bare_repo_or_a_url_makes_a_team_of_either_kind(pm, tmp_path):
 def test_a_repo_that_cannot_be_used_is_refused_before_anything_is_made(pm, repo, cause):
     detail = pm.refusal("portfolio_up", repos=[repo])["detail"]
     assert cause in detail and "secret" not in detail
-    assert not (pm.home / "members").exists()
+    assert not list(pm.home.glob("members/*"))
 
 
 def test_the_pms_own_model_cannot_reach_the_tool(daemons, gateway, repo):
