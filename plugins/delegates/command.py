@@ -13,7 +13,7 @@ from .jobs import DelegateSettings, Job, Outcome
 class CommandSettings(DelegateSettings):
     command: Annotated[Text, FILLED] = Field(description="The program. No shell is involved.")
     args: list[Text] = Field([], description="Its arguments.")
-    workdir: Text = Field("", description="Where `delegate_to` runs it. A coder always runs in the worktree.")
+    workdir: Text = Field("", description="Where `delegate_to` runs it. A coder always runs in the workspace.")
     env: dict[Annotated[str, Field(pattern=r"^[^=\x00]+$")], Text] = Field({}, description="Variables to set for it.")
     env_passthrough: TextList = Field([], description="Variables of the daemon's to pass on, beyond the basic ones.")
 

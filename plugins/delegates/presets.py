@@ -67,7 +67,7 @@ def coder_config(name_or_command: str, name: str = "coder") -> dict[str, Any]:
 def why_cannot_start(delegate: Mapping[str, Any]) -> str:
     """A sentence with the mend if this entry of `delegates` names a missing program; otherwise empty.
 
-    Nothing is run, so a missing login is not noticed. Nor is a relative path, which is found in the worktree.
+    Nothing is run, so a missing login is not noticed. Nor is a relative path, which is found in the workspace.
     """
     preset = PRESETS.get(str(delegate.get("preset") or "").strip().lower())
     program = str(delegate.get("command") or (preset.argv[0] if preset else ""))

@@ -7,7 +7,7 @@ import pytest
 from tests.support.acp_agent import acp_coder
 from tests.support.repos import git
 from tests.support.servers import forward
-from tests.support.teams import WRITES_A_FILE, Latch, cleared_up, events, lane, runs
+from tests.support.teams import WRITES_A_FILE, Latch, cleared_up, events, lane, reconfigure, runs
 from tests.support.waiting import eventually, stays
 
 KEEPS_ITS_BRIEF = "cat > brief.txt; echo run >> runs.txt"
@@ -139,3 +139,24 @@ def test_other_work_under_the_branchs_name_is_left_alone(on_github, daemons, tmp
 
     assert "rename or delete that branch" in team.reaches(feature_id, "blocked")["reason"]
     assert (on_github.branches()[f"feat/{feature_id}"], on_github.pulls()) == (theirs, [])
+
+
+def test_a_team_that_has_lost_its_token_waits_and_never_merges_locally(on_github, daemons):
+    team = team_on(on_github, daemons, WRITES_A_FILE)
+    feature_id, _, _ = in_review(team, on_github)
+    before, token = git(team.repo, "rev-parse", "main"), team.env.pop("GITHUB_TOKEN")
+    reconfigure(team, auto_merge=True)
+    later = team.ready("Later")
+
+    eventually(lambda: "set GITHUB_TOKEN" in team.feature(feature_id)["reason"])
+    assert "set GITHUB_TOKEN" in team.refusal("board_merge", feature_id=feature_id)["detail"]
+    status = team.call("board_status")
+    assert status["forge"] == "github" and "set GITHUB_TOKEN" in status["warnings"][0]
+    assert (lane(team, feature_id), lane(team, later), git(team.repo, "rev-parse", "main")) == (
+        "in_review",
+        "ready",
+        before,
+    )
+
+    team.env["GITHUB_TOKEN"] = token
+    assert team.restart().reaches(feature_id, "done")["merge_commit"] in on_github.look("main", "rev-list", "HEAD")

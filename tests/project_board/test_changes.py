@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from protoagent.basics.errors import BadInput, Conflict, NotFound
-from protoagent_plugins.project_board import board as board_module
+from protoagent_plugins.project_board.board import board as board_module
 from protoagent_plugins.project_board.board import transitions
 from protoagent_plugins.project_board.board.board import Board
 from protoagent_plugins.project_board.board.creation import NewFeature, create_feature

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import uuid
@@ -10,11 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import httpx
-import pytest
 from filelock import FileLock
 
 from tests.support import gitea_server
 from tests.support.hosted import HostedRepo
+from tests.support.programs import need
 from tests.support.waiting import eventually
 
 PASSWORD = "loopback-only"
@@ -25,10 +24,8 @@ _http = httpx.Client(timeout=60, trust_env=False, limits=httpx.Limits(max_keepal
 
 def running_gitea(tmp_path_factory):
     """The run's Gitea. The first xdist worker to ask starts it, and it ends with the run's main process."""
-    binary = shutil.which(os.environ.get("TEST_GITEA") or "gitea")
-    if binary is None:
-        missing = pytest.fail if os.environ.get("CI", "").lower() in ("true", "1") else pytest.skip
-        missing("Gitea is not installed; put `gitea` on PATH or name it in TEST_GITEA (see docs/forges.md).")
+    mend = "put `gitea` on PATH or name it in TEST_GITEA (see docs/forges.md)"
+    binary = need(os.environ.get("TEST_GITEA") or "gitea", "Gitea", mend)
     worker = "PYTEST_XDIST_WORKER" in os.environ
     folder = tmp_path_factory.getbasetemp().parent if worker else tmp_path_factory.getbasetemp()
     report, users = folder / "gitea.json", folder / "gitea-users.json"

@@ -2,7 +2,6 @@
 
 import os
 import pwd
-import shutil
 import signal
 import subprocess
 import tempfile
@@ -12,9 +11,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 import psycopg
-import pytest
 
 from tests.support.ports import reserved_port
+from tests.support.programs import need
 from tests.support.waiting import eventually
 
 PASSWORD = "l00pback/only@here"
@@ -22,10 +21,8 @@ PASSWORD = "l00pback/only@here"
 
 @contextmanager
 def running_postgres():
-    binary = shutil.which(os.environ.get("TEST_POSTGRES") or "postgres")
-    if binary is None:
-        missing = pytest.fail if os.environ.get("CI", "").lower() in ("true", "1") else pytest.skip
-        missing("Postgres is not installed; put `postgres` on PATH or name it in TEST_POSTGRES (see docs/flows.md).")
+    mend = "put `postgres` on PATH or name it in TEST_POSTGRES (see docs/flows.md)"
+    binary = need(os.environ.get("TEST_POSTGRES") or "postgres", "Postgres", mend)
     with tempfile.TemporaryDirectory(prefix="postgres-") as folder, reserved_port() as port:
         server = Postgres(Path(binary).resolve(), Path(folder), port)
         try:

@@ -74,6 +74,11 @@ def blocked(team, title, script):
     return team.reaches(team.ready(title, f"run: {script}"), "blocked")
 
 
+def shipped(team, title, script=WRITES_A_FILE):
+    """The feature that `script` has built, once it has merged."""
+    return team.call("board_merge", feature_id=offered(team, title, script))
+
+
 def reconfigure(team, **settings):
     team.configure({**team.config, "project_board": {**team.config["project_board"], **settings}})
     team.restart()

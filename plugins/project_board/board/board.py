@@ -106,6 +106,7 @@ class Board:
                     self._loaded_at = time.monotonic()
                     if not (self.store.stash and await self.store.stash.has_board()):
                         await self.write(lambda _: None)
+                    self._publish(self._view, [])  # The warning names the stash, if one was found.
                 await self._wait(file)
 
     async def _wait(self, file: FileWatch) -> None:

@@ -1,1 +1,1 @@
-"""The team loop: ready feature, worktree, coder, gate, offer, merge, done."""
+"""The team loop: ready feature, workspace, coder, gate, offer, merge, done."""

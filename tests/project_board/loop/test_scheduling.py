@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from protoagent.jobs.budget import Budget
+from protoagent.sdk import FleetLimits, Shared
 from tests.support.daemons import BOARD
 from tests.support.teams import RUNS_THE_SPEC, WRITES_A_FILE, Latch, blocked, lane, offered, reconfigure, runs
 from tests.support.waiting import eventually, stays
@@ -116,3 +118,20 @@ def test_a_second_team_of_one_name_cannot_build_from_the_same_board(daemons):
     daemons.team("web", repo=first.repo, coder="true")
     first.kill()
     assert twin.start().ok("GET", "/healthz")["ok"]
+
+
+def test_teams_take_turns_at_the_fleets_coder_slots_and_stop_at_its_budget(daemons, tmp_path):
+    latch, shared = Latch(tmp_path), Shared(budget=Budget(tmp_path / "budget.sqlite3"))
+    shared.set_limits(FleetLimits(max_coders=1, runs_per_day=3))
+    coder = f'echo "$PROTOAGENT_FEATURE_TITLE" >> {tmp_path}/order; {latch.script}; {WRITES_A_FILE}'
+    busy, other = (daemons.team(name, coder=coder, max_concurrent=4, shared=shared) for name in ("busy", "other"))
+    busy.ready("b1")
+    latch.reached()
+    for team, title in ((busy, "b2"), (busy, "b3"), (other, "o1")):
+        feature_id = team.ready(title)
+        eventually(lambda team=team, it=feature_id: "waits its turn" in team.feature(it)["reason"])
+    latch.open()
+
+    other.reaches(feature_id, "in_review")
+    warns(busy, "portfolio.budget.runs_per_day")
+    assert (tmp_path / "order").read_text().split() == ["b1", "b2", "o1"]

@@ -1,0 +1,2 @@
+identity:
+  name: pm

@@ -1,0 +1,15 @@
+BEGIN TRANSACTION;
+CREATE TABLE cursors (reader TEXT PRIMARY KEY, event INTEGER NOT NULL);
+CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, body TEXT NOT NULL);
+INSERT INTO "events" VALUES(1,'blocked','{"kind":"blocked","text":"api bd-ochmvv \"Edited\": The coder exited with status 1. Mend the cause or the spec and unblock it, or finish and merge feat/bd-ochmvv by hand.","board":"api","data":{"id":"bd-ochmvv","title":"Edited","state":"blocked","priority":2,"attempts":1,"reason":"The coder exited with status 1. Mend the cause or the spec and unblock it, or finish and merge feat/bd-ochmvv by hand."},"id":0,"time":"2026-12-29T06:48:40.536464Z"}');
+INSERT INTO "events" VALUES(2,'blocked','{"kind":"blocked","text":"api bd-kf90do \"Conflicting\": The branch conflicts with main, and the coder did not resolve it. Merge main into feat/bd-kf90do by hand in @ROOT@/homes/pm/members/api/boards/523ffee67a1b/worktrees/bd-kf90do, then unblock it.","board":"api","data":{"id":"bd-kf90do","title":"Conflicting","state":"blocked","priority":2,"attempts":2,"reason":"The branch conflicts with main, and the coder did not resolve it. Merge main into feat/bd-kf90do by hand in @ROOT@/homes/pm/members/api/boards/523ffee67a1b/worktrees/bd-kf90do, then unblock it."},"id":0,"time":"2026-12-29T06:48:42.296519Z"}');
+INSERT INTO "events" VALUES(3,'blocked','{"kind":"blocked","text":"api bd-88zvr8 \"Cancelled\": The coder exited with status 1. Mend the cause or the spec and unblock it, or finish and merge feat/bd-88zvr8 by hand.","board":"api","data":{"id":"bd-88zvr8","title":"Cancelled","state":"blocked","priority":2,"attempts":1,"reason":"The coder exited with status 1. Mend the cause or the spec and unblock it, or finish and merge feat/bd-88zvr8 by hand."},"id":0,"time":"2026-12-29T06:48:43.186005Z"}');
+CREATE TABLE keys (key TEXT PRIMARY KEY, event INTEGER NOT NULL);
+INSERT INTO "keys" VALUES('c2021155cda437505c8eacbe2c3d2ed5',1);
+INSERT INTO "keys" VALUES('192ffd4bff80d4fd00d055ebcee9db99',2);
+INSERT INTO "keys" VALUES('352de25c0a8d690b83cb0f515dcba5ce',3);
+CREATE INDEX keys_by_event ON keys (event);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('events',3);
+COMMIT;
+PRAGMA user_version = 1;
