@@ -58,7 +58,10 @@ class Owner:
         self._wakeup = Wakeup()
         self._woken = False
         self._task: asyncio.Task[None] | None = None
-        self._news = True
+        self._news = False
+        self._must_look = True
+        self._just_looked = False
+        """News then waits for one step, or a forge that is slower than its polls would leave time for nothing else."""
         self._looked_in: LaneName | None = None
         self._lane: LaneName | None = None
         self._failure: _Failure | None = None
@@ -86,8 +89,8 @@ class Owner:
         """Return once it has merged, or raise with the reason why it cannot now."""
         request = asyncio.get_running_loop().create_future()
         self._build.merge_requests.append(request)
-        self._merge_tries = 0
-        self.wake(news=True)
+        self._merge_tries, self._must_look = 0, True
+        self.wake()
         await request
 
     async def unless_merged(self, change: Callable[[], Awaitable[T]]) -> T:
@@ -95,7 +98,8 @@ class Owner:
         async with self._build.landing:
             if not await self._has_merged():
                 return await change()
-        self.wake(news=True)
+        self._must_look = True
+        self.wake()
         raise BadInput(f"{self._build.id} has merged, so it cannot be cancelled.", code="wrong_lane")
 
     async def close(self) -> None:
@@ -115,10 +119,11 @@ class Owner:
 
     async def _advance(self) -> bool:
         """Take one step, and say whether there may be another."""
-        step = Step.REST
+        step, just_looked = Step.REST, self._just_looked
         try:
             facts = await self._facts()
             step = next_step(facts)
+            self._just_looked = step is Step.LOOK
             self._settle(facts, step)
             if not await self._is_time_for(step):
                 return True
@@ -131,7 +136,7 @@ class Owner:
         if self._failure and self._failure.step is step:
             self._failure = None
             await self._team.board.set_delay(self._build.id, "")
-        return step is not Step.REST
+        return step is not Step.REST or just_looked
 
     async def _attempt(self, step: Step, facts: Facts) -> None:
         try:
@@ -139,7 +144,7 @@ class Owner:
                 await self._take(step, facts)
         except Interrupted:
             self._release()
-            self._news = True
+            self._must_look = True
         except GiveUp as given_up:
             self._given_up = given_up
         if self._given_up:
@@ -177,7 +182,7 @@ class Owner:
             stage=work.stage if build.recorded else None,
             claimant=claimant,
             admission=self.admission,
-            news=self._news or lane != self._looked_in,
+            news=self._must_look or lane != self._looked_in or (self._news and not self._just_looked),
             merged=work.offer is not None and work.offer.state == "merged",
             merge_due=offered and wanted and not await self._objection(),
             unshown=work.unshown,
@@ -196,22 +201,24 @@ class Owner:
     async def _rest(self, facts: Facts) -> None:
         build, team = self._build, self._team
         objection = await self._objection() if facts.lane == "in_review" else ""
+        if self._must_look and facts.claimant != "another team" and not facts.finished:
+            return  # A request has just come, and is answered after the next look.
         if facts.claimant == "another team":
             claimed = f"{build.id} is claimed by {(await build.row()).assignee}, so only that team merges it."
             build.refuse_merge(BadInput(claimed, code="other_team"))
         elif objection:
             build.refuse_merge(NotYet(objection))
-        elif not (self._news or self._woken):
+        else:
             self._refuse_for_lane()
         self._failure = None
         await build.delay(objection if facts.claimant == "this team" and team.merges_by_itself else "")
 
     async def _look(self, facts: Facts) -> None:
-        self._news, self._looked_in = False, facts.lane
+        self._news, self._must_look, self._looked_in = False, False, facts.lane
         try:
             await offering.look(self._build, facts, on_forge=self.on_forge)
         except (ProtoagentError, OSError):
-            self._news = True
+            self._must_look = True
             raise
 
     async def _claim(self) -> None:
@@ -228,7 +235,7 @@ class Owner:
         try:
             await merging.merge(build, automatic=not build.merge_requests)
         except ProtoagentError:
-            self._news = True
+            self._must_look = True
             raise
 
     async def _objection(self) -> str:
@@ -261,8 +268,8 @@ class Owner:
         facts = await self._facts()
         if facts.lane != lane or facts.claimant == "another team":
             raise Interrupted
-        if self._news:
-            self._news, self._looked_in = False, None  # The step that follows this one is then a look.
+        if self._news or self._build.merge_requests:
+            self._news, self._must_look = False, True
             if await self._has_merged():
                 raise Interrupted
 
