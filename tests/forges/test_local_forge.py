@@ -1,9 +1,12 @@
+import os
 import subprocess
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from protoagent.sdk import BadInput
-from protoagent_plugins.forges.api import Merge, NotYet, open_repository
+from protoagent_plugins.forges.api import Checkout, History, Merge, NotYet, OnDisk, open_repository
 from tests.support.repos import PERSON, commit, git, make_repo
 
 BRANCH = "feat/x"
@@ -145,3 +148,18 @@ async def test_a_folder_inside_a_repository_is_refused(repo):
     (repo / "inner").mkdir()
     with pytest.raises(BadInput, match="is inside the repository"):
         await open_repository(repo / "inner")
+
+
+async def test_a_folder_of_branches_that_git_removes_during_a_look_is_no_fault(tmp_path, monkeypatch):
+    repo = await OnDisk.at(make_repo(tmp_path / "repo"))
+    (folder := repo.git_folder / "refs/heads/feat").mkdir()
+    checkout, scandir = Checkout(repo, History(repo.git), "main"), os.scandir
+
+    def too_late(path):
+        if Path(path) == folder and folder.exists():
+            folder.rmdir()
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", too_late)
+    with closing(checkout):
+        assert await checkout.feature_branches() == set() and not folder.exists()

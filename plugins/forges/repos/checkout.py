@@ -1,6 +1,7 @@
 """The user's own repository. It is read, and its branches are moved; nothing else in it is ever changed."""
 
 import asyncio
+import glob
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -183,17 +184,22 @@ class Checkout:
         return self._listing[1]
 
     def _stamps(self) -> list[tuple[Path, Stamp | None]]:
-        inside = [it for folder in self._ref_folders for it in sorted(folder.glob("*")) if it.suffix != ".lock"]
+        inside = [it for folder in self._ref_folders for it in _matches(folder, "*") if it.suffix != ".lock"]
         return [(path, file_stamp(path)) for path in (*self._ref_files, *inside)]
 
     def _is_being_rebased(self, branch: str) -> bool:
         """Its checkout looks detached meanwhile, and aborting the rebase would drop a commit put under it."""
         for pattern in ("rebase-*/head-name", "worktrees/*/rebase-*/head-name"):
-            for marker in self.git_folder.glob(pattern):
+            for marker in _matches(self.git_folder, pattern):
                 with suppress(FileNotFoundError):
                     if marker.read_text(errors="replace").strip() == f"refs/heads/{branch}":
                         return True
         return False
+
+
+def _matches(folder: Path, pattern: str) -> list[Path]:
+    """git removes folders as it works, and `Path.glob` fails on one that goes just before it is listed."""
+    return [folder / name for name in sorted(glob.glob(pattern, root_dir=folder))]  # noqa: PTH207
 
 
 async def tags_of(git: Git) -> dict[str, str]:
