@@ -27,7 +27,7 @@ class HostedTeam:
         self.spec = spec
         self.name = root.name
         self.problem = ""
-        """Why it is down."""
+        """Why it is down. It stands while the team is tried again."""
         self._root, self._shared, self._starts, self._on_change = root, shared, starts, on_change
         self._host: Host | None = None
         self._wanted = True
@@ -62,7 +62,7 @@ class HostedTeam:
     async def _keep_running(self) -> None:
         failures = 0
         while self._wanted:
-            began, self.problem = time.monotonic(), ""
+            began = time.monotonic()
             try:
                 await self._serve()
                 self.problem = "It stopped by itself."
@@ -79,7 +79,7 @@ class HostedTeam:
         async with AsyncExitStack() as stack:
             async with self._starts.take(self.name):
                 host = await stack.enter_async_context(open_team(self.spec, self._root, self._shared))
-            self._host = host
+            self._host, self.problem = host, ""
             self._on_change(self)
             self._report("")
             await until_stopped(host)
