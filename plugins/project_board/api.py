@@ -28,6 +28,7 @@ from .board.wire import (
     fold_title,
 )
 from .clones.archived import settle_workspaces, workspaces_in
+from .clones.choice import stored_choice
 from .console.display import columns, file_diffs, log_parts
 from .records.logs import LogPage
 from .records.progress import Progress
@@ -70,6 +71,7 @@ __all__ = [
     "log_parts",
     "read_board",
     "settle_workspaces",
+    "stored_choice",
     "summarize",
     "workspaces_in",
 ]

@@ -14,7 +14,7 @@ from .running_pm import settled_pm
 def stop() -> None:
     """It returns once they are gone, and is safe to repeat. An interrupted build goes on at the next `up`."""
     root = instance_root()
-    stopped = ["the PM"] if _stop_pm(root) else []
+    stopped = ["the PM and its teams"] if _stop_pm(root) else []
     # A PM that stops in order takes its team host along, so one is left only by a PM that was killed.
     if asyncio.run(Fleet(root).members.stop_all()):
         stopped.append("the team host")

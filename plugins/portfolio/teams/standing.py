@@ -2,12 +2,10 @@
 
 import asyncio
 import logging
-import shutil
 from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
@@ -23,11 +21,11 @@ from protoagent.sdk import (
     ProtoagentError,
     Text,
     listed,
-    replace_file,
     running_daemon,
 )
 
 from ...forges.api import Source
+from .change import TeamChange
 from .config import TeamConfigs, TeamOptions, board_config, find_repo
 from .limits import Limits
 from .naming import name_teams, per_team
@@ -57,17 +55,6 @@ class Applied(Model):
     """The teams of the repos that were named, or else every standing team."""
     added: list[str]
     changed: list[str]
-
-
-@dataclass(frozen=True)
-class _Change:
-    """One team's new config, and what is needed to take it back."""
-
-    name: str
-    config: dict[str, Any]
-    is_new: bool
-    had_workspace: bool
-    old_file: bytes | None
 
 
 class StandingTeams:
@@ -106,7 +93,7 @@ class StandingTeams:
                     await self._limits.remember(args.max_coders)
                 undo.push_async_callback(self._take_back, changes)
                 await self._store(changes)
-                await self._start(wanted, needed, restart=set(changed))
+                await self._start(wanted, needed, restart=set(changed), written={it.name for it in changes})
                 yield Applied(teams=named, added=added, changed=changed)
                 undo.pop_all()
 
@@ -131,18 +118,17 @@ class StandingTeams:
                 return Source.of(str(typed), self._members.workspace(name))
         return None
 
-    def _changes(self, args: UpArguments, teams: Mapping[str, Source], standing: Collection[str]) -> list[_Change]:
+    def _changes(self, args: UpArguments, teams: Mapping[str, Source], standing: Collection[str]) -> list[TeamChange]:
         given = {option: per_team(getattr(args, option), teams) for option in _PER_TEAM}
         configs, changes = TeamConfigs(self._host), []
         for name, repo in teams.items():
             options = TeamOptions(**{it: given[it].get(name) for it in given}, auto_merge=args.auto_merge)
             if not args.repos and options == TeamOptions():
                 continue
-            before, file = self._members.read_config(name), self._config_file(name)
+            before = self._members.read_config(name)
             after = configs.make(before, repo, options)
             if after != before or name not in standing:
-                old_file = file.read_bytes() if file.exists() else None
-                changes.append(_Change(name, after, name not in standing, file.parent.exists(), old_file))
+                changes.append(TeamChange(self._fleet, name, after, is_new=name not in standing))
         return changes
 
     def _edited_since_start(self, names: Collection[str]) -> list[str]:
@@ -155,46 +141,36 @@ class StandingTeams:
                 edited += [name] if newer and running_daemon(workspace) else []
         return edited
 
-    async def _store(self, changes: Collection[_Change]) -> None:
+    async def _store(self, changes: Collection[TeamChange]) -> None:
         if new := [NewMember(it.name, it.config) for it in changes if it.is_new]:
             await self._fleet.add_members(new)
         for change in changes:
             if not change.is_new:
-                await asyncio.to_thread(self._members.write_config, change.name, change.config)
+                await change.write()
 
-    async def _start(self, names: Collection[str], needed: Collection[str], restart: Collection[str]) -> None:
+    async def _start(
+        self, names: Collection[str], needed: Collection[str], restart: Collection[str], written: Collection[str]
+    ) -> None:
         """A team that is not `needed` may stay down: the supervisor tries it again, and `status` says why it failed."""
         starts = ((self._members.restart if it in restart else self._members.start)(it) for it in names)
         outcomes = zip(names, await asyncio.gather(*starts, return_exceptions=True), strict=True)
         failures = {name: it for name, it in outcomes if isinstance(it, BaseException) and name in needed}
         for name, failure in failures.items():
-            if isinstance(failure, ProtoagentError) and len(failures) > 1:
-                others = listed([it for it in failures if it != name], 5)
-                raise Conflict(f"{failure.detail} These did not start either: {others}.", code=failure.code)
-            raise failure
+            if not isinstance(failure, ProtoagentError):
+                raise failure
+            # The file is about to be put back or removed, so naming it would mislead.
+            cause = failure.detail.replace(f"{self._config_file(name)}: ", "") if name in written else failure.detail
+            others = [it for it in failures if it != name]
+            raise Conflict(
+                cause + f" These did not start either: {listed(others, 5)}." * bool(others), code=failure.code
+            )
 
-    async def _take_back(self, changes: Collection[_Change]) -> None:
+    async def _take_back(self, changes: Collection[TeamChange]) -> None:
         members = {it.name for it in await self._members.all()}
-        undone = (self._undo(it, is_member=it.name in members) for it in changes)
+        undone = (it.undo(is_member=it.name in members) for it in changes)
         for failure in await asyncio.gather(*undone, return_exceptions=True):
             if failure:
                 log.error("A failed `up` was not wholly taken back: %s", failure)
 
-    async def _undo(self, change: _Change, *, is_member: bool) -> None:
-        workspace, file = self._members.workspace(change.name), self._config_file(change.name)
-        if change.is_new and is_member:
-            await self._members.remove(change.name)
-        if change.old_file is not None and file.read_bytes() != change.old_file:
-            await asyncio.to_thread(replace_file, file, change.old_file)
-            if not change.is_new:
-                await self._members.restart(change.name)
-        if not (change.had_workspace or has_taken_work(workspace)):
-            await asyncio.to_thread(shutil.rmtree, workspace, ignore_errors=True)
-
     def _config_file(self, name: str) -> Path:
         return self._members.workspace(name) / "config.yaml"
-
-
-def has_taken_work(workspace: Path) -> bool:
-    """A team makes its clone when it first has work."""
-    return any(workspace.glob("boards/*/clone.git"))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from protoagent.sdk import BadInput, Document, Git, PeerError, listed
+from protoagent.sdk import BadInput, Document, Git, JsonFile, PeerError, listed
 
 from ...forges.api import Forges, OnDisk, Source, default_branch_of, local_branches, origin_of, usual_base
 from ..settings import BoardSettings
@@ -17,6 +17,12 @@ class Choice(Document):
     forge: str = ""
     base_branch: str = ""
     object_format: str = "sha1"
+
+
+async def stored_choice(root: Path) -> Choice | None:
+    """What the instance at `root` decided last; None if it has never started on a repository."""
+    files = sorted(root.glob(f"boards/*/{FILE}"), key=lambda it: it.stat().st_mtime_ns)
+    return await JsonFile(files[-1], Choice).read() if files else None
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,16 @@ def test_a_failure_puts_back_every_team_and_limit(pm, tmp_path):
     assert pm.call("portfolio_status")["coders"]["max"] == 3
 
 
+def test_a_failure_puts_back_a_base_that_another_team_had_already_stored(pm, tmp_path):
+    api, web = make_repo(tmp_path / "api"), make_repo(tmp_path / "web")
+    git(api, "branch", "develop")
+    up(pm, api, web)
+    detail = pm.refusal("portfolio_up", base="develop")["detail"]
+    assert detail.startswith("web did not start") and "no branch develop" in detail and "config.yaml" not in detail
+    assert [(it["state"], it["base"]) for it in teams(pm).values()] == [("running", "main")] * 2
+    assert up(pm)["changed"] == [] and "base_branch" not in config_file(pm, "api").read_text()
+
+
 def test_a_team_that_cannot_start_fails_only_an_up_that_names_it(pm, tmp_path):
     api, web = make_repo(tmp_path / "api"), make_repo(tmp_path / "web")
     up(pm, api, web)

@@ -5,7 +5,7 @@ import shutil
 
 from protoagent.sdk import Conflict, Host, ProtoagentError
 
-from ..standing import has_taken_work
+from ..change import has_taken_work
 from .blueprint import Blueprint
 from .disposal import Disposer
 from .records import OWN_BOARD, Records, SpawnedTeam
