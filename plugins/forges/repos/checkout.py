@@ -44,6 +44,7 @@ class Checkout:
         self._watch = FileWatch([*self._ref_files, *self._ref_folders])
         self._announced: object = None
         self._listing: tuple[object, dict[str, _Branch]] = (None, {})
+        self._listing_lock = asyncio.Lock()
         self._tags_taken: object = None
         self._common = ""
         """The newest commit of the base that both repositories are known to have."""
@@ -174,14 +175,14 @@ class Checkout:
 
     async def _branches(self) -> dict[str, _Branch]:
         """The base and the features' branches. git is asked only if one of their files has changed."""
-        stamps = self._stamps()
-        if stamps != self._listing[0]:
-            fields = "--format=%(refname:lstrip=2) %(objectname) %(upstream:short) %(upstream:track,nobracket)"
-            refs = (f"refs/heads/{self._base}", f"refs/heads/{BRANCH_FOLDER}")
-            rows = [line.split(" ", 3) for line in (await self.git.run("for-each-ref", fields, *refs)).splitlines()]
-            found = {name: _Branch(tip, up, track.partition("behind ")[2]) for name, tip, up, track in rows}
-            self._listing = stamps, found
-        return self._listing[1]
+        async with self._listing_lock:
+            if (stamps := self._stamps()) != self._listing[0]:
+                fields = "--format=%(refname:lstrip=2) %(objectname) %(upstream:short) %(upstream:track,nobracket)"
+                refs = (f"refs/heads/{self._base}", f"refs/heads/{BRANCH_FOLDER}")
+                rows = [it.split(" ", 3) for it in (await self.git.run("for-each-ref", fields, *refs)).splitlines()]
+                found = {name: _Branch(tip, up, track.partition("behind ")[2]) for name, tip, up, track in rows}
+                self._listing = stamps, found
+            return self._listing[1]
 
     def _stamps(self) -> list[tuple[Path, Stamp | None]]:
         inside = [it for folder in self._ref_folders for it in _matches(folder, "*") if it.suffix != ".lock"]

@@ -47,7 +47,6 @@ def in_kept_commit(note, name):
         ("touch work; rm -rf .git", "A work"),
         ("touch work; rm .git/HEAD; mkfifo .git/HEAD", "A work"),
         (f"git switch -c other; touch work; {COMMIT} elsewhere", "A work"),
-        (f"touch work; {COMMIT} amended --amend", "A work"),
         ("""touch "$(printf 'caf\\351')" -- -n""", None),
     ],
 )
@@ -88,6 +87,17 @@ def test_what_is_left_half_done_is_kept_and_the_last_whole_commit_is_offered(tea
     assert git(workspace(team, feature_id), "status", "--porcelain") == ""
 
 
+def test_a_coders_amend_of_an_earlier_run_becomes_a_new_commit(team):
+    feature_id = blocked(team, "Amends", f"[ -e one ] || {{ touch one; exit 1; }}; touch two; {COMMIT} both --amend")[
+        "id"
+    ]
+    first = git(team.repo, "rev-parse", f"feat/{feature_id}")
+    team.call("board_unblock_feature", feature_id=feature_id)
+    team.reaches(feature_id, "in_review")
+    assert changes(team, feature_id) == ["A", "one", "A", "two"]
+    assert git(team.repo, "rev-parse", f"feat/{feature_id}~") == first
+
+
 def test_a_coder_that_only_takes_in_the_base_has_merged_nothing(team):
     assert "changed nothing" in blocked(team, "Empty commit", f"{COMMIT} empty --allow-empty")["reason"]
 
@@ -113,9 +123,7 @@ def test_the_set_up_runs_before_coder_and_gate_and_neither_it_nor_copied_files_a
     team = daemons.team(
         repo=repo, coder=RUNS_THE_SPEC, setup_cmd=setup, copy_files=["conf/*.env"], local_gate_cmd="grep local built"
     )
-    script = (
-        "wc -l < built > work; echo 3 >> edited; git add --force conf work; git commit -m forced; echo x >> conf/l*"
-    )
+    script = "wc -l < built > work; echo 3 >> edited; git add --force conf work; git commit -m forced; echo x | tee -a conf/l*"
     feature_id = offered(team, "Set up", script)
 
     assert changes(team, feature_id) == ["M", "edited", "A", "work"]
