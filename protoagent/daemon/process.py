@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from protoagent.basics.errors import ProtoagentError
-from protoagent.instance.current import create_owned_task
+from protoagent.instance.current import current_instance
 from protoagent.instance.logs import route_logs
 
 log = logging.getLogger(__name__)
@@ -37,13 +37,22 @@ def prepare_process(own_log: logging.Handler) -> None:
 def prepare_loop() -> None:
     loop = asyncio.get_running_loop()
     loop.set_exception_handler(_log_stray)
-    loop.set_task_factory(create_owned_task)
+    loop.set_task_factory(_create_owned_task)
 
 
 def on_stop_signals(stop: Callable[[], None]) -> None:
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup stays in force.
             asyncio.get_running_loop().add_signal_handler(number, stop)
+
+
+def _create_owned_task(loop: asyncio.AbstractEventLoop, coroutine: Any, **options: Any) -> asyncio.Task[Any]:
+    """Tell each instance of its tasks, so that none goes on after the instance has stopped."""
+    task = asyncio.Task(coroutine, loop=loop, **options)
+    if instance := current_instance(options.get("context")):
+        instance.tasks.add(task)
+        task.add_done_callback(instance.tasks.discard)
+    return task
 
 
 def _log_stray(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:

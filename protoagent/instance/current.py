@@ -1,14 +1,16 @@
 """The instance that the running code belongs to. One process may hold many, so none of this is process-wide."""
 
-import asyncio
 import logging
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import Context, ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # Every command reads `environment`, and most have no other use for asyncio.
+    import asyncio
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +27,8 @@ class Instance:
 _current: ContextVar[Instance | None] = ContextVar("current_instance", default=None)
 
 
-def current_instance() -> Instance | None:
-    return _current.get()
+def current_instance(context: Context | None = None) -> Instance | None:
+    return _current.get() if context is None else context.get(_current)
 
 
 def environment() -> Mapping[str, str]:
@@ -43,13 +45,3 @@ def acting_as(instance: Instance) -> Iterator[None]:
         yield
     finally:
         _current.set(before)
-
-
-def create_owned_task(loop: asyncio.AbstractEventLoop, coroutine: Any, **options: Any) -> "asyncio.Task[Any]":
-    """A task factory that tells each instance of its tasks, so that none goes on after the instance has stopped."""
-    task = asyncio.Task(coroutine, loop=loop, **options)
-    context = options.get("context")
-    if instance := _current.get() if context is None else context.get(_current):
-        instance.tasks.add(task)
-        task.add_done_callback(instance.tasks.discard)
-    return task
