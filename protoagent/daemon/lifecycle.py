@@ -15,8 +15,9 @@ from protoagent.activity.questions import announce_questions
 from protoagent.activity.webhook import Webhook
 from protoagent.agent.free_text import free_text_handler
 from protoagent.basics.concurrency import cancel_all, listen, supervise
-from protoagent.basics.errors import Conflict, explained
-from protoagent.basics.redaction import remember_secret
+from protoagent.basics.errors import Conflict, OwnFault, explained
+from protoagent.basics.redaction import redact, remember_secret
+from protoagent.basics.text import shorten
 from protoagent.config.cascade import Config, load_config
 from protoagent.daemon.app import build_app
 from protoagent.daemon.process import on_stop_signals, prepare_process
@@ -63,6 +64,8 @@ async def open_team(spec: TeamSpec, root: Path, shared: Shared) -> AsyncIterator
         except (Exception, SystemExit) as failure:  # noqa: BLE001 - `explained` logs a bug
             late = Conflict(f"It was not listening after {START_TIMEOUT_S} s; a plugin's start may hang.")
             error = late if deadline.expired() else explained(failure, root.name)
+            if error is not failure and isinstance(error, OwnFault):  # The log goes if a spin-up is rolled back.
+                error = OwnFault(f"It hit a fault of its own: {redact(shorten(repr(failure), 300))}.")
             log.error("%s", error.detail)
             raise error from None
         finally:

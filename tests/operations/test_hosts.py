@@ -45,22 +45,32 @@ def offered_and_backed_up(daemons, backup):
     return team, feature
 
 
-def test_a_restored_worktree_whose_work_has_since_merged_is_kept_and_named(daemons, tmp_path):
+def workspaces(team, feature):
+    return [it for it in team.home.glob(f"boards/*/*/{feature}") if (it / ".git").exists()]
+
+
+def test_a_restored_workspace_whose_work_has_since_merged_keeps_its_edits_and_is_named(daemons, tmp_path):
     team, feature = offered_and_backed_up(daemons, tmp_path / "backup")
+    (workspace,) = workspaces(team, feature)
     team.start().call("board_merge", feature_id=feature)
-    eventually(lambda: not list(team.home.glob("boards/*/worktrees/*")))
+    eventually(lambda: not workspace.exists())
     team.stop()
     shutil.rmtree(team.home)
     (tmp_path / "backup").rename(team.home)
+    (workspace / "notes.txt").write_text("Not merged.")
     team.start()
-    eventually(lambda: "git no longer knows" in team.request("GET", f"{BOARD}/features/{feature}/progress").text)
-    assert team.feature(feature)["board_state"] == "done" and "cannot be checked" not in team.log
+    progress = f"{BOARD}/features/{feature}/progress"
+    eventually(lambda: "did not merge" in team.request("GET", progress).text, explain=lambda: team.log)
+    assert team.feature(feature)["board_state"] == "done" and "ERROR" not in team.log
+    assert (workspace / "notes.txt").exists()
 
 
 def test_a_clear_up_that_keeps_failing_is_logged_once(daemons):
     team = daemons.team(coder=BUILDS)
     feature = team.reaches(team.ready("One"), "in_review")["id"]
-    (team.repo / ".git" / "worktrees" / feature / "index").write_text("broken")
+    (workspace,) = workspaces(team, feature)
+    (workspace.parents[1] / "indexes" / feature / "index").write_text("broken")
     team.request("POST", f"{BOARD}/features/{feature}/merge")
-    eventually(lambda: "cannot be checked" in team.log, explain=lambda: team.log)
-    stays(lambda: team.log.count("cannot be checked") == 1, 1.5)
+    eventually(lambda: "git ls-files failed" in team.log, explain=lambda: team.log)
+    stays(lambda: team.log.count("git ls-files failed") == 1, 1.5)
+    assert workspace.exists()
