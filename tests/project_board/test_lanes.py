@@ -26,7 +26,10 @@ MOVES = [
     (transitions.claim, ("me",), "= in_progress = = = = ="),
     (transitions.send_to_review, ("",), "= = in_review = = = ="),
     (transitions.take_back_from_review, ("me",), "= = = in_progress = = ="),
-    (transitions.mark_merged, ("", "abc1234"), "done done done done done = ="),
+    (transitions.mark_merged, ("", "abc1234"), "done done done done done done ="),
+    (transitions.confirm_done, ("why",), "done done done done done = !"),
+    (transitions.mark_reverted, ("abc1234",), "= = = = = = ="),
+    (transitions.mark_restored, (), "= = = = = = ="),
 ]
 
 

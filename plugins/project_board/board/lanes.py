@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 from .beads.rows import Row
-from .wire import LaneName
+from .wire import Ending, LaneName
 
 BLOCKING_EDGES = ("blocks", "conditional-blocks", "waits-for")
 PARENT_EDGE = "parent-child"
+ATTEMPT_LABEL = "attempt:"
 
 
 def lane_of(row: Row) -> LaneName:
@@ -14,12 +15,26 @@ def lane_of(row: Row) -> LaneName:
     if row.status == "tombstone":
         return "cancelled"
     if row.status == "closed":
-        return "cancelled" if "cancelled" in row.labels or "canceled" in row.labels else "done"
+        cancelled = "cancelled" in row.labels or "canceled" in row.labels or row.close.kind == "given up"
+        return "cancelled" if cancelled else "done"
     if row.status == "blocked" or "blocked" in row.labels:
         return "blocked"
     if row.status in ("in_progress", "hooked"):
         return "in_review" if "in-review" in row.labels else "in_progress"
     return "ready" if row.status == "open" and "ready" in row.labels else "backlog"
+
+
+def ending_of(row: Row) -> Ending | None:
+    """How a feature in `done` ended; None in any other lane.
+
+    The row alone decides, so a close over unmerged work holds its dependents before any loop has looked at it.
+    """
+    if lane_of(row) != "done":
+        return None
+    if row.close.kind in ("merged", "reverted"):
+        return "merged" if row.close.kind == "merged" else "reverted"
+    was_built = "in-review" in row.labels or row.pr_url or row.label_values(ATTEMPT_LABEL)
+    return "closed_unmerged" if was_built and row.close.kind != "marked done" else "closed"
 
 
 def blockers_of(row: Row) -> list[str]:

@@ -2,15 +2,17 @@
 
 from protoagent.sdk import BadInput
 
+from .beads import close_reasons
 from .beads.draft import Draft, Issue
-from .beads.rows import BLOCKED_COMMENT, Row, instant
-from .lanes import lane_of, waits
-from .view import ATTEMPT_LABEL, attempts_of
+from .beads.rows import BLOCKED_COMMENT, Row, instant, noted
+from .lanes import ATTEMPT_LABEL, ending_of, lane_of, waits
+from .view import attempts_of
 from .wire import LaneName
 
 KEPT_ATTEMPTS = 20
 UNFINISHED: tuple[LaneName, ...] = ("backlog", "ready", "in_progress", "in_review", "blocked")
 
+_REVERTED_NOTE = "reverted-merge"
 _LANE_LABELS = ("ready", "in-review", "blocked")
 _CANCELLED_LABELS = ("cancelled", "canceled")
 
@@ -100,17 +102,51 @@ def take_back_from_review(draft: Draft, feature_id: str, assignee: str) -> None:
 
 
 def mark_merged(draft: Draft, feature_id: str, pr_url: str, commit: str) -> None:
-    if not draft.feature(feature_id).closed:
+    """A close by hand becomes a merge too. A cancelled feature stays so, and so does the revert of this very merge."""
+    row = draft.feature(feature_id)
+    if lane_of(row) == "cancelled" or ending_of(row) == "merged":
+        return
+    if row.closed and (commit or "unknown") in noted(row.record().get("notes"), _REVERTED_NOTE):
+        return
+    with draft.edit(feature_id) as issue:
+        _close(issue, close_reasons.merged(pr_url, commit))
+        issue.label(drop=_CANCELLED_LABELS)
+        _link_pull_request(draft, issue, pr_url)
+
+
+def mark_reverted(draft: Draft, feature_id: str, commit: str) -> None:
+    """`commit` undid the feature's merge; it is empty if the base was reset. Only a merged feature is changed."""
+    row = draft.feature(feature_id)
+    if ending_of(row) == "merged":
         with draft.edit(feature_id) as issue:
-            _close(issue, " ".join(filter(None, ("merged:", pr_url, commit and f"commit {commit}"))))
+            issue.set(close_reason=close_reasons.reverted(issue.record["close_reason"], commit))
+            issue.note(_REVERTED_NOTE, [row.merge_commit or "unknown"])
+
+
+def mark_restored(draft: Draft, feature_id: str) -> None:
+    """The revert was itself undone. Only a reverted feature is changed."""
+    if ending_of(draft.feature(feature_id)) == "reverted":
+        with draft.edit(feature_id) as issue:
+            issue.set(close_reason=close_reasons.restored(issue.record["close_reason"]))
+            issue.note(_REVERTED_NOTE, [])
+
+
+def confirm_done(draft: Draft, feature_id: str, reason: str) -> None:
+    """Record that nothing needs to merge, which releases dependents. One that releases them already is left as it is.
+
+    It also closes an unfinished feature, so a caller that is not a person checks `ending_of` in the same write.
+    """
+    row = _in_lane(draft, feature_id, (*UNFINISHED, "done"), "marked done")
+    if ending_of(row) not in ("merged", "closed"):
+        with draft.edit(feature_id) as issue:
+            _close(issue, ": ".join(filter(None, (close_reasons.MARKED_DONE, reason.strip()))))
             issue.label(drop=_CANCELLED_LABELS)
-            _link_pull_request(draft, issue, pr_url)
 
 
 def _in_lane(draft: Draft, feature_id: str, lanes: tuple[LaneName, ...], verb: str) -> Row:
     row = draft.feature(feature_id)
     if (lane := lane_of(row)) not in lanes:
-        state = "has merged" if lane == "done" else f"is {lane}"
+        state = "has merged" if ending_of(row) == "merged" else f"is {lane}"
         raise BadInput(f"{feature_id} {state}, so it cannot be {verb}.", code="wrong_lane")
     return row
 
@@ -130,6 +166,8 @@ def _to_ready(issue: Issue) -> None:
 
 
 def _close(issue: Issue, reason: str) -> None:
+    if earlier := issue.record.get("close_reason"):
+        issue.comment(f"It had been closed with the reason: {earlier}")
     issue.set(status="closed", closed_at=issue.timestamp, close_reason=reason)
     issue.label(drop=_LANE_LABELS)
 

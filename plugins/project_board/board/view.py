@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 
 from .beads.draft import find_feature
 from .beads.rows import Row
-from .lanes import lane_of, waits, why_waiting
+from .lanes import ATTEMPT_LABEL, lane_of, waits, why_waiting
 from .wire import Brief
-
-ATTEMPT_LABEL = "attempt:"
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,9 @@ CREATE_FEATURE = "create_feature"
 LaneName = Literal["backlog", "ready", "in_progress", "in_review", "blocked", "done", "cancelled"]
 LANES: tuple[LaneName, ...] = get_args(LaneName)
 FINISHED: tuple[LaneName, ...] = ("done", "cancelled")
+Ending = Literal["merged", "closed", "closed_unmerged", "reverted"]
+"""How a feature came to be `done`: by a merge, by hand, by hand over work that has not merged, or by a merge that
+was then undone."""
 STUCK_AFTER_ATTEMPTS = 2
 
 _OTHER_LANE_NAMES = {"canceled": "cancelled", "closed": "done", "merged": "done"}

@@ -12,6 +12,7 @@ from pydantic import ConfigDict, Field, ValidationError
 from protoagent.sdk import BadInput, Model, parse_json, shorten, validate
 
 from ..wire import fold_title
+from .close_reasons import BY_HAND, Close, read_close
 
 Record = dict[str, Any]
 
@@ -28,7 +29,6 @@ _TYPED_STATUSES: dict[str, tuple[str, ...]] = {
     "in_review": ("in_progress", "in-review"),
 }
 _PULL_REQUEST = re.compile(r"https?://\S+/(pull|pulls|merge_requests)/\d+/?")
-_MERGE_COMMIT = re.compile(r"^merged\b.*\bcommit ([0-9a-f]{7,64})\b")
 
 
 class _Edge(Model):
@@ -96,8 +96,13 @@ class Row:
     is_feature: bool
     buildable: bool
     pr_url: str
-    merge_commit: str
+    close: Close
+    """What the reason says, if it is closed."""
     blocked_reason: str
+
+    @property
+    def merge_commit(self) -> str:
+        return self.close.merge_commit
 
     @property
     def closed(self) -> bool:
@@ -161,7 +166,6 @@ def _row(line: bytes, issue: _Issue) -> Row:
     keys = [label.removeprefix(KEY_LABEL) for label in labels if label.startswith(KEY_LABEL)]
     issue_type = _word(issue.issue_type, "task")
     link = issue.external_ref or ""
-    merged = _MERGE_COMMIT.search(issue.close_reason or "")
     reasons = [it.text for it in issue.comments or () if it.text and it.text.startswith(BLOCKED_COMMENT)]
     pinned = issue.pinned or status == "pinned"
     return Row(
@@ -183,6 +187,6 @@ def _row(line: bytes, issue: _Issue) -> Row:
         is_feature=not (status == "tombstone" or issue.is_template or issue.ephemeral or "-wisp-" in issue.id),
         buildable=issue_type not in ("epic", "milestone") and not pinned,
         pr_url=next(iter(noted(issue.notes, "pr")), link if _PULL_REQUEST.fullmatch(link) else ""),
-        merge_commit=merged[1] if merged and status == "closed" else "",
+        close=read_close(issue.close_reason) if issue.close_reason and status == "closed" else BY_HAND,
         blocked_reason=shorten(reasons[-1].removeprefix(BLOCKED_COMMENT), 1000) if reasons else "",
     )
