@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 UNUSED_S = 5
 MOST_OPEN = 64
+IN_MEMORY = Path(":memory:")
 
 
 class Database:
@@ -47,7 +48,8 @@ class Database:
                 raise StorageError(f"{self.path} cannot be used: {error}.") from None
             finally:
                 self._transactions -= 1
-                _open_databases.used(self)
+                if self.path != IN_MEMORY:  # Closing that one would empty it.
+                    _open_databases.used(self)
 
     async def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """Run `work` in one transaction, off the event loop."""

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import sqlite3
+from pathlib import Path
 
 import psutil
 import pytest
@@ -132,3 +133,11 @@ async def test_a_database_is_open_only_while_it_is_used(tmp_path, monkeypatch):
     eventually(lambda: not open_ones())
     assert await busy.execute("SELECT n FROM t") == [(1,), (2,)]
     busy.close()
+
+
+async def test_a_database_in_memory_is_not_emptied_to_make_room_for_others(tmp_path):
+    kept = Database(Path(":memory:"), ["CREATE TABLE notes (text)"])
+    await kept.execute("INSERT INTO notes VALUES ('kept')")
+    for number in range(database_module.MOST_OPEN + 1):
+        await Database(tmp_path / f"{number}.sqlite3", [], durable=False).execute("SELECT 1")
+    assert await kept.execute("SELECT text FROM notes") == [("kept",)]

@@ -6,9 +6,10 @@ import time
 
 import httpx
 
-from protoagent.sdk import PeerError
+from protoagent.sdk import PeerError, backoff
 
 LONGEST_SLEEP_S = 10
+LONGEST_BACKOFF_S = 3600
 FIRST_BACKOFF_S = 60
 LONGEST_WAIT_S = 3600
 
@@ -42,8 +43,8 @@ class RateLimit:
         elif spent:
             self._hold(max(float(reset) - time.time(), 1))
         elif refused:
-            self._hold(FIRST_BACKOFF_S * 2**self._refusals)
-        self._refusals = min(self._refusals + 1, 10) if refused else 0
+            self._hold(backoff(self._refusals + 1, FIRST_BACKOFF_S, LONGEST_BACKOFF_S))
+        self._refusals = self._refusals + 1 if refused else 0
         return refused
 
     def _hold(self, seconds: float) -> None:

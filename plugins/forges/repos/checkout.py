@@ -165,11 +165,11 @@ class Checkout:
 
     async def _where(self, ref: str) -> tuple[str | None, Path | None]:
         """The ref's commit as it is this instant, and the folder in which it is checked out."""
-        listing = await self.git.run("for-each-ref", "--format=%(refname) %(objectname) %(worktreepath)", ref)
-        for line in listing.splitlines():
+        listing = await self.git.run("for-each-ref", "--format=%(refname) %(objectname) %(worktreepath)%00", ref)
+        for line in listing.split("\0\n"):
             name, _, rest = line.partition(" ")
             if name == ref:
-                commit, _, folder = rest.partition(" ")
+                commit, _, folder = rest.removesuffix("\0").partition(" ")
                 return commit, Path(folder) if folder and Path(folder, ".git").exists() else None
         return None, None
 

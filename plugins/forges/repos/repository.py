@@ -24,21 +24,20 @@ class OnDisk:
         if not path.is_dir():
             raise BadInput(f"{path} is not a folder.", code="bad_repo")
         git = Git(path)
-        asked = ("--is-bare-repository", "--path-format=absolute", "--git-common-dir", "--show-toplevel")
-        result = await git.attempt("rev-parse", *asked)  # The last fails in a bare one, after the others are printed.
-        bare, *folders = result.stdout.splitlines() or [""]
-        if not folders:
+        asked = ("--is-bare-repository", "--is-inside-work-tree", "--show-cdup", "--git-common-dir")
+        result = await git.attempt("rev-parse", *asked)
+        if result.status:
             said = result.stderr.strip().partition("\n")[0]
             mend = "if it is new, run `git init` there" if "not a git repo" in said else "mend that first"
             raise BadInput(f"git cannot work in {path} ({said}); {mend}.", code="bad_repo")
-        if not Path(folders[0]).is_absolute():
-            await git.check_version()
-        top = Path(folders[-1])
-        if bare != "true" and len(folders) == 1:
-            top = top.parent  # `path` is in the git folder of a checkout.
+        # The way up is printed only in a working tree. The folder comes last, as its name may hold a line break.
+        bare, has_files, rest = result.stdout.removesuffix("\n").split("\n", 2)
+        up, _, name = rest.partition("\n") if has_files == "true" else ("", "", rest)
+        folder = (path / name).resolve()
+        top = (path / up).resolve() if has_files == "true" else folder if bare == "true" else folder.parent
         if not path.samefile(top):
             raise BadInput(f"{path} is inside the repository {top}; name that folder.", code="bad_repo")
-        return cls(git, Path(folders[0]), bare == "true")
+        return cls(git, folder, bare == "true")
 
 
 async def open_repository(path: Path) -> Git:

@@ -123,7 +123,7 @@ def test_the_set_up_runs_before_coder_and_gate_and_neither_it_nor_copied_files_a
     team = daemons.team(
         repo=repo, coder=RUNS_THE_SPEC, setup_cmd=setup, copy_files=["conf/*.env"], local_gate_cmd="grep local built"
     )
-    script = "wc -l < built > work; echo 3 >> edited; git add --force conf work; git commit -m forced; echo x | tee -a conf/l*"
+    script = "cp built work; echo 3 >> edited; git add -f conf work; git commit -m forced; echo x | tee -a conf/*"
     feature_id = offered(team, "Set up", script)
 
     assert changes(team, feature_id) == ["M", "edited", "A", "work"]
