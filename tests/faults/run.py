@@ -110,12 +110,10 @@ class Run:
             time.sleep(self._random.expovariate(1 / MEAN_GAP_S))
             if self._record.landed >= plan.faults * (len(self._merged) + LEAD) / len(self._pieces):
                 continue
-            [kind] = self._random.choices(plan.kinds, [WEIGHTS[it] for it in plan.kinds])
+            kind, daemon = self._owed_to_host() or self._draw()
             if kind in proxy.KINDS:
-                self._random.choice(list(self._fleet.proxies.values())).arm(kind)
+                self._fleet.proxies[daemon.name].arm(kind)
                 continue
-            on_a_board = INJURIES[kind][1] == "board"
-            daemon = self._random.choice(list(self._fleet.teams.values()) if on_a_board else self._fleet.processes)
             injury = Injury(kind, daemon, self._fleet.host, Random(self._random.random()), self._record)
             if injury.turn.acquire(blocking=False):
                 injuries.append(self._pool.submit(injury))
@@ -125,6 +123,20 @@ class Run:
             injury.result()
         self._calm.set()
         self._moved_at = time.monotonic()
+
+    def _draw(self):
+        fleet, kinds = self._fleet, self._plan.kinds
+        [kind] = self._random.choices(kinds, [WEIGHTS[it] for it in kinds])
+        if kind in proxy.KINDS:
+            return kind, self._random.choice(fleet.remotes)
+        on_a_board = INJURIES[kind][1] == "board"
+        return kind, self._random.choice(list(fleet.teams.values()) if on_a_board else fleet.processes)
+
+    def _owed_to_host(self):
+        """Halfway through, the team host gets each fault that chance has spared it, so that short runs have all."""
+        plan = self._plan
+        owed = [it for it in ("full disk", "SIGSTOP", "SIGKILL") if it in plan.kinds and not self._record.on_host[it]]
+        return (owed[0], self._fleet.host) if owed and plan.local and self._record.landed > plan.faults / 2 else None
 
     def _give_work(self):
         dispatches = []

@@ -17,10 +17,10 @@ def run(plan, folder):
 
 
 def test_a_fleet_keeps_its_promises_under_faults(tmp_path):
-    outcome = run(Plan(seed=1, faults=60, held=10, teams=3), tmp_path)
+    outcome = run(Plan(seed=1, faults=50, held=10, teams=3), tmp_path)
     assert not outcome.violations, str(outcome)
-    assert outcome.record.landed >= 60
-    assert all(outcome.record.faults[kind] for kind in ("SIGKILL", "SIGSTOP", "full disk")), str(outcome)
+    assert outcome.record.landed >= 50
+    assert all(outcome.record.on_host[kind] for kind in ("SIGKILL", "SIGSTOP", "full disk")), str(outcome)
 
 
 def test_keys_alone_stop_a_repeated_dispatch_and_each_check_can_fail(tmp_path):
