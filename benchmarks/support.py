@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tests.support.beads import issue
+from tests.support.boxes import unconfined_box
 from tests.support.daemons import Daemons
 
 LANES = [{"status": "closed"}] * 12 + [{}] * 4 + [{"labels": ["ready"]}] * 3 + [{"labels": ["blocked"]}]
@@ -55,7 +56,7 @@ def run(measure):
     for package in ("protoagent", "plugins"):  # As pip has for the libraries, even under PYTHONDONTWRITEBYTECODE.
         compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["PROTOAGENT_BOX_ROOT"] = folder
+        os.environ["PROTOAGENT_BOX_ROOT"] = unconfined_box(Path(folder))
         daemons = Daemons(Path(folder), process=True)
         try:
             met = list(measure(daemons))

@@ -54,12 +54,19 @@ SUBJECTS = {
     "Stored state": {
         "storage.json_file": "Document JsonFile",
         "storage.database": "Database",
-        "storage.files": "Stamp file_stamp replace_file",
+        "storage.files": "Stamp file_stamp read_plain remove replace_file",
         "storage.watching": "FileWatch",
     },
     "Other programs": {
         "jobs.processes": "MARK CannotStart Finished basic_environment environment_without_secrets run_command spawn",
         "jobs.git": "Git GitError",
+    },
+    "The sandbox": {
+        "jobs.sandbox.sandbox": "NoSandbox Sandbox SandboxedJob",
+        "jobs.sandbox.access": "JobAccess Login SandboxKind",
+        "jobs.sandbox.choice": "SandboxStatus",
+        "jobs.sandbox.variables": "job_environment",
+        "host.sandbox": "open_sandbox",
     },
     "Slots and the budget": {
         "jobs.shared": "Shared",
@@ -209,6 +216,7 @@ if TYPE_CHECKING:
     from protoagent.host.pages import Pages as Pages
     from protoagent.host.pages import Query as Query
     from protoagent.host.registry import Registry as Registry
+    from protoagent.host.sandbox import open_sandbox as open_sandbox
     from protoagent.instance.client import Client as Client
     from protoagent.instance.client import JsonOption as JsonOption
     from protoagent.instance.client import TokenOption as TokenOption
@@ -231,6 +239,14 @@ if TYPE_CHECKING:
     from protoagent.jobs.processes import environment_without_secrets as environment_without_secrets
     from protoagent.jobs.processes import run_command as run_command
     from protoagent.jobs.processes import spawn as spawn
+    from protoagent.jobs.sandbox.access import JobAccess as JobAccess
+    from protoagent.jobs.sandbox.access import Login as Login
+    from protoagent.jobs.sandbox.access import SandboxKind as SandboxKind
+    from protoagent.jobs.sandbox.choice import SandboxStatus as SandboxStatus
+    from protoagent.jobs.sandbox.sandbox import NoSandbox as NoSandbox
+    from protoagent.jobs.sandbox.sandbox import Sandbox as Sandbox
+    from protoagent.jobs.sandbox.sandbox import SandboxedJob as SandboxedJob
+    from protoagent.jobs.sandbox.variables import job_environment as job_environment
     from protoagent.jobs.shared import Shared as Shared
     from protoagent.jobs.slots import Slots as Slots
     from protoagent.plugins.catalog import Catalog as Catalog
@@ -247,6 +263,8 @@ if TYPE_CHECKING:
     from protoagent.storage.database import Database as Database
     from protoagent.storage.files import Stamp as Stamp
     from protoagent.storage.files import file_stamp as file_stamp
+    from protoagent.storage.files import read_plain as read_plain
+    from protoagent.storage.files import remove as remove
     from protoagent.storage.files import replace_file as replace_file
     from protoagent.storage.json_file import Document as Document
     from protoagent.storage.json_file import JsonFile as JsonFile

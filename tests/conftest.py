@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from protoagent.basics import redaction
+from tests.support.boxes import unconfined_box
 from tests.support.daemons import Daemons
 from tests.support.gateway import serve_gateway
 from tests.support.servers import serve
@@ -37,7 +38,7 @@ def _nothing_of_the_users(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("HOME", str(home))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
-        patch.setenv("PROTOAGENT_BOX_ROOT", str(home / "box"))
+        patch.setenv("PROTOAGENT_BOX_ROOT", unconfined_box(home / "box"))
         patch.setenv("PROTOAGENT_OSV", "off")
         yield
 

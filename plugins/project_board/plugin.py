@@ -31,6 +31,7 @@ def register(registry: Registry) -> None:
     host, settings = registry.host, registry.config(BoardSettings)
     beads = BeadsFolder.at(board_folder(host.root, host.config, settings))
     data = data_folder(host.root, beads)
+    host.sandbox.hide(beads.folder)
 
     journal, work_log = Journal(data / "journal.sqlite3"), WorkLog(data / "loop.sqlite3", utc_now)
     board, logs = Board(Store(beads, journal, utc_now)), FeatureLogs(data / "logs")

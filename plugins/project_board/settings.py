@@ -41,7 +41,7 @@ class BoardSettings(Arguments):
     ci_fix_max: Rounds = Field(2, description="Fix rounds after red CI.")
     review_fix_max: Rounds = Field(3, description="Fix rounds after requested changes.")
     conflict_fix_max: Rounds = Field(2, description="Fix rounds after a conflict with the base.")
-    env_passthrough: TextList = Field([], description="Variables for the set-up and gate that look like secrets.")
+    env_passthrough: TextList = Field([], description="Variables for the set-up and gate, beyond the basic ones.")
     max_concurrent: int = Field(1, ge=1, le=64, description="Features built at once.")
     max_pending_reviews: int = Field(20, ge=1, description="Open offers at which no further feature is started.")
     forge: Annotated[Word, ANY_CASE] = Field(

@@ -91,7 +91,9 @@ async def open_loop(
     if place.checkout and place.checkout.git.folder in beads.file.parents:
         git, git_folder = place.checkout.git, place.checkout.git_folder
         board.store.stash = StashGuard(git, git_folder, beads.file, data / "written", name.has_company)
-    loop = Loop(Team(assignee, settings, board, service.work_log, logs, repository, coder, host.shared), name)
+    host.sandbox.hide(*filter(None, [source.path, place.checkout.git_folder if place.checkout else None]))
+    team = Team(assignee, settings, board, service.work_log, logs, repository, coder, host.shared, host.sandbox)
+    loop = Loop(team, name)
     try:
         await upgrade.hide_untracked_board(beads)
         await upgrade.move_work_into_clone(repository, service.work_log)

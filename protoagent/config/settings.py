@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from yarl import URL
 
 from protoagent import __version__
-from protoagent.basics.models import FILLED, Arguments, Seconds, Secret, TextList, Word
+from protoagent.basics.models import FILLED, Arguments, Seconds, Secret, Text, TextList, Word
 from protoagent.basics.urls import agent_url, host_names, networks
 from protoagent.config.activity import ActivitySettings
 
@@ -133,6 +133,27 @@ class A2aSettings(Arguments):
     keep_alive_s: Seconds = Field(15, description="How long an A2A or chat stream may be silent before a keep-alive.")
 
 
+def _sandbox_kind(typed: object) -> object:
+    """YAML reads a bare `off` as false."""
+    return "off" if typed is False else typed.strip().lower() if isinstance(typed, str) else typed
+
+
+class SandboxSettings(Arguments):
+    kind: Annotated[Literal["auto", "bubblewrap", "landlock", "wrapper", "off"], BeforeValidator(_sandbox_kind)] = (
+        Field("auto", description="What confines jobs. `auto` is bubblewrap, or else Landlock.")
+    )
+    read: TextList = Field([], description="More files and folders that jobs may read.")
+    write: TextList = Field([], description="More files and folders that jobs may write.")
+    ports: list[Port] = Field([], description="TCP ports on this machine's loopback that jobs may reach.")
+    wrapper: list[Text] = Field([], description="For the kind `wrapper`: a program and its first arguments.")
+
+    @model_validator(mode="after")
+    def _check_wrapper(self) -> Self:
+        if self.kind == "wrapper" and not self.wrapper:
+            raise ValueError("needs a wrapper, such as [srt], for the kind wrapper")
+        return self
+
+
 class Settings(Arguments):
     identity: IdentitySettings = Field(default_factory=IdentitySettings)
     auth: AuthSettings = Field(default_factory=AuthSettings)
@@ -142,4 +163,5 @@ class Settings(Arguments):
     plugins: PluginSettings = Field(default_factory=PluginSettings)
     activity: ActivitySettings = Field(default_factory=ActivitySettings)
     fleet: FleetSettings = Field(default_factory=FleetSettings)
+    sandbox: SandboxSettings = Field(default_factory=SandboxSettings)
     log: LogSettings = Field(default_factory=LogSettings)

@@ -26,7 +26,7 @@ from protoagent.fleet.peers import Peers
 from protoagent.host.host import Hook, Host
 from protoagent.host.loading import load_plugins
 from protoagent.instance.current import Instance, acting_as
-from protoagent.instance.lock import announce, hold_instance
+from protoagent.instance.lock import announce, hold_instance, note_open_mode
 from protoagent.instance.logs import configure_log, open_log
 from protoagent.instance.variables import GATEWAY_KEY
 from protoagent.jobs.processes import end_leftovers
@@ -91,6 +91,7 @@ async def open_instance(instance: Instance, config: Config, shared: Shared) -> A
     async with AsyncExitStack() as stack:
         stack.enter_context(acting_as(instance))
         await stack.enter_async_context(hold_instance(instance.root))
+        note_open_mode(instance.root, not config.settings.auth.token)
         # aiohttp does not wait for the clean-up of a request that it cancels, so sweep on the way out too.
         stack.push_async_callback(end_leftovers)
         host = Host(instance, config, shared, Fleet(instance.root), Peers())

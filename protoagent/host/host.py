@@ -14,7 +14,9 @@ from protoagent.config.cascade import Config
 from protoagent.config.settings import Settings
 from protoagent.fleet.fleet import Fleet
 from protoagent.fleet.peers import Peers
+from protoagent.host.sandbox import open_sandbox
 from protoagent.instance.current import Instance
+from protoagent.jobs.sandbox.sandbox import Sandbox
 from protoagent.jobs.shared import Shared
 from protoagent.plugins.catalog import Catalog
 from protoagent.scheduler.scheduler import Scheduler
@@ -59,6 +61,10 @@ class Host:
     @cached_property
     def approvals(self) -> Approvals:
         return Approvals(self.root / "approvals.sqlite3")
+
+    @cached_property
+    def sandbox(self) -> Sandbox:
+        return open_sandbox(self.root, self.config, self.shared)
 
     @cached_property
     def scheduler(self) -> Scheduler:

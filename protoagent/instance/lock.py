@@ -14,6 +14,8 @@ from protoagent.instance.paths import address_file
 from protoagent.storage.files import replace_file
 from protoagent.storage.json_file import Document
 
+_OPEN_MODE = "open-mode"
+
 
 class Address(Document):
     """Where a running daemon listens, and its process."""
@@ -61,6 +63,19 @@ async def hold_instance(root: Path) -> AsyncIterator[None]:
 
 def announce(root: Path, url: str) -> None:
     replace_file(address_file(root), Address(pid=os.getpid(), url=url).model_dump_json().encode(), durable=False)
+
+
+def note_open_mode(root: Path, is_open: bool) -> None:
+    """A PM's teams outlive it and start before it listens, so this is a file of its own, which stays."""
+    if is_open:
+        replace_file(root / _OPEN_MODE, b"", durable=False)
+    else:
+        (root / _OPEN_MODE).unlink(missing_ok=True)
+
+
+def runs_open(root: Path) -> bool:
+    """Whether the daemon at `root` last started with no token."""
+    return (root / _OPEN_MODE).exists()
 
 
 def is_held(root: Path) -> bool:

@@ -8,7 +8,7 @@ import threading
 import uuid
 from asyncio.subprocess import DEVNULL, PIPE, STDOUT, Process
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,6 +49,8 @@ class Finished:
     """None when the time ran out; negative when a signal ended it."""
     output: str
     """The end of stdout and stderr together, with known secrets masked."""
+    hint: str = ""
+    """For a job that failed on something that it was not given, sentences that name the setting for it."""
 
     @property
     def ok(self) -> bool:
@@ -69,10 +71,12 @@ def basic_environment(also: Iterable[str] = ()) -> dict[str, str]:
 
 def environment_without_secrets(also: Iterable[str] = ()) -> dict[str, str]:
     """Everything but what looks like a secret or holds a known one, and the variables named in `also`."""
-    harmless = [
-        name for name, value in environment().items() if not _SECRET_NAME.search(name) and redact(value) == value
-    ]
+    harmless = [name for name, value in environment().items() if not looks_secret(name) and redact(value) == value]
     return basic_environment([*harmless, *also])
+
+
+def looks_secret(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name))
 
 
 @asynccontextmanager
@@ -85,6 +89,7 @@ async def spawn(
     stderr: int = STDOUT,
     limit: int = 2**16,
     grace_s: float = GRACE_S,
+    pass_fds: Sequence[int] = (),
 ) -> AsyncIterator[Process]:
     """Start `argv` in a process group of its own. Leaving the block ends it and everything that it started."""
     mark = f"{_instance_mark()}{uuid.uuid4().hex}"
@@ -102,6 +107,7 @@ async def spawn(
                 stdout=stdout,
                 stderr=stderr,
                 limit=limit,
+                pass_fds=pass_fds,
                 process_group=lifeline.pid,
             )
         except OSError as error:
@@ -123,6 +129,22 @@ async def run_command(
     on_output: Callable[[str], None] | None = None,
 ) -> Finished:
     """Run `argv` to its end. `on_output` gets the output as it comes, in whole lines."""
+    return await run_to_end(
+        lambda stdout: spawn(argv, cwd=cwd, env=env, stdout=stdout),
+        timeout_s=timeout_s,
+        stdin=stdin,
+        on_output=on_output,
+    )
+
+
+async def run_to_end(
+    start: Callable[[int], AbstractAsyncContextManager[Process]],
+    *,
+    timeout_s: float,
+    stdin: str = "",
+    on_output: Callable[[str], None] | None = None,
+) -> Finished:
+    """`start` is given the descriptor that the output is to go to."""
     kept = bytearray()
     # The pipe is ours and not asyncio's, whose `wait` would last until every child had closed it too.
     read_end, write_end = os.pipe()
@@ -130,14 +152,14 @@ async def run_command(
     transport, _ = await asyncio.get_running_loop().connect_read_pipe(
         lambda: asyncio.StreamReaderProtocol(reader), os.fdopen(read_end, "rb")
     )
-    collecting = asyncio.create_task(_collect(reader, kept, on_output), name=f"output of {argv[0]}")
+    collecting = asyncio.create_task(_collect(reader, kept, on_output), name="a command's output")
     try:
         try:
-            async with spawn(argv, cwd=cwd, env=env, stdout=write_end) as process:
+            async with start(write_end) as process:
                 assert process.stdin
                 process.stdin.write(stdin.encode())
                 process.stdin.close()
-                status = await _exit_status(process, timeout_s)
+                status = await exit_status(process, timeout_s)
         finally:
             os.close(write_end)
         await asyncio.wait([collecting], timeout=GRACE_S)
@@ -166,7 +188,8 @@ async def _collect(reader: asyncio.StreamReader, kept: bytearray, on_output: Cal
         on_output(redact(unsent.decode(errors="replace")))
 
 
-async def _exit_status(process: Process, seconds: float) -> int | None:
+async def exit_status(process: Process, seconds: float) -> int | None:
+    """None if it is still running after `seconds`."""
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             await process.wait()
@@ -181,13 +204,13 @@ async def _end(lifeline: Process, process: Process | None, mark: str, grace_s: f
     try:
         if process and process.returncode is None:
             signal_group(signal.SIGTERM)
-            await _exit_status(process, grace_s)
+            await exit_status(process, grace_s)
     finally:
         signal_group(signal.SIGKILL)
         await asyncio.shield(_kill_marked(mark))
         await lifeline.wait()
         if process:
-            await _exit_status(process, GRACE_S)
+            await exit_status(process, GRACE_S)
 
 
 def _instance_mark() -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from protoagent.jobs.budget import Budget
 from protoagent.jobs.limits import FleetLimits
+from protoagent.jobs.sandbox.choice import Probes
 from protoagent.jobs.slots import Slots
 
 
@@ -16,6 +17,7 @@ class Shared:
     gates: Slots = field(default_factory=Slots)
     clones: Slots = field(default_factory=Slots)
     budget: Budget = field(default_factory=Budget)
+    probes: Probes = field(default_factory=Probes)
 
     def set_limits(self, limits: FleetLimits) -> None:
         """A gate mostly computes and a clone mostly waits, so the cores bound gates more tightly than clones."""

@@ -1,10 +1,15 @@
-"""Replacing a file so that a crash leaves either the old bytes or the new."""
+"""Replacing a file so that a crash leaves the old bytes or the new, and handling files that a job has left."""
 
 import os
+import shutil
+import stat
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from protoagent.basics.errors import StorageError
+
+MAX_READ_BYTES = 64 * 1024 * 1024
 
 Stamp = tuple[int, int, int, int]
 """What `file_stamp` gives: a file's inode, size and times."""
@@ -20,8 +25,8 @@ def file_stamp(path: Path) -> Stamp | None:
         raise StorageError(f"{path} cannot be read: {error.strerror}.", code="unreadable_state") from None
 
 
-def _stamp(stat: os.stat_result) -> Stamp:
-    return stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+def _stamp(found: os.stat_result) -> Stamp:
+    return found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns
 
 
 def replace_file(
@@ -58,3 +63,30 @@ def replace_file(
     except OSError as error:
         raise StorageError(f"{path} could not be written: {error.strerror}.") from None
     return stamp
+
+
+def remove(path: Path) -> None:
+    """Delete a file or a whole folder, also where a job has left folders read-only, as Go's module cache does."""
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    shutil.rmtree(path, ignore_errors=True)
+    if path.exists():
+        path.chmod(stat.S_IRWXU)
+        for parent, folders, _ in os.walk(path):
+            for folder in (Path(parent, name) for name in folders):
+                if not folder.is_symlink():
+                    folder.chmod(stat.S_IRWXU)
+        shutil.rmtree(path)
+
+
+def read_plain(path: Path) -> bytes:
+    """The start of a regular file. Anything else is empty: a link could lead anywhere, and a pipe could hang."""
+    with suppress(OSError), open(path, "rb", opener=_without_waiting) as file:
+        if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+            return file.read(MAX_READ_BYTES)
+    return b""
+
+
+def _without_waiting(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW | os.O_NONBLOCK)

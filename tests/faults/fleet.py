@@ -12,6 +12,7 @@ import psutil
 from protoagent.fleet.host_process import end_team_host
 from tests.faults.proxy import Proxy
 from tests.faults.victims import BOARD_FILE, HostedTeam, Standalone, TeamHost
+from tests.support.boxes import unconfined_box
 from tests.support.daemons import is_running
 from tests.support.repos import git, make_repo
 from tests.support.servers import serve
@@ -32,7 +33,7 @@ class Fleet:
         self._folder = folder
         self._stack = ExitStack()
         self._env = {"HOME": str(folder), "PATH": f"{_git_that_sees_errors(folder)}:{os.environ['PATH']}"}
-        self._env |= {"GIT_CONFIG_NOSYSTEM": "1", "PROTOAGENT_BOX_ROOT": str(folder / "box")}
+        self._env |= {"GIT_CONFIG_NOSYSTEM": "1", "PROTOAGENT_BOX_ROOT": unconfined_box(folder / "box")}
         repos = [_repo(folder / "repos" / name) for name in boards]
         settings = {"follow": True, "read_timeout_s": 2, "dispatch_timeout_s": 2}  # A SIGSTOP can outlast these.
         settings["max_coders"] = 3  # Two teams build two features each, so some must wait for a slot.

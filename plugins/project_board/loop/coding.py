@@ -26,6 +26,7 @@ async def claim(build: Build) -> None:
 
 async def code(build: Build) -> None:
     work = build.work
+    await build.team.sandbox.require()
     async with AsyncExitStack() as stack:
         await build.take_slot(stack, build.team.shared.coders, "coders")
         work.claimant, work.unshown = build.team.assignee, True

@@ -1,14 +1,16 @@
 """The user's own commands: the set-up and the gate."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import AsyncExitStack
 from pathlib import Path
 
-from protoagent.sdk import BadInput, CannotStart, Finished, digest, environment_without_secrets, run_command
+from protoagent.sdk import BadInput, CannotStart, Finished, JobAccess, digest, job_environment
 
 from ..clones.copies import copy_files, find_files
 from ..clones.errors import Unofferable
 from ..records.work import Feedback
 from .build import Build, GiveUp
+from .scripts import strict_script
 
 
 async def gate(build: Build) -> None:
@@ -27,9 +29,11 @@ async def run_gate(build: Build, commit: str, what: str) -> Feedback | None:
     if not (command := settings.local_gate_cmd.strip()):
         return None
     base = await build.base()
-    key = digest(*filter(None, [settings.setup_cmd.strip()]), command, await build.history.tree(commit))
+    scripts = [await strict_script(it) for it in (settings.setup_cmd.strip(), command) if it]
+    key = digest(*scripts, await build.history.tree(commit))
     if key in work.passed_trees:
         return None
+    await build.team.sandbox.require()
     async with AsyncExitStack() as stack:
         await build.take_slot(stack, build.team.shared.gates, "gates")
         try:
@@ -65,19 +69,51 @@ async def run_setup(build: Build, folder: Path, what: str) -> Feedback | None:
     return await _run(build, "set-up", command, folder, what) if command else None
 
 
-async def _run(build: Build, name: str, command: str, folder: Path, what: str) -> Feedback | None:
-    settings = build.team.settings
-    running = run_command(
-        ["/bin/sh", "-c", command],
-        cwd=folder,
-        env=environment_without_secrets(settings.env_passthrough) | {"PROTOAGENT_FEATURE_ID": build.id},
-        timeout_s=settings.local_gate_timeout_s,
-        on_output=build.team.logs.writer(build.id, f"{name} on {what}"),
+async def run_job(
+    build: Build,
+    name: str,
+    argv: Sequence[str],
+    folder: Path,
+    what: str,
+    *,
+    read: Sequence[Path] = (),
+    env: Mapping[str, str] = {},
+) -> Finished:
+    """Run a command of the user's in the sandbox, in the checkout `folder`. It is logged as "`name` on `what`".
+
+    A program that is missing has the status 127. `NoSandbox` is raised if it cannot be confined, and the step waits.
+    """
+    team = build.team
+    await team.sandbox.require()
+    access = JobAccess(
+        folder,
+        read=[*borrowed_folders(build), *read],
+        home="coder" if folder == build.workspace.folder else "gate",
+        passthrough_key="project_board.env_passthrough",
+    )
+    running = team.sandbox.run(
+        argv,
+        access,
+        env={**job_environment(team.settings.env_passthrough), "PROTOAGENT_FEATURE_ID": build.id, **env},
+        timeout_s=team.settings.local_gate_timeout_s,
+        on_output=team.logs.writer(build.id, f"{name} on {what}"),
     )
     try:
-        finished = await build.interruptible(running)
+        return await build.interruptible(running)
     except CannotStart as error:
-        finished = Finished(127, error.detail)
+        return Finished(127, error.detail)
+
+
+def borrowed_folders(build: Build) -> list[Path]:
+    """Where the checkout of a job finds its objects, which is all that it may read of the team's clones."""
+    clone = build.repository.clone.folder
+    clones = [clone, *clone.parent.glob("submodules/*.git")]
+    return [it / name for it in clones for name in ("objects", "lfs/objects")]
+
+
+async def _run(build: Build, name: str, command: str, folder: Path, what: str) -> Feedback | None:
+    finished = await run_job(build, name, ["/bin/sh", "-c", await strict_script(command)], folder, what)
     if finished.ok:
         return None
-    return Feedback(kind="gate", id=name, summary=f"The {name} {finished.ending} on {what}.", detail=finished.output)
+    summary = f"The {name} {finished.ending} on {what}. {finished.hint}".strip()
+    return Feedback(kind="gate", id=name, summary=summary, detail=finished.output)

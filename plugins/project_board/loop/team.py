@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from protoagent.sdk import Shared
+from protoagent.sdk import Sandbox, Shared
 
 from ...delegates.api import Delegate
 from ..board.beads.rows import Row
@@ -31,6 +31,7 @@ class Team:
     repository: Repository
     coder: Delegate | None
     shared: Shared
+    sandbox: Sandbox
     merges: Turns = field(default_factory=Turns)
     booking: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Budgets are checked and a run is booked under it, so that builds side by side cannot overspend."""

@@ -41,7 +41,9 @@ def assert_nothing_is_left(pm, name):
 def test_spin_up_dispatch_and_autodispose_with_the_pms_coder_and_gateway(daemons, repo, server, tmp_path):
     gateway = server(gateway_with(KEY))
     (tmp_path / "box").mkdir()
-    (tmp_path / "box/host-config.yaml").write_text(f"model: {{api_base: {gateway.url}/v1, name: m}}")
+    (tmp_path / "box/host-config.yaml").write_text(
+        f"model: {{api_base: {gateway.url}/v1, name: m}}\nsandbox: {{kind: off}}"
+    )
     coder = coder_that_tells_its_key(tmp_path / "key")
     env = {"OPENAI_API_KEY": KEY, "PROTOAGENT_BOX_ROOT": str(tmp_path / "box")}
     pm = daemons.pm(config={"delegates": [coder]}, env=env)

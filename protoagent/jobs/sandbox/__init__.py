@@ -1,0 +1,1 @@
+"""The one seam that starts every job, and confines it."""

@@ -1,0 +1,1 @@
+"""The ways of confining a job that has been prepared."""
