@@ -40,7 +40,8 @@ SUBJECTS = {
     },
     "Instances": {
         "instance.current": "environment",
-        "instance.paths": "instance_root",
+        "instance.paths": "instance_root make_private",
+        "instance.tokens": "OPEN_MODE_ALLOWS ensure_token",
         "instance.lock": "Address is_held running_daemon",
         "daemon.lifecycle": "open_host serving until_stopped",
     },
@@ -226,6 +227,9 @@ if TYPE_CHECKING:
     from protoagent.instance.lock import is_held as is_held
     from protoagent.instance.lock import running_daemon as running_daemon
     from protoagent.instance.paths import instance_root as instance_root
+    from protoagent.instance.paths import make_private as make_private
+    from protoagent.instance.tokens import OPEN_MODE_ALLOWS as OPEN_MODE_ALLOWS
+    from protoagent.instance.tokens import ensure_token as ensure_token
     from protoagent.instance.variables import GATEWAY_KEY as GATEWAY_KEY
     from protoagent.jobs.budget import Budget as Budget
     from protoagent.jobs.budget import Spend as Spend

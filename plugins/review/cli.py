@@ -69,7 +69,7 @@ def review(
         typer.Option(metavar="forge|board:NAME", help="File the approved follow-ups. A board needs its PM at --url."),
     ] = None,
     url: Annotated[str | None, typer.Option(help="The PM. Default: PROTOAGENT_URL, or this instance's.")] = None,
-    token: Annotated[str | None, typer.Option(help="Its token. Default: A2A_AUTH_TOKEN.")] = None,
+    token: Annotated[str | None, typer.Option(help="Its token. Default: A2A_AUTH_TOKEN, or this instance's.")] = None,
     fail_on: Annotated[
         FailOn | None,
         typer.Option(case_sensitive=False, help="Exit with status 1 on the verdict fail, or on any verdict but pass."),

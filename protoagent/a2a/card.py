@@ -7,7 +7,8 @@ from a2a.types import a2a_pb2 as pb
 from aiohttp import web
 
 from protoagent import __version__
-from protoagent.basics.urls import agent_url, ip_address
+from protoagent.basics.addresses import ip_address
+from protoagent.basics.urls import agent_url
 from protoagent.host.host import Host
 
 MODES = ["text/plain", "application/json"]

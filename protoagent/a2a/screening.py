@@ -7,9 +7,10 @@ from collections.abc import Collection
 from aiohttp.abc import AbstractResolver, ResolveResult
 from yarl import URL
 
+from protoagent.basics.addresses import IpAddress, ip_address
 from protoagent.basics.errors import BadInput
 from protoagent.basics.text import shorten
-from protoagent.basics.urls import IpAddress, host_name, ip_address, is_metadata
+from protoagent.basics.urls import host_name, is_metadata
 
 MAX_URL_LENGTH = 2000
 

@@ -17,12 +17,12 @@ from pydantic import ValidationError
 from protoagent.agent.events import OnEvent, Retrying, TextStreamed, ignore
 from protoagent.agent.messages import Message
 from protoagent.agent.stream import Chunk, Reply, bounded, event_data
+from protoagent.basics.addresses import is_loopback
 from protoagent.basics.clock import utc_now
 from protoagent.basics.concurrency import backoff
 from protoagent.basics.errors import ConfigError, PeerError
 from protoagent.basics.redaction import redact, remember_secret
 from protoagent.basics.text import one_line, shorten
-from protoagent.basics.urls import is_loopback
 from protoagent.config.settings import ModelSettings
 
 log = logging.getLogger(__name__)

@@ -1,33 +1,16 @@
-"""Which addresses are this machine's, and which must never be called."""
+"""Other agents' URLs, and the addresses that must never be called."""
 
 import ipaddress
 import re
-import socket
 from typing import Annotated
 
 from pydantic import AfterValidator
 from yarl import URL
 
+from protoagent.basics.addresses import ip_address
 from protoagent.basics.models import Word
 
-IpAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
-
 _METADATA_HOSTS = {"metadata.google.internal", "100.100.100.200", "fd00:ec2::254"}
-
-
-def ip_address(host: str) -> IpAddress | None:
-    """The address that `host` spells, in any form that a resolver accepts (0x7f.1 too); None for a name."""
-    unzoned = host.partition("%")[0]
-    try:
-        address = ipaddress.ip_address(socket.getaddrinfo(unzoned, None, flags=socket.AI_NUMERICHOST)[0][4][0])
-    except (OSError, ValueError):
-        return None
-    return getattr(address, "ipv4_mapped", None) or address
-
-
-def is_loopback(host: str) -> bool:
-    address = ip_address(host)
-    return address.is_loopback if address else host.lower() == "localhost"
 
 
 def is_metadata(host: str) -> bool:

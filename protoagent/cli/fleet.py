@@ -62,11 +62,14 @@ def edit(
     rename: Annotated[str | None, typer.Option(help="Its new name. Links and baselines follow.")] = None,
     address: Annotated[str | None, typer.Option(help="Its new URL.")] = None,
     token_env: TokenVariable = None,
+    no_token: Annotated[bool, typer.Option("--no-token", help="Forget its token.")] = False,
     url: UrlOption = None,
     token: TokenOption = None,
 ) -> None:
-    """Change a remote's name, URL or token."""
-    body = {"name": rename, "url": address, "token": _read_token(token_env)}
+    """Change a remote's name, URL or token. Another scheme, host or port needs the token again."""
+    if no_token and token_env:
+        raise BadInput("Give either --token-env or --no-token.")
+    body = {"name": rename, "url": address, "token": "" if no_token else _read_token(token_env)}
     result = Client(url, token).request("PATCH", f"/api/fleet/remotes/{quote(name, safe='')}", body)
     say(f"{result['agent']['name']} is at {result['agent']['url']}.")
     _warn(result)

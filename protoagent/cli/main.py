@@ -18,6 +18,8 @@ from protoagent.plugins.manifest import Command, Manifest, bundled_manifests
 
 HOST_COMMANDS = {
     "serve": Command("protoagent.cli.serve:serve", "Run one daemon."),
+    "token": Command("protoagent.cli.access:print_token", "Print this instance's token."),
+    "console": Command("protoagent.cli.access:console", "Print a link that signs in to the console."),
     "call": Command("protoagent.cli.call:call", "Call any tool and print its JSON; with no tool, list them."),
     "activity": Command("protoagent.cli.activity:activity", "Show what has happened, or follow it live."),
     "plugins": Command("protoagent.cli.plugins:plugins", "List, install, enable, disable and remove plugins."),

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -14,6 +14,7 @@ from protoagent.basics.parsing import MAX_YAML_BYTES, parse_yaml
 from protoagent.config.settings import Settings
 from protoagent.instance.current import environment
 from protoagent.instance.paths import box_root
+from protoagent.instance.tokens import STORED_TOKEN, stored_token
 from protoagent.instance.variables import SETTING_VARIABLES
 
 T = TypeVar("T")
@@ -92,15 +93,29 @@ def _adapter(shape: Any) -> TypeAdapter[Any]:
     return TypeAdapter(shape)
 
 
-def load_config(root: Path, file: Path | None = None, flags: Mapping[str, Any] | None = None) -> Config:
-    """Read the cascade for the instance at `root`. `file` stands in for its config.yaml and must exist."""
+def load_config(
+    root: Path, file: Path | None = None, flags: Mapping[str, Any] | None = None, *, allow_open: bool = False
+) -> Config:
+    """Read the cascade for the instance at `root`. `file` stands in for its config.yaml and must exist.
+
+    Where no layer sets a token, the one that `up` stored applies, unless `allow_open`.
+    """
     if file and not file.exists():
         raise ConfigError(f"The config file {file} does not exist.")
     layers = [read_layer(box_root() / HOST_CONFIG), read_layer(file or root / "config.yaml")]
     for variable, (section, key) in SETTING_VARIABLES.items():
         if environment().get(variable):
             layers.append(Layer(variable, {section: {key: environment()[variable]}}))
-    return Config([*layers, Layer("The command line", flags or {})])
+    layers.append(Layer("The command line", flags or {}))
+    if not allow_open and _lacks_token(layers) and (token := stored_token(root)):
+        layers.append(Layer(str(root / STORED_TOKEN), {"auth": {"token": token}}))
+    return Config(layers)
+
+
+def _lacks_token(layers: Sequence[Layer]) -> bool:
+    """A malformed `auth` section does not count, so that it is reported and not covered up."""
+    auth = reduce(merge, (it.values for it in layers), {"auth": {}})["auth"]
+    return isinstance(auth, Mapping) and not str(auth.get("token") or "").strip()
 
 
 def read_layer(path: Path) -> Layer:

@@ -27,7 +27,9 @@ class IdentitySettings(Arguments):
 
 
 class AuthSettings(Arguments):
-    token: Secret = Field("", description="The bearer token. Empty is open mode, which binds to loopback only.")
+    token: Secret = Field(
+        "", description="The bearer token. Default: the one that `up` made, else open mode on loopback."
+    )
     pm_token: Secret = Field("", description="A narrower token for a PM: /a2a, the board and its questions only.")
 
     @model_validator(mode="after")

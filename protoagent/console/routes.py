@@ -12,22 +12,22 @@ from protoagent.console.site import Site
 from protoagent.host.host import Host
 from protoagent.host.registry import Registry
 from protoagent.server.http import read_body, respond, takes
-from protoagent.server.sessions import LIFETIME_S, Sessions, cookie_name
+from protoagent.server.sessions import LIFETIME_S, cookie_name
 
 
 class _SignIn(Arguments):
-    token: str
+    token: str = ""
+    code: str = ""
 
 
 class ConsoleRoutes:
-    def __init__(self, host: Host, plugins: Sequence[Registry], sessions: Sessions) -> None:
+    def __init__(self, host: Host, plugins: Sequence[Registry]) -> None:
         self._host = host
         self._plugins = plugins
-        self._sessions = sessions
+        self._sessions = host.sessions
 
     @cached_property
     def _site(self) -> Site:
-
         return Site(self._host, self._plugins, self._sessions)
 
     def public_table(self) -> list[web.RouteDef]:
@@ -41,6 +41,7 @@ class ConsoleRoutes:
         return [
             web.get("/console/static/{owner}/{file}", self.plugin_file),
             web.get("/console/events", self.events, allow_head=False),
+            web.post("/console/link", self.link),
             web.post("/console/sign-out", self.sign_out),
             web.get("/", self.page),
             web.get("/console", self.page),
@@ -62,11 +63,20 @@ class ConsoleRoutes:
     async def events(self, request: web.Request) -> web.StreamResponse:
         return await self._site.events(request)
 
+    async def link(self, _: web.Request) -> web.Response:
+        """The path of a link to the console. With a token set, its fragment holds a code that signs in once."""
+        return respond({"path": self._host.console_path()})
+
     @takes(_SignIn)
     async def sign_in(self, request: web.Request) -> web.Response:
-        given, token = (await read_body(request, _SignIn)).token.strip(), self._host.settings.auth.token
-        if not (token and given.isascii() and hmac.compare_digest(given, token)):
-            detail = "That is not this daemon's token; use the value of auth.token or A2A_AUTH_TOKEN, not the PM token."
+        asked = await read_body(request, _SignIn)
+        given, token = asked.token.strip(), self._host.settings.auth.token
+        if asked.code:
+            if not self._sessions.use_code(asked.code):
+                detail = "That link was used already or has expired; `protoagent console` prints a new one."
+                raise Forbidden(detail, code="stale_link")
+        elif not (token and given.isascii() and hmac.compare_digest(given, token)):
+            detail = "That is not this daemon's token; use the one that `protoagent token` prints, not the PM token."
             raise Forbidden(detail, code="wrong_token")
         self._sessions.end(request)
         session = self._sessions.begin()

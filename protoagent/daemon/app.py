@@ -19,7 +19,6 @@ from protoagent.scheduler.tools import SchedulerTools
 from protoagent.server.auth import Browsers, guard
 from protoagent.server.errors import answer_errors
 from protoagent.server.http import MAX_BODY_BYTES
-from protoagent.server.sessions import Sessions
 
 
 def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
@@ -31,9 +30,8 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
     for_pm += ApprovalRoutes(host).table()
     private += ChatRoutes(host.agent, host.settings.a2a.keep_alive_s).table()
     private += mcp_routes(host)
-    sessions = Sessions()
-    console = ConsoleRoutes(host, plugins, sessions)
-    browsers = Browsers(sessions, console.page, console.sign_in_page)
+    console = ConsoleRoutes(host, plugins)
+    browsers = Browsers(host.sessions, console.page, console.sign_in_page)
     for plugin in plugins:
         public += plugin.public_routes
         (for_pm if plugin.for_pm else private).extend(plugin.routes)
@@ -47,6 +45,7 @@ def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
     private += metrics.table()
     private += openapi_routes(host, [*public, *console.public_table()], [*for_pm, *private, *console.table()])
     app.add_routes([*public, *for_pm, *private, *console.public_table(), *console.table()])
+    app.on_response_prepare.append(host.sessions.note_response)
     app.cleanup_ctx.append(a2a.lifetime)
     return app
 

@@ -14,6 +14,7 @@ from yarl import URL
 from protoagent.activity.questions import announce_questions
 from protoagent.activity.webhook import Webhook
 from protoagent.agent.free_text import free_text_handler
+from protoagent.basics.addresses import reachable_host
 from protoagent.basics.concurrency import cancel_all, listen, supervise
 from protoagent.basics.errors import Conflict, OwnFault, explained
 from protoagent.basics.redaction import redact, remember_secret
@@ -28,6 +29,7 @@ from protoagent.host.loading import load_plugins
 from protoagent.instance.current import Instance, acting_as
 from protoagent.instance.lock import announce, hold_instance, note_open_mode
 from protoagent.instance.logs import configure_log, open_log
+from protoagent.instance.tokens import OPEN_MODE_ALLOWS, sharing_token
 from protoagent.instance.variables import GATEWAY_KEY
 from protoagent.jobs.processes import end_leftovers
 from protoagent.jobs.shared import Shared
@@ -128,7 +130,10 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
         refuse_odd_expectations(runner.server)
         stack.push_async_callback(runner.cleanup)
         stack.callback(host.stop)
-        host.url = await _listen(runner, host.settings.network.bind, host.settings.network.port)
+        bind, token = host.settings.network.bind, host.settings.auth.token
+        host.url = await _listen(runner, bind, host.settings.network.port)
+        if token and not host.instance.environment.get("A2A_AUTH_TOKEN", "").strip():  # That one is kept off the disk.
+            stack.enter_context(sharing_token(host.root, token, bind, runner.addresses))
 
         services: dict[str, Hook] = {"The member supervisor": host.fleet.members.keep_running}
         services |= {"The webhook": webhook.run, "The scheduler": host.scheduler.run}
@@ -138,7 +143,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
             services |= plugin.services
         running += [asyncio.create_task(supervise(name, service), name=name) for name, service in services.items()]
         announce(host.root, host.url)
-        mode = "token required" if host.settings.auth.token else "open mode"
+        mode = "token required" if token else "open mode"
         names = ", ".join(plugin.manifest.id for plugin in plugins) or "none"
         log.info("%s is listening on %s (%s; plugins: %s; data: %s)", host.name, host.url, mode, names, host.root)
         yield
@@ -154,6 +159,8 @@ async def until_stopped(host: Host) -> None:
 
 async def run_daemon(root: Path, config: Config) -> None:
     async with open_host(root, config) as host, serving(host):
+        if not host.settings.auth.token and (root / "members.json").exists():
+            log.warning("This fleet has no token, so %s; set auth.token, or use `protoagent up`.", OPEN_MODE_ALLOWS)
         await until_stopped(host)
 
 
@@ -164,5 +171,4 @@ async def _listen(runner: web.AppRunner, bind: str, port: int) -> str:
         number = getattr(error, "errno", None) or 0
         cause = os.strerror(number).lower() if number > 0 else "no such host"
         raise Conflict(f"Cannot listen on {bind}:{port} ({cause}); choose another --host or --port.") from None
-    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bind, bind)
-    return str(URL.build(scheme="http", host=reachable, port=runner.addresses[0][1]))
+    return str(URL.build(scheme="http", host=reachable_host(bind), port=runner.addresses[0][1]))

@@ -69,7 +69,7 @@ def _find_daemon(subject: Examination, url: str | None, token: str | None) -> tu
     if not (url := url or os.environ.get("PROTOAGENT_URL")):
         if (address := running_daemon(subject.root)) is None:
             return Finding("daemon", "note", "None is running; `protoagent up` or `serve` starts one."), None, []
-        url, token = address.url, subject.config.settings.auth.token if token is None else token
+        url = address.url
     try:
         daemon = Client(url, token)
         daemon.http.timeout = httpx.Timeout(DAEMON_TIMEOUT_S)

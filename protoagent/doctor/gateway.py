@@ -5,9 +5,10 @@ import ssl
 
 import httpx
 
+from protoagent.basics.addresses import is_loopback
 from protoagent.basics.errors import BadInput, PeerError
 from protoagent.basics.redaction import redact, remember_secret
-from protoagent.basics.urls import agent_url, is_loopback
+from protoagent.basics.urls import agent_url
 from protoagent.instance.current import environment
 
 TIMEOUT_S = 10

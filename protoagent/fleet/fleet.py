@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from yarl import URL
+
 from protoagent.basics.concurrency import Signal
 from protoagent.basics.errors import BadInput, NotFound
 from protoagent.basics.text import listed, shorten
@@ -76,6 +78,12 @@ class Fleet:
             before = _find(await self._remotes.read(), name_or_id)
             after = before.model_copy(update=changes)
             await self._check_free([after.name], after.url, replacing=before.id)
+            if before.token and "token" not in changes and URL(after.url).origin() != URL(before.url).origin():
+                raise BadInput(
+                    f"The token of {before.name} is not sent to another address; give the token for {after.url} "
+                    "with this change (--token-env), or say that it has none (--no-token).",
+                    code="token_required",
+                )
             async with self._remotes.edit() as stored:
                 stored.remotes = [after if remote.id == after.id else remote for remote in stored.remotes]
         self.changed.notify()

@@ -25,6 +25,7 @@ from protoagent import __version__
 from protoagent.basics.errors import Conflict
 from protoagent.basics.text import digest
 from protoagent.instance.current import environment
+from protoagent.instance.paths import make_private
 from protoagent.instance.variables import GATEWAY_KEY, SETTING_VARIABLES
 from protoagent.storage.files import replace_file
 
@@ -76,8 +77,8 @@ def launch_team_host(root: Path, withheld: Collection[str] = ()) -> None:
 
     One that is given no team soon exits by itself.
     """
+    make_private(root)
     try:
-        root.mkdir(parents=True, exist_ok=True, mode=0o700)
         host_folder(root).mkdir(exist_ok=True, mode=0o700)
         with (host_folder(root) / "host.lock").open("ab") as lock:
             if _take(lock):

@@ -4,10 +4,10 @@ import asyncio
 
 from yarl import URL
 
+from protoagent.basics.addresses import is_loopback
 from protoagent.basics.errors import PeerError
 from protoagent.basics.models import Model
 from protoagent.basics.text import shorten
-from protoagent.basics.urls import is_loopback
 from protoagent.config.settings import DiscoverySettings
 from protoagent.fleet.peers import Peer
 from protoagent.host.host import Host

@@ -20,6 +20,7 @@ from protoagent.jobs.sandbox.sandbox import Sandbox
 from protoagent.jobs.shared import Shared
 from protoagent.plugins.catalog import Catalog
 from protoagent.scheduler.scheduler import Scheduler
+from protoagent.server.sessions import Sessions
 from protoagent.tools.registry import Tools
 from protoagent.tools.skills import Skills
 
@@ -65,6 +66,14 @@ class Host:
     @cached_property
     def sandbox(self) -> Sandbox:
         return open_sandbox(self.root, self.config, self.shared)
+
+    @cached_property
+    def sessions(self) -> Sessions:
+        return Sessions()
+
+    def console_path(self) -> str:
+        """What follows the daemon's URL in a link to the console. With a token set, the link signs in once."""
+        return f"/#sign-in={self.sessions.new_code()}" if self.settings.auth.token else "/"
 
     @cached_property
     def scheduler(self) -> Scheduler:

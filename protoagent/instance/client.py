@@ -11,10 +11,11 @@ from urllib.parse import quote
 import httpx
 import typer
 
-from protoagent.basics.errors import BadInput, PeerError
+from protoagent.basics.errors import BadInput, ConfigError, PeerError
 from protoagent.basics.redaction import remember_secret
 from protoagent.instance.current import environment
-from protoagent.instance.paths import address_file, instance_root
+from protoagent.instance.paths import address_file, instance_root, lock_file
+from protoagent.instance.tokens import is_locked, running_token
 
 DEFAULT_URL = "http://127.0.0.1:7870"
 
@@ -23,7 +24,10 @@ UrlOption = Annotated[
     typer.Option("--url", help=f"The daemon. Default: PROTOAGENT_URL, this instance's daemon, or {DEFAULT_URL}."),
 ]
 """A command's `--url` option."""
-TokenOption = Annotated[str | None, typer.Option("--token", help="Its token. Default: A2A_AUTH_TOKEN.")]
+TokenOption = Annotated[
+    str | None,
+    typer.Option("--token", help="Its token. Default: A2A_AUTH_TOKEN, or this instance's for its own daemon."),
+]
 """A command's `--token` option."""
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the tool's result as JSON.")]
 """A command's `--json` option."""
@@ -34,6 +38,7 @@ class Client:
 
     def __init__(self, url: str | None = None, token: str | None = None) -> None:
         self.url = _base_url((url or environment().get("PROTOAGENT_URL") or _local_url()).strip())
+        hooks = [_add_own_token] if token is None else []
         token = remember_secret((environment().get("A2A_AUTH_TOKEN", "") if token is None else token).strip())
         if not (token.isascii() and token.isprintable()):
             raise BadInput("The token must be printable ASCII; check --token and A2A_AUTH_TOKEN.")
@@ -44,7 +49,12 @@ class Client:
             timeout=httpx.Timeout(None, connect=10),
             verify=tls,
             trust_env=False,
+            event_hooks={"request": [] if token else hooks},
         )
+
+    def console_link(self) -> str:
+        """The console's address, with a code that signs in once if the daemon has a token."""
+        return self.url + str(self.request("POST", "/console/link")["path"])
 
     def call(self, tool: str, /, **arguments: Any) -> Any:
         """Call a tool. Arguments that are None are left to the tool's defaults."""
@@ -73,6 +83,26 @@ class Client:
         return result
 
 
+def _add_own_token(request: httpx.Request) -> None:
+    """Give a request this instance's token, if it goes to the daemon that is listening for this instance."""
+    try:
+        root, url = instance_root(), request.url
+    except ConfigError:
+        return
+    shared = running_token(root) if url.scheme == "http" else None
+    if not (shared and (address := shared.address_for(url.host, url.port or 80))):
+        return
+
+    def check_once_connected(step: str, _: object) -> None:
+        if step.endswith("send_request_headers.started") and running_token(root) != shared:
+            raise httpx.ConnectError("it has just stopped")
+
+    # The name is not resolved: `localhost` may lead to ::1 first, where another user can listen on the same port.
+    request.url = url.copy_with(host=address)
+    request.headers["Authorization"] = f"Bearer {remember_secret(shared.token)}"
+    request.extensions["trace"] = check_once_connected
+
+
 def _base_url(typed: str) -> str:
     with suppress(httpx.InvalidURL, ValueError):
         url = httpx.URL(typed if "://" in typed else f"http://{typed}")
@@ -84,8 +114,9 @@ def _base_url(typed: str) -> str:
 
 def _local_url() -> str:
     """An instance that was asked for by name never falls back on the default port, which may be another's."""
-    with suppress(OSError, ValueError, KeyError):
-        return str(json.loads(address_file(instance_root()).read_bytes())["url"])
+    with suppress(OSError, ValueError, KeyError), lock_file(instance_root()).open("rb") as lock:
+        if is_locked(lock):  # The port of a daemon that was killed may be a stranger's by now.
+            return str(json.loads(address_file(instance_root()).read_bytes())["url"])
     if any(environment().get(f"PROTOAGENT_{name}") for name in ("HOME", "INSTANCE", "BOX_ROOT")):
         raise PeerError(
             f"No daemon is running for {instance_root()}; start one with `protoagent up` or `protoagent serve`, "

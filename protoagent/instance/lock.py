@@ -10,7 +10,7 @@ import filelock
 from pydantic import ValidationError
 
 from protoagent.basics.errors import Conflict, StorageError
-from protoagent.instance.paths import address_file
+from protoagent.instance.paths import address_file, lock_file, make_private
 from protoagent.storage.files import replace_file
 from protoagent.storage.json_file import Document
 
@@ -25,7 +25,7 @@ class Address(Document):
 
 
 def _lock(root: Path) -> filelock.BaseFileLock:
-    return filelock.FileLock(root / "daemon.lock")
+    return filelock.FileLock(lock_file(root))
 
 
 async def _take(lock: filelock.BaseFileLock) -> None:
@@ -40,9 +40,9 @@ async def _take(lock: filelock.BaseFileLock) -> None:
 
 @asynccontextmanager
 async def hold_instance(root: Path) -> AsyncIterator[None]:
+    make_private(root)
     lock = _lock(root)
     try:
-        root.mkdir(parents=True, exist_ok=True, mode=0o700)
         await _take(lock)
     except filelock.Timeout:
         holder = running_daemon(root)

@@ -1,11 +1,12 @@
 """Where an instance keeps its data."""
 
 import re
+import stat
 from pathlib import Path
 
 import platformdirs
 
-from protoagent.basics.errors import ConfigError
+from protoagent.basics.errors import ConfigError, StorageError
 from protoagent.instance.current import current_instance, environment
 
 
@@ -28,6 +29,27 @@ def instance_root() -> Path:
     if not re.fullmatch(r"\w[\w.-]*", instance):
         raise ConfigError("PROTOAGENT_INSTANCE must be a plain name; use PROTOAGENT_HOME to give a path.")
     return box_root() / instance
+
+
+def make_private(root: Path) -> None:
+    """Make the folder if it is missing, and close it to other users, which hides all in it whatever its own mode."""
+    try:
+        for folder in reversed([it for it in (root, *root.parents) if not it.is_dir()]):
+            folder.mkdir(mode=0o700, exist_ok=True)
+        mode = root.stat().st_mode
+        if mode & stat.S_ISVTX and mode & stat.S_IWOTH:
+            raise StorageError(f"{root} is shared by all users; set PROTOAGENT_HOME to a folder of your own.")
+        if mode & (stat.S_IRWXG | stat.S_IRWXO):
+            root.chmod(0o700)
+    except OSError as error:
+        raise StorageError(
+            f"{root} cannot be used: {error.strerror}; set PROTOAGENT_HOME to a folder of your own."
+        ) from None
+
+
+def lock_file(root: Path) -> Path:
+    """Locked by the daemon that holds `root`."""
+    return root / "daemon.lock"
 
 
 def address_file(root: Path) -> Path:

@@ -8,9 +8,9 @@ from aiohttp import web
 from aiohttp.typedefs import Handler, Middleware
 from yarl import URL
 
+from protoagent.basics.addresses import is_loopback
 from protoagent.basics.callers import NOBODY, OWNER, PM, current_caller
 from protoagent.basics.errors import ConfigError
-from protoagent.basics.urls import is_loopback
 from protoagent.config.settings import Settings
 from protoagent.server.errors import error_response
 from protoagent.server.sessions import Session, Sessions
@@ -44,7 +44,8 @@ def guard(settings: Settings, public: Collection[object], for_pm: Collection[obj
         if caller is None and route not in public and (session := browsers.sessions.of(request)):
             if objection := _objection(request, session):
                 return objection
-            caller = OWNER
+            current_caller.set(OWNER)
+            return await browsers.sessions.answer(session, request, handler)
         current_caller.set(caller or NOBODY)
         if (
             caller is OWNER
@@ -55,7 +56,7 @@ def guard(settings: Settings, public: Collection[object], for_pm: Collection[obj
         if caller is PM:
             return error_response(403, "forbidden", "The PM token reaches only /a2a and the board; use auth.token.")
         cause = "refused that token" if "Authorization" in request.headers else "needs its bearer token"
-        detail = f"This daemon {cause}; pass --token or set A2A_AUTH_TOKEN."
+        detail = f"This daemon {cause}; pass --token or set A2A_AUTH_TOKEN (`protoagent token` prints it)."
         wants_page = route == browsers.page and "text/html" in request.headers.get("Accept", "")
         refusal = await browsers.sign_in_page(request) if wants_page else error_response(401, "unauthorized", detail)
         refusal.headers["WWW-Authenticate"] = "Bearer"

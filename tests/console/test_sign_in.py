@@ -37,6 +37,36 @@ def test_only_the_owners_token_signs_in_and_signing_out_ends_the_session(page, t
     assert replayed.status_code == 401
 
 
+def test_a_link_signs_in_once_and_its_code_is_in_no_address_that_is_sent(page, team):
+    link, sent = team.cli("console").stdout.strip(), []
+    code = link.removeprefix(f"{team.url}/#sign-in=")
+    assert code != link and team.token not in link
+    page.on("request", lambda it: sent.append(it.url.partition("#")[0] + it.headers.get("referer", "")))
+    page.goto(link)
+    arrives(page, team)
+    assert code not in page.url + "".join(sent)
+    press(page, "Sign out")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    page.wait_for_load_state()
+    page.goto(link)
+    expect(page.get_by_role("alert")).to_contain_text("`protoagent console` prints a new one")
+    assert page.context.cookies() == []
+
+
+def test_moving_a_remote_asks_for_its_token_again(page, team, server):
+    old, new = (server(lambda _: Answer({"ok": True})) for _ in range(2))
+    team.ok("POST", "/api/fleet/remotes", {"name": "api", "url": old.url, "token": "the-remotes-token"})
+    sign_in(page, team)
+    arrives(page, team)
+    page.goto(f"{team.url}/console/fleet")
+    fill_in(page, "Edit", "Save", url=new.url)
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("is not sent to another address")
+    page.get_by_label("It has no token").check()
+    press(page, "Save")
+    expect(page.locator("#toasts")).to_contain_text("Saved api.")
+    assert {it.headers.get("authorization") for it in new.requests} == {None}
+
+
 def test_two_daemons_on_one_host_keep_their_own_sessions(page, team, daemons):
     other = daemons.team("other", token=team.token)
     for daemon in (team, other):

@@ -56,6 +56,24 @@ def test_a_missing_or_wrong_token_is_told_at_once(pm, daemons):
     assert pm.ok("PATCH", f"{REMOTES}/api", {"token": "right-token"})["warnings"] == []
 
 
+def test_a_token_is_asked_for_again_when_the_origin_changes(pm, remote, server):
+    other = server(lambda _: Answer({"ok": True}))
+    pm.ok("POST", REMOTES, {"name": "api", "url": remote.url, "token": "first-token"})
+    pm.ok("PATCH", f"{REMOTES}/api", {"url": f"{remote.url}/moved"})
+    assert remote.requests[-1].headers["authorization"] == "Bearer first-token"
+
+    for address in (other.url, remote.url.replace("http:", "https:")):
+        refused = pm.request("PATCH", f"{REMOTES}/api", json={"url": address, "token": None})
+        assert (refused.status_code, refused.json()["code"]) == (400, "token_required")
+    assert "--token-env" in pm.cli("fleet", "edit", "api", "--address", other.url).stderr
+    assert other.requests == [] and pm.ok("GET", "/api/fleet")["agents"][1]["url"] == f"{remote.url}/moved"
+
+    pm.ok("PATCH", f"{REMOTES}/api", {"url": other.url, "token": "second-token"})
+    assert {it.headers.get("authorization") for it in other.requests} == {None, "Bearer second-token"}
+    assert pm.cli("fleet", "edit", "api", "--address", remote.url, "--no-token").returncode == 0
+    assert "authorization" not in remote.requests[-1].headers
+
+
 def test_a_path_prefix_is_kept_and_a_default_port_is_not():
     assert agent_url("https://Team.invalid:443/Teams/api/a2a") == "https://team.invalid/Teams/api"
 

@@ -15,7 +15,7 @@ def via_proxy(server):
 
     def reroute(pm, team):
         proxy = server(lambda request: forward(request, team.url))
-        pm.ok("PATCH", f"/api/fleet/remotes/{team.name}", {"url": proxy.url})
+        pm.ok("PATCH", f"/api/fleet/remotes/{team.name}", {"url": proxy.url, "token": team.token})
         return proxy
 
     return reroute

@@ -14,6 +14,7 @@ import yaml
 
 from protoagent.daemon.lifecycle import TeamSpec
 from protoagent.fleet.host_process import end_team_host
+from protoagent.instance.tokens import running_token
 from protoagent.jobs.shared import Shared
 from tests.support.cli import PROTOAGENT as PROTOAGENT
 from tests.support.cli import run_cli as run_cli
@@ -81,6 +82,8 @@ class Daemon:
         eventually(listening, timeout=60, interval=0.01, explain=lambda: self.log)
         self.url = json.loads((self.home / "daemon.json").read_text())["url"]
         self.port = httpx.URL(self.url).port
+        if shared := running_token(self.home):  # `up` makes one.
+            self.token = shared.token
         return self
 
     def start(self):

@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from protoagent.sdk import Conflict, StorageError, running_daemon
+from protoagent.sdk import Conflict, StorageError, make_private, running_daemon
 
 MAX_LOG_BYTES = 10 * 1024 * 1024
 
@@ -14,8 +14,8 @@ MAX_LOG_BYTES = 10 * 1024 * 1024
 def start_detached(root: Path, arguments: Sequence[str]) -> Path:
     """Returns the PM's log file once the fleet is ready. If it never is, no process is left."""
     log_file, argv = root / "daemon.log", [sys.executable, "-P", "-m", "protoagent", "up", *arguments]
+    make_private(root)
     try:
-        root.mkdir(parents=True, exist_ok=True, mode=0o700)
         if log_file.exists() and log_file.stat().st_size > MAX_LOG_BYTES:
             log_file.replace(log_file.with_suffix(".log.1"))
         with log_file.open("ab") as log:

@@ -23,7 +23,9 @@ async def run_fleet(root: Path, config: Config, arguments: dict[str, Any]) -> No
             teams = StandingTeams(host, Limits(host, settings))
             await _unless_stopped(host, starting.enter_async_context(teams.applying(args)))
             await stack.enter_async_context(serving(host, also=["portfolio", "review"]))
-        introduce((await host.tools.get("portfolio_status").call({})).model_dump(), root)
+        introduce(
+            (await host.tools.get("portfolio_status").call({})).model_dump(), root, host.url + host.console_path()
+        )
         say("Ctrl-C stops the fleet, and `protoagent up` resumes it.")
         await until_stopped(host)
 

@@ -1,10 +1,12 @@
 """What `up` says of the teams, from the result of `portfolio_status`."""
 
+import os
+import sys
 from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from protoagent.sdk import listed, print_table, say
+from protoagent.sdk import OPEN_MODE_ALLOWS, listed, print_table, say
 
 from ...delegates.api import installed_presets
 
@@ -13,15 +15,37 @@ K = TypeVar("K", bound=Hashable)
 MOST_ROWS = 40
 
 
-def introduce(status: Any, root: Path) -> None:
+def introduce(status: Any, root: Path, link: str) -> None:
     url = status["pm"]["url"]
     say(f"The PM is at {url}. Each team's config and log are in {root / 'members' / 'NAME'}.")
     say()
     print_teams(status)
     say(f"Coders found on PATH, for --coder NAME: {', '.join(installed_presets()) or 'none'}.")
-    say(f"The console is at {url}/")
+    if is_open(link):
+        say(f"The console is at {link}")
+        warn_of_open_mode()
+    elif _prints_to_the_journal():
+        say(f"The console is at {url}/, and `protoagent console` prints a link that signs in.")
+    else:
+        say(f"The console is at {link}")
+        say("That link signs in once, within ten minutes; `protoagent console` prints another.")
     for team in status["teams"][:1]:
         say(f'To give it work, try: protoagent dispatch {team["team"]} "A title" "What to build"')
+
+
+def is_open(link: str) -> bool:
+    """Only a daemon that has a token puts a code in the link to its console."""
+    return "#" not in link
+
+
+def warn_of_open_mode() -> None:
+    say(f"Warning: the PM has no token, so {OPEN_MODE_ALLOWS}. The next start by `up` without --open has a token.")
+
+
+def _prints_to_the_journal() -> bool:
+    """Other users may read systemd's journal, and the first to use a link is signed in."""
+    output = os.fstat(sys.stdout.fileno())
+    return os.environ.get("JOURNAL_STREAM") == f"{output.st_dev}:{output.st_ino}"
 
 
 def print_teams(status: Any) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 
-from protoagent.sdk import Address, Client, Conflict, environment_without_secrets, is_held, load_config, running_daemon
+from protoagent.sdk import Address, Client, Conflict, environment_without_secrets, is_held, running_daemon
 
 SETTLE_TIMEOUT_S = 600
 
@@ -24,7 +24,7 @@ def settled_pm(root: Path) -> Address | None:
 def client_for(root: Path, token: str | None = None) -> Client:
     if (address := settled_pm(root)) is None:
         raise Conflict(f"The PM of {root} has just stopped; run the command again.")
-    return Client(address.url, load_config(root).settings.auth.token if token is None else token)
+    return Client(address.url, token)
 
 
 def variables_it_lacks(pid: int) -> list[str]:

@@ -6,15 +6,16 @@ from typing import Annotated, Any
 
 import typer
 
-from protoagent.sdk import Conflict, instance_root, launch_team_host, listed, load_config, say
+from protoagent.sdk import Conflict, ensure_token, instance_root, launch_team_host, listed, load_config, say
 
 from ..settings import PortfolioSettings
 from .detach import start_detached
-from .introduction import introduce, print_teams
+from .introduction import introduce, is_open, print_teams, warn_of_open_mode
 from .running_pm import client_for, settled_pm, variables_it_lacks
 from .shared import REPO_HELP, full_repo
 
 _CODER = "claude, codex, gemini, opencode, or a command to run in each feature's workspace with the brief on stdin."
+_OPEN = "Run with no token this time, so that every user of this machine can direct the fleet."
 
 
 def _per_team(metavar: str, text: str) -> Any:
@@ -31,6 +32,7 @@ def up(
     base: Annotated[list[str] | None, _per_team("BRANCH", "What features merge into (the repo's own).")] = None,
     auto_merge: Annotated[bool | None, typer.Option(help="Merge each offer once the merged result passes.")] = None,
     max_coders: Annotated[int | None, typer.Option(metavar="N", help="Coders at once, in all teams (4).")] = None,
+    open_mode: Annotated[bool, typer.Option("--open", help=_OPEN)] = False,
     detach: Annotated[bool, typer.Option("--detach", help="Leave it running, and return once it is ready.")] = False,
 ) -> None:
     """Each team is named after its repo, and keeps the options that it last had.
@@ -42,17 +44,20 @@ def up(
     options |= {"auto_merge": auto_merge, "max_coders": max_coders}
     if not settled_pm(root):
         if detach:
-            return _in_background(root, _as_arguments({**options, "port": port}, locations))
+            return _in_background(root, _as_arguments({**options, "port": port, "open": open_mode or None}, locations))
         try:
-            return _in_foreground(root, port, {"repos": locations, **options})
+            return _in_foreground(root, port, {"repos": locations, **options}, open_mode=open_mode)
         except Conflict as error:
             if error.code != "instance_held":  # Otherwise another `up` has just won the race to start the fleet.
                 raise
-    return _change(root, port, {"repos": locations, **options})
+    return _change(root, port, {"repos": locations, **options}, open_mode=open_mode)
 
 
-def _in_foreground(root: Path, port: int | None, arguments: dict[str, Any]) -> None:
-    config = load_config(root, None, {"network": {"port": port}, "portfolio": {"follow": True}})
+def _in_foreground(root: Path, port: int | None, arguments: dict[str, Any], *, open_mode: bool) -> None:
+    ensure_token(root)  # Also when this start does not use it, so that a later `serve` does not open the fleet.
+    config = load_config(root, None, {"network": {"port": port}, "portfolio": {"follow": True}}, allow_open=open_mode)
+    if open_mode and config.settings.auth.token:
+        say("Warning: --open has no effect, since auth.token or A2A_AUTH_TOKEN sets a token.")
     launch_team_host(root, config.section("portfolio", PortfolioSettings, {}).team_gateway_keys.values())
     from .foreground import run_fleet  # The PM's server loads here, while the team host loads its own.
 
@@ -61,12 +66,13 @@ def _in_foreground(root: Path, port: int | None, arguments: dict[str, Any]) -> N
 
 def _in_background(root: Path, arguments: list[str]) -> None:
     log_file = start_detached(root, arguments)
-    introduce(client_for(root).call("portfolio_status"), root)
+    pm = client_for(root)
+    introduce(pm.call("portfolio_status"), root, pm.console_link())
     say(f"It runs in the background, and logs to {log_file}.")
     say("`protoagent status` shows how it stands, `protoagent stop` stops it, and `protoagent up --detach` resumes it.")
 
 
-def _change(root: Path, port: int | None, arguments: dict[str, Any]) -> None:
+def _change(root: Path, port: int | None, arguments: dict[str, Any], *, open_mode: bool) -> None:
     pm = client_for(root)
     applied = pm.call("portfolio_up", **arguments)
     status = pm.call("portfolio_status", boards=applied["teams"])
@@ -75,6 +81,10 @@ def _change(root: Path, port: int | None, arguments: dict[str, Any]) -> None:
     say()
     print_teams(status)
     later = "`protoagent stop`, and then `up` again"
+    if is_open(pm.console_link()):
+        warn_of_open_mode()
+    elif open_mode:
+        say(f"Warning: --open has no effect on a PM that is running; to drop its token, run {later}.")
     if port and not pm.url.endswith(f":{port}"):
         say(f"Warning: --port {port} has no effect on a PM that is running; to move it, run {later}.")
     budget = load_config(root).section("portfolio", PortfolioSettings, {}).budget

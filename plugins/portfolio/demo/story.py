@@ -1,5 +1,7 @@
 """What the demo does and says. Every step is a tool call that a user could make."""
 
+import os
+import shlex
 import signal
 import time
 from pathlib import Path
@@ -7,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from protoagent.sdk import Client, Conflict, print_table, say
+from protoagent.sdk import Client, Conflict, ensure_token, print_table, say
 
 from ..cli.boards import print_dispatched
 from ..cli.links import print_link, print_plan
@@ -29,14 +31,13 @@ def demo(
     say("The coder is a script that knows these two features. Everything else is the real product.")
     try:
         with demo_fleet(port) as (url, folder):
-            say(f"Watch it in the console, at {url}/")
-            _tell(Client(url, token=""), folder)
+            pm = Client(url, ensure_token(folder / "pm"))
+            say(f"Watch it in the console, at {pm.console_link()}")
+            _tell(pm, folder)
             told = True
             if not exit_at_end:
-                _heading(f"The fleet is still running, and its console is at {url}/")
-                say("In another terminal, try:")
-                say(f'protoagent dispatch api "Write a note" "Any text" --url {url}')
-                say(f"protoagent rollup --url {url}")
+                _heading(f"The fleet is still running, and its console is at {pm.console_link()}")
+                _suggest_commands(url, folder / "pm")
                 say("Ctrl-C stops it and deletes the folder.")
                 while True:
                     signal.pause()
@@ -44,6 +45,14 @@ def demo(
         say()
         say("Stopped. No process or file is left.")
         raise typer.Exit(0 if told else 130) from None
+
+
+def _suggest_commands(url: str, root: Path) -> None:
+    """Commands find the demo's token in its instance root, unless the shell gives them another."""
+    unset = "A2A_AUTH_TOKEN= " if os.environ.get("A2A_AUTH_TOKEN") else ""
+    say("In another terminal, try:")
+    for command in ('dispatch api "Write a note" "Any text"', "rollup", "console"):
+        say(f"{unset}PROTOAGENT_HOME={shlex.quote(str(root))} protoagent {command} --url {url}")
 
 
 def _tell(pm: Client, folder: Path) -> None:

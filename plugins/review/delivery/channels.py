@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from protoagent.sdk import Host, instance_root, load_config
+from protoagent.sdk import Host, instance_root, load_config, make_private
 
 from ...forges.api import Forges, ForgeSettings
 
@@ -48,6 +48,7 @@ async def without_daemon(url: str | None = None, token: str | None = None) -> As
             return client.call(DISPATCH, **arguments)
 
     root = instance_root()
+    make_private(root)
     forges = Forges(load_config(root).section("forges", ForgeSettings, {}), root / "forges")
     try:
         yield DeliveryChannels(root, forges, lambda arguments: asyncio.to_thread(dispatch, arguments))

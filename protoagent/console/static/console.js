@@ -109,4 +109,21 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-if (document.getElementById("app")) stayLive();
+// A link's code is in the fragment, which a browser sends to no server and puts in no Referer.
+async function signInByLink() {
+  const code = location.hash.match(/^#sign-in=(.+)/)?.[1];
+  if (!code) return false;
+  history.replaceState(null, "", location.pathname + location.search);
+  try {
+    rememberKey((await (await request("POST", "/console/sign-in", { code })).json()).key);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    document.querySelector(".sign-in .problem")?.replaceChildren(error.message);
+    return false;
+  }
+  location.reload();
+  return true;
+}
+
+window.addEventListener("hashchange", signInByLink);
+signInByLink().then((leaving) => !leaving && document.getElementById("app") && stayLive());

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from protoagent.sdk import Database, StorageError, digest, listed, one_line
+from protoagent.sdk import Database, StorageError, digest, listed, make_private, one_line
 
 from .osv_files import read_records, record_files
 from .packages import Package
@@ -38,7 +38,7 @@ class OsvLocal:
     def match(self, packages: Sequence[Package]) -> Matches:
         try:
             self._source.stat()
-            self._index.parent.mkdir(parents=True, exist_ok=True)
+            make_private(self._index.parent)
             with (
                 FileLock(f"{self._index}.lock"),
                 closing(Database(self._index, _MIGRATIONS, durable=False)) as database,

@@ -1,0 +1,87 @@
+"""What a browser's session still gets once it is over."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import httpx
+import pytest
+
+from protoagent.server import sessions
+from tests.support.a2a import agent_config, saying
+from tests.support.daemons import BOARD
+from tests.support.gateway import says
+from tests.support.waiting import eventually
+
+STREAM = {"Accept": "text/event-stream"}
+
+
+@pytest.fixture(scope="module")
+def team(shared_daemons):
+    return shared_daemons.team(token="the-owners-token", env={"A2A_FEDERATION_TOKEN": "the-narrow-token"})
+
+
+def signed_in(daemon):
+    browser = httpx.Client(base_url=daemon.url, timeout=10, trust_env=False)
+    browser.headers["X-Console-Key"] = browser.post("/console/sign-in", json={"token": daemon.token}).json()["key"]
+    return browser
+
+
+def sign_out(browser):
+    assert browser.post("/console/sign-out").json() == {"ok": True}
+
+
+@pytest.mark.parametrize("path", ["/api/activity", "/console/events"])
+def test_signing_out_ends_that_sessions_stream_and_no_other(team, path):
+    leaving, staying = signed_in(team), signed_in(team)
+    with leaving.stream("GET", path, headers=STREAM) as ended, staying.stream("GET", path, headers=STREAM) as kept:
+        sign_out(leaving)
+        ended.read()
+        team.ready(f"After {path}")
+        assert ended.status_code == 200 and any(line.startswith("data:") for line in kept.iter_lines())
+
+
+def test_a_stream_ends_when_its_session_expires(team, monkeypatch):
+    monkeypatch.setattr(sessions, "LIFETIME_S", 3)
+    with signed_in(team).stream("GET", "/api/activity", headers=STREAM) as response:
+        response.read()
+    assert response.status_code == 200
+
+
+def test_signing_out_ends_a_long_poll(team):
+    browser = signed_in(team)
+    asked = {"since": browser.get(f"{BOARD}/changes").json()["cursor"], "wait": 50}
+    with ThreadPoolExecutor() as pool:
+        polling = pool.submit(browser.get, f"{BOARD}/changes", params=asked)
+        eventually(lambda: team.host.sessions._responses)
+        sign_out(browser)
+        assert polling.result().status_code == 401
+
+
+def test_signing_out_ends_a_chat_stream(daemons, gateway):
+    browser = signed_in(daemons.start("pm", gateway.config, token="the-owners-token"))
+    gateway.script(says("Thinking", pause=(pause := threading.Event())))
+    with browser.stream("POST", "/api/chat", json={"text": "Any news?"}) as response:
+        sign_out(browser)
+        with pytest.raises(httpx.RemoteProtocolError):
+            response.read()
+    pause.set()
+
+
+def test_signing_out_ends_an_a2a_stream_but_not_its_task(daemons):
+    agent = daemons.start("agent", agent_config(), token="the-owners-token")
+    browser = signed_in(agent)
+    call = {"jsonrpc": "2.0", "id": 1, "method": "SendStreamingMessage", "params": saying("hold")}
+    with browser.stream("POST", "/a2a", json=call, headers={"A2A-Version": "1.0"}) as response:
+        sign_out(browser)
+        with suppress(httpx.RemoteProtocolError):
+            response.read()
+    eventually(lambda: "TASK_STATE_WORKING" in str(agent.rpc("ListTasks", {})))
+
+
+def test_only_the_owner_gets_a_link_and_it_expires(team, monkeypatch):
+    for token, status in (("a-guess", 401), ("the-narrow-token", 403)):
+        assert team.request("POST", "/console/link", {"Authorization": f"Bearer {token}"}).status_code == status
+    monkeypatch.setattr(sessions, "CODE_LIFETIME_S", 0)
+    code = team.ok("POST", "/console/link")["path"].partition("=")[2]
+    assert team.request("POST", "/console/sign-in", json={"code": code}).json()["code"] == "stale_link"
