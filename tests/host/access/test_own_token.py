@@ -8,6 +8,7 @@ import stat
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import httpx
 import pytest
@@ -77,7 +78,7 @@ def test_up_makes_a_lasting_token_that_commands_find_and_that_no_output_holds(da
 
 def test_the_demo_has_a_token_and_its_link_and_hints_work(tmp_path):
     env = {**os.environ, "TMPDIR": str(tmp_path), "A2A_AUTH_TOKEN": "for-another-daemon"}
-    env["PATH"] = f"{os.path.dirname(PROTOAGENT[0])}:{env['PATH']}"
+    env["PATH"] = f"{Path(PROTOAGENT[0]).parent}:{env['PATH']}"
     with subprocess.Popen([*PROTOAGENT, "demo", "--port", "0"], env=env, stdout=subprocess.PIPE, text=True) as demo:
         try:
             url, code = re.search(LINK, next(line for line in demo.stdout if "still running" in line)).groups()

@@ -32,12 +32,12 @@ def sign_out(browser):
 
 
 @pytest.mark.parametrize("path", ["/api/activity", "/console/events"])
-def test_signing_out_ends_that_sessions_stream_and_no_other(team, path):
+def test_signing_out_ends_that_sessions_stream_and_no_other(team, shared_daemons, path):
     leaving, staying = signed_in(team), signed_in(team)
     with leaving.stream("GET", path, headers=STREAM) as ended, staying.stream("GET", path, headers=STREAM) as kept:
         sign_out(leaving)
         ended.read()
-        team.ready(f"After {path}")
+        shared_daemons.loop.submit(team.host.activity.publish("note", "Later", key=path)).result()
         assert ended.status_code == 200 and any(line.startswith("data:") for line in kept.iter_lines())
 
 
