@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -114,7 +114,10 @@ def load_config(
 
 def _lacks_token(layers: Sequence[Layer]) -> bool:
     """A malformed `auth` section does not count, so that it is reported and not covered up."""
-    auth = reduce(merge, (it.values for it in layers), {"auth": {}})["auth"]
+    values: dict[str, Any] = {"auth": {}}
+    for layer in layers:
+        values = merge(values, layer.values)
+    auth = values["auth"]
     return isinstance(auth, Mapping) and not str(auth.get("token") or "").strip()
 
 

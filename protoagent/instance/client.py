@@ -15,7 +15,7 @@ from protoagent.basics.errors import BadInput, ConfigError, PeerError
 from protoagent.basics.redaction import remember_secret
 from protoagent.instance.current import environment
 from protoagent.instance.paths import address_file, instance_root, lock_file
-from protoagent.instance.tokens import is_locked, running_token
+from protoagent.instance.tokens import RunningToken, is_locked, running_token
 
 DEFAULT_URL = "http://127.0.0.1:7870"
 
@@ -54,7 +54,9 @@ class Client:
 
     def console_link(self) -> str:
         """The console's address, with a code that signs in once if the daemon has a token."""
-        return self.url + str(self.request("POST", "/console/link")["path"])
+        url = httpx.URL(self.url)
+        own = _own_daemon(url)
+        return str(url.copy_with(host=own[1]) if own else self.url) + str(self.request("POST", "/console/link")["path"])
 
     def call(self, tool: str, /, **arguments: Any) -> Any:
         """Call a tool. Arguments that are None are left to the tool's defaults."""
@@ -83,22 +85,28 @@ class Client:
         return result
 
 
+def _own_daemon(url: httpx.URL) -> tuple[RunningToken, str] | None:
+    """If `url` means the daemon that is listening for this instance: its token, and its numeric address.
+
+    That address is used in place of a name. `localhost` may lead to ::1 first, where another user can take the port.
+    """
+    with suppress(ConfigError):
+        shared = running_token(instance_root()) if url.scheme == "http" else None
+        if shared and (address := shared.address_for(url.host, url.port or 80)):
+            return shared, address
+    return None
+
+
 def _add_own_token(request: httpx.Request) -> None:
-    """Give a request this instance's token, if it goes to the daemon that is listening for this instance."""
-    try:
-        root, url = instance_root(), request.url
-    except ConfigError:
+    if not (own := _own_daemon(request.url)):
         return
-    shared = running_token(root) if url.scheme == "http" else None
-    if not (shared and (address := shared.address_for(url.host, url.port or 80))):
-        return
+    shared, address = own
 
     def check_once_connected(step: str, _: object) -> None:
-        if step.endswith("send_request_headers.started") and running_token(root) != shared:
+        if step.endswith("send_request_headers.started") and _own_daemon(request.url) != own:
             raise httpx.ConnectError("it has just stopped")
 
-    # The name is not resolved: `localhost` may lead to ::1 first, where another user can listen on the same port.
-    request.url = url.copy_with(host=address)
+    request.url = request.url.copy_with(host=address)
     request.headers["Authorization"] = f"Bearer {remember_secret(shared.token)}"
     request.extensions["trace"] = check_once_connected
 

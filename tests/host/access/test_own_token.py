@@ -58,6 +58,7 @@ def test_up_makes_a_lasting_token_that_commands_find_and_that_no_output_holds(da
     by_name = f"localhost:{pm.port}/"
     for command in (["rollup"], ["status", "--url", by_name], ["mcp", "--url", by_name], ["up"]):
         assert token not in printed(pm, *command)
+    assert re.match(LINK, printed(pm, "console", "--url", by_name))[1] == pm.url
     findings = json.loads(run_cli("doctor", "--json", "--url", by_name, env=pm.env).stdout)["findings"]
     assert [it["status"] for it in findings if it["check"] == "daemon"] == ["ok"]
     link = eventually(lambda: re.search(LINK, pm.log)).groups()
