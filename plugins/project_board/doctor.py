@@ -23,6 +23,8 @@ async def checks(subject: Examination) -> AsyncIterator[Finding]:
         yield (coder := _coder(settings.coder, config.section("delegates", list[dict[str, Any]], [])))
         if source is None and coder.status == "ok":
             yield Finding("repo", "failed", "A coder needs a repository to work in; set project_board.repo.")
+        if source and (coder.status == "ok" or settings.local_gate_cmd.strip()):
+            yield await subject.sandbox_finding()
     if source:
         async for finding in examine_repository(subject, source, settings, folder):
             yield finding

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import secrets
 from collections.abc import AsyncIterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
@@ -11,7 +12,7 @@ from pathlib import Path
 import httpx
 
 from protoagent.basics.errors import BadInput, ProtoagentError, StorageError
-from protoagent.config.cascade import load_config
+from protoagent.config.cascade import Config, Layer, load_config
 from protoagent.doctor.findings import Examination, Finding
 from protoagent.doctor.gateway import check_gateway
 from protoagent.fleet.fleet import Fleet
@@ -45,10 +46,23 @@ async def examine(root: Path, file: Path | None, url: str | None, token: str | N
         return
     finding, daemon, loaded = _find_daemon(subject, url, token)
     yield finding
-    async for finding in _examine_instance(replace(subject, daemon=daemon), GATEWAY_KEY, loaded):
-        yield finding
-    async for finding in _examine_members(root):
-        yield finding
+    checked = set()
+    for findings in (
+        _examine_instance(replace(subject, daemon=daemon), GATEWAY_KEY, loaded),
+        _examine_members(subject),
+    ):
+        async for finding in findings:
+            checked.add(finding.check.rpartition(": ")[2])
+            yield finding
+    if "sandbox" not in checked:
+        yield await _sandbox_to_come(subject)
+
+
+async def _sandbox_to_come(subject: Examination) -> Finding:
+    """Nothing here runs jobs yet, so this is what the teams of `up` would get, whose daemons have tokens."""
+    config = Config([*subject.config.layers, Layer("up", {"auth": {"token": secrets.token_urlsafe()}})])
+    finding = await replace(subject, config=config).sandbox_finding()
+    return replace(finding, status="note") if finding.status == "failed" else finding
 
 
 async def _git_version() -> str:
@@ -79,8 +93,8 @@ def _find_daemon(subject: Examination, url: str | None, token: str | None) -> tu
     return Finding("daemon", "ok", f"It answers at {daemon.url}."), daemon, [it["id"] for it in plugins if it["loaded"]]
 
 
-async def _examine_members(root: Path) -> AsyncIterator[Finding]:
-    fleet = Fleet(root)
+async def _examine_members(pm: Examination) -> AsyncIterator[Finding]:
+    fleet = Fleet(pm.root)
     try:
         await fleet.agents()
     except ProtoagentError as error:
@@ -92,7 +106,7 @@ async def _examine_members(root: Path) -> AsyncIterator[Finding]:
         workspace = fleet.members.workspace(member.name)
         async with places:
             try:
-                subject = Examination(workspace, load_config(workspace))
+                subject = Examination(workspace, load_config(workspace), shared=pm.shared)
                 found = [it async for it in _examine_instance(subject, member.key_variable, ())]
             except ProtoagentError as error:
                 found = [Finding("config", "failed", error.detail)]

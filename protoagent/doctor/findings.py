@@ -1,13 +1,15 @@
 """What a check is given, and what it gives."""
 
 from collections.abc import Awaitable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
 from protoagent.basics.errors import ProtoagentError
 from protoagent.config.cascade import Config
+from protoagent.host.sandbox import open_sandbox
 from protoagent.instance.client import Client
+from protoagent.jobs.shared import Shared
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,12 @@ class Examination:
     config: Config
     daemon: Client | None = None
     """The running daemon, if it answers."""
+    shared: Shared = field(default_factory=Shared)
+
+    async def sandbox_finding(self) -> "Finding":
+        """For a plugin that runs jobs: what confines them, or the mend if nothing can."""
+        status = await open_sandbox(self.root, self.config, self.shared).status()
+        return Finding("sandbox", "note" if status.kind == "off" else "ok" if status.kind else "failed", status.detail)
 
 
 @dataclass(frozen=True)

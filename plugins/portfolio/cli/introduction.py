@@ -61,6 +61,9 @@ def print_teams(status: Any) -> None:
     say()
     if status["coders"]:
         say(f"Coders at once, in all teams together: {status['coders']['max']}.")
+    for kind, detail in (sandboxes := status.get("sandboxes", {})).items():
+        names = listed([it["team"] for it in teams if it.get("sandbox") == kind], 5)
+        say(f"The sandbox{f' of {names}' if len(sandboxes) > 1 else ''} is {detail}")
     if idle := [it["team"] for it in teams if it["state"] != "down" and not it["has_coder"]]:
         say(f"With no --coder, {listed(idle)} will build nothing, and only watch for merges of feat/ID branches.")
     print_troubles(status)

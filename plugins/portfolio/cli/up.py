@@ -16,6 +16,7 @@ from .shared import REPO_HELP, full_repo
 
 _CODER = "claude, codex, gemini, opencode, or a command to run in each feature's workspace with the brief on stdin."
 _OPEN = "Run with no token this time, so that every user of this machine can direct the fleet."
+_SANDBOX = "What confines jobs: auto (the default), bubblewrap, landlock, wrapper or off."
 
 
 def _per_team(metavar: str, text: str) -> Any:
@@ -33,6 +34,7 @@ def up(
     auto_merge: Annotated[bool | None, typer.Option(help="Merge each offer once the merged result passes.")] = None,
     max_coders: Annotated[int | None, typer.Option(metavar="N", help="Coders at once, in all teams (4).")] = None,
     open_mode: Annotated[bool, typer.Option("--open", help=_OPEN)] = False,
+    sandbox: Annotated[list[str] | None, _per_team("KIND", _SANDBOX)] = None,
     detach: Annotated[bool, typer.Option("--detach", help="Leave it running, and return once it is ready.")] = False,
 ) -> None:
     """Each team is named after its repo, and keeps the options that it last had.
@@ -41,7 +43,7 @@ def up(
     """
     root, locations = instance_root(), list(map(full_repo, repos or []))
     options: dict[str, Any] = {"coder": coder, "gate": gate, "setup": setup, "forge": forge, "base": base}
-    options |= {"auto_merge": auto_merge, "max_coders": max_coders}
+    options |= {"auto_merge": auto_merge, "max_coders": max_coders, "sandbox": sandbox}
     if not settled_pm(root):
         if detach:
             return _in_background(root, _as_arguments({**options, "port": port, "open": open_mode or None}, locations))

@@ -61,6 +61,7 @@ def _tell(pm: Client, folder: Path) -> None:
     print_table(
         ["agent", "url", "pid"], [("PM" if it.get("host") else it["name"], it["url"], it["pid"]) for it in agents]
     )
+    _say_sandbox(pm)
     pm.call("portfolio_diff")
 
     _heading("2. The PM dispatches a feature to the api team, over A2A.")
@@ -86,6 +87,16 @@ def _tell(pm: Client, folder: Path) -> None:
     print_rollup(pm.call("portfolio_rollup"))
     _heading("7. The diff since step 1.")
     print_diff(pm.call("portfolio_diff"))
+
+
+def _say_sandbox(pm: Client) -> None:
+    status = pm.call("portfolio_status")
+    for detail in status.get("sandboxes", {}).values():
+        say(f"The sandbox of coders and gates is {detail}")
+    if not status.get("sandboxes"):
+        pm.call("portfolio_up", sandbox="off")
+        say("No sandbox works here. The demo runs only its own two scripts, so it goes on with `--sandbox off`.")
+        say(f"On your own repos, `up` would say: {' '.join(status['teams'][0].get('warnings', []))}")
 
 
 def _follow(pm: Client, board: str, feature_id: str) -> None:

@@ -34,6 +34,7 @@ class TeamOptions:
     forge: str | None = None
     base: str | None = None
     auto_merge: bool | None = None
+    sandbox: str | None = None
 
 
 class TeamConfigs:
@@ -49,6 +50,8 @@ class TeamConfigs:
         enabled = section(start, "plugins").get("enabled") or []
         enabled = [it.strip() for it in enabled.split(",")] if isinstance(enabled, str) else enabled
         config = merge(start, {"project_board": {"repo": repo.location, **board}})
+        if options.sandbox is not None:
+            config = merge(config, {"sandbox": {"kind": options.sandbox}})
         if "project_board" not in enabled:
             config = merge(config, {"plugins": {"enabled": [*enabled, "project_board"]}})
         return config if options.coder is None else merge(config, self._coder(options.coder, delegates_in(start)))

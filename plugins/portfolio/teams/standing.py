@@ -36,7 +36,7 @@ PerTeam = Annotated[list[Text], BeforeValidator(lambda given: [given] if isinsta
 Repos = Annotated[
     list[Annotated[Text, FILLED]], BeforeValidator(lambda given: given.split(",") if isinstance(given, str) else given)
 ]
-_PER_TEAM = ("coder", "gate", "setup", "forge", "base")
+_PER_TEAM = ("coder", "gate", "setup", "forge", "base", "sandbox")
 
 
 class UpArguments(Arguments):
@@ -46,6 +46,7 @@ class UpArguments(Arguments):
     setup: PerTeam = Field([], description="A shell command that runs before the coder and before the gate.")
     forge: PerTeam = Field([], description="Where branches are offered.")
     base: PerTeam = Field([], description="The branch that features merge into.")
+    sandbox: PerTeam = Field([], description="What confines jobs: auto, bubblewrap, landlock, wrapper or off.")
     auto_merge: bool | None = Field(None, description="Merge each offer once the merged result passes the gate.")
     max_coders: int | None = Field(None, ge=1, description="Coders that run at once, in all local teams together.")
 

@@ -17,8 +17,11 @@ from protoagent.sdk import (
     PeerError,
     Peers,
     ProtoagentError,
+    Sandbox,
+    Shared,
     load_config,
     omitted_if_empty,
+    open_sandbox,
     running_daemon,
 )
 
@@ -45,6 +48,8 @@ class TeamStatus(Model):
     gate: str = ""
     auto_merge: bool = False
     has_coder: bool = False
+    sandbox: str = omitted_if_empty(default="")
+    """The kind that confines its jobs, or `none` if no job can start. A team that runs no job has neither."""
     missing: dict[str, str] = omitted_if_empty(default_factory=dict)
     """For its coder, setup or gate, why that will not start."""
     warnings: list[str] = omitted_if_empty(default_factory=list)
@@ -73,6 +78,8 @@ class FleetStatus(Model):
     coders: Coders | None = None
     today: dict[Literal["runs", "tokens", "usd"], Used] = {}
     teams: list[TeamStatus]
+    sandboxes: dict[str, str] = omitted_if_empty(default_factory=dict)
+    """What each kind that is in force stops."""
     warnings: list[str] = omitted_if_empty(default_factory=list)
 
 
@@ -116,11 +123,15 @@ class StatusReader:
         self._peers = peers
         self._timeout_s = timeout_s
         self._places = asyncio.Semaphore(TEAMS_AT_ONCE)
+        self._shared = Shared()
 
     async def read(self, local: Sequence[Agent]) -> FleetStatus:
         checks = CommandChecks()
-        teams = await asyncio.to_thread(lambda: [self._configured(it, checks) for it in local])
-        status = FleetStatus(pm=None, teams=teams)
+        configured = await asyncio.to_thread(lambda: [self._configured(it, checks) for it in local])
+        status = FleetStatus(pm=None, teams=(teams := [team for team, _ in configured]))
+        for team, sandbox in configured:
+            if sandbox:
+                await _add_sandbox(status, team, sandbox)
         try:
             async with asyncio.timeout(self._timeout_s):
                 host = await self._members.host_status()
@@ -134,8 +145,8 @@ class StatusReader:
             _add_host(status, host)
         return status
 
-    def _configured(self, agent: Agent, checks: CommandChecks) -> TeamStatus:
-        workspace = self._members.workspace(agent.name)
+    def _configured(self, agent: Agent, checks: CommandChecks) -> tuple[TeamStatus, Sandbox | None]:
+        workspace, sandbox = self._members.workspace(agent.name), None
         team = TeamStatus(team=agent.name, kind="on_demand" if agent.spawned else "standing")
         team.url = address.url if (address := running_daemon(workspace)) else ""
         with suppress(ProtoagentError):  # The team reads the same files as it starts, and then names the mistake.
@@ -147,7 +158,9 @@ class StatusReader:
             team.repo, team.gate = str(board.get("repo") or ""), str(board.get("local_gate_cmd") or "")
             team.auto_merge = bool(config.section("project_board", _Merging, {}).auto_merge)
             team.missing = checks.missing(board, coder, checkout_of(Source.of(team.repo, workspace)))
-        return team
+            if team.has_coder or team.gate:
+                sandbox = open_sandbox(workspace, config, self._shared)
+        return team, sandbox
 
     async def _ask(self, agent: Agent, team: TeamStatus) -> None:
         if not team.url:
@@ -160,13 +173,23 @@ class StatusReader:
                     peer, "GET", f"{ROUTES}/status", _BoardStatus, timeout_s=self._timeout_s
                 )
                 team.repo, team.forge, team.base = said.repo or team.repo, said.forge, said.base_branch
-                team.state, team.warnings = "paused" if said.paused else "running", said.warnings
+                team.state = "paused" if said.paused else "running"
+                team.warnings += said.warnings
                 if team.repo and not said.forge:
                     team.warnings.append("git cannot work in its repo, so it is only a board; see `protoagent doctor`.")
                 board = await self._peers.request(peer, "GET", f"{ROUTES}/summary", _Summary, timeout_s=self._timeout_s)
                 team.counts = {lane: count for lane, count in board.counts.items() if count}
         except PeerError as error:
             team.error = error.detail
+
+
+async def _add_sandbox(status: FleetStatus, team: TeamStatus, sandbox: Sandbox) -> None:
+    found = await sandbox.status()
+    team.sandbox = found.kind or "none"
+    if found.kind:
+        status.sandboxes[found.kind] = found.detail
+    else:
+        team.warnings.append(found.detail)
 
 
 def _add_host(status: FleetStatus, host: HostStatus) -> None:
