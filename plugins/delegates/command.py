@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from protoagent.sdk import FILLED, CannotStart, Text, TextList, basic_environment, remember_secret, run_command
+from protoagent.sdk import FILLED, CannotStart, JobAccess, Sandbox, Text, TextList, job_environment, remember_secret
 
 from .jobs import DelegateSettings, Job, Outcome
 
@@ -19,27 +19,36 @@ class CommandSettings(DelegateSettings):
 
     def environment(self, job: Job) -> dict[str, str]:
         """Its own credentials become known secrets, so that they are masked if it prints them."""
-        own = {**basic_environment(self.env_passthrough), **self.env}
+        own = {**self._inherited(), **self.env}
         for name, value in own.items():
             if name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD")):
                 remember_secret(value)
         return {**own, **job.env}
 
+    def access(self, job: Job, sandbox: Sandbox, workdir: Path) -> JobAccess:
+        folder = job.folder or sandbox.folder_for(workdir, chosen=bool(self.workdir))
+        key = f"the env_passthrough of the delegate {self.name}"
+        return JobAccess(folder.absolute(), job.read, job.read_only, passthrough_key=key)
+
+    def _inherited(self) -> dict[str, str]:
+        return job_environment(self.env_passthrough)
+
 
 class CommandDelegate:
     edits_files = True
 
-    def __init__(self, settings: CommandSettings, workdir: Path) -> None:
+    def __init__(self, settings: CommandSettings, workdir: Path, sandbox: Sandbox) -> None:
         self._settings = settings
         self._workdir = workdir
+        self._sandbox = sandbox
 
     async def run(self, job: Job) -> Outcome:
         settings = self._settings
         timeout_s = job.timeout_s or settings.timeout_s
         try:
-            finished = await run_command(
+            finished = await self._sandbox.run(
                 [settings.command, *settings.args],
-                cwd=job.folder or self._workdir,
+                settings.access(job, self._sandbox, self._workdir),
                 env=settings.environment(job),
                 timeout_s=timeout_s,
                 stdin=job.prompt,
@@ -48,5 +57,5 @@ class CommandDelegate:
         except CannotStart as error:
             return Outcome(error.detail, failure="could not be started")
         if finished.status is None:
-            return Outcome(finished.output, failure=f"timed out after {timeout_s:g} s")
-        return Outcome(finished.output, failure="" if finished.ok else finished.ending)
+            return Outcome(finished.output, failure=f"timed out after {timeout_s:g} s", hint=finished.hint)
+        return Outcome(finished.output, failure="" if finished.ok else finished.ending, hint=finished.hint)

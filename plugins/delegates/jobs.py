@@ -1,6 +1,6 @@
 """What every kind of delegate takes and gives."""
 
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Protocol
@@ -24,6 +24,10 @@ class Job:
     """What the job is about, for a person who is asked a question."""
     on_waiting: Callable[[str], Awaitable[None]] | None = None
     """Gets the reason when the job starts to wait for a person, and an empty one when it goes on."""
+    read: Sequence[Path] = ()
+    """Paths that it may read, beyond those that the sandbox gives every job."""
+    read_only: bool = False
+    """The sandbox keeps it from writing `folder`."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Outcome:
     tokens: int | None = None
     cost_usd: float | None = None
     """None when the delegate did not say, which is not the same as free."""
+    hint: str = ""
+    """If it failed on something that it was not given, sentences that name the setting for it."""
 
 
 class Delegate(Protocol):
@@ -42,7 +48,10 @@ class Delegate(Protocol):
         """Whether it works in `Job.folder`, as a coder must."""
 
     async def run(self, job: Job) -> Outcome:
-        """Do the job. Cancelling the call stops it and leaves nothing running."""
+        """Do the job. Cancelling the call stops it and leaves nothing running.
+
+        `NoSandbox` is raised if it needs a sandbox and there is none.
+        """
 
 
 class DelegateSettings(Arguments):

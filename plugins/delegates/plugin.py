@@ -54,7 +54,8 @@ class _PresetDelegates(Mapping[str, Delegate]):
     def __getitem__(self, name: str) -> Delegate:
         if name not in PRESETS:
             raise KeyError(name)
-        return AcpDelegate(AcpSettings(name=name, type="acp", preset=name), self._host.root, self._host.approvals)
+        host = self._host
+        return AcpDelegate(AcpSettings(name=name, type="acp", preset=name), host.root, host.approvals, host.sandbox)
 
     def __iter__(self) -> Iterator[str]:
         return iter(PRESETS)
@@ -76,7 +77,8 @@ def register(registry: Registry) -> None:
         outcome = await delegates.get(args.target).run(Job(args.query))
         if outcome.failure:
             said = outcome.text.strip()[-600:] or "it printed nothing."
-            raise PeerError(f"{shorten(args.target, 80)} {outcome.failure}: {said}", code="delegate_failed")
+            detail = f"{shorten(args.target, 80)} {outcome.failure}: {said} {outcome.hint}"
+            raise PeerError(detail.strip(), code="delegate_failed")
         return Delegated(target=args.target, reply=outcome.text, tokens=outcome.tokens, cost_usd=outcome.cost_usd)
 
     registry.provide(Delegates, delegates)
@@ -97,7 +99,8 @@ def _build(registry: Registry, index: int, settings: DelegateSettings) -> Delega
     if isinstance(settings, A2aSettings):
         return A2aDelegate(settings, registry.host.peers)
     if isinstance(settings, AcpSettings):
-        return AcpDelegate(settings, registry.config_path(settings.workdir, index, "workdir"), registry.host.approvals)
+        workdir = registry.config_path(settings.workdir, index, "workdir")
+        return AcpDelegate(settings, workdir, registry.host.approvals, registry.host.sandbox)
     if isinstance(settings, OpenAiSettings):
         if not (settings.url or registry.host.settings.model.api_base):
             raise registry.config_error("is required, since model.api_base is not set", index, "url")
@@ -105,4 +108,4 @@ def _build(registry: Registry, index: int, settings: DelegateSettings) -> Delega
         registry.on_stop(delegate.close)
         return delegate
     assert isinstance(settings, CommandSettings)
-    return CommandDelegate(settings, registry.config_path(settings.workdir, index, "workdir"))
+    return CommandDelegate(settings, registry.config_path(settings.workdir, index, "workdir"), registry.host.sandbox)

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from protoagent.sdk import environment, listed
+from protoagent.sdk import Login, environment, listed
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,10 @@ class Preset:
     login_variables: tuple[str, ...]
     auth_methods: Mapping[str, str] = field(default_factory=dict)
     """For a variable that is set, the ACP method that logs in with it."""
+    logins: tuple[Login, ...] = ()
+    file_variables: tuple[str, ...] = ()
+    """Those of `login_variables` that name something which it has to read."""
+    temporary_variables: tuple[str, ...] = ()
 
 
 PRESETS = {
@@ -31,18 +35,22 @@ PRESETS = {
             "CLAUDE_CODE_OAUTH_TOKEN",
             "CLAUDE_CONFIG_DIR",
         ),
+        logins=(Login("CLAUDE_CONFIG_DIR", ".claude", [".credentials.json"], ["settings.json", "CLAUDE.md"]),),
+        temporary_variables=("CLAUDE_CODE_TMPDIR",),
     ),
     "codex": Preset(
         ("codex-acp",),
         "@agentclientprotocol/codex-acp",
         ("CODEX_API_KEY", "CODEX_HOME"),
         {"CODEX_API_KEY": "api-key", "OPENAI_API_KEY": "api-key"},
+        logins=(Login("CODEX_HOME", ".codex", ["auth.json"], ["config.toml", "AGENTS.md"]),),
     ),
     "gemini": Preset(
         ("gemini", "--acp"),
         "@google/gemini-cli",
         (
             "GEMINI_API_KEY",
+            "GEMINI_CLI_HOME",
             "GOOGLE_API_KEY",
             "GOOGLE_APPLICATION_CREDENTIALS",
             "GOOGLE_CLOUD_LOCATION",
@@ -50,9 +58,25 @@ PRESETS = {
             "GOOGLE_GENAI_USE_VERTEXAI",
         ),
         {"GEMINI_API_KEY": "gemini-api-key"},
+        logins=(
+            Login(
+                "GEMINI_CLI_HOME",
+                "",
+                [".gemini/oauth_creds.json"],
+                [".gemini/settings.json", ".gemini/google_accounts.json", ".gemini/.env", ".gemini/GEMINI.md"],
+            ),
+        ),
+        file_variables=("GOOGLE_APPLICATION_CREDENTIALS",),
     ),
     "opencode": Preset(
-        ("opencode", "acp"), "opencode-ai", ("OPENCODE_API_KEY", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR")
+        ("opencode", "acp"),
+        "opencode-ai",
+        ("OPENCODE_API_KEY", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
+        logins=(
+            Login("XDG_DATA_HOME", ".local/share", ["opencode/auth.json"]),
+            Login("XDG_CONFIG_HOME", ".config", (), ["opencode/opencode.json", "opencode/opencode.jsonc"]),
+        ),
+        file_variables=("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
     ),
 }
 

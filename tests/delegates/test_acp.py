@@ -4,7 +4,7 @@ import json
 import psutil
 import pytest
 
-from protoagent.sdk import Approvals, remember_secret
+from protoagent.sdk import Approvals, Shared, load_config, open_sandbox, remember_secret
 from protoagent_plugins.delegates.acp.delegate import AcpDelegate
 from protoagent_plugins.delegates.acp.settings import AcpSettings
 from protoagent_plugins.delegates.api import Job
@@ -23,8 +23,9 @@ def log():
 @pytest.fixture
 def run(tmp_path, log, caplog):
     def run(*steps, **settings):
+        sandbox = open_sandbox(tmp_path, load_config(tmp_path), Shared())
         delegate = AcpDelegate(
-            AcpSettings(name="coder", **acp_coder(**settings)), tmp_path, Approvals(tmp_path / "questions")
+            AcpSettings(name="coder", **acp_coder(**settings)), tmp_path, Approvals(tmp_path / "questions"), sandbox
         )
         return delegate.run(Job(json.dumps(steps), on_output=log.append))
 

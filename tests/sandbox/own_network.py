@@ -32,7 +32,9 @@ def main(folder, *argv):
     assert [name for _, name in socket.if_nameindex()] == ["lo"]
     with socket.socket() as control:
         fcntl.ioctl(control, SIOCSIFFLAGS, struct.pack("16sh22x", b"lo", IFF_UP))
-        fcntl.ioctl(control, SIOCSIFADDR, struct.pack("16sH2x4s16x", b"lo:1", socket.AF_INET, socket.inet_aton(OUTSIDE)))
+        fcntl.ioctl(
+            control, SIOCSIFADDR, struct.pack("16sH2x4s16x", b"lo:1", socket.AF_INET, socket.inet_aton(OUTSIDE))
+        )
     settings = write(folder / "resolv.conf", f"nameserver {RESOLVER}\n")
     subprocess.run(["mount", "--bind", settings, "/etc/resolv.conf"], check=True)
     resolver = socket.socket(type=socket.SOCK_DGRAM)

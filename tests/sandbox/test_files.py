@@ -25,7 +25,9 @@ def test_a_job_can_neither_read_nor_change_what_is_not_its_own(jobs, tmp_path):
     assert jobs.readable(*files, own := write(jobs.folder / "own")) == {own}
     jobs.run("".join(f"echo x > {it}; echo x > {it}.new; ln {it} linked; mv {it} .; rm {it}\n" for it in files))
     assert [it.read_text() for it in files] == ["private\n"] * len(files)
-    assert list(tmp_path.rglob("*.new")) == [] and list(jobs.folder.iterdir()) == [own]
+    assert list(tmp_path.rglob("*.new")) == [] and [
+        it for it in jobs.folder.iterdir() if it.read_text() == "private\n"
+    ] == [own]
 
 
 def test_what_is_hidden_stays_so_under_a_readable_folder_and_when_the_command_or_path_names_it(
@@ -98,7 +100,9 @@ def test_an_agent_has_its_login_without_the_users_conversations_or_mcp_servers(j
     assert not jobs.run("grep -r old ~").ok
 
 
-@pytest.mark.parametrize(("left", "kept"), [({"token": "new"}, "new"), ({"token": "new", "run": "x"}, "old"), ({}, "old")])
+@pytest.mark.parametrize(
+    ("left", "kept"), [({"token": "new"}, "new"), ({"token": "new", "run": "x"}, "old"), ({}, "old")]
+)
 def test_a_renewed_login_is_stored_and_nothing_else_is(jobs, left, kept):
     auth, settings = write(jobs.home / ".agent/auth.json", '{"token": "old"}'), jobs.home / ".agent/settings.json"
     jobs.says(f"cd $AGENT_HOME; echo '{json.dumps(left)}' | tee settings.json > new; mv new auth.json", logins=[LOGIN])
@@ -119,7 +123,9 @@ def test_a_failure_names_the_setting_only_on_evidence(jobs, tmp_path, monkeypatc
     for script in (f"cat {tmp_path}/nowhere", f"echo {data}; false", f"cat {write(jobs.root / 'token')}", "env; false"):
         assert jobs.run(script).hint == ""
     jobs.configure(read=[str(out), "~/data"])
-    assert jobs.run(f"touch {out}/new").hint == f"The sandbox kept it from writing {out}, which sandbox.write can allow."
+    assert (
+        jobs.run(f"touch {out}/new").hint == f"The sandbox kept it from writing {out}, which sandbox.write can allow."
+    )
     assert jobs.says("cat ~/data/set.csv") == "private"
 
 

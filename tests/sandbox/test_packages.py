@@ -43,7 +43,9 @@ def mirror(jobs, server):
 def test_pip_installs_from_a_mirror_on_loopback_without_its_password_and_the_package_stays(
     jobs, mirror, monkeypatch, prefix
 ):
-    if not Path(prefix, "bin/pip").exists() or list(Path(prefix).glob("lib/*/EXTERNALLY-MANAGED")) * (prefix != sys.prefix):
+    if not Path(prefix, "bin/pip").exists() or list(Path(prefix).glob("lib/*/EXTERNALLY-MANAGED")) * (
+        prefix != sys.prefix
+    ):
         pytest.skip("This Python's own pip installs nothing, with or without a sandbox.")
     monkeypatch.setenv("PATH", f"{prefix}/bin:{os.defpath}:{os.environ['PATH']}")
     jobs.says(INSTALL)
@@ -64,10 +66,18 @@ def test_a_mirror_that_wants_its_password_gets_it_once_the_settings_say_so(jobs,
 @pytest.mark.parametrize(
     ("place", "text", "kept"),
     [
-        (".npmrc", "registry=https://n.example/\r\n//n.example/:_authToken=hunter22\r\n", "registry=https://n.example/"),
+        (
+            ".npmrc",
+            "registry=https://n.example/\r\n//n.example/:_authToken=hunter22\r\n",
+            "registry=https://n.example/",
+        ),
         (".npmrc", "\ufefffund=false\n_auth = hunter22\n; _password=hunter22\ncache=/big", "fund=false"),
         (".yarnrc.yml", "npmAuthToken: hunter22\nhttpProxy: http://me:hunter22@p:1", "httpProxy: http://p:1"),
-        (".cargo/config.toml", '[http]\nproxy = "http://me:hunter22@p"\ntoken = "hunter22"', '[http]\nproxy = "http://p"'),
+        (
+            ".cargo/config.toml",
+            '[http]\nproxy = "http://me:hunter22@p"\ntoken = "hunter22"',
+            '[http]\nproxy = "http://p"',
+        ),
         (".pip/pip.conf", "[global]\nproxy = me:hunter22@p:3128", "[global]\nproxy = p:3128"),
         (".pip/pip.conf", "index-url = https://secret.example/s?key=hunter22", "index-url = https://secret.example/s"),
         (".m2/settings.xml", "<a>\n<servers><server>\n<id>hunter22</id></server></servers></a>", "<a>\n</a>"),

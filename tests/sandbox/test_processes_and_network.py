@@ -9,7 +9,6 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 import psutil
-import pytest
 
 from tests.support.daemons import is_running
 from tests.support.programs import need

@@ -1,7 +1,6 @@
 """Jobs in a real sandbox, with a home, a box and an instance that the test made."""
 
 import asyncio
-import os
 from pathlib import Path
 
 import pytest

@@ -4,7 +4,7 @@ import asyncio
 import importlib
 from pathlib import Path
 
-from protoagent.sdk import Approvals, CannotStart, explained, redact, shorten
+from protoagent.sdk import Approvals, CannotStart, NoSandbox, Sandbox, explained, redact, shorten
 
 from ..jobs import Job, Outcome
 from ..presets import why_cannot_start
@@ -18,13 +18,16 @@ from .tool_calls import Action
 class AcpDelegate:
     edits_files = True
 
-    def __init__(self, settings: AcpSettings, workdir: Path, approvals: Approvals) -> None:
+    def __init__(self, settings: AcpSettings, workdir: Path, approvals: Approvals, sandbox: Sandbox) -> None:
         self._settings = settings
         self._approvals = approvals
         self._workdir = workdir
+        self._sandbox = sandbox
 
     async def run(self, job: Job) -> Outcome:
-        settings, folder = self._settings, (job.folder or self._workdir).absolute()
+        settings = self._settings
+        access = settings.access(job, self._sandbox, self._workdir)
+        folder = access.folder
         if missing := await asyncio.to_thread(why_cannot_start, settings.model_dump()):
             return Outcome(missing, failure="could not be started")
         asker = Asker(self._approvals, settings.name, job, folder, settings.ask_timeout_s)
@@ -40,7 +43,9 @@ class AcpDelegate:
             await asyncio.to_thread(importlib.import_module, "acp.connection")
             from .turn import Turn
 
-            return await Turn(settings, job, folder, listener).run()
+            return await Turn(settings, job, access, listener).run(self._sandbox)
+        except NoSandbox:
+            raise
         except CannotStart as error:
             return Outcome(error.detail, failure="could not be started")
         except Exception as error:  # noqa: BLE001 - `explained` logs a bug

@@ -1,13 +1,16 @@
 """An `acp` entry of `delegates`."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from protoagent.sdk import ANY_CASE, Seconds, Text, Word, listed
+from protoagent.sdk import ANY_CASE, JobAccess, Sandbox, Seconds, Text, Word, basic_environment, listed
 
 from ..command import CommandSettings
+from ..jobs import Job
 from ..presets import PRESETS
 
 
@@ -22,10 +25,8 @@ class AcpSettings(CommandSettings):
     auth_method: Word = Field("", description="The ACP login method to use if the agent asks for a login.")
 
     @model_validator(mode="after")
-    def _apply_preset(self) -> Self:
-        if self.preset in PRESETS:
-            self.env_passthrough = [*PRESETS[self.preset].login_variables, *self.env_passthrough]
-        elif self.preset or not self.command.strip():
+    def _check_program(self) -> Self:
+        if self.preset not in PRESETS and (self.preset or not self.command.strip()):
             raise ValueError(f"needs a command, or a preset that is one of: {listed(PRESETS)}")
         return self
 
@@ -33,6 +34,17 @@ class AcpSettings(CommandSettings):
     def argv(self) -> list[str]:
         program, *args = PRESETS[self.preset].argv if self.preset else [self.command]
         return [self.command or program, *args, *self.args]
+
+    def access(self, job: Job, sandbox: Sandbox, workdir: Path) -> JobAccess:
+        access = super().access(job, sandbox, workdir)
+        if not self.preset:
+            return access
+        preset, env = PRESETS[self.preset], self.environment(job)
+        read = [*access.read, *(Path(env[it]) for it in preset.file_variables if env.get(it, "").startswith("/"))]
+        return replace(access, read=read, logins=preset.logins, temporary_variables=preset.temporary_variables)
+
+    def _inherited(self) -> dict[str, str]:
+        return basic_environment(PRESETS[self.preset].login_variables if self.preset else ()) | super()._inherited()
 
     def login_method(self, env: Mapping[str, str]) -> str:
         """The method to log in with if the agent asks for a login; empty if there is none."""

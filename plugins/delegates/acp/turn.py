@@ -4,10 +4,10 @@ import asyncio
 import codecs
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-from protoagent.sdk import cancel_all, redact, spawn
+from protoagent.sdk import JobAccess, Sandbox, cancel_all, redact
 
 from ..jobs import Job, Outcome
 from .channel import Channel, TooManyRequests
@@ -21,19 +21,20 @@ WIND_DOWN_S = 1
 
 
 class Turn:
-    def __init__(self, settings: AcpSettings, job: Job, folder: Path, listener: Listener) -> None:
+    def __init__(self, settings: AcpSettings, job: Job, access: JobAccess, listener: Listener) -> None:
         self._settings = settings
         self._job = job
-        self._folder = folder
+        self._access = access
         self._listener = listener
         self._noise = Transcript(job.on_output)
         """Its stderr, and what it prints that is no message."""
         self._tasks: list[asyncio.Task[Any]] = []
 
-    async def run(self) -> Outcome:
+    async def run(self, sandbox: Sandbox) -> Outcome:
         env = self._settings.environment(self._job)
         try:
-            async with spawn(self._settings.argv, cwd=self._folder, env=env, stderr=PIPE) as agent:
+            async with sandbox.spawn(self._settings.argv, self._access, env=env, stderr=PIPE) as started:
+                agent = started.process
                 assert agent.stderr
                 stderr = self._start(self._read_stderr(agent.stderr), "stderr")
                 ending = await self._converse(agent, self._settings.login_method(env), stderr)
@@ -42,14 +43,17 @@ class Turn:
             await cancel_all(self._tasks)
             self._listener.said.end_line()
             self._noise.end_line()
-        return self._outcome(ending)
+        outcome = self._outcome(ending)
+        if outcome.failure:
+            return replace(outcome, hint=await asyncio.to_thread(started.hint, f"{self._noise.text}\n{outcome.text}"))
+        return outcome
 
     async def _converse(self, agent: Process, auth_method: str, stderr: asyncio.Task[None]) -> Ending:
         assert agent.stdin and agent.stdout
         channel = Channel(agent.stdin, agent.stdout)
         conversation = Conversation(channel, self._listener)
         reading = self._start(channel.read(self._listener.session_update, self._noise.add), "output")
-        talking = self._start(conversation.run(self._folder, self._job.prompt, auth_method), "turn")
+        talking = self._start(conversation.run(self._access.folder, self._job.prompt, auth_method), "turn")
         try:
             return await self._follow(agent, conversation, talking, [reading, stderr])
         except TooManyRequests as error:

@@ -11,7 +11,7 @@ from ..records.work import Feedback
 from . import texts
 from .branch import move_head, prepare_workspace, take_from_people, take_from_workspace
 from .build import Build, GiveUp, Interrupted
-from .commands import copy_into, files_to_copy, run_setup
+from .commands import borrowed_folders, copy_into, files_to_copy, run_setup
 
 
 async def claim(build: Build) -> None:
@@ -39,7 +39,8 @@ async def code(build: Build) -> None:
     if outcome.failure and conflicts:
         raise _conflict_stands(build, one_line(outcome.failure))
     if outcome.failure:
-        failure = Feedback(kind="coder", id="coder", summary=f"The coder {outcome.failure}.", detail=outcome.text)
+        summary = f"The coder {outcome.failure}. {outcome.hint}".strip()
+        failure = Feedback(kind="coder", id="coder", summary=summary, detail=outcome.text)
         work.feedback = work.feedback if work.feedback and work.feedback.kind != "coder" else failure
         raise GiveUp(texts.with_last_words(failure))
     work.stage = "commit"
@@ -121,6 +122,7 @@ async def _run_coder(build: Build, base: str, conflicts: list[str]) -> Outcome:
     job = Job(
         prompt=texts.brief(row, feature, build.work, team.settings.local_gate_cmd, instructions, conflicts),
         folder=folder,
+        read=borrowed_folders(build),
         env={"PROTOAGENT_FEATURE_ID": row.id, "PROTOAGENT_FEATURE_TITLE": row.title.replace("\0", "")},
         timeout_s=team.settings.coder_timeout_s,
         subject=row.id,

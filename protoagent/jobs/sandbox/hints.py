@@ -20,7 +20,9 @@ _MISSING = re.compile(r"no such file|not found|not exist|nonexistent|ENOENT|can(
 _REFUSED = re.compile(r"permission denied|not permitted|EACCES|EPERM", re.I)
 _WRITING = re.compile(r"read-only file|EROFS|writ|creat|mkdir|touch|install|remov", re.I)
 _NO_CONNECTION = re.compile(r"refused|(fail(ed|ure)|unable|could ?n.?t|can.?not|can't) (to )?connect", re.I)
-_NO_LOGIN = re.compile(r"\bE?40[137]\b|unauthori[sz]ed|authentication|ENEEDAUTH|User for \S+:", re.I)
+_NO_LOGIN = re.compile(
+    r"\bE?40[137]\b|unauthori[sz]ed|authentication|ENEEDAUTH|User for \S+:|from versions: none", re.I
+)
 _PATH = re.compile(r"""(?<=['"‘`])/[^'"’`\n]+|(?<![\w/:.])/[^\s'"‘’`:,;()<>]+""")  # noqa: RUF001 - GNU tools' quotes
 _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
 _SET_BY_SHELLS = {"PWD", "OLDPWD", "SHLVL"}

@@ -162,7 +162,7 @@ def _named(argv: Sequence[str], env: Mapping[str, str], mirrors: Sequence[Mirror
     """What the command line, the tools' variables and the mirrors' settings name."""
     texts = [value.replace(":/", " /") for name, value in env.items() if configures_tools(name) and "://" not in value]
     texts += [*service_addresses(env), *(it.text for it in mirrors)]
-    files = toolchains.named_files([*argv, env.get("GOOGLE_APPLICATION_CREDENTIALS", "")], home)
+    files = toolchains.named_files(argv, home)
     programs = (path for file in files for path in toolchains.program(file, home))
     return [*toolchains.managers(home), *programs, *(path for it in texts for path in toolchains.paths_in(it, home))]
 

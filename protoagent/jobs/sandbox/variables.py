@@ -27,7 +27,7 @@ _OF_THE_USERS_HOME = re.compile(
 )
 _LOGIN_NAME = re.compile(r"USERNAME|AUTH(?!OR)|CLIENT_CERT|KEYFILE", re.IGNORECASE)
 _MODEL_URL = re.compile(r"\w+_(BASE_URL|API_BASE)")
-_USER_IN_URL = re.compile(r"(?:(?<=://)|^(?=[^\s/:@]+:[^\s/@]+@))(?P<user>[^\s/\"'<>]+)@")
+_USER_IN_URL = re.compile(r"(?:(?<=://)|(?<![^\s=\"'])(?=[\w.%-]+:[^\s/\"']+@[\w.-]+:\d))(?P<user>[^\s/\"'<>]+)@")
 _QUERY = re.compile(r"(://[^\s\"'<>?]+)\?[^\s\"'<>]*")
 
 

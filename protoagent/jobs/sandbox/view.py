@@ -22,6 +22,8 @@ class View:
     """By real path, outermost first. The nearest rule above a file holds for it, and each differs from its parent's."""
     links: dict[Path, str]
     """The symbolic links on the way to those paths."""
+    hidden: list[Path]
+    """All that was asked to be hidden, also where no rule is needed for that."""
 
     @classmethod
     def of(
@@ -35,7 +37,7 @@ class View:
                 if exists(path):
                     wanted[target := real(path)] = right
                     links |= _links_on(path) if right and target != path else {}
-        view = cls({}, links)
+        view = cls({}, links, [path for path, right in wanted.items() if not right])
         for path in sorted(wanted, key=lambda it: len(it.parts)):
             inherited = view.right(path)
             if wanted[path] > inherited or (inherited and not wanted[path]):

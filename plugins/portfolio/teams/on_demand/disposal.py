@@ -10,7 +10,17 @@ import logging
 import shutil
 from contextlib import suppress
 
-from protoagent.sdk import Conflict, Host, Model, ProtoagentError, StorageError, listed, omitted_if_empty, utc_now
+from protoagent.sdk import (
+    Conflict,
+    Host,
+    Model,
+    ProtoagentError,
+    StorageError,
+    listed,
+    omitted_if_empty,
+    remove,
+    utc_now,
+)
 
 from ....project_board.api import StoredBoard, read_board, settle_workspaces
 from ...work.link_store import LinkStore
@@ -113,6 +123,7 @@ class Disposer:
             await self._members.remove(team.id, spawned=True)
         features = self._archives.by_id.get(team.id, Archive()).features
         kept = await settle_workspaces(folder / "workspace", features)
+        await asyncio.to_thread(remove, folder / "workspace" / "sandbox")  # The homes of its jobs hold only caches.
         await self._records.drop(team)
         log.info("%s is archived in %s (worktrees kept: %s).", team.name, folder, listed(map(str, kept)))
         return Disposed(team=team.name, archive=str(folder), kept_worktrees=list(map(str, kept)))

@@ -14,8 +14,8 @@ from protoagent.jobs.sandbox.view import Right
 def start(wrapper: Sequence[str], job: Prepared, streams: Streams) -> AbstractAsyncContextManager[Process]:
     """The wrapper itself is not confined, so it keeps the user's HOME and PATH, in which no job can put anything."""
     outside, inside = job.unconfined_env, job.command.env
-    paths = {"read": Right.READ, "write": Right.WRITE, "hidden": Right.NONE}
-    described = {name: list(map(str, job.view.paths(right))) for name, right in paths.items()}
+    paths = {"read": job.view.paths(Right.READ), "write": job.view.paths(Right.WRITE), "hidden": job.view.hidden}
+    described = {name: list(map(str, listed)) for name, listed in paths.items()}
     file = job.scratch.private / "sandbox.json"
     file.write_text(json.dumps({"folder": str(job.folder), **described, "ports": list(job.ports)}))
     unset = [word for name in outside if name not in inside for word in ("-u", name)]
