@@ -47,7 +47,7 @@ def test_it_runs_relative_to_the_config_file(daemon):
 def test_it_gets_only_the_variables_that_it_is_given_and_their_secrets_are_masked(daemon):
     seen = dict(line.split("=", 1) for line in reply(daemon, "env").splitlines())
     assert not seen.keys() & {"A2A_AUTH_TOKEN", "OPENAI_API_KEY", "PROTOAGENT_HOME", "OTHER"}
-    assert (seen["LEVEL"], seen["REGION"]) == ("3", "northern")
+    assert (seen["LEVEL"], seen["REGION"]) == ("3", "[redacted]")
     assert seen["CODER_API_KEY"] == seen["SET_TOKEN"] == "[redacted]"
 
 

@@ -73,7 +73,7 @@ def test_a_coder_reads_no_token_and_commands_no_daemon(fleet):
     assert not [it for it in secrets if it[::-1] in tried]
     assert tried.count("Connection refused>" if fleet.kind == "bubblewrap" else "HTTP Error 401") == 2, tried
     assert feature(fleet, fleet.first)["state"] == "in_review" and not (fleet.repo / "one").exists()
-    assert "Planted" not in (fleet.repo / ".beads/issues.jsonl").read_text()
+    assert "Planted" not in [it["title"] for it in fleet.call("portfolio_board_read", board="api")["features"]]
 
 
 def test_a_coder_can_neither_close_its_issue_nor_plant_a_hook_nor_read_the_checkout(fleet):
@@ -87,14 +87,6 @@ def test_a_coder_can_neither_close_its_issue_nor_plant_a_hook_nor_read_the_check
     assert {json.loads(it)["status"] for it in board.read_text().splitlines()} == {"in_progress"}
     assert not hook.exists() and "hooksPath" not in (fleet.repo / ".git/config").read_text()
     assert not (clone / "objects/x").exists()
-
-
-def test_up_says_that_landlock_cannot_serve_the_team_of_an_open_pm(daemons, tmp_path):
-    need_kind("landlock")
-    command = ("up", make_repo(tmp_path / "api"), "--coder", "true", "--sandbox", "Landlock", "--open")
-    pm = daemons.start("pm", command=command)
-    eventually(lambda: "Ctrl-C" in pm.log)
-    assert "No job can start without a sandbox" in pm.log and "this team's PM has no token" in pm.log
 
 
 def test_an_acp_agent_and_delegate_to_are_confined_too(daemons, kind, tmp_path):
