@@ -19,7 +19,9 @@ def env(tmp_path_factory):
     """Scripted agents under the real programs' names. Each writes down and says its arguments and keys."""
     folder = tmp_path_factory.mktemp("bin")
     for program, login in LOGINS.items():
-        agent = acp_coder({"sh": "echo $ARGS $(env | grep -oE '^\\w+_(KEY|TOKEN)\\b' | sort) | tee seen.txt"}, login=login)
+        agent = acp_coder(
+            {"sh": "echo $ARGS $(env | grep -oE '^\\w+_(KEY|TOKEN)\\b' | sort) | tee seen.txt"}, login=login
+        )
         (folder / program).write_text(f'#!/bin/sh\nARGS="$*" exec {shlex.join([agent["command"], *agent["args"]])}\n')
         (folder / program).chmod(0o755)
     return {**KEYS, "PATH": f"{folder}:{os.environ['PATH']}"}

@@ -74,6 +74,12 @@ def test_a_feature_waits_for_a_sandbox_without_using_a_run_and_doctor_says_why(d
     assert runs(team, feature_id) == 1
 
 
+def test_the_demo_runs_on_a_machine_with_neither_program_and_says_what_it_has(bare_path):
+    need_kind("landlock")
+    done = run_cli("demo", "--exit", "--port", 0, env={"PATH": bare_path})
+    assert done.returncode == 0 and "The sandbox of coders and gates is Landlock." in done.stdout, done
+
+
 @pytest.mark.parametrize(("typed", "kind"), [("off", "off"), ("' Landlock'", "landlock"), ("~", "off")])
 def test_the_kind_is_read_as_people_type_it_over_that_of_the_box(tmp_path, typed, kind):
     write(tmp_path / "config.yaml", f"sandbox: {{kind: {typed}}}")

@@ -90,6 +90,12 @@ def test_links_that_a_job_leaves_lead_the_daemon_nowhere(jobs):
     assert not jobs.run(argv=["cat", str(jobs.folder / "script")]).ok
 
 
+def test_a_library_that_a_job_leaves_is_not_loaded_before_the_next_one_is_confined(jobs, monkeypatch):
+    write(jobs.folder / "libc.so.6", "This is no library, so a program that loads it fails. " * 100)
+    monkeypatch.setenv("LD_LIBRARY_PATH", f"{os.environ.get('LD_LIBRARY_PATH', '/usr/lib')}:")
+    assert jobs.run("true").output.startswith("sh: error while loading shared libraries")
+
+
 def test_an_agent_has_its_login_without_the_users_conversations_or_mcp_servers(jobs):
     auth = write(jobs.home / ".agent/auth.json", '{"token": "old"}')
     write(jobs.home / ".agent/settings.json", '{"model": "big", // mine\n "mcpServers": {"pm": "pm-token"},}')

@@ -89,6 +89,14 @@ def test_a_coder_can_neither_close_its_issue_nor_plant_a_hook_nor_read_the_check
     assert not (clone / "objects/x").exists()
 
 
+def test_up_says_that_landlock_cannot_serve_the_team_of_an_open_pm(daemons, tmp_path):
+    need_kind("landlock")
+    command = ("up", make_repo(tmp_path / "api"), "--coder", "true", "--sandbox", "Landlock", "--open")
+    pm = daemons.start("pm", command=command)
+    eventually(lambda: "Ctrl-C" in pm.log)
+    assert "No job can start without a sandbox" in pm.log and "this team's PM has no token" in pm.log
+
+
 def test_an_acp_agent_and_delegate_to_are_confined_too(daemons, kind, tmp_path):
     private = write(tmp_path / "private")
     delegates = [{"name": "shell", "type": "command", "command": "sh"}, {"name": "agent", **acp_coder()}]

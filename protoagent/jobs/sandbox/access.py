@@ -8,6 +8,9 @@ from typing import Literal
 SandboxKind = Literal["auto", "bubblewrap", "landlock", "wrapper", "off"]
 """The values of `sandbox.kind`."""
 
+OUTSIDE = Path("/")
+"""Where a program runs until it is confined. In a job's folder, a relative LD_LIBRARY_PATH would load the job's code."""
+
 
 @dataclass(frozen=True)
 class Policy:

@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from protoagent.jobs.processes import GRACE_S, exit_status, spawn
-from protoagent.jobs.sandbox.access import Streams
+from protoagent.jobs.sandbox.access import OUTSIDE, Streams
 from protoagent.jobs.sandbox.kinds import network
 from protoagent.jobs.sandbox.prepared import Prepared
 from protoagent.jobs.sandbox.view import Right, real, within
@@ -39,7 +39,7 @@ class Bubblewrap:
             info, tell_info, go, wait = (stack.enter_context(it) for it in (*socket.socketpair(), *socket.socketpair()))
             fds = [tell_info.fileno(), wait.fileno()]
             argv = [self.bwrap, *options, "--info-fd", str(fds[0]), "--block-fd", str(fds[1]), "--", *job.command.argv]
-            running = spawn(argv, cwd=job.folder, env=job.command.env, pass_fds=fds, **vars(streams))
+            running = spawn(argv, cwd=OUTSIDE, env=job.command.env, pass_fds=fds, **vars(streams))
             connection = await stack.enter_async_context(AsyncExitStack())
             process = await stack.enter_async_context(running)
             tell_info.close()

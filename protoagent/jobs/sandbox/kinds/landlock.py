@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager, suppress
 from functools import cache
 
 from protoagent.jobs.processes import spawn
-from protoagent.jobs.sandbox.access import Streams
+from protoagent.jobs.sandbox.access import OUTSIDE, Streams
 from protoagent.jobs.sandbox.kinds import programs
 from protoagent.jobs.sandbox.prepared import Prepared
 from protoagent.jobs.sandbox.view import Right, View
@@ -48,8 +48,8 @@ async def start(job: Prepared, streams: Streams) -> AsyncIterator[Process]:
     ports = [await asyncio.to_thread(_all_ports_but, closed)] if closed else []
     with await asyncio.to_thread(_Ruleset.of, job.view) as files:
         rulesets = [files.fd, *(it.fd for it in ports)]
-        argv = programs.command_line("restrict", ",".join(map(str, rulesets)), *job.command.argv)
-        async with spawn(argv, cwd=job.folder, env=job.command.env, pass_fds=rulesets, **vars(streams)) as process:
+        argv = programs.command_line("restrict", ",".join(map(str, rulesets)), job.folder, *job.command.argv)
+        async with spawn(argv, cwd=OUTSIDE, env=job.command.env, pass_fds=rulesets, **vars(streams)) as process:
             yield process
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from protoagent.basics.concurrency import cancel_all
 from protoagent.basics.text import one_line
+from protoagent.jobs.processes import basic_environment
 from protoagent.jobs.sandbox.kinds import programs
 
 RESOLV_CONF = Path("/etc/resolv.conf")
@@ -64,8 +65,9 @@ async def _start(stack: AsyncExitStack, argv: Sequence[str], fds: Sequence[int])
             process.kill()
         await process.communicate()
 
+    env = basic_environment(["LD_LIBRARY_PATH"])
     process = await asyncio.create_subprocess_exec(
-        *argv, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE, env={}, cwd="/", pass_fds=fds, process_group=0
+        *argv, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE, env=env, cwd="/", pass_fds=fds, process_group=0
     )
     stack.push_async_callback(end)
     return process

@@ -1,6 +1,6 @@
 """Two small programs that run in an interpreter of their own, since a process with threads cannot do what they do.
 
-`restrict RULESETS COMMAND...` gives up every privilege, takes on the Landlock rulesets and becomes the command.
+`restrict RULESETS FOLDER COMMAND...` gives up every privilege, takes on the Landlock rulesets and becomes the command.
 `listen CHANNEL USERS NETWORK PORT...` enters a sandbox's network, listens there, and sends the sockets back.
 
 They import as little as they can, because every job waits for them.
@@ -17,7 +17,7 @@ _SIGPIPE, _SIGXFSZ = 13, 25
 CANNOT_START = 126
 
 
-def restrict(libc: ctypes.CDLL, rulesets: str, *argv: str) -> None:
+def restrict(libc: ctypes.CDLL, rulesets: str, folder: str, *argv: str) -> None:
     _check(libc.prctl(_PR_SET_NO_NEW_PRIVS, *map(ctypes.c_ulong, (1, 0, 0, 0))))
     # Root's capabilities would let it read other processes' environments, whatever Landlock says.
     _check(libc.capset((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()))
@@ -26,6 +26,7 @@ def restrict(libc: ctypes.CDLL, rulesets: str, *argv: str) -> None:
         os.close(ruleset)
     for number in (_SIGPIPE, _SIGXFSZ):  # Python ignores these, and the command would inherit that.
         libc.signal(number, None)
+    os.chdir(folder)
     os.execvp(argv[0], argv)
 
 
@@ -55,5 +56,5 @@ if __name__ == "__main__":
     try:
         (restrict if sys.argv[1] == "restrict" else listen)(ctypes.CDLL(None, use_errno=True), *sys.argv[2:])
     except OSError as error:
-        os.write(2, f"{sys.argv[3] if sys.argv[1] == 'restrict' else 'sandbox.ports'}: {error.strerror}\n".encode())
+        os.write(2, os.fsencode(f"{sys.argv[4] if sys.argv[1] == 'restrict' else 'sandbox.ports'}: {error.strerror}\n"))
         sys.exit(CANNOT_START)

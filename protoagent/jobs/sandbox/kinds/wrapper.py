@@ -13,7 +13,9 @@ from protoagent.jobs.sandbox.view import Right
 
 def start(wrapper: Sequence[str], job: Prepared, streams: Streams) -> AbstractAsyncContextManager[Process]:
     """The wrapper itself is not confined, so it keeps the user's HOME and PATH, in which no job can put anything."""
-    outside, inside = job.unconfined_env, job.command.env
+    outside, inside = dict(job.unconfined_env), job.command.env
+    for name in outside.keys() & {"PATH", "LD_LIBRARY_PATH"}:  # A relative entry would lead into the job's folder.
+        outside[name] = ":".join(it for it in outside[name].split(":") if it.startswith("/"))
     paths = {"read": job.view.paths(Right.READ), "write": job.view.paths(Right.WRITE), "hidden": job.view.hidden}
     described = {name: list(map(str, listed)) for name, listed in paths.items()}
     file = job.scratch.private / "sandbox.json"
