@@ -63,6 +63,7 @@ class A2aEndpoint:
     async def lifetime(self, _: web.Application) -> AsyncIterator[None]:
         if self._tasks.database.path.exists():
             await self._configs.load()
+            await self._push.resume()
             await self._fail_interrupted()
         yield
         await self._handler.aclose()

@@ -15,6 +15,7 @@ from protoagent.a2a import v03
 from protoagent.a2a.methods import event_json
 from protoagent.a2a.push_configs import Config, PushConfigs, Webhook
 from protoagent.a2a.screening import Screen
+from protoagent.a2a.task_store import RUNNING_STATES
 from protoagent.basics.concurrency import cancel_all
 from protoagent.basics.errors import ProtoagentError
 
@@ -31,20 +32,32 @@ class PushSender(PushNotificationSender):
         self._configs = configs
         self._tasks = tasks
         self._screen = screen
-        self._backlogs: dict[tuple[str, str], deque[bytes]] = {}
+        self._backlogs: dict[tuple[str, str], deque[tuple[bytes, bool]]] = {}
+        """For each webhook, the bodies to send, and whether each tells of the task's end."""
         self._workers: set[asyncio.Task[None]] = set()
         self._session: aiohttp.ClientSession | None = None
 
     async def send_notification(self, task_id: str, event: PushNotificationEvent) -> None:
         for webhook in await self._configs.webhooks(task_id):
-            if body := await self._body(webhook, event):
-                key = (task_id, webhook.config.id)
-                if key not in self._backlogs:
-                    self._backlogs[key] = deque(maxlen=BACKLOG)
-                    worker = asyncio.create_task(self._work(*key), name=f"A2A push for {task_id}")
-                    self._workers.add(worker)
-                    worker.add_done_callback(self._workers.discard)
-                self._backlogs[key].append(to_json(body))
+            await self._queue(task_id, webhook, event)
+
+    async def resume(self) -> None:
+        """Send the whole task to each webhook that an earlier daemon did not get to tell of its end."""
+        for task, config_id in await self._configs.unsent_ends():
+            for webhook in await self._configs.webhooks(task.id):
+                if webhook.config.id == config_id:
+                    await self._queue(task.id, webhook, task)
+
+    async def _queue(self, task_id: str, webhook: Webhook, event: PushNotificationEvent) -> None:
+        if body := await self._body(webhook, event):
+            key = (task_id, webhook.config.id)
+            if key not in self._backlogs:
+                self._backlogs[key] = deque(maxlen=BACKLOG)
+                worker = asyncio.create_task(self._work(*key), name=f"A2A push for {task_id}")
+                self._workers.add(worker)
+                worker.add_done_callback(self._workers.discard)
+            is_end = isinstance(event, pb.Task | pb.TaskStatusUpdateEvent) and event.status.state not in RUNNING_STATES
+            self._backlogs[key].append((to_json(body), is_end))
 
     async def close(self) -> None:
         if self._workers:
@@ -66,10 +79,13 @@ class PushSender(PushNotificationSender):
         backlog = self._backlogs[task_id, config_id]
         try:
             while backlog:
-                if problem := await self._deliver(task_id, config_id, backlog.popleft()):
+                body, is_end = backlog.popleft()
+                if problem := await self._deliver(task_id, config_id, body):
                     log.warning("A push notification for task %s was not delivered: %s", task_id, problem)
                     while len(backlog) > 1:  # The newest says how the task stands, so it gets its own tries.
                         backlog.popleft()
+                if is_end:
+                    await self._configs.note_end_sent(task_id, config_id)
         except ProtoagentError as error:
             log.warning("Push notifications for task %s were dropped: %s", task_id, error.detail)
         finally:

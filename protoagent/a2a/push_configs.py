@@ -10,6 +10,7 @@ from a2a.types import a2a_pb2 as pb
 from a2a.utils.errors import InvalidParamsError
 
 from protoagent.a2a.screening import Screen
+from protoagent.a2a.task_store import RUNNING
 from protoagent.basics.errors import BadInput
 from protoagent.storage.database import Database
 
@@ -45,6 +46,18 @@ class PushConfigs(PushNotificationConfigStore):
         query = "SELECT config, version FROM push_configs WHERE task_id = ? ORDER BY rowid"
         return [Webhook(Config.FromString(it), version) for it, version in await self._database.execute(query, task_id)]
 
+    async def unsent_ends(self) -> list[tuple[pb.Task, str]]:
+        """Each task that has ended, with the id of each webhook that is still to be told so."""
+        rows = await self._database.execute(
+            "SELECT task, push_configs.id FROM push_configs JOIN tasks ON tasks.id = task_id "
+            f"WHERE awaits_end AND NOT {RUNNING}"
+        )
+        return [(pb.Task.FromString(task), config_id) for task, config_id in rows]
+
+    async def note_end_sent(self, task_id: str, config_id: str) -> None:
+        query = "UPDATE push_configs SET awaits_end = 0 WHERE task_id = ? AND id = ?"
+        await self._database.execute(query, task_id, config_id)
+
     async def set_info(self, task_id: str, notification_config: Config, context: ServerCallContext) -> Config:
         config = normalize_push_notification_config(task_id, notification_config)
         await self._check(config)
@@ -54,7 +67,8 @@ class PushConfigs(PushNotificationConfigStore):
             others = connection.execute("SELECT count(*) FROM push_configs WHERE task_id = ? AND id != ?", row[:2])
             if others.fetchone()[0] >= MAX_CONFIGS:
                 raise InvalidParamsError(f"A task has at most {MAX_CONFIGS} push configs; delete one first.")
-            connection.execute("REPLACE INTO push_configs VALUES (?,?,?,?)", row)
+            ended = f"EXISTS (SELECT 1 FROM tasks WHERE id = ?1 AND NOT {RUNNING})"
+            connection.execute(f"REPLACE INTO push_configs VALUES (?1, ?2, ?3, ?4, NOT {ended})", row)
             self._watched = _watched(connection)  # Under the database's lock, so that no newer set is replaced.
             self._keep_private()
 

@@ -16,7 +16,8 @@ from protoagent.storage.database import Database
 
 KEPT_TASKS = 1000
 
-_RUNNING = f"state IN ({pb.TASK_STATE_SUBMITTED}, {pb.TASK_STATE_WORKING})"
+RUNNING_STATES = (pb.TASK_STATE_SUBMITTED, pb.TASK_STATE_WORKING)
+RUNNING = f"state IN {RUNNING_STATES}"
 _MIGRATIONS = [
     """CREATE TABLE tasks (
         saved INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, context_id TEXT NOT NULL,
@@ -28,6 +29,7 @@ _MIGRATIONS = [
     CREATE TRIGGER prune_push_configs AFTER DELETE ON tasks
         BEGIN DELETE FROM push_configs WHERE task_id = OLD.id; END""",
     "ALTER TABLE tasks ADD COLUMN narrow INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE push_configs ADD COLUMN awaits_end INTEGER NOT NULL DEFAULT 0",
 ]
 _SAVE = """REPLACE INTO tasks (id, context_id, state, updated_ns, task, narrow)
     VALUES (?1, ?2, ?3, ?4, ?5, coalesce((SELECT narrow FROM tasks WHERE id = ?1), ?6))"""
@@ -46,7 +48,7 @@ class StoredTasks(TaskStore):
     async def fail_interrupted(self) -> Sequence[pb.Task]:
         """Nothing is working on the tasks that an earlier daemon left, so say that they failed."""
         failed = []
-        for (stored,) in await self.database.execute(f"SELECT task FROM tasks WHERE {_RUNNING}"):
+        for (stored,) in await self.database.execute(f"SELECT task FROM tasks WHERE {RUNNING}"):
             task = pb.Task.FromString(stored)
             why = "The daemon restarted before this task finished; send the message again."
             message = new_text_message(why, task_id=task.id, context_id=task.context_id)
@@ -66,7 +68,7 @@ class StoredTasks(TaskStore):
         def write(connection: sqlite3.Connection) -> None:
             connection.execute(_SAVE, row)
             oldest_kept = "SELECT saved FROM tasks ORDER BY saved DESC LIMIT 1 OFFSET ?"
-            connection.execute(f"DELETE FROM tasks WHERE saved < ({oldest_kept}) AND NOT {_RUNNING}", [KEPT_TASKS - 1])
+            connection.execute(f"DELETE FROM tasks WHERE saved < ({oldest_kept}) AND NOT {RUNNING}", [KEPT_TASKS - 1])
 
         await self.database.run(write)
 

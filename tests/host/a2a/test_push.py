@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from tests.support.a2a import agent_config, held, saying
@@ -10,6 +13,28 @@ CREATE = "CreateTaskPushNotificationConfig"
 def states(hook):
     events = [next(iter(request.json().values())) for request in hook.requests]
     return [it["status"]["state"].removeprefix("TASK_STATE_") for it in events if "status" in it]
+
+
+def ends_awaited(agent):
+    with closing(sqlite3.connect(agent.home / "a2a_tasks.sqlite3")) as stored:
+        return stored.execute("SELECT sum(awaits_end) FROM push_configs").fetchone()[0]
+
+
+def test_an_end_that_a_stop_kept_from_a_webhook_is_sent_at_the_next_start_and_only_then(daemons, server):
+    answer = [Answer(status=503)]
+    hook = server(lambda _: answer[0])
+    agent = daemons.start("stopped", agent_config(push_allowed_hosts=["127.0.0.1"]))
+    task = agent.rpc("SendMessage", saying("count", {"taskPushNotificationConfig": {"url": hook.url}}))["result"][
+        "task"
+    ]
+    agent.stop()
+    answer[0] = Answer()
+    hook.requests.clear()
+    agent.start()
+    eventually(lambda: states(hook) == ["COMPLETED"])
+    assert hook.requests[0].json()["task"]["artifacts"] == task["artifacts"]
+    agent.restart()
+    stays(lambda: len(hook.requests) == 1, 0.3)
 
 
 def test_a_webhook_gets_the_events_in_order_with_its_secrets_after_retries(agent, server):
@@ -54,6 +79,7 @@ def test_configs_outlive_a_crash_and_are_screened_again_when_used(daemons, serve
     crash_while_working()
     agent.start()
     eventually(lambda: states(hook) == ["FAILED"])
+    eventually(lambda: not ends_awaited(agent))
     crash_while_working()
     agent.configure(agent_config())
     agent.start()
