@@ -70,7 +70,10 @@ class FleetRoutes:
     @takes(RemoteChange)
     async def update_remote(self, request: web.Request) -> web.Response:
         changes = (await read_body(request, RemoteChange)).model_dump(exclude_unset=True)
-        return await self._probed(await self._fleet.update_remote(request.match_info["name"], changes))
+        names = {agent.id: agent.name for agent in await self._fleet.agents()}
+        remote = await self._fleet.update_remote(request.match_info["name"], changes)
+        await self._host.scheduler.rename_board(names.get(remote.id, remote.name), remote.name)
+        return await self._probed(remote)
 
     async def remove_remote(self, request: web.Request) -> web.Response:
         remote = await self._fleet.remove_remote(request.match_info["name"])

@@ -59,7 +59,7 @@ def add(
 @fleet.command()
 def edit(
     name: Name,
-    rename: Annotated[str | None, typer.Option(help="Its new name. Links and baselines follow.")] = None,
+    rename: Annotated[str | None, typer.Option(help="Its new name. Links, baselines and jobs follow.")] = None,
     address: Annotated[str | None, typer.Option(help="Its new URL.")] = None,
     token_env: TokenVariable = None,
     no_token: Annotated[bool, typer.Option("--no-token", help="Forget its token.")] = False,

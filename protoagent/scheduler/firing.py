@@ -158,8 +158,9 @@ class JobRun:
             now = stored.jobs.get(job.id)
             if now is None or now.created_at != job.created_at:
                 raise Cancelled
-            if now.plan != job.plan:  # It was given another time meanwhile.
-                job.plan, job.next_fire = now.plan, now.next_fire
+            if (now.plan.when, now.plan.timezone) != (job.plan.when, job.plan.timezone):
+                job.next_fire = now.next_fire  # It was given another time meanwhile.
+            job.plan = now.plan
             if job.due:
                 stored.jobs[job.id] = job.model_copy(deep=True)
             else:

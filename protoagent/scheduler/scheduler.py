@@ -61,6 +61,23 @@ class Scheduler:
                 raise NotFound(detail, code="unknown_job")
         self._changed.notify()
 
+    async def rename_board(self, old: str, new: str) -> None:
+        """Keep the jobs whose `board` or `boards` argument names a board pointed at it."""
+
+        def renamed(name: object) -> object:
+            return new if str(name).lower() == old.lower() else name
+
+        if old == new or not (await self._file.read()).jobs:
+            return
+        async with self._file.edit() as stored:
+            for job in stored.jobs.values():
+                arguments = dict(job.plan.arguments)
+                if "board" in arguments:
+                    arguments["board"] = renamed(arguments["board"])
+                if isinstance(boards := arguments.get("boards"), list) and list(map(renamed, boards)) != boards:
+                    arguments["boards"] = sorted(map(renamed, boards), key=str)  # As a watch lists them.
+                job.plan = job.plan.model_copy(update={"arguments": arguments})
+
     async def run(self) -> None:
         with listen(self._changed) as wakeup:
             try:

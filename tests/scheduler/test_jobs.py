@@ -45,6 +45,21 @@ def test_a_job_that_could_not_run_is_refused_at_once(pm, arguments, cause):
     assert pm.call("list_schedules") == before
 
 
+def test_jobs_follow_a_renamed_board(daemons):
+    pm = daemons.pm(daemons.team("api"))
+    watch = pm.call("portfolio_watch", boards="api", schedule=True)["job"]["id"]
+    read = pm.call("schedule_task", tool="portfolio_board_read", arguments={"board": "API"}, when="every 1s")["job"][
+        "id"
+    ]
+    pm.ok("PATCH", "/api/fleet/remotes/api", {"name": "core"})
+    assert job_row(pm, watch)["arguments"] == {"boards": ["core"]}
+    more_fires(pm, read)
+    assert job_row(pm, read)["arguments"] == {"board": "core"} and "error" not in job_row(pm, read)
+    assert pm.call("portfolio_watch", boards="core", interval_min=5, schedule=True)["job"]["id"] == watch
+    pm.add(daemons.team("newer"), name="api")
+    assert pm.call("portfolio_watch", boards="api", schedule=True)["job"]["id"] != watch
+
+
 def test_the_routes_add_a_job_once_list_it_and_cancel_it(pm):
     first = pm.ok("POST", "/api/scheduler/jobs", {"prompt": "Stand up", "schedule": "0 9 1 1 *"})
     again = pm.call("schedule_task", prompt=" Stand up\r\n", when="0  9 1 1 *", timezone="utc")

@@ -1,5 +1,6 @@
 """`portfolio_watch`, and what a job does for a diff and for an autodispatch."""
 
+from itertools import chain, count
 from typing import Any
 
 from pydantic import Field
@@ -69,11 +70,20 @@ class Watch:
         started = await self._baselines.start(boards, "default")
         watching = Watching(baselined=started.baselined, errors=started.errors, schedule_task=call)
         if args.schedule:
-            request = JobRequest(**dict(call), job_id=f"watch-{digest(*names)[:8]}" if names else "watch")
+            request = JobRequest(**dict(call), job_id=await self._job_id(names))
             watching.job = (await self._host.scheduler.add(request, retime=True)).job
         else:
             await self._feed.start(boards)
         return watching
+
+    async def _job_id(self, names: list[str]) -> str:
+        """A job keeps its id when one of its boards is renamed, so it is looked for by its boards."""
+        if not names:
+            return "watch"
+        watches = {it.id: it.arguments for it in await self._host.scheduler.jobs() if it.id.startswith("watch-")}
+        same = (job_id for job_id, arguments in watches.items() if arguments == {"boards": names})
+        unused = (job_id for n in count() if (job_id := f"watch-{digest(*names, str(n))[:8]}") not in watches)
+        return next(chain(same, unused))
 
     async def _diff(self, args: SomeBoards) -> None:
         boards = await self._boards.pick(args.boards)
