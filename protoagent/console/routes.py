@@ -79,7 +79,7 @@ class ConsoleRoutes:
             detail = "That is not this daemon's token; use the one that `protoagent token` prints, not the PM token."
             raise Forbidden(detail, code="wrong_token")
         self._sessions.end(request)
-        session = self._sessions.begin()
+        session = self._sessions.begin(request)
         response = respond({"key": session.key})
         response.headers["Cache-Control"] = "no-store"
         secure = request.headers.get("Origin", "").startswith("https:")

@@ -20,6 +20,7 @@ from protoagent.fleet.roster import Member
 from protoagent.host.loading import load_order
 from protoagent.instance.client import Client
 from protoagent.instance.lock import running_daemon
+from protoagent.instance.paths import why_not_private
 from protoagent.instance.variables import GATEWAY_KEY
 from protoagent.jobs.git import Git
 from protoagent.plugins.catalog import Catalog
@@ -75,6 +76,8 @@ async def _usable_root(root: Path) -> str:
     nearest = next(folder for folder in (root, *root.parents) if os.path.lexists(folder))
     if not (nearest.is_dir() and os.access(nearest, os.R_OK | os.W_OK | os.X_OK)):
         raise StorageError(f"{nearest} is not a folder that you can write in; set PROTOAGENT_HOME to one that is.")
+    if nearest == root and (problem := why_not_private(root)):
+        raise StorageError(problem)
     return str(root) if nearest == root else f"{root} will be made at the first start."
 
 

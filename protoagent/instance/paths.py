@@ -1,5 +1,6 @@
 """Where an instance keeps its data."""
 
+import os
 import re
 import stat
 from pathlib import Path
@@ -36,15 +37,24 @@ def make_private(root: Path) -> None:
     try:
         for folder in reversed([it for it in (root, *root.parents) if not it.is_dir()]):
             folder.mkdir(mode=0o700, exist_ok=True)
-        mode = root.stat().st_mode
-        if mode & stat.S_ISVTX and mode & stat.S_IWOTH:
-            raise StorageError(f"{root} is shared by all users; set PROTOAGENT_HOME to a folder of your own.")
-        if mode & (stat.S_IRWXG | stat.S_IRWXO):
+        if problem := why_not_private(root):
+            raise StorageError(problem)
+        if root.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
             root.chmod(0o700)
     except OSError as error:
         raise StorageError(
             f"{root} cannot be used: {error.strerror}; set PROTOAGENT_HOME to a folder of your own."
         ) from None
+
+
+def why_not_private(root: Path) -> str:
+    """Why the folder cannot be closed to other users, as a sentence with the mend; empty if it can."""
+    found = root.stat()
+    if found.st_mode & stat.S_ISVTX and found.st_mode & stat.S_IWOTH:
+        return f"{root} is shared by all users; set PROTOAGENT_HOME to a folder of your own."
+    if os.geteuid() not in (0, found.st_uid):
+        return f"{root} belongs to another user; set PROTOAGENT_HOME to a folder of your own."
+    return ""
 
 
 def lock_file(root: Path) -> Path:

@@ -1,7 +1,8 @@
 """Browsers that have signed in to the console. They are kept in memory, so a restart signs everyone out.
 
-A browser sends a host's cookies to every port of it, so the cookie alone only reads. A write also needs the
-session's key, which is given out once, at sign-in, and which the page keeps in storage that belongs to its origin.
+A browser sends a host's cookies to every port of it, so the cookie alone only reads, and only for the user of this
+machine who signed in. A write also needs the session's key, which is given out once, at sign-in, and which the page
+keeps in storage that belongs to its origin.
 """
 
 import asyncio
@@ -15,6 +16,7 @@ from aiohttp.typedefs import Handler
 
 from protoagent.basics.concurrency import Signal, cancel_all, listen
 from protoagent.server.errors import error_response
+from protoagent.server.local_user import local_user
 
 LIFETIME_S = 7 * 86400
 CODE_LIFETIME_S = 600
@@ -28,6 +30,7 @@ class Session:
     id: str
     key: str
     ends: float
+    uid: int | None
     _cut_short: Signal = field(default_factory=Signal)
 
     def end(self) -> None:
@@ -62,20 +65,22 @@ class Sessions:
     def use_code(self, code: str) -> bool:
         return self._codes.pop(code, 0) > time.time()
 
-    def begin(self) -> Session:
+    def begin(self, request: web.Request) -> Session:
         if len(self._open) >= MAX_SESSIONS:
             self._open.pop(next(iter(self._open))).end()
-        session = Session(secrets.token_urlsafe(32), secrets.token_urlsafe(32), time.time() + LIFETIME_S)
+        session = Session(
+            secrets.token_urlsafe(32), secrets.token_urlsafe(32), time.time() + LIFETIME_S, local_user(request)
+        )
         self._open[session.id] = session
         return session
 
     def of(self, request: web.Request) -> Session | None:
         session = self._open.get(request.cookies.get(cookie_name(request), ""))
-        return session if session and session.ends > time.time() else None
+        return session if session and session.ends > time.time() and session.uid == local_user(request) else None
 
     def end(self, request: web.Request) -> None:
-        if session := self._open.pop(request.cookies.get(cookie_name(request), ""), None):
-            session.end()
+        if session := self.of(request):
+            self._open.pop(session.id).end()
 
     async def answer(self, session: Session, request: web.Request, handler: Handler) -> web.StreamResponse:
         """Run `handler`, and let nothing more of its answer out once `session` is over.

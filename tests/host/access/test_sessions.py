@@ -1,5 +1,7 @@
 """What a browser's session still gets once it is over."""
 
+import os
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -77,6 +79,18 @@ def test_signing_out_ends_an_a2a_stream_but_not_its_task(daemons):
         with suppress(httpx.RemoteProtocolError):
             response.read()
     eventually(lambda: "TASK_STATE_WORKING" in str(agent.rpc("ListTasks", {})))
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="Only root can give a socket to another user.")
+@pytest.mark.parametrize(("uid", "status"), [(0, b"200"), (65534, b"401")])
+def test_a_cookie_works_only_for_the_user_who_signed_in(team, uid, status):
+    [(name, value)] = signed_in(team).cookies.items()
+    request = f"GET /api/tools HTTP/1.1\r\nHost: 127.0.0.1:{team.port}\r\nCookie: {name}={value}\r\n\r\n"
+    with socket.socket() as connection:
+        os.fchown(connection.fileno(), uid, -1)
+        connection.connect(("127.0.0.1", team.port))
+        connection.sendall(request.encode())
+        assert connection.recv(100).split()[1] == status
 
 
 def test_only_the_owner_gets_a_link_and_it_expires(team, monkeypatch):
