@@ -9,7 +9,7 @@ SandboxKind = Literal["auto", "bubblewrap", "landlock", "wrapper", "off"]
 """The values of `sandbox.kind`."""
 
 OUTSIDE = Path("/")
-"""Where a program runs until it is confined. In a job's folder, a relative LD_LIBRARY_PATH would load the job's code."""
+"""Where a program runs until it is confined. In a job's folder, a relative LD_LIBRARY_PATH would load its code."""
 
 
 @dataclass(frozen=True)
