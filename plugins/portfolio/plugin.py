@@ -31,7 +31,7 @@ def register(registry: Registry) -> None:
     boards, links = Boards(host, settings), LinkStore(host)
     autodispatcher = Autodispatcher(boards, links, host.activity)
     snapshots = host.root / "portfolio_snapshots"
-    baselines, feed = Baselines(snapshots), BoardFeed(host.activity, snapshots / ".feed")
+    baselines, feed = Baselines(snapshots), BoardFeed(host.activity, snapshots / ".feed", boards, links)
     board_tools = BoardTools(boards, Dispatcher(host))
     diffs = register_teams(registry, settings, boards, links, baselines, feed)
     report_tools, work_tools = ReportTools(boards, links, diffs), WorkTools(boards, links, autodispatcher)

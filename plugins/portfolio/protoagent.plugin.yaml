@@ -13,6 +13,7 @@ commands:
   board: {run: "cli.boards:board", help: List one board's features.}
   feature: {run: "cli.boards:feature", help: "Show one feature with its timeline, spend and log."}
   cancel: {run: "cli.boards:cancel", help: Cancel a feature that has not merged.}
+  done: {run: "cli.boards:done", help: "Say that nothing of a feature needs to merge, and release what waits for it."}
   unblock: {run: "cli.boards:unblock", help: Let a blocked feature go on.}
   merge: {run: "cli.boards:merge", help: Merge an offered feature.}
   pause: {run: "cli.boards:pause", help: "Pause some teams, or all."}

@@ -5,6 +5,7 @@ from .board.on_disk import StoredBoard, read_board
 from .board.summary import Highlight, Summary, summarize
 from .board.wire import (
     CREATE_FEATURE,
+    ENDINGS,
     LANES,
     MAX_SPEC_BYTES,
     ROUTES,
@@ -14,6 +15,7 @@ from .board.wire import (
     CreateFeature,
     Criteria,
     DailyStatus,
+    Ending,
     FeatureRef,
     Item,
     Lane,
@@ -26,6 +28,7 @@ from .board.wire import (
     Title,
     Work,
     fold_title,
+    how_to_release,
 )
 from .clones.archived import settle_workspaces, workspaces_in
 from .clones.choice import stored_choice
@@ -37,6 +40,7 @@ from .service.dispatch_text import dispatch_text
 
 __all__ = [
     "CREATE_FEATURE",
+    "ENDINGS",
     "LANES",
     "MAX_SPEC_BYTES",
     "ROUTES",
@@ -47,6 +51,7 @@ __all__ = [
     "Criteria",
     "DailyStatus",
     "Diff",
+    "Ending",
     "Feature",
     "FeatureRef",
     "Highlight",
@@ -68,6 +73,7 @@ __all__ = [
     "dispatch_text",
     "file_diffs",
     "fold_title",
+    "how_to_release",
     "log_parts",
     "read_board",
     "settle_workspaces",

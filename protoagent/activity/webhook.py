@@ -15,7 +15,7 @@ from protoagent.fleet.peers import ScreenedResolver
 
 log = logging.getLogger(__name__)
 
-KINDS = ("merged", "blocked", "needs_answer")
+KINDS = ("merged", "closed", "closed_unmerged", "reverted", "at_risk", "blocked", "needs_answer")
 READER = "webhook"
 TIMEOUT_S = 15
 LONGEST_RETRY_S = 300

@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from tests.support.activity import events, features_in_feed
-from tests.support.beads import close, issue, seed
+from tests.support.beads import close_as_merged, issue, seed
 from tests.support.daemons import PROTOAGENT, run_cli
 from tests.support.servers import Answer
 from tests.support.waiting import eventually
@@ -18,7 +18,7 @@ AWKWARD = "Ship \x1b[31m<b>it</b>\n\ndata: x\u2028now"
 
 def merge(team, issue_id, **fields):
     eventually(lambda: list(team.home.glob("boards/*/announced.json")))
-    seed(team, issue(issue_id, status="closed", **fields))
+    seed(team, issue(issue_id, status="closed", close_reason="merged: commit abc1234", **fields))
     eventually(lambda: ("merged", team.name, issue_id) in features_in_feed(team))
 
 
@@ -84,7 +84,7 @@ def test_follow_outlasts_a_restart_and_a_team_reports_what_it_missed(daemons, tm
     try:
         eventually(output.read_text)
         team.kill()
-        close(team, "bd-2")
+        close_as_merged(team, "bd-2")
         team.start()
         merge(team, "bd-3", title=AWKWARD)
         eventually(lambda: output.read_text().count("\n") == 3)
@@ -101,8 +101,10 @@ def test_the_webhook_gets_new_events_in_order_through_failures_and_a_crash(daemo
     merge(team, "before")
     team.env["PROTOAGENT_WEBHOOK_URL"] = f"{hook.url}/hooks/very-secret?k=1"
     team.restart()
-    for name in ("first", "refused", "last"):
+    for name in ("first", "refused"):
         merge(team, name)
+    seed(team, issue("last", status="closed"))
+    eventually(lambda: ("closed", team.name, "last") in features_in_feed(team))
     eventually(lambda: len(hook.requests) >= 2)
     team.kill()
     tried, hook.requests = hook.requests, []
@@ -110,6 +112,7 @@ def test_the_webhook_gets_new_events_in_order_through_failures_and_a_crash(daemo
     team.start()
     eventually(lambda: len(hook.requests) == 3)
     assert [it.json()["data"]["id"] for it in hook.requests] == ["first", "refused", "last"]
+    assert [it.json()["kind"] for it in hook.requests] == ["merged", "merged", "closed"]
     first = hook.requests[0]
     assert {it.headers["Webhook-Id"] for it in tried} == {first.json()["event_id"]}
     assert (first.path, first.json()["agent"]) == ("/hooks/very-secret?k=1", "team")

@@ -1,6 +1,6 @@
 import json
 
-from tests.support.beads import close
+from tests.support.beads import close_as_merged
 
 HOSTILE = "[red]$(touch x)\x1b[2J\x9b\n-rf"
 
@@ -25,7 +25,7 @@ def test_the_commands_print_tables_and_json(fleet, tmp_path):
     assert rows("plan")[1][3:] == ["blocking", "(ready)", "held"]
     assert rows("rollup")[1] == ["team-api", "0", "1", "0", "0", "0", "0", "0"]
     assert "  One\n  Two" in out("feature", "team-api", made["id"])
-    close(fleet.api, made["id"])
+    close_as_merged(fleet.api, made["id"])
     assert rows("autodispatch")[1][3] == "Page"
     assert [row[:2] for row in rows("diff")[1:]] == [["team-api", "merged"], ["team-web", "new"]]
     assert out("cancel", "team-web", fleet.web.features()[0]["id"]).endswith("is cancelled.\n")

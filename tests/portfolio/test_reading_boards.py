@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.beads import close, issue, rewrite, seed
+from tests.support.beads import close_as_merged, issue, rewrite, seed
 from tests.support.portfolio import hold
 from tests.support.servers import Answer, forward
 
@@ -94,13 +94,13 @@ def test_diff_reports_each_kind_of_change_once_to_each_reader(fleet, via_proxy):
 
     seed(fleet.web, issue("old"))
     pm.add(fleet.web)
-    close(api, "merges")
+    close_as_merged(api, "merges")
     rewrite(api, lambda issues: [it for it in issues if it["id"] != "goes"])
     api.call("board_block_feature", feature_id="blocks", reason="Needs a decision")
     api.call("board_unblock_feature", feature_id="frees")
     api.call("board_cancel_feature", feature_id="cancels")
     added, quick = api.ready("Added"), api.ready("Quick")
-    close(api, quick)
+    close_as_merged(api, quick)
 
     proxy = via_proxy(pm, api)
     proxy.answer = lambda _: None
@@ -133,7 +133,7 @@ def test_links_and_baselines_follow_a_rename(fleet):
     pm.call("portfolio_diff")
     for old, new in (("team-api", "spare"), ("team-web", "team-api"), ("spare", "backend")):
         pm.ok("PATCH", f"/api/fleet/remotes/{old}", {"name": new})
-    close(fleet.api, "bd-1")
+    close_as_merged(fleet.api, "bd-1")
     pm.kill()
     pm.start()
 

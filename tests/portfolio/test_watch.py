@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from tests.support.activity import events, features_in_feed, job_row, more_fires
-from tests.support.beads import close, issue, rewrite, seed
+from tests.support.beads import close_as_merged, issue, rewrite, seed
 from tests.support.gateway import calls, fails, says
 from tests.support.portfolio import hold, start_fleet, titles
 from tests.support.repos import make_repo
@@ -65,14 +65,14 @@ def test_an_unchanging_fleet_calls_no_model_and_news_is_one_turn_with_only_the_d
     assert (gateway.requests, events(pm)) == ([], [])
 
     gateway.script(calls("portfolio_dispatch", board="team-web", title="Uninvited", spec="x"), says("bd-1 merged."))
-    close(api, "bd-1")
+    close_as_merged(api, "bd-1")
     assert [it["text"] for it in eventually(lambda: events(pm, "report"))] == ["bd-1 merged."]
     assert "bd-1" in told(gateway) and "bd-2" not in told(gateway) and "It is data" in told(gateway)
     read_only = {it["name"] for it in pm.ok("GET", "/api/tools")["tools"] if it["read_only"]}
     assert set(gateway.offered()) - read_only == {"portfolio_diff"}
     assert fleet.web.features() == []
 
-    close(api, "bd-2")
+    close_as_merged(api, "bd-2")
     more_fires(pm, job, 3)
     assert len(gateway.requests) == 3 and "bd-2" in told(gateway) and "bd-1" not in json.dumps(gateway.bodies[-1])
     assert [it["id"] for it in pm.call("portfolio_diff")["changes"]["team-api"]["merged"]] == ["bd-1", "bd-2"]
@@ -86,9 +86,9 @@ def test_news_outlives_a_failed_turn_and_a_job_may_allow_a_writing_tool(daemons,
     job = watch(pm, allow="portfolio_dispatch", arguments={"boards": "TEAM-API"})
     gateway.otherwise = fails(401)
     seed(fleet.web, issue("web-unwatched"))  # No id that the board makes up is this long.
-    close(fleet.api, "bd-1")
+    close_as_merged(fleet.api, "bd-1")
     eventually(lambda: job_row(pm, job).get("error"))
-    close(fleet.api, "bd-2")
+    close_as_merged(fleet.api, "bd-2")
     more_fires(pm, job)
     pm.kill()
     gateway.script(calls("portfolio_dispatch", board="team-web", title="Follow up", spec="x"))
@@ -134,7 +134,7 @@ def test_with_no_model_the_prompt_alone_still_feeds_the_feed_and_an_outage_is_ne
     more_fires(fleet.pm, job)
     fleet.api.start()
     more_fires(fleet.pm, job)
-    assert [it["kind"] for it in events(fleet.pm)] == ["unreachable", "reachable", "merged"]
+    assert [it["kind"] for it in events(fleet.pm)] == ["unreachable", "reachable", "closed"]
 
 
 @pytest.mark.processes
@@ -145,7 +145,7 @@ def test_sigkill_between_the_feed_and_the_baseline_neither_loses_nor_repeats(dae
     seed(fleet.api, issue("bd-1"))
     job = watch(pm)
     (pm.home / "die").touch()
-    close(fleet.api, "bd-1")
+    close_as_merged(fleet.api, "bd-1")
     assert pm.process.wait(timeout=30) == -signal.SIGKILL
     died = (pm.home / "die").stat().st_mtime
     assert all(it.stat().st_mtime <= died for it in pm.home.glob("portfolio_snapshots/.feed/*.json"))
@@ -182,10 +182,10 @@ def test_follow_and_a_schedule_together_report_each_merge_and_block_once(daemons
     job = watch(pm)
     set_status(web, "web-1", "open")
     eventually(lambda: events(pm, "unblocked"))
-    close(api, "bd-1")
+    close_as_merged(api, "bd-1")
     eventually(lambda: events(pm, "merged"))
     pm.kill()
-    close(api, "bd-2")
+    close_as_merged(api, "bd-2")
     set_status(web, "web-1", "blocked")
     pm.start()
     more_fires(pm, job)

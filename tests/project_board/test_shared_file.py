@@ -7,6 +7,7 @@ import pytest
 from tests.support.boards import DIALECTS, issue, jsonl, save
 from tests.support.daemons import BOARD
 from tests.support.repos import PERSON, commit, git, make_repo
+from tests.support.waiting import eventually
 
 FILE = ".beads/issues.jsonl"
 
@@ -66,7 +67,17 @@ def test_a_dolt_workspace_says_that_the_file_is_only_an_export(daemons):
     files = {FILE: DIALECTS["bd-dolt"].decode(), ".beads/metadata.json": '{"backend":"dolt"}'}
     team = daemons.team(repo=make_repo(daemons.folder / "repo", files), loop_enabled=False)
     for route in ("status", "summary", "changes", "features"):
-        assert "only an export" in team.ok("GET", f"{BOARD}/{route}")["warnings"][0]
+        warning = team.ok("GET", f"{BOARD}/{route}")["warnings"][0]
+        assert "only an export" in warning and f"`bd export -o {team.repo / FILE}`" in warning
+
+
+def test_a_line_appended_to_a_file_that_the_daemon_has_replaced_shows_up(daemons):
+    team = daemons.team(loop_enabled=False)
+    team.ready("First")
+    with (team.repo / FILE).open("ab") as opened_before:
+        team.ready("Second")
+        opened_before.write(jsonl(issue("late")))
+    eventually(lambda: "late" in [it["id"] for it in team.features()])
 
 
 def test_a_repo_inside_another_does_not_adopt_its_board(daemons):

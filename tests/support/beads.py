@@ -39,3 +39,8 @@ def close(team, issue_id, reason="closed by hand"):
     now = datetime.now(UTC).isoformat()
     closed = {"status": "closed", "closed_at": now, "updated_at": now, "close_reason": reason}
     rewrite(team, lambda issues: [it | closed if it["id"] == issue_id else it for it in issues])
+
+
+def close_as_merged(team, issue_id):
+    """Leave the line as a loop does after a merge, for a team that has no coder."""
+    close(team, issue_id, f"merged: commit {'c' * 40}")

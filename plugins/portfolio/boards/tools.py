@@ -13,6 +13,7 @@ from protoagent.sdk import (
     BadInput,
     Model,
     NoArguments,
+    PeerError,
     ProtoagentError,
     Registry,
     TextList,
@@ -67,7 +68,7 @@ class OneFeature(OneBoard):
     feature_id: Name
 
 
-class CancelArguments(OneFeature):
+class WithReason(OneFeature):
     reason: Prose = ""
 
 
@@ -163,6 +164,7 @@ class BoardTools:
             registry.register_tool(writer)
         registry.register_tool(self.portfolio_update_feature, on_demand=True)
         registry.register_tool(self.portfolio_ready_feature, on_demand=True)
+        registry.register_tool(self.portfolio_mark_done, for_people=True)
 
     async def portfolio_boards(self, _: NoArguments) -> BoardList:
         """List the team boards, and whether each answers now."""
@@ -202,9 +204,21 @@ class BoardTools:
         log = await board.request("GET", feature_path(args.feature_id, "log"), _Log)
         return FeatureStory(board=board.name, feature=feature, log=log.text[-LOG_TAIL:], **dict(progress))
 
-    async def portfolio_cancel_feature(self, args: CancelArguments) -> BoardFeature:
+    async def portfolio_cancel_feature(self, args: WithReason) -> BoardFeature:
         """Cancel a feature that has not merged. Work that waits for it stays held."""
         return await self._act(args, "cancel", {"reason": args.reason})
+
+    async def portfolio_mark_done(self, args: WithReason) -> BoardFeature:
+        """Say that nothing of a feature needs to merge. It releases dependents, and is never reported as a merge."""
+        try:
+            return await self._act(args, "done", {"reason": args.reason})
+        except PeerError as error:
+            if error.code != "no_board":
+                raise
+            problem = (
+                f"{args.board} has no board that can mark a feature done; upgrade it, or close the issue in beads."
+            )
+            raise PeerError(problem, code=error.code) from None
 
     async def portfolio_update_feature(self, args: UpdateArguments) -> BoardFeature:
         """Change a feature that is not being built. Fields that are left out stay as they are."""

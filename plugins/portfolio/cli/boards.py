@@ -132,6 +132,18 @@ def cancel(
     show(result, as_json, _print_state)
 
 
+def done(
+    board: BoardArgument,
+    feature_id: FeatureArgument,
+    reason: Annotated[str | None, typer.Option(help="Why nothing needs to merge; it is kept on the board.")] = None,
+    url: UrlOption = None,
+    token: TokenOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    result = Client(url, token).call("portfolio_mark_done", board=board, feature_id=feature_id, reason=reason)
+    show(result, as_json, _print_state)
+
+
 def unblock(
     board: BoardArgument,
     feature_id: FeatureArgument,

@@ -92,6 +92,10 @@ def print_plan(result: Any) -> None:
     print_table(["link", "waiter", "blocker", "status", "work"], rows)
     if ready := [f"{it['board']}:{it['feature']}" for it in result["ready_to_dispatch"]]:
         say(f"Ready to dispatch: {', '.join(ready)}")
+    for reason in dict.fromkeys(it["reason"] for it in result["links"] if "reason" in it):
+        say(reason)
+    for it in result.get("at_risk", ()):
+        say(f"{it['board']}:{it['feature']} went out before {it['blocker']} was reverted; check that it still works.")
     for board, error in result.get("errors", {}).items():
         show_warnings(board, {"warnings": [error]})
 

@@ -9,12 +9,15 @@ from weakref import WeakKeyDictionary
 from ...project_board.api import Brief, DailyStatus, LaneName, OpenQuestion
 from ..boards.client import BoardClient
 
+_NEEDS = ("question", "unreachable", "stranded", "reverted", "blocked", "in_review", "closed_unmerged")
+"""What waits for a person, the most urgent first."""
+
 
 @dataclass(frozen=True)
 class Tally:
     counts: Counter[LaneName]
     waiting: list[Brief]
-    """These are the features that are blocked or offered."""
+    """These are the features that are blocked or offered, or are done without releasing their dependents."""
 
 
 class Tallies:
@@ -26,7 +29,7 @@ class Tallies:
     def of(self, board: BoardClient) -> Tally:
         if board not in self._known or self._known[board][0] != board.revision:
             features = board.features.values()
-            waiting = [it for it in features if it.board_state in ("blocked", "in_review")]
+            waiting = [it for it in features if it.blocker_state in _NEEDS]
             self._known[board] = board.revision, Tally(Counter(it.board_state for it in features), waiting)
         return self._known[board][1]
 
@@ -38,8 +41,7 @@ class Need(NamedTuple):
 
     @property
     def urgency(self) -> tuple[int, int]:
-        kinds = ("question", "unreachable", "stranded", "blocked", "in_review")
-        return kinds.index(self.kind), self.subject.priority if isinstance(self.subject, Brief) else 0
+        return _NEEDS.index(self.kind), self.subject.priority if isinstance(self.subject, Brief) else 0
 
 
 def needs_of(board: BoardClient, tally: Tally) -> Iterator[Need]:
@@ -47,7 +49,7 @@ def needs_of(board: BoardClient, tally: Tally) -> Iterator[Need]:
         yield Need("unreachable", board.name, board.error)
         return
     yield from (Need("question", board.name, it) for it in (board.pulse.questions if board.pulse else ()))
-    yield from (Need(it.board_state, board.name, it) for it in tally.waiting)
+    yield from (Need(it.blocker_state, board.name, it) for it in tally.waiting)
 
 
 def first_of_each_kind(needs: Sequence[Need], limit: int) -> list[Need]:

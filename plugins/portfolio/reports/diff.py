@@ -1,17 +1,23 @@
 """What happened on a board between two looks. Pure."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 from protoagent.sdk import Model, omitted_if_empty
 
-from ...project_board.api import Brief, Item, LaneName
+from ...project_board.api import ENDINGS, Brief, Ending, Item, LaneName
 
-Seen = tuple[LaneName, bool, str]
-"""A feature's lane, whether it was held up, and its title. A plain tuple, since there is one for every feature."""
+State = Literal[LaneName, Ending]
+"""A feature's ending, or else its lane. `done` is an end of which the team did not say more."""
+Seen = tuple[State, bool, str]
+"""A feature's state, whether it was held up, and its title. A plain tuple, since there is one for every feature."""
 
 
 class BoardChanges(Model):
     merged: list[Item] = omitted_if_empty(default_factory=list)
+    closed: list[Item] = omitted_if_empty(default_factory=list)
+    closed_unmerged: list[Item] = omitted_if_empty(default_factory=list)
+    reverted: list[Item] = omitted_if_empty(default_factory=list)
     newly_blocked: list[Item] = omitted_if_empty(default_factory=list)
     unblocked: list[Item] = omitted_if_empty(default_factory=list)
     new: list[Item] = omitted_if_empty(default_factory=list)
@@ -23,7 +29,7 @@ class BoardChanges(Model):
 
 
 def snapshot_of(features: Mapping[str, Brief]) -> dict[str, Seen]:
-    return {it.id: (it.board_state, it.held_up, it.title) for it in features.values()}
+    return {it.id: (it.ending or it.board_state, it.held_up, it.title) for it in features.values()}
 
 
 def compare(before: Mapping[str, Seen], features: Mapping[str, Brief]) -> BoardChanges:
@@ -32,8 +38,9 @@ def compare(before: Mapping[str, Seen], features: Mapping[str, Brief]) -> BoardC
     for feature in features.values():
         was, was_held_up, _ = before.get(feature.id, (None, False, ""))
         if feature.finished:
-            if was != feature.board_state:
-                (changes.merged if feature.board_state == "done" else changes.cancelled).append(Item.of(feature))
+            now = feature.ending or feature.board_state
+            if _ended_anew(was, feature):
+                getattr(changes, "merged" if now == "done" else now).append(Item.of(feature))
             continue
         if was is None:
             changes.new.append(Item.of(feature))
@@ -42,12 +49,25 @@ def compare(before: Mapping[str, Seen], features: Mapping[str, Brief]) -> BoardC
         elif was_held_up and not feature.held_up:
             changes.unblocked.append(Item.of(feature))
     changes.removed = [
-        Item(id=it, title=title, state=lane) for it, (lane, _, title) in before.items() if it not in features
+        Item(id=it, title=title, state="done" if state in ENDINGS else state)
+        for it, (state, _, title) in before.items()
+        if it not in features
     ]
     return changes
 
 
-def _newly_blocked(was: LaneName | None, was_held_up: bool, feature: Brief) -> bool:
+def _ended_anew(was: State | None, feature: Brief) -> bool:
+    """Learning how a feature that was already done had ended is not news, unless its merge was undone.
+
+    A cancelled feature has a reason only if the words of its close cancel it, which an older team showed as `done`.
+    """
+    now = feature.ending or feature.board_state
+    if was == "done":
+        return now == "reverted" or (now == "cancelled" and not feature.reason)
+    return was != now and not (now == "done" and was in ENDINGS)
+
+
+def _newly_blocked(was: State | None, was_held_up: bool, feature: Brief) -> bool:
     """Being flagged is news even for a feature that was already waiting on another. Being born waiting is not."""
     if feature.board_state == "blocked":
         return was != "blocked"

@@ -14,16 +14,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from protoagent.sdk import Activity, Event, JsonFile, News, digest, safe_name
+from protoagent.sdk import Activity, Event, JsonFile, News, StorageError, digest, safe_name
 
 from ...project_board.api import Brief, Item
 from ..boards.client import BoardClient
+from ..boards.directory import Boards, mirrors_of
+from ..work.link_store import LinkStore
+from ..work.plan import at_risk
 from .baselines import Diff, Snapshot
 from .diff import BoardChanges, compare, snapshot_of
 
 # The kind of event, and the list of a diff that it stands for.
 CHANGES = {
     "merged": "merged",
+    "closed": "closed",
+    "closed_unmerged": "closed_unmerged",
+    "reverted": "reverted",
     "new": "new",
     "blocked": "newly_blocked",
     "unblocked": "unblocked",
@@ -31,7 +37,7 @@ CHANGES = {
     "removed": "removed",
 }
 BASELINES_AT_ONCE = 4  # Each is a copy of a whole board, and memory that has been taken is seldom given back.
-KINDS = (*CHANGES, "unreachable", "reachable")
+KINDS = (*CHANGES, "at_risk", "unreachable", "reachable")
 
 
 class FeedBaseline(Snapshot):
@@ -59,7 +65,9 @@ class BoardFeed:
     spawned: Spawned
     """`register_teams` sets this, because the team tools are built after the feed."""
 
-    def __init__(self, activity: Activity, folder: Path) -> None:
+    def __init__(self, activity: Activity, folder: Path, boards: Boards, links: LinkStore) -> None:
+        self._boards = boards
+        self._links = links
         self._activity = activity
         self._folder = folder
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -112,10 +120,31 @@ class BoardFeed:
         self, file: JsonFile[FeedBaseline], before: FeedBaseline, look: Look, *, new_mark: bool = False
     ) -> None:
         news, features = list(_news(look, before)), before.features if look.error else snapshot_of(look.features)
-        await self._activity.publish_all(news)
+        await self._activity.publish_all([*news, *await self._at_risk(news)])
         if news or new_mark or features != before.features:
             async with file.edit() as stored:
                 stored.features, stored.down, stored.mark = features, bool(look.error), secrets.token_hex(8)
+
+    async def _at_risk(self, news: Sequence[News]) -> list[News]:
+        """The work that had gone out on the strength of the merges that `news` has as reverted."""
+        reverts = {f"{it.board}:{it.data['id']}": it.key for it in news if it.kind == "reverted"}
+        if not reverts:
+            return []
+        try:
+            graph = await self._links.read()
+        except StorageError:  # The revert itself is still news, and the plan names what is wrong with the links.
+            return []
+        return [
+            News(
+                kind="at_risk",
+                text=f"{it.board} {it.feature} went out before {it.blocker} was reverted; check that it still works.",
+                board=it.board,
+                data={"id": it.feature, "blocker": it.blocker},
+                key=digest(str(reverts[it.blocker]), it.board, it.feature),
+            )
+            for it in at_risk(graph, mirrors_of(await self._boards.all()))
+            if it.blocker in reverts
+        ]
 
     def _file(self, board_id: str) -> JsonFile[FeedBaseline]:
         return JsonFile(self._folder / f"{safe_name(board_id)}.json", FeedBaseline)

@@ -1,5 +1,7 @@
 """The tools that report across boards: rollup and diff."""
 
+from collections.abc import Collection, Iterator
+
 from pydantic import Field
 
 from protoagent.sdk import (
@@ -9,12 +11,13 @@ from protoagent.sdk import (
     news_of_turn,
 )
 
+from ...project_board.api import how_to_release
 from ..boards.directory import Boards, mirrors_of, sync_all
 from ..boards.tools import Name, SomeBoards
 from ..teams.on_demand.last_changes import LastChanges
 from ..work.link_store import LinkStore
 from ..work.links import Graph
-from ..work.plan import awaited, stranded
+from ..work.plan import Mirrors, at_risk, awaited, awaiting_word, stranded
 from .baselines import Diff
 from .feed import diff_of
 from .rollup import Rollup, Summaries, roll_up
@@ -43,15 +46,24 @@ class ReportTools:
         except StorageError as error:
             graph, warnings = Graph([]), [f"Links are left out of the critical path: {error.detail}"]
         await sync_all(boards)
-        mirrors = mirrors_of(await self._boards.all()) if graph.waits else {}
+        mirrors = mirrors_of(await self._boards.all()) if graph.links else {}
         waited_for = awaited(graph, mirrors)
         if not args.boards and (lost := stranded(graph, mirrors)):
             warnings.append(f"Held work has a dangling link, which the plan shows: {listed(map(str, lost), 5)}.")
+        warnings += _about_endings(graph, mirrors, {it.name for it in boards})
         summaries = {it.name: self._summaries.of(it, waited_for.get(it.name, ())) for it in boards if not it.error}
         return roll_up(boards, summaries).model_copy(update={"warnings": warnings})
 
     async def portfolio_diff(self, args: DiffArguments) -> Diff:
-        """Report what merged, was blocked, unblocked, added, cancelled or removed since the last diff."""
+        """Report which features merged, or were closed, reverted, blocked, added and so on, since the last diff."""
         if (news := news_of_turn.get()) is not None:  # A job's turn must not use up the changes that a person is due.
             return diff_of(news, args.boards)
         return await self._diffs.diff(args.boards, args.reader)
+
+
+def _about_endings(graph: Graph, mirrors: Mirrors, boards: Collection[str]) -> Iterator[str]:
+    if out := [f"{it.board}:{it.feature} on {it.blocker}" for it in at_risk(graph, mirrors) if it.board in boards]:
+        yield f"Work went out on a merge that has been reverted: {listed(out, 5)}."
+    if closed := [it for it in awaiting_word(graph, mirrors) if it.board in boards]:
+        mend = how_to_release(closed[0].feature, closed[0].board)
+        yield f"Held work waits for what was closed with its work unmerged: {listed(map(str, closed), 5)}. {mend}"

@@ -129,11 +129,20 @@ class Autodispatcher:
 
 def _request(graph: Graph, mirrors: Mirrors, waiter: Node) -> CreateFeature:
     work = held_work(graph.waits[waiter])
-    shipped = ["\n\nThis work was held until these had merged:"]
+    merged, closed = [], []
     for link in graph.waits[waiter]:
         if blocker := standing(graph, mirrors, link).feature:
-            facts = (blocker.id, blocker.pr_url, blocker.merge_commit and f"merge commit {blocker.merge_commit}")
-            shipped.append(one_line(f"- {link.to_board}: {blocker.title} ({', '.join(filter(None, facts))})"))
+            named = f"- {link.to_board}: {blocker.title}"
+            if blocker.ending == "closed":
+                closed.append(one_line(f"{named} ({blocker.id}). {blocker.reason}"))
+            else:
+                facts = (blocker.id, blocker.pr_url, blocker.merge_commit and f"merge commit {blocker.merge_commit}")
+                merged.append(one_line(f"{named} ({', '.join(filter(None, facts))})"))
+    lists = {
+        "This work was held until these had merged:": merged,
+        "This work was held for these, which a person closed without a merge. Check what you need of them:": closed,
+    }
+    parts = [work.spec, *("\n".join([heading, *lines]) for heading, lines in lists.items() if lines)]
     # The spec itself is never cut: the list gets the room that is left.
-    spec = (work.spec + "\n".join(shipped)).encode()[:MAX_SPEC_BYTES].decode(errors="ignore")
+    spec = "\n\n".join(parts).encode()[:MAX_SPEC_BYTES].decode(errors="ignore")
     return CreateFeature(**work.model_dump() | {"spec": spec, "key": graph.held[waiter].key})

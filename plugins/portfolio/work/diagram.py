@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from protoagent.sdk import Model
 
+from ...project_board.api import ENDINGS
 from .links import Graph, Node
 from .plan import Mirrors, Status, standing
 
@@ -14,7 +15,7 @@ class Box(Model):
     feature: str
     title: str
     state: str
-    """A lane, `held`, `unknown` while its board cannot be read, or `missing`."""
+    """A lane, `reverted`, `closed_unmerged`, `held`, `unknown` while its board cannot be read, or `missing`."""
     depth: int = 0
     """How many links lie before it, by the longest way."""
     step: int = 0
@@ -54,14 +55,14 @@ def make_diagram(graph: Graph, mirrors: Mirrors) -> Diagram:
 
 
 def is_open(arrow: Arrow, boxes: Sequence[Box]) -> bool:
-    return arrow.status != "satisfied" and boxes[arrow.waiter].state not in ("done", "cancelled")
+    return arrow.status != "satisfied" and boxes[arrow.waiter].state not in ("done", "cancelled", *ENDINGS)
 
 
 def _box(graph: Graph, mirrors: Mirrors, node: Node) -> Box:
     if node in graph.held:
         title, state = graph.held[node].title, "held"
     elif feature := (mirrors.get(node.board) or {}).get(node.feature) or graph.archived.get(node):
-        title, state = feature.title, feature.board_state
+        title, state = feature.title, feature.blocker_state
     else:
         title, state = node.feature, "unknown" if mirrors.get(node.board, {}) is None else "missing"
     return Box(board=node.board, feature=node.feature, title=title, state=state)

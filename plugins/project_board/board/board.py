@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 # Writing lost lines straight back would make `git stash; git pull; git stash pop` fail at its last step.
 RESTORE_AFTER_S = 10
+LATE_LINES_EVERY_S = 1
 FEW_FEATURES = 500
 
 
@@ -98,6 +99,7 @@ class Board:
 
     async def watch(self) -> None:
         """Notice edits from outside while nobody is reading, and put back what a rollback took."""
+        collect_at = 0.0
         with closing(FileWatch([self.store.beads.file])) as file:
             while True:
                 if self._is_behind():
@@ -108,10 +110,15 @@ class Board:
                         await self.write(lambda _: None)
                     self._publish(self._view, [])  # The warning names the stash, if one was found.
                 await self._wait(file)
+                if self.store.late_lines.expected and time.monotonic() > collect_at:
+                    collect_at = time.monotonic() + LATE_LINES_EVERY_S / 2
+                    await self._in_thread(self.store.collect_late_lines)
 
     async def _wait(self, file: FileWatch) -> None:
         """Lines can come to need restoring while the file stays as it is, so a change of the board ends it too."""
         left = self._loaded_at + RESTORE_AFTER_S - time.monotonic() if self._has_lines_to_restore() else None
+        if self.store.late_lines.expected:
+            left = LATE_LINES_EVERY_S if left is None else min(left, LATE_LINES_EVERY_S)
         with listen(self.changed) as wakeup:
             watching = asyncio.create_task(file.wait(), name="the board's file")
             watching.add_done_callback(lambda _: wakeup.set())
@@ -156,7 +163,7 @@ class Board:
         return self._publish(*await asyncio.to_thread(compare))
 
     def _publish(self, view: View, changed: list[str]) -> None:
-        warnings = self._current_warnings()
+        warnings = [*self._current_warnings(), *view.warnings]
         self._view = view
         if changed or warnings != self._warnings:
             self._counter += 1
@@ -183,7 +190,7 @@ class Board:
         if store.beads.dolt:
             found.append(
                 f"{store.beads.folder} is Dolt-backed, so {store.beads.file.name} is only an export: "
-                "run `bd export` to show bd's changes here, and `bd import` to give it ours."
+                f"run `bd import` to give bd our changes, and `bd export -o {store.beads.file}` to show its own here."
             )
         if store.contents and store.contents.repeated:
             repeated = listed(dict.fromkeys(store.contents.repeated), limit=5)

@@ -10,7 +10,7 @@ from .beads.rows import Row, noted
 from .creation import DIFFICULTY_LABEL
 from .lanes import blockers_of, parent_of
 from .view import View
-from .wire import Lane
+from .wire import Ending, Lane
 
 _BULLET = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)])[ \t]+(\S.*)", re.MULTILINE)
 
@@ -61,6 +61,7 @@ class Feature(Model):
     project: str
     repo: str
     base_branch: str
+    ending: Ending | None = None
 
     @classmethod
     def of(cls, view: View, row: Row, repo: str = "", base_branch: str = "") -> "Feature":
@@ -89,7 +90,7 @@ class Feature(Model):
             created_at=row.created_at,
             updated_at=row.updated_at,
             closed_at=text("closed_at"),
-            requirements=_requirements(text("acceptance_criteria"), merged=brief.board_state == "done"),
+            requirements=_requirements(text("acceptance_criteria"), merged=brief.releases),
             gens_spent=max(brief.attempts, default=0),
             verified_sha=next(iter(row.label_values("verified:")), ""),
             project=next(iter(row.label_values("project:")), ""),

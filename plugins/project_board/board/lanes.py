@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 
-from .beads.rows import Row
-from .wire import Ending, LaneName
+from .beads.rows import ATTEMPT_LABEL, Row
+from .wire import HOLDING_ENDINGS, Ending, LaneName, how_to_release
 
 BLOCKING_EDGES = ("blocks", "conditional-blocks", "waits-for")
 PARENT_EDGE = "parent-child"
-ATTEMPT_LABEL = "attempt:"
 
 
 def lane_of(row: Row) -> LaneName:
@@ -45,23 +44,33 @@ def parent_of(row: Row) -> str:
     return next((target for kind, target in row.edges if kind == PARENT_EDGE), "")
 
 
+def releases(row: Row) -> bool:
+    """Whether work that waits for `row` may go on. A pinned issue never ends, so it holds nothing."""
+    return (lane_of(row) == "done" and ending_of(row) not in HOLDING_ENDINGS) or (row.pinned and not row.closed)
+
+
 def waits(rows: Mapping[str, Row]) -> dict[str, tuple[str, ...]]:
     """For each unfinished row that cannot start, the blockers that it waits for.
 
-    Only `done` releases: a cancelled or missing blocker holds for good. A child also waits for what holds its parent.
+    A cancelled or missing blocker holds for good. A `waits-for` edge also waits for its target's children, and a child
+    also waits for what holds its parent.
     """
+    linked = [row for row in rows.values() if row.edges]
+    children: dict[str, list[Row]] = {}
+    for row in linked:
+        if (parent := parent_of(row)) and lane_of(row) != "cancelled":
+            children.setdefault(parent, []).append(row)
     waiting: dict[str, tuple[str, ...]] = {}
-    children: dict[str, list[str]] = {}
-    for row in rows.values():
-        if row.edges and not row.closed:
-            if held := tuple(it for it in blockers_of(row) if it not in rows or lane_of(rows[it]) != "done"):
+    for row in linked:
+        if not row.closed:
+            gathered = (it for kind, target in row.edges if kind == "waits-for" for it in children.get(target, ()))
+            blockers = dict.fromkeys([*blockers_of(row), *(it.id for it in gathered if it is not row)])
+            if held := tuple(it for it in blockers if it not in rows or not releases(rows[it])):
                 waiting[row.id] = held
-            if parent := parent_of(row):
-                children.setdefault(parent, []).append(row.id)
     parents = [parent for parent in children if parent in waiting]
     while parents:
         parent = parents.pop()
-        for child in children.get(parent, ()):
+        for child in (it.id for it in children.get(parent, ()) if not it.closed):
             inherited = tuple(it for it in waiting[parent] if it != child and it not in waiting.get(child, ()))
             if inherited:
                 waiting[child] = waiting.get(child, ()) + inherited
@@ -70,5 +79,6 @@ def waits(rows: Mapping[str, Row]) -> dict[str, tuple[str, ...]]:
 
 
 def why_waiting(rows: Mapping[str, Row], blockers: tuple[str, ...]) -> str:
-    states = (f"{it} ({lane_of(rows[it]) if it in rows else 'missing'})" for it in blockers[:10])
-    return f"Waits for {', '.join(states)}."
+    states = {it: (ending_of(rows[it]) or lane_of(rows[it])) if it in rows else "missing" for it in blockers[:10]}
+    mends = [how_to_release(it) for it, state in states.items() if state in HOLDING_ENDINGS]
+    return " ".join([f"Waits for {', '.join(f'{it} ({state})' for it, state in states.items())}.", *mends[:1]])

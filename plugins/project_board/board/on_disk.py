@@ -38,7 +38,11 @@ def read_board(root: Path, folder: Path) -> StoredBoard:
             with closing(Journal(copy)) as journal:
                 store = Store(beads, journal, utc_now)
                 store.reload()
-                rows = store.contents.rows if store.contents else {row.id: row for row in journal.rolled_back({})}
+                rows = (
+                    store.contents.rows
+                    if store.contents
+                    else {it.id: it for it in journal.compare({}, lambda: True).lost}
+                )
     except (ProtoagentError, OSError, sqlite3.Error) as error:
         return StoredBoard(folder / "issues.jsonl", [], f"The board in {folder} cannot be read: {error}")
     view = View.of(rows, {})

@@ -4,16 +4,16 @@ from protoagent.sdk import BadInput
 
 from .beads import close_reasons
 from .beads.draft import Draft, Issue
-from .beads.rows import BLOCKED_COMMENT, Row, instant, noted
-from .lanes import ATTEMPT_LABEL, ending_of, lane_of, waits
+from .beads.rows import ATTEMPT_LABEL, BLOCKED_COMMENT, Row, noted
+from .beads.stops import LANE_LABELS, REVERTED_NOTE, STOPPED_NOTE
+from .holds import hold_on
+from .lanes import ending_of, lane_of, waits
 from .view import attempts_of
 from .wire import LaneName
 
 KEPT_ATTEMPTS = 20
 UNFINISHED: tuple[LaneName, ...] = ("backlog", "ready", "in_progress", "in_review", "blocked")
 
-_REVERTED_NOTE = "reverted-merge"
-_LANE_LABELS = ("ready", "in-review", "blocked")
 _CANCELLED_LABELS = ("cancelled", "canceled")
 
 
@@ -40,6 +40,7 @@ def block(draft: Draft, feature_id: str, reason: str, *, back_to_ready: bool = F
         if back_to_ready:
             _to_ready(issue)
         issue.label(add=["blocked"])
+        issue.note(STOPPED_NOTE, [issue.timestamp])
         issue.comment(BLOCKED_COMMENT + (reason.strip() or "Blocked by hand; unblock it to go on."))
 
 
@@ -65,6 +66,7 @@ def delete(draft: Draft, feature_id: str, reason: str) -> None:
     with draft.edit(feature_id) as issue:
         issue.set(status="tombstone", deleted_at=issue.timestamp, deleted_by="protoagent", delete_reason=reason)
         issue.set(original_type=row.issue_type)
+        issue.note(STOPPED_NOTE, [issue.timestamp])
 
 
 def claim(draft: Draft, feature_id: str, assignee: str) -> bool:
@@ -72,11 +74,12 @@ def claim(draft: Draft, feature_id: str, assignee: str) -> bool:
     row = draft.rows.get(feature_id)
     if not row or not row.is_feature or not row.buildable or lane_of(row) != "ready":
         return False
-    if instant(row.defer_until) > draft.now or (row.edges and feature_id in waits(draft.rows)):
+    hold = hold_on(draft.rows, row)
+    if (hold and hold.until > draft.now) or (row.edges and feature_id in waits(draft.rows)):
         return False
     with draft.edit(feature_id) as issue:
         issue.set(status="in_progress", assignee=assignee)
-        issue.label(drop=_LANE_LABELS)
+        issue.label(drop=LANE_LABELS)
     return True
 
 
@@ -106,7 +109,7 @@ def mark_merged(draft: Draft, feature_id: str, pr_url: str, commit: str) -> None
     row = draft.feature(feature_id)
     if lane_of(row) == "cancelled" or ending_of(row) == "merged":
         return
-    if row.closed and (commit or "unknown") in noted(row.record().get("notes"), _REVERTED_NOTE):
+    if row.closed and (commit or "unknown") in noted(row.record().get("notes"), REVERTED_NOTE):
         return
     with draft.edit(feature_id) as issue:
         _close(issue, close_reasons.merged(pr_url, commit))
@@ -120,7 +123,7 @@ def mark_reverted(draft: Draft, feature_id: str, commit: str) -> None:
     if ending_of(row) == "merged":
         with draft.edit(feature_id) as issue:
             issue.set(close_reason=close_reasons.reverted(issue.record["close_reason"], commit))
-            issue.note(_REVERTED_NOTE, [row.merge_commit or "unknown"])
+            issue.note(REVERTED_NOTE, [row.merge_commit or "unknown"])
 
 
 def mark_restored(draft: Draft, feature_id: str) -> None:
@@ -128,7 +131,7 @@ def mark_restored(draft: Draft, feature_id: str) -> None:
     if ending_of(draft.feature(feature_id)) == "reverted":
         with draft.edit(feature_id) as issue:
             issue.set(close_reason=close_reasons.restored(issue.record["close_reason"]))
-            issue.note(_REVERTED_NOTE, [])
+            issue.note(REVERTED_NOTE, [])
 
 
 def confirm_done(draft: Draft, feature_id: str, reason: str) -> None:
@@ -156,7 +159,7 @@ def _check_buildable(row: Row) -> None:
         raise BadInput(
             f"{row.id} is an epic or is pinned, and is never built; ready its features.", code="not_buildable"
         )
-    if not str(row.record().get("description") or "").strip():
+    if not row.has_spec:
         raise BadInput(f"{row.id} has no spec; give it one first.", code="no_spec")
 
 
@@ -169,7 +172,8 @@ def _close(issue: Issue, reason: str) -> None:
     if earlier := issue.record.get("close_reason"):
         issue.comment(f"It had been closed with the reason: {earlier}")
     issue.set(status="closed", closed_at=issue.timestamp, close_reason=reason)
-    issue.label(drop=_LANE_LABELS)
+    issue.label(drop=LANE_LABELS)
+    issue.note(STOPPED_NOTE, [issue.timestamp])
 
 
 def _link_pull_request(draft: Draft, issue: Issue, url: str) -> None:

@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from protoagent.sdk import utc_now
+
 from .beads.draft import find_feature
-from .beads.rows import Row
-from .lanes import ATTEMPT_LABEL, lane_of, waits, why_waiting
+from .beads.rows import ATTEMPT_LABEL, Row
+from .holds import Hold, hold_on
+from .lanes import ending_of, lane_of, waits, why_waiting
+from .reasons import built_on_reverted, warnings_of, why_not_merged
 from .wire import Brief
 
 
@@ -15,10 +19,18 @@ class View:
     waiting: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     delays: Mapping[str, str] = field(default_factory=dict)
     """What the loop is waiting for, by feature. It is passing news, so it is not written to the file."""
+    holds: Mapping[str, Hold] = field(default_factory=dict)
+    """What else keeps each ready feature from being started."""
+    at_risk: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each reverted feature, the work that was built on it."""
+    warnings: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, rows: Mapping[str, Row], delays: Mapping[str, str]) -> "View":
-        return cls(rows, waits(rows), delays)
+        ready = (row for row in rows.values() if "ready" in row.labels and row.buildable and lane_of(row) == "ready")
+        holds = {row.id: hold for row in ready if (hold := hold_on(rows, row))}
+        at_risk = built_on_reverted(rows)
+        return cls(rows, waits(rows), delays, holds, at_risk, tuple(warnings_of(rows, at_risk)))
 
     def features(self) -> Iterator[Row]:
         return (row for row in self.rows.values() if row.is_feature)
@@ -32,10 +44,6 @@ class View:
 
     def brief(self, row: Row) -> Brief:
         lane, waiting = lane_of(row), self.waiting.get(row.id, ())
-        if lane == "blocked":
-            reason = row.blocked_reason or "Blocked by hand, with no reason given; unblock it to go on."
-        else:
-            reason = why_waiting(self.rows, waiting) if waiting else "" if row.closed else self.delays.get(row.id, "")
         return Brief(
             id=row.id,
             title=row.title,
@@ -48,8 +56,19 @@ class View:
             open_depends_on=waiting,
             pr_url=row.pr_url,
             merge_commit=row.merge_commit,
-            reason=reason,
+            reason=self._reason(row),
+            ending=ending_of(row),
         )
+
+    def _reason(self, row: Row) -> str:
+        if row.closed:
+            return why_not_merged(row, self.at_risk.get(row.id, ()))
+        if lane_of(row) == "blocked":
+            return row.blocked_reason or "Blocked by hand, with no reason given; unblock it to go on."
+        if waiting := self.waiting.get(row.id):
+            return why_waiting(self.rows, waiting)
+        hold = self.holds.get(row.id)
+        return hold.reason if hold and hold.until > utc_now() else self.delays.get(row.id, "")
 
     def changed_since(self, earlier: "View") -> list[str]:
         """The ids whose brief may differ from `earlier`'s, or whose line does."""
@@ -65,6 +84,8 @@ class View:
             if blockers != earlier.waiting.get(waiter, ()) or any(self._moved(it, earlier) for it in blockers):
                 changed.add(waiter)
         changed.update(feature_id for feature_id, _ in self.delays.items() ^ earlier.delays.items())
+        changed.update(feature_id for feature_id, _ in self.holds.items() ^ earlier.holds.items())
+        changed.update(feature_id for feature_id, _ in self.at_risk.items() ^ earlier.at_risk.items())
         return sorted(changed)
 
     def _moved(self, feature_id: str, earlier: "View") -> bool:

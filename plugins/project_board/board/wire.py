@@ -17,6 +17,9 @@ FINISHED: tuple[LaneName, ...] = ("done", "cancelled")
 Ending = Literal["merged", "closed", "closed_unmerged", "reverted"]
 """How a feature came to be `done`: by a merge, by hand, by hand over work that has not merged, or by a merge that
 was then undone."""
+ENDINGS: tuple[Ending, ...] = get_args(Ending)
+HOLDING_ENDINGS: tuple[Ending, ...] = ("closed_unmerged", "reverted")
+"""These release no dependents."""
 STUCK_AFTER_ATTEMPTS = 2
 
 _OTHER_LANE_NAMES = {"canceled": "cancelled", "closed": "done", "merged": "done"}
@@ -53,6 +56,11 @@ def fold_title(title: str) -> str:
     return " ".join(title.casefold().split())
 
 
+def how_to_release(feature_id: str, board: str = "") -> str:
+    command = f"`protoagent done {board or 'BOARD'} {feature_id}`" + ("" if board else " or the tool board_mark_done")
+    return f"If nothing of {feature_id} needs to merge, {command} releases what waits for it."
+
+
 @dataclass(frozen=True, slots=True)
 class Brief:
     """What a PM mirrors of a feature. A dataclass, since it holds one for every feature in the fleet."""
@@ -69,7 +77,19 @@ class Brief:
     pr_url: str = ""
     merge_commit: str = ""
     reason: str = ""
-    """Why it is blocked, or what it is waiting for."""
+    """Why it is blocked, what it is waiting for, or why it is done without a merge."""
+    ending: Annotated[Ending | None, omitted_if_empty()] = None
+    """None unless it is done. A team that does not send it is taken to close only what has merged."""
+
+    @property
+    def releases(self) -> bool:
+        """Whether work that waits for it may go on."""
+        return self.board_state == "done" and self.ending not in HOLDING_ENDINGS
+
+    @property
+    def blocker_state(self) -> str:
+        """Its lane or, where `done` would mislead those who wait for it, its ending."""
+        return self.ending if self.ending and not self.releases else self.board_state
 
     @property
     def finished(self) -> bool:
@@ -163,6 +183,7 @@ class Listed(Model):
     pr_url: str
     merge_commit: str
     reason: str
+    ending: Ending | None
 
     @classmethod
     def of(cls, brief: Brief) -> "Listed":

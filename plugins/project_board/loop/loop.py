@@ -4,11 +4,13 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
 from protoagent.sdk import ProtoagentError, Signal, listen, supervise
 
 from ..board.beads.rows import Row, instant
+from ..board.holds import NEVER
 from ..board.lanes import lane_of
 from ..board.sole_builder import TeamName
 from ..board.view import View
@@ -186,5 +188,9 @@ def _claimed_and_ready(view: View, team: Team) -> tuple[list[Row], list[Row]]:
         if lane_of(row) == "in_progress" and team.claimant_of(row) == "this team":
             claimed.append(row)
         elif "ready" in row.labels and row.buildable and lane_of(row) == "ready" and row.id not in view.waiting:
-            ready.append(row)
+            hold = view.holds.get(row.id)
+            if hold is None:
+                ready.append(row)
+            elif hold.until < NEVER:  # The caller waits for this date, which may be an ancestor's.
+                ready.append(replace(row, defer_until=hold.until.isoformat()))
     return claimed, sorted(ready, key=lambda row: (row.priority, instant(row.created_at), row.id))

@@ -100,7 +100,7 @@ class Owner:
                 return await change()
         self._must_look = True
         self.wake()
-        raise BadInput(f"{self._build.id} has merged, so it cannot be cancelled.", code="wrong_lane")
+        raise BadInput(f"{self._build.id} has merged, so it is too late for that.", code="wrong_lane")
 
     async def close(self) -> None:
         await cancel_all([self._task] if self._task else [])

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from protoagent.sdk import Host, shorten
 
 from ..board.beads.rows import instant
-from ..board.lanes import lane_of
+from ..board.lanes import ending_of
 from ..board.view import View
 from ..board.wire import DailyStatus, OpenQuestion
 from .service import BoardService
@@ -35,5 +35,5 @@ class DailyStatusReader:
 def merged_on(view: View, day: date) -> int:
     """Only a line that was changed lately is parsed. Its time may be written in any zone, hence the day before."""
     lately = (day - timedelta(days=1)).isoformat()
-    done = (row for row in view.features() if row.updated_at >= lately and lane_of(row) == "done")
+    done = (row for row in view.features() if row.updated_at >= lately and ending_of(row) == "merged")
     return sum(instant(str(row.record().get("closed_at") or "")).date() == day for row in done)

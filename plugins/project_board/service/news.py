@@ -1,4 +1,4 @@
-"""Putting this board's merges and blocks into the activity feed, once each, whoever made them."""
+"""Putting this board's merges, closes, reverts and blocks into the activity feed, once each, whoever made them."""
 
 import secrets
 from pathlib import Path
@@ -8,12 +8,13 @@ from protoagent.sdk import Document, Host, JsonFile, News, digest, listen
 from ..board.board import Board, for_features
 from ..board.wire import Changes, Item
 
-_KINDS = {"done": "merged", "blocked": "blocked"}
+_NOT_NEWS = (("merged", "closed"), ("merged", "closed_unmerged"))
+"""A merge does not turn into a close by hand. Such a pair comes from a file that has every close as a merge."""
 
 
 class Announced(Document):
     kinds: dict[str, str] | None = None
-    """The features that are merged or blocked. None until the board is first read: its past is not news."""
+    """The features that are done or blocked. None until the board is first read: its past is not news."""
     mark: str = ""
     """News is published before this file changes, under keys made from the mark, so a crash cannot repeat it."""
 
@@ -48,9 +49,9 @@ def _compare(before: Announced, changes: Changes, name: str) -> tuple[dict[str, 
         kinds.pop(feature_id, None)
     news = []
     for feature in changes.features:
-        if kind := _KINDS.get(feature.board_state):
-            kinds[feature.id] = kind
-            if before.kinds is not None and before.kinds.get(feature.id) != kind:
+        if kind := feature.ending or ("blocked" if feature.blocked else ""):
+            kinds[feature.id], was = kind, (before.kinds or {}).get(feature.id)
+            if before.kinds is not None and was != kind and (was, kind) not in _NOT_NEWS:
                 item, key = Item.of(feature), digest("board", before.mark, kind, feature.id)
                 news.append(News(kind=kind, text=item.headline(name), board=name, data=item.model_dump(), key=key))
     return kinds, news

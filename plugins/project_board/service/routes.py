@@ -76,6 +76,7 @@ class BoardRoutes:
             web.post("/features/{id}/block", self.block),
             web.post("/features/{id}/unblock", self.unblock),
             web.post("/features/{id}/cancel", self.cancel),
+            web.post("/features/{id}/done", self.mark_done),
             web.post("/features/{id}/merge", self.merge),
             web.post("/features/{id}/dep", self.change_dependency),
             web.delete("/features/{id}/dep", self.change_dependency),
@@ -192,6 +193,11 @@ class BoardRoutes:
     async def delete(self, request: web.Request) -> web.Response:
         reason = (await read_body(request, Reason)).reason
         return respond(await self._service.cancel(request.match_info["id"], reason, delete=True))
+
+    @takes(Reason)
+    async def mark_done(self, request: web.Request) -> web.Response:
+        reason = (await read_body(request, Reason)).reason
+        return respond(await self._service.mark_done(request.match_info["id"], reason))
 
     async def merge(self, request: web.Request) -> web.Response:
         return respond(await self._service.merge(request.match_info["id"]))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from protoagent.sdk import Conflict, Model
+from protoagent.sdk import BadInput, Conflict, Model
 
 from ..board import transitions
 from ..board.beads.draft import Draft
@@ -14,7 +14,7 @@ from ..board.beads.store import BoardBroken
 from ..board.board import Board
 from ..board.creation import Made, NewFeature, create_feature
 from ..board.feature import Feature
-from ..board.lanes import lane_of
+from ..board.lanes import ending_of, lane_of
 from ..board.view import View
 from ..board.wire import Created, CreateFeature, FeatureRef
 from ..loop.loop import Loop
@@ -94,6 +94,16 @@ class BoardService:
         (await self.board.read()).feature(feature_id)
         change = partial(self.change, feature_id, lambda draft, it: end(draft, it, reason))
         return await (self.loop.unless_merged(feature_id, change) if self.loop else change())
+
+    async def mark_done(self, feature_id: str, reason: str) -> Feature:
+        def confirm(draft: Draft, _: str) -> None:
+            if ending_of(draft.feature(feature_id)) == "merged":
+                raise BadInput(f"{feature_id} has merged, so there is no need to mark it done.", code="wrong_lane")
+            transitions.confirm_done(draft, feature_id, reason)
+
+        can_merge = not (await self.board.read()).feature(feature_id).closed
+        change = partial(self.change, feature_id, confirm)
+        return await (self.loop.unless_merged(feature_id, change) if self.loop and can_merge else change())
 
     async def merge(self, feature_id: str) -> Feature:
         if self.loop is None:

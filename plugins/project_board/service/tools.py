@@ -79,6 +79,7 @@ class BoardTools:
             self.board_merge,
         ):
             registry.register_tool(writer)
+        registry.register_tool(self.board_mark_done, for_people=True)
 
     async def board_list(self, args: ListArguments) -> FeatureList:
         """List this board's features: blocked first, then by priority."""
@@ -140,6 +141,10 @@ class BoardTools:
     async def board_cancel_feature(self, args: WithReason) -> FeatureRef:
         """Cancel a feature that has not merged. Its coder stops, and its branch is kept."""
         return _ref(await self._service.cancel(args.feature_id, args.reason))
+
+    async def board_mark_done(self, args: WithReason) -> FeatureRef:
+        """Say that nothing of a feature needs to merge. It releases dependents, and is never reported as a merge."""
+        return _ref(await self._service.mark_done(args.feature_id, args.reason))
 
     async def board_merge(self, args: OneFeature) -> Feature:
         """Merge an offered feature, if the merged result passes the gate."""

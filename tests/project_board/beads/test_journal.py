@@ -100,10 +100,104 @@ def test_someone_elses_issue_stays_removed_although_we_edited_it(board):
     assert set(board.lanes()) == {"b"}
 
 
-def test_removing_the_newest_line_cannot_be_told_from_a_rollback(board):
+@pytest.mark.parametrize("restart", [False, True])
+@pytest.mark.parametrize("others", [[], [issue("a")]], ids=["alone", "newest"])
+def test_a_line_that_may_have_been_withdrawn_comes_back_blocked(open_board, others, restart):
+    board = open_board(jsonl(*others))
     newest = board.add("Newest")
     board.remove_by_hand(newest)
-    assert newest in board.lanes()
+    if restart:
+        board.restart()
+    assert "Unblock it to go on, or cancel it" in board.brief(newest).reason
+    assert board.do(transitions.claim, newest, "me") is False
+    board.restart()
+    assert board.lanes()[newest] == "blocked" and "blocked" in records_in(board.file)[newest]["labels"]
+    board.do(transitions.unblock, newest)
+    assert board.do(transitions.claim, newest, "me") is True
+
+
+def test_someone_elses_only_line_comes_back_blocked_too(open_board):
+    board = open_board(jsonl(issue("a", labels=["ready"])))
+    assert board.lanes() == {"a": "ready"}
+    board.remove_by_hand("a")
+    assert board.lanes() == {"a": "blocked"}
+
+
+def test_a_deletion_that_is_undone_leaves_no_block(board):
+    newest = board.add("Newest")
+    whole = board.file.read_bytes()
+    board.remove_by_hand(newest)
+    assert board.lanes()[newest] == "blocked"
+    save(board.file, whole)
+    assert board.lanes()[newest] == "ready"
+
+
+def test_a_change_to_another_line_while_the_editor_is_open_does_not_excuse_a_deletion(board):
+    newest = board.add("Newest")
+    edited = jsonl(*(it for it in records_in(board.file).values() if it["id"] != newest))
+    board.merge("a")
+    save(board.file, edited)
+    assert (board.lanes()["a"], board.lanes()[newest]) == ("done", "blocked")
+
+
+def test_a_crash_between_the_journal_and_the_file_blocks_nothing(board, monkeypatch):
+    def crash(*_, **__):
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(store, "replace_file", crash)
+        board.create("New", key="k")
+    board.restart()
+    again = created(board.create("New", key="k"))
+    assert (again.created, again.feature.state) == (False, "ready")
+    board.remove_by_hand(again.feature.id)
+    assert board.lanes()[again.feature.id] == "blocked"
+
+
+@pytest.mark.parametrize(
+    ("stop", "args", "lane"),
+    [
+        (transitions.cancel, ["No."], "cancelled"),
+        (transitions.delete, ["No."], None),
+        (transitions.block, ["Wait."], "blocked"),
+        (transitions.confirm_done, ["Not needed."], "done"),
+        (transitions.mark_merged, ["", "abc1234"], "done"),
+    ],
+)
+def test_an_edit_of_a_rolled_back_line_does_not_restart_stopped_work(board, repo, stop, args, lane):
+    board.do(stop, "a", *args)
+    reason = records_in(board.file)["a"].get("close_reason")
+    git(repo, "stash")
+    board.edit_by_hand("a", title="Edited", updated_at=LATER)
+    for _ in range(2):
+        assert board.do(transitions.claim, "a", "me") is False
+        kept = records_in(board.file)["a"]
+        assert (board.lanes().get("a"), kept["title"], kept.get("close_reason")) == (lane, "Edited", reason)
+        board.restart()
+
+
+@pytest.mark.parametrize("noted", [True, False], ids=["with the note", "closed by 0.1.0"])
+def test_an_export_from_a_database_that_is_behind_does_not_rebuild_merged_work(open_board, noted):
+    board = open_board(jsonl(issue("a", labels=["ready"])), dolt=True)
+    board.merge("a")
+    if not noted:
+        board.edit_by_hand("a", notes="")
+        assert board.lanes() == {"a": "done"}
+    for priority in (0, 1):
+        save(
+            board.file,
+            jsonl(issue("a", labels=["ready"], priority=priority, updated_at=f"299{priority}-01-01T00:00:00Z")),
+        )
+        assert board.do(transitions.claim, "a", "me") is False
+        assert (board.brief("a").merge_commit, board.brief("a").priority) == ("abc1234", priority)
+    board.edit_by_hand("a", status="open", labels=["ready"], close_reason=None, updated_at=LATER)
+    assert board.do(transitions.claim, "a", "me") is True
+
+
+def test_closing_a_copy_from_before_the_build_does_not_hide_the_unmerged_work(board):
+    board.do(transitions.count_attempt, "a")
+    save(board.file, jsonl(issue("a", status="closed", updated_at=LATER), issue("b")))
+    assert board.brief("a").ending == "closed_unmerged"
 
 
 def test_every_key_that_reused_a_feature_is_kept_in_the_file(board, open_board, repo):

@@ -155,6 +155,29 @@ def test_a_lock_that_is_never_released_is_named(open_board, monkeypatch):
         assert board.lanes() == {"a": "backlog"}
 
 
+@pytest.mark.parametrize("moment", ["before the rename", "after the rename", "through a file opened before"])
+def test_a_line_appended_without_the_lock_during_a_write_is_kept(open_board, monkeypatch, moment):
+    board, rename = open_board(jsonl(issue("a"))), Path.replace
+
+    def append(now):
+        if now == moment:
+            with board.file.open("ab") as file:
+                file.write(jsonl(issue("b")))
+
+    def rename_while_appending(source, target):
+        append("before the rename")
+        rename(source, target)
+        append("after the rename")
+
+    with board.file.open("ab") as opened_before, monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", rename_while_appending)
+        board.do(transitions.make_ready, "a")
+        if moment == "through a file opened before":
+            opened_before.write(jsonl(issue("b")))
+    board.do(transitions.block, "a", "Wait.")
+    assert [json.loads(line)["id"] for line in board.file.read_bytes().splitlines()] == ["a", "b"]
+
+
 def test_an_editor_that_saves_during_a_write_loses_nothing(open_board):
     board = open_board(jsonl(issue("a")))
     saves = [jsonl(issue("a"), issue("b"))]

@@ -6,6 +6,8 @@ The end is kept there, and not in a label, because every beads tool clears the r
 import re
 from typing import Literal, NamedTuple
 
+from protoagent.sdk import one_line, shorten
+
 MARKED_DONE = "marked done"
 
 _MERGE = re.compile(
@@ -35,6 +37,8 @@ class Close(NamedTuple):
     kind: Literal["by hand", "given up", "marked done", "merged", "reverted"]
     merge_commit: str = ""
     reverted_by: str = ""
+    words: str = ""
+    """The start of what a person wrote."""
 
 
 BY_HAND = Close("by hand")
@@ -44,10 +48,11 @@ def read_close(reason: str) -> Close:
     """Only the exact words that a loop writes count as a merge, since anyone can type "merged"."""
     if merge := _MERGE.fullmatch(reason):
         return Close("reverted" if merge["reverted"] else "merged", merge["commit"] or "", merge["by"] or "")
-    if reason.partition(":")[0] == MARKED_DONE:
-        return Close("marked done")
-    words = " ".join(reason[:200].casefold().replace("\u2019", "'").replace("_", " ").split())
-    return Close("given up") if _GIVEN_UP.match(words) else BY_HAND
+    words = shorten(one_line(reason), 200)
+    if words.partition(":")[0] == MARKED_DONE:
+        return Close("marked done", words=words.partition(":")[2].strip())
+    given_up = _GIVEN_UP.match(words.casefold().replace("\u2019", "'").replace("_", " "))
+    return Close("given up" if given_up else "by hand", words=words)
 
 
 def merged(pr_url: str, commit: str) -> str:

@@ -83,7 +83,12 @@ class Draft:
     @contextmanager
     def edit(self, feature_id: str) -> Iterator[Issue]:
         """Edit a feature. If anything changes, `updated_at` moves forward, since the newer line wins in beads."""
-        row = self.feature(feature_id)
+        with self.revise(self.feature(feature_id)) as issue:
+            yield issue
+
+    @contextmanager
+    def revise(self, row: Row) -> Iterator[Issue]:
+        """Like `edit`, for any row."""
         step = timedelta(seconds=1) if self._beads.dolt else timedelta(microseconds=1)
         latest = max(instant(row.updated_at), instant(row.created_at))
         moment = max(self.now, min(latest, datetime.max.replace(tzinfo=latest.tzinfo) - step) + step)

@@ -17,6 +17,7 @@ from .close_reasons import BY_HAND, Close, read_close
 Record = dict[str, Any]
 
 AUTHOR = "protoagent"
+ATTEMPT_LABEL = "attempt:"
 BLOCKED_COMMENT = "blocked: "
 KEY_LABEL = "key:"
 KEY_NOTE = "key"
@@ -28,6 +29,7 @@ _TYPED_STATUSES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("cancelled", "canceled"), ("closed", "cancelled")),
     "in_review": ("in_progress", "in-review"),
 }
+_TYPED_EDGES = dict.fromkeys(("blocked-by", "blockedby", "is-blocked-by", "depends-on", "dependson"), "blocks")
 _PULL_REQUEST = re.compile(r"https?://\S+/(pull|pulls|merge_requests)/\d+/?")
 
 
@@ -95,6 +97,8 @@ class Row:
     defer_until: str
     is_feature: bool
     buildable: bool
+    pinned: bool
+    has_spec: bool
     pr_url: str
     close: Close
     """What the reason says, if it is closed."""
@@ -159,6 +163,11 @@ def _word(given: str | None, default: str) -> str:
     return sys.intern((given or "").strip().lower() or default)
 
 
+def _edge_type(given: str | None) -> str:
+    typed = _word(given, "blocks").replace("_", "-").replace(" ", "-")
+    return _TYPED_EDGES.get(typed, typed)
+
+
 def _row(line: bytes, issue: _Issue) -> Row:
     typed = _word(issue.status, "open").replace("-", "_").replace(" ", "_")
     status, *implied = _TYPED_STATUSES.get(typed, (typed,))
@@ -176,16 +185,18 @@ def _row(line: bytes, issue: _Issue) -> Row:
         status=sys.intern(status),
         issue_type=issue_type,
         priority=2 if issue.priority is None else issue.priority,
-        assignee=issue.assignee or "",
+        assignee=(issue.assignee or "").strip(),
         labels=labels,
         keys=(*keys, *noted(issue.notes, KEY_NOTE)),
-        edges=tuple((_word(it.type, "blocks").replace("_", "-"), it.depends_on_id) for it in issue.dependencies or ()),
+        edges=tuple((_edge_type(it.type), it.depends_on_id) for it in issue.dependencies or ()),
         created_at=issue.created_at or "",
         made_here=issue.created_by == AUTHOR,
         updated_at=issue.updated_at or "",
-        defer_until=issue.defer_until or "",
+        defer_until=(issue.defer_until or "").strip(),
         is_feature=not (status == "tombstone" or issue.is_template or issue.ephemeral or "-wisp-" in issue.id),
         buildable=issue_type not in ("epic", "milestone") and not pinned,
+        pinned=pinned,
+        has_spec=bool((issue.description or "").strip()),
         pr_url=next(iter(noted(issue.notes, "pr")), link if _PULL_REQUEST.fullmatch(link) else ""),
         close=read_close(issue.close_reason) if issue.close_reason and status == "closed" else BY_HAND,
         blocked_reason=shorten(reasons[-1].removeprefix(BLOCKED_COMMENT), 1000) if reasons else "",

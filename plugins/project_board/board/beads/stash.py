@@ -35,10 +35,14 @@ class StashGuard:
 
     def holds_back_writes(self) -> bool:
         """Call it off the event loop. Teams that share a board learn of each other's claims from the file alone."""
+        return self.is_stashed() and not self._shared()
+
+    def is_stashed(self) -> bool:
+        """`has_board`, for a caller that is off the event loop."""
         if not any(path.exists() for path in self._stashes):
             self.found = False
             return False
-        return asyncio.run_coroutine_threadsafe(self.has_board(), self._loop).result() and not self._shared()
+        return asyncio.run_coroutine_threadsafe(self.has_board(), self._loop).result()
 
     async def has_board(self) -> bool:
         """Whether a stash made since our last write changes the file, which nobody has changed since."""
