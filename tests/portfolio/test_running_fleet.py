@@ -39,6 +39,7 @@ def test_a_detached_fleet_ships_grows_and_stops(cli, tmp_path):
     options = ("--coder", WRITES_A_FILE, "--gate", "true", "--auto-merge", "--max-coders", 2)
     said = cli("up", "api", *options, "--port", 0, "--detach").stdout
     assert ["api", str(api), "local", "main", "true", "automatically"] in map(str.split, said.splitlines())
+    assert "/#sign-in=" in said and cli("token").stdout.strip() not in said + (tmp_path / "home/daemon.log").read_text()
     assert "listening" in (tmp_path / "home/daemon.log").read_text()
     cli("dispatch", "api", "A title", "A spec")
 

@@ -77,6 +77,17 @@ def test_up_makes_a_lasting_token_that_commands_find_and_that_no_output_holds(da
     assert printed(pm, "token").strip() == token and token not in pm.log
 
 
+def test_up_puts_no_link_in_the_journal_and_open_does_not_undo_a_token_that_is_set(daemons, tmp_path):
+    pm = daemons.new(
+        "pm", {"auth": {"token": "from-the-config"}}, command=("up", make_repo(tmp_path / "api"), "--open")
+    )
+    (journal := pm.home / "test.log").touch()
+    pm.env["JOURNAL_STREAM"] = f"{journal.stat().st_dev}:{journal.stat().st_ino}"
+    assert as_a_stranger(pm.start().url) == 401
+    eventually(lambda: "Ctrl-C" in pm.log)
+    assert "#sign-in" not in pm.log and "`protoagent console`" in pm.log and "--open has no effect" in pm.log
+
+
 def test_the_demo_has_a_token_and_its_link_and_hints_work(tmp_path):
     env = {**os.environ, "TMPDIR": str(tmp_path), "A2A_AUTH_TOKEN": "for-another-daemon"}
     env["PATH"] = f"{Path(PROTOAGENT[0]).parent}:{env['PATH']}"
