@@ -109,7 +109,7 @@ class Preparer:
         landlock = self.kind == "landlock"
         view = View.of(
             found=[*toolchains.SYSTEM, *(_LANDLOCK_READS if landlock else ()), *programs, *named, *harmless],
-            hidden=[*hidden, user_home, *lost, *(it for it in toolchains.SYSTEM_SECRETS if os.geteuid() == 0)],
+            hidden=[*hidden, user_home, *lost, *toolchains.system_secrets()],
             read=[folder, scratch.private, *access.read, *policy.read],
             write=[*write, *(_LANDLOCK_WRITES if landlock else ())],
         )

@@ -11,8 +11,7 @@ from protoagent.jobs.sandbox.view import exists, is_file, real, within
 
 _SYSTEM = "usr bin sbin lib lib32 lib64 libx32 etc opt sys nix gnu snap run/current-system var/cache/fontconfig"
 SYSTEM = [Path("/", it) for it in _SYSTEM.split()]
-# Only a daemon that runs as root could read these.
-SYSTEM_SECRETS = [Path("/etc", it) for it in ("shadow", "shadow-", "gshadow", "gshadow-", "ssh", "ssl/private")]
+_ROOTS_SECRETS = [Path("/etc", it) for it in ("shadow", "shadow-", "gshadow", "gshadow-", "ssh", "ssl/private")]
 
 _MANAGERS = (
     ".pyenv .rbenv .nodenv .nvm .rustup .asdf .volta .sdkman .local/pipx .local/share/pipx .local/share/mise "
@@ -21,6 +20,11 @@ _MANAGERS = (
 _PROGRAM_FOLDERS = ("bin", "sbin", "shims", "condabin")
 _PACKAGED = [Path(it) for it in ("/usr/bin", "/usr/sbin", "/bin", "/sbin")]
 _PATH_IN_TEXT = re.compile(r"(?:^|(?<=[\s=\"'>,;|&(])|(?<=file://))(?:~|\$HOME|\$\{HOME\})?/[^\s\"'<>,;:|&()]+")
+
+
+def system_secrets() -> list[Path]:
+    """A service's config and its tokens, and what only a daemon that runs as root could read."""
+    return [Path("/etc/protoagent"), *(_ROOTS_SECRETS if os.geteuid() == 0 else ())]
 
 
 def managers(home: Path) -> list[Path]:
