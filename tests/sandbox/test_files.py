@@ -115,6 +115,11 @@ def test_a_renewed_login_is_stored_and_nothing_else_is(jobs, left, kept):
     assert json.loads(auth.read_text()) == {"token": kept} and not settings.exists()
 
 
+def test_a_job_starts_although_the_daemons_python_is_not_on_its_path(jobs, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)
+    assert jobs.says("yes | head -1") == "y"
+
+
 def test_a_missing_program_is_said_as_it_is_with_no_sandbox(jobs):
     with pytest.raises(CannotStart, match="no-such-program could not be started: No such file"):
         jobs.run(argv=["no-such-program"])

@@ -27,7 +27,9 @@ def restrict(libc: ctypes.CDLL, rulesets: str, folder: str, *argv: str) -> None:
     for number in (_SIGPIPE, _SIGXFSZ):  # Python ignores these, and the command would inherit that.
         libc.signal(number, None)
     os.chdir(folder)
-    os.execvp(argv[0], argv)
+    # `os.execvp` imports a module, which by now may be out of reach.
+    words = (ctypes.c_char_p * (len(argv) + 1))(*map(os.fsencode, argv))
+    _check(libc.execvp(words[0], words))
 
 
 def listen(libc: ctypes.CDLL, channel: str, users: str, network: str, *ports: str) -> None:
