@@ -85,6 +85,14 @@ def test_a_feature_is_dispatched_followed_and_merged(page, pm, api, tmp_path):
     expect(page.locator("#merged-today")).to_have_text(str(merged_before + 1))
 
 
+def test_a_feature_that_is_marked_done_is_not_shown_as_merged(page, pm, api):
+    feature_id = api.call("board_create_feature", title="Not needed", spec="Nothing.")["id"]
+    page.goto(f"{pm.url}/console/team/feature?board=api&id={feature_id}")
+    fill_in(page, "Mark done", "Mark it done", reason="It was there already.")
+    expect(page.locator("#state")).to_have_text("Closed by hand")
+    expect(page.locator("main")).to_contain_text("Marked done, with no merge: It was there already.")
+
+
 def test_held_work_is_seen_to_release_with_no_reload(page, pm, api):
     blocker = offered(api, "The endpoint")
     page.goto(f"{pm.url}/console/plan")

@@ -74,6 +74,8 @@ def test_work_closed_while_unmerged_holds_until_a_person_says_that_it_is_done(da
     assert list(pm.call("portfolio_diff")["changes"]["team-api"]) == ["closed_unmerged"]
     eventually(lambda: "closed_unmerged" in feed(pm, "a") and "closed_unmerged" in feed(api, "a"))
 
+    job = {"prompt": "Finish it.", "when": "every 1h", "tool": "portfolio_mark_done"}
+    assert "person" in pm.refusal("schedule_task", **job, arguments={"board": "team-api", "feature_id": "a"})["detail"]
     assert pm.cli("done", "team-api", "a", "--reason", "It was there already.").stdout == "team-api:a is done.\n"
     [sent] = eventually(web.features)
     assert "closed without a merge" in sent["spec"] and "It was there already." in sent["spec"]
