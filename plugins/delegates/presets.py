@@ -22,6 +22,9 @@ class Preset:
     file_variables: tuple[str, ...] = ()
     """Those of `login_variables` that name something which it has to read."""
     temporary_variables: tuple[str, ...] = ()
+    under_landlock: Mapping[str, str] = field(default_factory=dict)
+    without_own_sandbox: Mapping[str, str] = field(default_factory=dict)
+    """Variables that turn off a sandbox of its own, which cannot start under Landlock. It then asks for nothing."""
 
 
 PRESETS = {
@@ -44,6 +47,7 @@ PRESETS = {
         ("CODEX_API_KEY", "CODEX_HOME"),
         {"CODEX_API_KEY": "api-key", "OPENAI_API_KEY": "api-key"},
         logins=(Login("CODEX_HOME", ".codex", ["auth.json"], ["config.toml", "AGENTS.md"]),),
+        without_own_sandbox={"INITIAL_AGENT_MODE": "agent-full-access"},
     ),
     "gemini": Preset(
         ("gemini", "--acp"),
@@ -67,6 +71,7 @@ PRESETS = {
             ),
         ),
         file_variables=("GOOGLE_APPLICATION_CREDENTIALS",),
+        under_landlock={"GEMINI_PTY_INFO": "child_process"},
     ),
     "opencode": Preset(
         ("opencode", "acp"),

@@ -41,7 +41,15 @@ class AcpSettings(CommandSettings):
             return access
         preset, env = PRESETS[self.preset], self.environment(job)
         read = [*access.read, *(Path(env[it]) for it in preset.file_variables if env.get(it, "").startswith("/"))]
-        return replace(access, read=read, logins=preset.logins, temporary_variables=preset.temporary_variables)
+        may_go_unasked = self.permissions == "worktree"
+        under_landlock = {**preset.under_landlock, **(preset.without_own_sandbox if may_go_unasked else {})}
+        return replace(
+            access,
+            read=read,
+            logins=preset.logins,
+            temporary_variables=preset.temporary_variables,
+            under_landlock=under_landlock,
+        )
 
     def _inherited(self) -> dict[str, str]:
         return basic_environment(PRESETS[self.preset].login_variables if self.preset else ()) | super()._inherited()

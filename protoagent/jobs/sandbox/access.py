@@ -50,6 +50,8 @@ class JobAccess:
     logins: Sequence[Login] = ()
     temporary_variables: Sequence[str] = ()
     """Variables besides TMPDIR that are to name its temporary folder."""
+    under_landlock: Mapping[str, str] = field(default_factory=dict)
+    """Variables that it needs there, where it can neither mount anything nor open a pseudo-terminal."""
     passthrough_key: str = "env_passthrough"
     """The setting that gives it more variables, for the reason of a failure."""
 

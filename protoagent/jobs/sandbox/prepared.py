@@ -137,6 +137,7 @@ class Preparer:
         if self.kind == "landlock":  # Java reads neither HOME nor TMPDIR.
             options = f'-Duser.home="{home}" -Djava.io.tmpdir="{temporary}" {env.get("JAVA_TOOL_OPTIONS", "")}'
             env["JAVA_TOOL_OPTIONS"] = options.strip()
+            env = {**access.under_landlock, **env}
         return env
 
 
