@@ -107,7 +107,7 @@ SUBJECTS = {
     },
     "Text, secrets and graphs": {
         "basics.text": "did_you_mean digest fenced listed one_line printable safe_name shorten",
-        "basics.redaction": "redact remember_secret",
+        "basics.redaction": "holds_secret redact remember_secret",
         "basics.graphs": "find_path",
     },
 }
@@ -171,6 +171,7 @@ if TYPE_CHECKING:
     from protoagent.basics.models import validate as validate
     from protoagent.basics.parsing import parse_json as parse_json
     from protoagent.basics.parsing import parse_yaml as parse_yaml
+    from protoagent.basics.redaction import holds_secret as holds_secret
     from protoagent.basics.redaction import redact as redact
     from protoagent.basics.redaction import remember_secret as remember_secret
     from protoagent.basics.text import did_you_mean as did_you_mean

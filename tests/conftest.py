@@ -48,6 +48,7 @@ def _no_secrets_of_other_modules():
     """The process masks every token that any of its daemons has known, and tests' tokens are ordinary words."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(redaction, "_secrets", [])
+        patch.setattr(redaction, "_only_masked", set())
         yield
 
 

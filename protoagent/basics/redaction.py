@@ -6,13 +6,27 @@ SHORTEST_SECRET = 6  # Masking anything shorter would mangle ordinary words.
 
 _secrets: list[str] = []
 """Longest first, since one may hold another."""
+_only_masked: set[str] = set()
+"""Those of them that may well be ordinary values, such as a host's name."""
 
 
 def remember_secret(value: str) -> str:
     """Have `redact` mask `value` from here on, and give it back."""
     if len(value) >= SHORTEST_SECRET and value not in _secrets:
         bisect.insort(_secrets, value, key=lambda secret: -len(secret))
+    _only_masked.discard(value)
     return value
+
+
+def mask(value: str) -> None:
+    """Have `redact` mask a value that may be a secret, without keeping the variables that hold it from any program."""
+    if value not in _secrets:
+        _only_masked.add(remember_secret(value))
+
+
+def holds_secret(text: str) -> bool:
+    """Whether `text` holds a known secret. `redact` also masks the values of variables that were named for a job."""
+    return any(secret in text for secret in _secrets if secret not in _only_masked)
 
 
 def redact(text: str) -> str:

@@ -15,7 +15,7 @@ from pathlib import Path
 import psutil
 
 from protoagent.basics.errors import ProtoagentError
-from protoagent.basics.redaction import redact
+from protoagent.basics.redaction import holds_secret, redact
 from protoagent.basics.text import digest
 from protoagent.instance.current import environment
 from protoagent.instance.paths import instance_root
@@ -71,7 +71,7 @@ def basic_environment(also: Iterable[str] = ()) -> dict[str, str]:
 
 def environment_without_secrets(also: Iterable[str] = ()) -> dict[str, str]:
     """Everything but what looks like a secret or holds a known one, and the variables named in `also`."""
-    harmless = [name for name, value in environment().items() if not looks_secret(name) and redact(value) == value]
+    harmless = [name for name, value in environment().items() if not (looks_secret(name) or holds_secret(value))]
     return basic_environment([*harmless, *also])
 
 

@@ -73,6 +73,17 @@ def test_the_settings_show_more_but_never_the_roots_inside(jobs, tmp_path):
     assert (shown.read_text(), writable.read_text()) == ("private\n", "new\n")
 
 
+def test_a_setting_may_name_a_link_and_leaves_nothing_behind_when_it_goes(jobs):
+    key, cache = write(jobs.home / ".ssh/key"), write(jobs.home / ".cache/inner/file").parents[1]
+    (jobs.home / ".gitconfig").symlink_to(write(jobs.home / "dotfiles/gitconfig", "linked"))
+    jobs.configure(read=["~/.gitconfig", "~/.cache/inner"], write=["~/.cache"])
+    assert jobs.says(f"cat ~/.gitconfig; rm -r ~/.cache/inner; ln -s {key.parent} ~/.cache/inner") == "linked"
+    assert jobs.readable(key) == set()
+    jobs.configure()
+    jobs.says("mkdir ~/.cache && touch ~/.cache/own")
+    assert not (cache / "own").exists()
+
+
 def test_a_read_only_job_reads_its_folder_and_what_it_is_given(jobs):
     own, given = write(jobs.folder / "own"), write(jobs.root / "clone/objects/one")
     beside = write(jobs.root / "clone/config")
@@ -133,6 +144,10 @@ def test_a_failure_names_the_setting_only_on_evidence(jobs, tmp_path, monkeypatc
     assert jobs.run('echo "${DATABASE_URL:?}"').hint == "It was not given DATABASE_URL, which env_passthrough can name."
     for script in (f"cat {tmp_path}/nowhere", f"echo {data}; false", f"cat {write(jobs.root / 'token')}", "env; false"):
         assert jobs.run(script).hint == ""
+    tool = write(tmp_path / "checkout/bin/tool", "#!/bin/sh")
+    jobs.sandbox.hide(tmp_path / "checkout")
+    monkeypatch.setenv("PATH", f"{tool.parent}:{os.defpath}")
+    assert jobs.run("tool").hint == jobs.run(argv=["tool"]).hint == hid.replace(str(data), str(tool))
     jobs.configure(read=[str(out), "~/data"])
     assert (
         jobs.run(f"touch {out}/new").hint == f"The sandbox kept it from writing {out}, which sandbox.write can allow."

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from protoagent.jobs.sandbox.mirrors import mirror_files
-from protoagent.sdk import job_environment, redact
+from protoagent.sdk import environment_without_secrets, job_environment, redact
 from tests.support.sandboxes import write
 from tests.support.servers import Answer
 
@@ -100,6 +100,14 @@ def test_a_job_gets_the_tools_variables_without_credentials_and_named_values_are
     assert given.items() >= (kept | named).items() and given.keys().isdisjoint(secret)
     assert [given[it] for it in cut] == ["http://p:1", "https://p:1", "p:1"]
     assert redact(f"db-password second line {given['PATH']}") == f"[redacted] [redacted] {given['PATH']}"
+
+
+def test_naming_a_variable_for_one_job_takes_it_from_no_other_program(monkeypatch):
+    proxies = dict.fromkeys(("HTTPS_PROXY", "https_proxy"), "http://proxy.example:3128")
+    for name, value in proxies.items():
+        monkeypatch.setenv(name, value)
+    job_environment(["HTTPS_PROXY"])
+    assert proxies.items() <= job_environment().items() & environment_without_secrets().items()
 
 
 def test_a_certificate_bundle_that_the_user_configured_can_be_read(jobs, monkeypatch):

@@ -15,14 +15,14 @@ from pathlib import Path
 
 from protoagent.basics.text import listed, one_line, shorten
 from protoagent.instance.current import environment
-from protoagent.jobs.processes import CannotStart, run_to_end
+from protoagent.jobs.processes import CannotStart, Finished, basic_environment, exit_status
 from protoagent.jobs.sandbox.access import Command, Policy, Streams
 from protoagent.jobs.sandbox.daemons import Daemons
 from protoagent.jobs.sandbox.kinds import landlock, wrapper
 from protoagent.jobs.sandbox.kinds.bubblewrap import Bubblewrap
 from protoagent.jobs.sandbox.prepared import Prepared, Scratch
 from protoagent.jobs.sandbox.toolchains import SYSTEM
-from protoagent.jobs.sandbox.view import View
+from protoagent.jobs.sandbox.view import View, real
 
 Start = Callable[[Prepared, Streams], AbstractAsyncContextManager[Process]]
 
@@ -124,14 +124,15 @@ def _which(name: str) -> str | None:
 
 async def _try(start: Start) -> str:
     """Run a job that does nothing, and give what went wrong."""
-    try:
-        with tempfile.TemporaryDirectory(prefix="protoagent-probe-") as name:
-            folder = Path(os.path.realpath(name))
-            view = View.of(found=SYSTEM, hidden=(), read=(), write=[folder])
-            job = Prepared(
-                Command(["/bin/sh", "-c", ":"], {}), {}, folder, view, Scratch(folder, folder), folder, folder
-            )
-            finished = await run_to_end(lambda out: start(job, Streams(out, STDOUT)), timeout_s=PROBE_TIMEOUT_S)
-    except (OSError, CannotStart) as error:
-        return str(error)
-    return "" if finished.ok else finished.output.strip() or f"it {finished.ending}"
+    with tempfile.TemporaryDirectory(prefix="protoagent-probe-") as name, tempfile.TemporaryFile() as output:
+        folder, nothing = real(Path(name)), Command(["/bin/sh", "-c", ":"], basic_environment(["LD_LIBRARY_PATH"]))
+        view = View.of(found=SYSTEM, hidden=(), read=(), write=[folder])
+        job = Prepared(nothing, {}, folder, view, Scratch(folder, folder), folder, folder)
+        try:
+            async with start(job, Streams(output.fileno(), STDOUT)) as process:
+                status = await exit_status(process, PROBE_TIMEOUT_S)
+            problem = "" if status == 0 else f"it {Finished(status, '').ending}"
+        except (OSError, CannotStart) as error:
+            problem = str(error)
+        output.seek(0)
+        return problem and (output.read().decode(errors="replace").strip() or problem)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -24,6 +25,7 @@ _NO_LOGIN = re.compile(
     r"\bE?40[137]\b|unauthori[sz]ed|authentication|ENEEDAUTH|User for \S+:|from versions: none", re.I
 )
 _PATH = re.compile(r"""(?<=['"‘`])/[^'"’`\n]+|(?<![\w/:.])/[^\s'"‘’`:,;()<>]+""")  # noqa: RUF001 - GNU tools' quotes
+_PROGRAM = re.compile(r"(?:^|\s)([\w.+-]+): (?:(?:command )?not found|No such file|Permission denied)")
 _VARIABLE = re.compile(r"\b[A-Z][A-Z0-9_]{2,}\b")
 _SET_BY_SHELLS = {"PWD", "OLDPWD", "SHLVL"}
 
@@ -61,7 +63,8 @@ def _needs(job: Prepared, line: str) -> Iterator[tuple[Path, Right]]:
     missing, refused, writing = (bool(it.search(line)) for it in (_MISSING, _REFUSED, _WRITING))
     if not (missing or refused or re.search("read-only file|EROFS|isn't writable", line, re.I)):
         return
-    for text in _PATH.findall(line):
+    programs = (shutil.which(it, path=job.unconfined_env.get("PATH")) for it in _PROGRAM.findall(line))
+    for text in [*_PATH.findall(line), *filter(None, programs)]:
         path = real(Path(text.rstrip(". ").replace("\0", "")))
         if missing and within(path, [job.home]) and not exists(path):
             path = real(job.user_home / path.relative_to(job.home))

@@ -6,7 +6,7 @@ Everything here blocks.
 import json
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -16,16 +16,18 @@ from protoagent.storage.files import replace_file
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
 
-def furnish(home: Path, files: Mapping[str, str], links: Mapping[str, Path]) -> None:
+def furnish(home: Path, files: Mapping[str, str], links: Mapping[str, Path], shown: Collection[Path]) -> None:
     """Put files and links in the home, and take out the files of an earlier time that are no longer wanted.
 
-    A file is written again only when its text changes, so what a set-up adds to one is there for the gate.
+    A file is written again only when its text changes, so what a set-up adds to one is there for the gate. Links to
+    what the settings have `shown` go with those settings. Other links stay, since another job may be using them.
     """
     record = home.with_name(f"{home.name}.json")
     before: dict[str, str] = {}
     with suppress(FileNotFoundError, ValueError):
         before = json.loads(record.read_bytes())
     after = {place: digest(text) for place, text in files.items()}
+    after |= {place: "link" for place, target in links.items() if target in shown}
     home.mkdir(parents=True, exist_ok=True, mode=0o700)
     home.chmod(stat.S_IRWXU)
     for place in before.keys() - after.keys():
@@ -52,7 +54,7 @@ def _parent(home: Path, place: str, *, make: bool = True) -> Iterator[tuple[int 
     parent = os.open(home, _FOLDER)
     try:
         for name in folders:
-            if not stat.S_ISDIR(_mode(parent, name)):
+            if not stat.S_ISDIR(mode := _mode(parent, name)) or mode & stat.S_IRWXU != stat.S_IRWXU:
                 if not make:
                     yield None, last
                     return

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from protoagent.basics.redaction import mask
 from protoagent.jobs.sandbox.access import Login
 from protoagent.jobs.sandbox.view import real
 from protoagent.storage.files import read_plain, replace_file
@@ -14,6 +15,7 @@ from protoagent.storage.files import read_plain, replace_file
 # The user's MCP servers come with tokens, perhaps this fleet's own, and the hooks name programs that are hidden.
 _NOT_FOR_JOBS = ("mcp", "mcpServers", "hooks", "statusLine")
 _MCP_TABLE = re.compile(r"^\s*\[+\s*mcp_servers\b.*?(?=^\s*\[|\Z)|^\s*mcp_servers\b.*?$", re.DOTALL | re.MULTILINE)
+_LONG_VALUE = re.compile(r':\s*"([^"\s]{20,})"')
 _JSON_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/|,(?=\s*[}\]])', re.DOTALL)
 
 
@@ -31,6 +33,8 @@ class LentLogin:
                 continue
             if name in login.credentials:
                 self._credentials[name] = content
+                for value in _LONG_VALUE.findall(content.decode(errors="replace")):
+                    mask(value)
             else:
                 self.settings.append(_for_jobs(name, content.decode("utf-8-sig", errors="replace")))
                 content = self.settings[-1].encode()

@@ -5,6 +5,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -48,8 +49,9 @@ class Scratch:
     @staticmethod
     def remove_leftovers(root: Path) -> None:
         for folder in (root / "sandbox" / "jobs", *Path(tempfile.gettempdir()).glob(f"{_prefix(root)}*")):
-            if not os.path.lexists(folder) or folder.lstat().st_uid == os.getuid():
-                remove(folder)
+            with suppress(OSError, RecursionError):
+                if folder.lstat().st_uid == os.getuid():
+                    remove(folder)
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class Preparer:
         links |= {it.place: it.source for it in mirrors if it not in copies and not within(it.source, links.values())}
         files = {it.place: it.text for it in copies} | aids.files
         files = {place: text for place, text in files.items() if not within(Path(place), map(Path, links))}
-        furnish(home, files, links | aids.links)
+        furnish(home, files, links | aids.links, [*shown, *(it.source for it in mirrors)])
 
         lost = [it.source for it in copies if it.had_credentials]
         landlock = self.kind == "landlock"

@@ -1,6 +1,7 @@
 """An instance's sandbox. Making one costs nothing: the machine is looked at when the first job is to start."""
 
 import asyncio
+import logging
 import threading
 from asyncio.subprocess import PIPE, STDOUT, Process
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
@@ -8,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from protoagent.basics.errors import ProtoagentError
+from protoagent.basics.errors import ProtoagentError, StorageError
 from protoagent.jobs.processes import Finished, run_to_end, spawn
 from protoagent.jobs.sandbox.access import Command, JobAccess, Policy, Streams
 from protoagent.jobs.sandbox.choice import Probes, SandboxStatus
@@ -16,6 +17,8 @@ from protoagent.jobs.sandbox.daemons import Daemons
 from protoagent.jobs.sandbox.hints import sandbox_hints, variable_hints
 from protoagent.jobs.sandbox.prepared import Prepared, Preparer, Scratch, home_of
 from protoagent.jobs.sandbox.view import real
+
+log = logging.getLogger(__name__)
 
 
 class NoSandbox(ProtoagentError):
@@ -135,7 +138,10 @@ class Sandbox:
             await asyncio.wait([preparing])
             logins = () if preparing.cancelled() or preparing.exception() else preparing.result().logins
             for step in (*(it.take_back for it in logins), *(it.remove for it in scratches)):
-                await asyncio.to_thread(step)
+                try:
+                    await asyncio.to_thread(step)
+                except (OSError, RecursionError, StorageError) as error:  # The job's own result still counts.
+                    log.warning("A job's sandbox was not wholly cleared up: %s", error)
 
         preparing = asyncio.create_task(asyncio.to_thread(prepare), name="prepare a sandbox")
         stack.push_async_callback(lambda: asyncio.shield(clear_up()))

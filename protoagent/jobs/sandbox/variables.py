@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from protoagent.basics.redaction import redact, remember_secret
+from protoagent.basics.redaction import holds_secret, mask
 from protoagent.instance.current import environment
 from protoagent.jobs.processes import basic_environment, looks_secret
 
@@ -34,13 +34,13 @@ _QUERY = re.compile(r"(://[^\s\"'<>?]+)\?[^\s\"'<>]*")
 def job_environment(named: Iterable[str] = ()) -> dict[str, str]:
     """The basic variables, those of mirrors, proxies and toolchains less their credentials, and the `named` ones.
 
-    The values of the named ones become known secrets, so that they are masked wherever a job prints them.
+    The values of the named ones are masked from here on, wherever a job prints them.
     """
     basic, given = basic_environment(), basic_environment(named)
     for name in given.keys() - basic.keys():
         _mask(given[name])
     tools = {name: without_credentials(value) for name, value in environment().items() if configures_tools(name)}
-    return {name: value for name, value in tools.items() if redact(value) == value} | given
+    return {name: value for name, value in tools.items() if not holds_secret(value)} | given
 
 
 def configures_tools(name: str) -> bool:
@@ -70,4 +70,4 @@ def _mask(value: str) -> None:
     """Output is masked line by line, and a program may print only the password of a URL."""
     passwords = [it["user"].partition(":")[2] for it in _USER_IN_URL.finditer(value)]
     for secret in (value, *value.splitlines(), *passwords):
-        remember_secret(secret.strip())
+        mask(secret.strip())

@@ -32,10 +32,13 @@ class View:
         """For one and the same path, each argument wins over those before it."""
         wanted: dict[Path, Right] = {}
         links: dict[Path, str] = {}
+        write = list(write)
         for paths, right in ((found, Right.READ), (hidden, Right.NONE), (read, Right.READ), (write, Right.WRITE)):
             for path in dict.fromkeys(paths):
-                if exists(path):
-                    wanted[target := real(path)] = right
+                target = real(path)
+                # A link in a folder that jobs write may be one that a job has made.
+                if exists(path) and not (right and target != path and within(path.parent, write)):
+                    wanted[target] = right
                     links |= _links_on(path) if right and target != path else {}
         view = cls({}, links, [path for path, right in wanted.items() if not right])
         for path in sorted(wanted, key=lambda it: len(it.parts)):

@@ -33,7 +33,7 @@ class Bubblewrap:
 
     @asynccontextmanager
     async def start(self, job: Prepared, streams: Streams) -> AsyncIterator[Process]:
-        """The job waits inside until its network is there. If bubblewrap itself fails, that is the job's output."""
+        """The job waits inside until its network is there. Raises `OSError` if the sandbox cannot be made."""
         options = await asyncio.to_thread(_options, job)
         async with AsyncExitStack() as stack:
             info, tell_info, go, wait = (stack.enter_context(it) for it in (*socket.socketpair(), *socket.socketpair()))
@@ -50,8 +50,9 @@ class Bubblewrap:
                     await connection.enter_async_context(network.connected(self.slirp, first.pid, job.ports))
                     go.send(b".")
             except (OSError, psutil.Error) as error:
-                if await exit_status(process, 0.5) is None:
-                    raise OSError(str(error) or f"it was not ready after {START_TIMEOUT_S} s") from None
+                if await exit_status(process, 0.5) is not None:
+                    raise OSError("bwrap failed, and the job's output says why") from None
+                raise OSError(str(error) or f"it was not ready after {START_TIMEOUT_S} s") from None
             yield process
 
 
@@ -96,7 +97,7 @@ def _options(job: Prepared) -> list[str]:
     for path, right in view.rules.items():
         if right:
             binding = "--dev-bind" if within(path, [Path("/dev")]) else "--bind"
-            options += [binding if right is Right.WRITE else "--ro-bind", path, path]
+            options += [binding if right is Right.WRITE else "--ro-bind-try", path, path]
         elif path.is_dir():
             options += ["--tmpfs", path]
             covers += ["--remount-ro", str(path)]
