@@ -108,6 +108,7 @@ SUBJECTS = {
     "Text, secrets and graphs": {
         "basics.text": "did_you_mean digest fenced listed one_line printable safe_name shorten",
         "basics.redaction": "holds_secret redact remember_secret",
+        "basics.credentials": "find_credentials",
         "basics.graphs": "find_path",
     },
 }
@@ -148,6 +149,7 @@ if TYPE_CHECKING:
     from protoagent.basics.concurrency import cancel_all as cancel_all
     from protoagent.basics.concurrency import listen as listen
     from protoagent.basics.concurrency import supervise as supervise
+    from protoagent.basics.credentials import find_credentials as find_credentials
     from protoagent.basics.errors import BadInput as BadInput
     from protoagent.basics.errors import ConfigError as ConfigError
     from protoagent.basics.errors import Conflict as Conflict

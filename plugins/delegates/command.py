@@ -57,5 +57,7 @@ class CommandDelegate:
         except CannotStart as error:
             return Outcome(error.detail, failure="could not be started")
         if finished.status is None:
-            return Outcome(finished.output, failure=f"timed out after {timeout_s:g} s", hint=finished.hint)
-        return Outcome(finished.output, failure="" if finished.ok else finished.ending, hint=finished.hint)
+            failure = f"timed out after {timeout_s:g} s"
+        else:
+            failure = "" if finished.ok else finished.ending
+        return Outcome(finished.output, failure=failure, hint=finished.hint, starts_over=True)

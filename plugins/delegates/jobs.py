@@ -40,6 +40,8 @@ class Outcome:
     """None when the delegate did not say, which is not the same as free."""
     hint: str = ""
     """If it failed on something that it was not given, sentences that name the setting for it."""
+    starts_over: bool = False
+    """After a failure, its next run cannot make sense of what this one left, as a script cannot."""
 
 
 class Delegate(Protocol):

@@ -8,6 +8,7 @@ from .repos import lfs
 from .repos.access import Access
 from .repos.checkout import Checkout, tags_of
 from .repos.history import History, TrialMerge
+from .repos.merged import merge_commit_of
 from .repos.origins import Origin
 from .repos.remote import Remote, default_branch_of
 from .repos.repository import OnDisk, local_branches, open_repository, origin_of, usual_base
@@ -43,6 +44,7 @@ __all__ = [
     "default_branch_of",
     "lfs",
     "local_branches",
+    "merge_commit_of",
     "open_repository",
     "origin_of",
     "tags_of",

@@ -25,6 +25,8 @@ class Offer(Model):
     number: int | None = None
     url: str = ""
     merge_commit: str = ""
+    by_content: bool = False
+    """Nothing names it as merged: the base merely gained the same change, in `merge_commit`."""
     checks: Literal["none", "pending", "passed", "failed"] = "none"
     failed_checks: str = ""
     """Which checks failed and what they said, for the coder."""

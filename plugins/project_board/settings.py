@@ -37,9 +37,16 @@ class BoardSettings(Arguments):
     copy_files: TextList = Field([], description="Untracked files of the checkout that jobs get. Never offered.")
     local_gate_cmd: Text = Field("", description="A shell command that must pass on a commit before it is offered.")
     local_gate_timeout_s: Seconds = Field(600, description="How long the gate, or the set-up, may take.")
-    local_gate_max: Rounds = Field(2, description="Fix rounds after a failed gate, before the feature is blocked.")
+    local_gate_max: Rounds = Field(2, description="Fix rounds after each of gate, screening and hooks.")
+    max_file_mb: float = Field(
+        50, gt=0, description="A larger file goes back to the coder, unless the feature names it."
+    )
+    protected_paths: TextList = Field(
+        [], description="Files, folders or globs whose change `auto_merge` leaves to a person."
+    )
+    reviewer: Word = Field("", description="A delegate that reads each change against its spec before it is offered.")
     ci_fix_max: Rounds = Field(2, description="Fix rounds after red CI.")
-    review_fix_max: Rounds = Field(3, description="Fix rounds after requested changes.")
+    review_fix_max: Rounds = Field(3, description="Fix rounds after requested changes or a reviewer's veto.")
     conflict_fix_max: Rounds = Field(2, description="Fix rounds after a conflict with the base.")
     env_passthrough: TextList = Field([], description="Variables for the set-up and gate, beyond the basic ones.")
     max_concurrent: int = Field(1, ge=1, le=64, description="Features built at once.")

@@ -16,6 +16,7 @@ from .clones.folders import remove
 from .clones.obstacles import check_checkout
 from .clones.repository import Repository
 from .loop.loop import Loop
+from .loop.reverts import Reverts
 from .loop.team import ASSIGNEE_PREFIX, Team
 from .records.logs import FeatureLogs
 from .records.work_log import WorkLog
@@ -45,26 +46,32 @@ def board_folder(root: Path, config: Config, settings: BoardSettings) -> Path:
     return (root if path is None or bare else path) / ".beads"
 
 
-def coder_of(registry: Registry, settings: BoardSettings) -> Delegate | None:
-    delegates, name = registry.require(Delegates), settings.coder or "coder"
-    if not settings.loop_enabled:
-        return None
-    if name not in delegates:
-        if name.lower() in delegates.presets:
-            return delegates.presets[name.lower()]
-        if settings.coder:
-            raise registry.config_error(f"names no delegate (the delegates are: {listed(delegates)})", "coder")
-        return None
-    if not delegates.get(name).edits_files:
+def _delegate(registry: Registry, key: str, name: str) -> Delegate | None:
+    """The delegate or preset that the setting `key` names."""
+    delegates = registry.require(Delegates)
+    if name in delegates:
+        return delegates.get(name)
+    if name.lower() in delegates.presets:
+        return delegates.presets[name.lower()]
+    if name:
+        raise registry.config_error(f"names no delegate (the delegates are: {listed(delegates)})", key)
+    return None
+
+
+def _coder(registry: Registry, settings: BoardSettings) -> Delegate | None:
+    name = settings.coder or ("coder" if "coder" in registry.require(Delegates) else "")
+    coder = _delegate(registry, "coder", name) if settings.loop_enabled else None
+    if coder and not coder.edits_files:
         raise registry.config_error(f"names {name}, a kind of delegate that cannot work in a workspace", "coder")
-    return delegates.get(name)
+    return coder
 
 
 async def open_loop(
     registry: Registry, settings: BoardSettings, service: BoardService, logs: FeatureLogs, data: Path
 ) -> Loop | None:
     """None where there is only a board: with no repository, or with no coder and a folder that git cannot work in."""
-    host, board, coder = registry.host, service.board, coder_of(registry, settings)
+    host, board, coder = registry.host, service.board, _coder(registry, settings)
+    reviewer = _delegate(registry, "reviewer", settings.reviewer)
     source = source_of(host.config, settings)
     if source is None:
         if coder:
@@ -92,7 +99,20 @@ async def open_loop(
         git, git_folder = place.checkout.git, place.checkout.git_folder
         board.store.stash = StashGuard(git, git_folder, beads.file, data / "written", name.has_company)
     host.sandbox.hide(*filter(None, [source.path, place.checkout.git_folder if place.checkout else None]))
-    team = Team(assignee, settings, board, service.work_log, logs, repository, coder, host.shared, host.sandbox)
+    reverts = Reverts(board, service.work_log, repository)
+    team = Team(
+        assignee,
+        settings,
+        board,
+        service.work_log,
+        logs,
+        repository,
+        coder,
+        reviewer,
+        host.shared,
+        host.sandbox,
+        reverts,
+    )
     loop = Loop(team, name)
     try:
         await upgrade.hide_untracked_board(beads)

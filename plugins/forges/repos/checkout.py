@@ -71,6 +71,11 @@ class Checkout:
             f"{self.git.folder}, and features are built on it; pull, or set the forge to git to build on the remote."
         )
 
+    async def base_in_place(self) -> str:
+        """The base's commit, which is not brought into `history`; empty if there is no such branch."""
+        base = (await self._branches()).get(self._base)
+        return base.tip if base else ""
+
     async def tip(self, branch: str) -> str | None:
         """The branch's commit, made present in `history`."""
         if branch == self._base or branch.startswith(f"{BRANCH_FOLDER}/"):
@@ -162,6 +167,14 @@ class Checkout:
             return f"{branch} has commits in {self.git.folder} that did not merge, so it is kept."
         await self.git.run("update-ref", "-d", ref, tip)
         return ""
+
+    async def take_back(self, branch: str, ours: str, earlier: str) -> bool:
+        """Move the branch back from `ours`, or delete it if there is no `earlier`. False if someone is on it."""
+        ref = f"refs/heads/{branch}"
+        tip, folder = await self._where(ref)
+        if tip == ours and not folder:
+            await self.git.run("update-ref", *((ref, earlier) if earlier else ("-d", ref)), ours)
+        return tip != ours or not folder
 
     async def _where(self, ref: str) -> tuple[str | None, Path | None]:
         """The ref's commit as it is this instant, and the folder in which it is checked out."""

@@ -1,7 +1,7 @@
 """Questions about commits, and making new ones. No working tree, index or ref is touched."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,6 +54,15 @@ class History:
 
     async def contains(self, newer: str, older: str) -> bool:
         return bool(newer and older) and await self.fork(newer, older) == older
+
+    async def parent(self, commit: str) -> str:
+        """The first one; empty if it has none."""
+        return await self.git.resolve(f"{commit}^") or ""
+
+    async def newest_of(self, commits: Iterable[str]) -> list[str]:
+        """Those that no other of them contains, in their order."""
+        tips = list(dict.fromkeys(filter(None, commits)))
+        return [it for it in tips if not any([await self.contains(other, it) for other in tips if other != it])]
 
     async def adds_to(self, base: str, head: str) -> bool:
         """Whether `head` changes any file, counting from where it left `base`."""

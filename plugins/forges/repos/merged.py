@@ -1,9 +1,14 @@
-"""Finding the commit that brought a branch into the base, whether by merge, squash or rebase."""
+"""Finding the commit that brought all of a branch's work into the base, whether by merge, squash or rebase."""
+
+import re
 
 from protoagent.sdk import Git
 
 from ..offers import Offer
 from .history import History
+
+# `git merge --squash` and `git cherry-pick -x` write these.
+_NAMES_A_COMMIT = re.compile(r"^(?:commit|\(cherry picked from commit) ([0-9a-f]{40,64})\)?$", re.MULTILINE)
 
 
 async def branch_as_offer(history: History, branch: str, base: str, tip: str | None, head: str) -> Offer | None:
@@ -11,46 +16,82 @@ async def branch_as_offer(history: History, branch: str, base: str, tip: str | N
     for commit in dict.fromkeys(filter(None, (tip, head))):
         if merged := await merged_offer(history, branch, base, commit):
             return merged
-    if tip:
+    if tip and not await history.contains(base, tip):
         return Offer(branch=branch, head=tip, state="open")
     return Offer(branch=branch, head=head, state="closed") if head else None
 
 
-async def merged_offer(history: History, branch: str, base: str, head: str) -> Offer | None:
-    commit = await merge_commit_of(history, base, head)
-    return Offer(branch=branch, head=head, state="merged", merge_commit=commit) if commit else None
-
-
 async def merge_commit_of(history: History, base: str, head: str) -> str | None:
-    """The commit on `base` from which it has `head`'s work, or None if it does not have it."""
-    git, fork = history.git, await history.fork(base, head)
-    if fork == head:
-        return await _first_descendant(git, base, head)
-    if not fork or fork == base:
-        return None
+    """The commit on `base` from which it has `head`'s work, or None if it does not have all of it."""
+    merged = await merged_offer(history, "", base, head)
+    return merged.merge_commit if merged else None
 
-    # `git merge --squash` and `cherry-pick -x` name the commit, which holds even if conflicts were resolved.
-    named = f"--grep=^(commit|\\(cherry picked from commit) {head}\\)?$"
-    if found := (await git.run("rev-list", "--reverse", "-E", named, f"{fork}..{base}")).split():
-        return found[0]
-    touched = (await git.run("diff", "--name-only", "--no-renames", "-z", fork, head)).rstrip("\0")
-    if not touched:
+
+async def merged_offer(history: History, branch: str, base: str, head: str) -> Offer | None:
+    fork, by_content = await history.fork(base, head), False
+    if fork == head:
+        commit = await _merge_of_ancestor(history, base, head)
+    elif not fork or fork == base:
+        commit = None
+    elif not (commit := await _merge_by_name(history, fork, base, head)):
+        commit, by_content = await _merge_by_content(history, fork, base, head), True
+    return (
+        Offer(branch=branch, head=head, state="merged", merge_commit=commit, by_content=by_content) if commit else None
+    )
+
+
+async def _merge_of_ancestor(history: History, base: str, head: str) -> str | None:
+    git = history.git
+    descendants = set((await git.run("rev-list", "--ancestry-path", f"{head}..{base}")).split())
+    mainline = await git.run("rev-list", "--first-parent", "--reverse", "--parents", f"{head}..{base}")
+    for commit, before, *_ in (it for it in map(str.split, mainline.splitlines()) if it[0] in descendants):
+        if before == head:
+            return head
+        return None if await _left_files_out(history, before, commit, head) else commit
+    return head
+
+
+async def _merge_by_name(history: History, fork: str, base: str, head: str) -> str | None:
+    """This holds even if conflicts were resolved. Every commit of the branch must be named."""
+    options = ("-z", "--reverse", "--topo-order", "--no-show-signature", "--format=%H %B", "-E")
+    naming = await history.git.run("log", *options, "--grep=^(commit|\\(cherry picked from commit) ", f"{fork}..{base}")
+    if not naming:
         return None
-    # Otherwise it is the first commit to which merging the branch would add nothing. Later commits may edit the
-    # same lines again, so the tip alone cannot tell. Only commits to the branch's files can be that first one.
-    paths = [f":(literal){path}" for path in touched.split("\0")[:200]]
-    candidates = await git.run("log", "--first-parent", "--reverse", "--format=%H %T", f"{fork}..{base}", "--", *paths)
-    for commit, tree in map(str.split, candidates.splitlines()):
+    own = set((await history.git.run("rev-list", "--no-merges", head, f"^{base}")).split())
+    missing, first = set(own), ""
+    for commit, _, message in (entry.partition(" ") for entry in naming.split("\0")):
+        if named := own.intersection(_NAMES_A_COMMIT.findall(message)):
+            first = first or commit
+            if not (missing := missing - named):
+                return None if await _left_files_out(history, await history.parent(first), commit, head) else commit
+    return None
+
+
+async def _merge_by_content(history: History, fork: str, base: str, head: str) -> str | None:
+    """The first commit to which merging the branch would add nothing.
+
+    Later commits may edit the same lines again, so the tip alone cannot tell. Only a commit to one of the branch's
+    files can be that first one.
+    """
+    if not (touched := await _files_between(history.git, fork, head)):
+        return None
+    paths = [f":(literal){path}" for path in sorted(touched)] if len(touched) <= 200 else []
+    options = ("--first-parent", "--reverse", "--no-show-signature", "--format=%H %T")
+    for commit, tree in map(
+        str.split, (await history.git.run("log", *options, f"{fork}..{base}", "--", *paths)).splitlines()
+    ):
         trial = await history.trial_merge(commit, head)
         if trial.clean and trial.tree == tree:
             return commit
     return None
 
 
-async def _first_descendant(git: Git, base: str, head: str) -> str:
-    descendants = set((await git.run("rev-list", "--ancestry-path", f"{head}..{base}")).split())
-    mainline = await git.run("rev-list", "--first-parent", "--reverse", "--parents", f"{head}..{base}")
-    for commit, *parents in map(str.split, mainline.splitlines()):
-        if commit in descendants:
-            return head if parents[0] == head else commit
-    return head
+async def _left_files_out(history: History, before: str, after: str, head: str) -> bool:
+    """Whether a file that `head` would change in `before`, with no conflict, is still as it was in `after`."""
+    trial = await history.trial_merge(before, head)
+    wanted = await _files_between(history.git, before, trial.tree) - set(trial.conflicts)
+    return bool(wanted - await _files_between(history.git, before, after))
+
+
+async def _files_between(git: Git, old: str, new: str) -> set[str]:
+    return set((await git.run("diff-tree", "-r", "--name-only", "-z", old, new)).split("\0")[:-1])

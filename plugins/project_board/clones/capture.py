@@ -5,11 +5,13 @@ A feature's branch therefore only grows. Whatever cannot go onto it is kept unde
 
 import asyncio
 import re
+import shutil
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from protoagent.sdk import listed
 
-from .changes import Changes, stage, unstage
+from .changes import Changes, find_written_but_ignored, stage, unstage
 from .errors import Unofferable
 from .folders import is_within, move_aside, read_plain
 from .git_folder import Left
@@ -25,6 +27,7 @@ class Captured:
     head: str
     notes: list[str] = field(default_factory=list)
     """Sentences that say what is not in `head`, and where it is."""
+    ignored: list[str] = field(default_factory=list)
 
 
 async def capture(workspace: Workspace, base: str, message: str) -> Captured:
@@ -63,6 +66,9 @@ class _Capture:
         if self._head != self._start:
             await self._git.run("read-tree", "--reset", self._head)
         changes = await self._find_changes()
+        if untracked := changes.tracked - changes.gitlinks - theirs - set(changes.modified) if theirs else set():
+            await unstage(self._git, untracked)  # As after `git rm --cached`. Those that are not ignored come back.
+            changes = await self._find_changes()
         unresolved = await asyncio.to_thread(self._is_unresolved, unmerged, changes)
         paths = [it for it in {*changes.paths, *(theirs - changes.tracked)} if workspace.is_offered(self._state, it)]
         await stage(self._git, paths)
@@ -71,14 +77,20 @@ class _Capture:
         head = await self._commit()
         submodules = await self._check_submodules(head)
         await self._keep_the_rest(head)
-        await workspace.record(commit=head, conflicts=[], submodules=submodules)
+        ignored = await self._keep_ignored(head)
+        supplied = self._state.supplied | workspace.stamps(ignored)
+        await workspace.record(commit=head, conflicts=[], submodules=submodules, supplied=supplied)
         await workspace.renew_git_folder(self._base)
-        return Captured(head, self._notes)
+        return Captured(head, self._notes, ignored)
 
     async def _read_their_index(self) -> tuple[set[str], set[str]]:
         """What it tracks, which may include ignored files, and what is unmerged in it. An index holds no config."""
         index = self._workspace.folder / ".git" / "index"
-        if await asyncio.to_thread(lambda: read_plain(index) in (b"", read_plain(self._workspace.index))):
+        ours = [
+            b"",
+            *([await asyncio.to_thread(read_plain, self._workspace.index)] if self._head == self._start else []),
+        ]
+        if await asyncio.to_thread(read_plain, index) in ours:
             return set(), set()
         listing = await self._clone.at(self._workspace.folder, index).attempt("ls-files", "-z", "--stage")
         entries = [it.partition("\t") for it in listing.stdout.split("\0")[:-1]]
@@ -146,8 +158,7 @@ class _Capture:
             self._head = tips[0]
         else:
             tips = [head]
-        tips = list(dict.fromkeys(filter(None, (*tips, self._left.merging))))
-        return [it for it in tips if not any([await history.contains(other, it) for other in tips if other != it])]
+        return await history.newest_of([*tips, self._left.merging])
 
     async def _commits_are_unfit(self) -> bool:
         ours = (self._head, f"^{self._start}", f"^{self._base}")
@@ -196,7 +207,18 @@ class _Capture:
                 if not (await self._history.contains(head, commit) or await self._history.contains(self._base, commit)):
                     await self._keep(commit, f"The workspace's {name.removeprefix('refs/heads/')}")
 
+    async def _keep_ignored(self, head: str) -> list[str]:
+        workspace = self._workspace
+        written = [it for it in await find_written_but_ignored(self._git) if workspace.is_offered(self._state, it)]
+        if written:
+            git = self._clone.at(workspace.folder, Path(shutil.copy2(workspace.index, workspace.private / "ignored")))
+            await stage(git, written)
+            commit = await self._history.commit(await git.run("write-tree"), [head], self._message, sign=False)
+            where = await self._clone.keep(workspace.name, commit)
+            self._notes.append(f"git ignores {listed(written, limit=10)}, so that is not offered. It is {where}.")
+        return written
+
     async def _keep(self, commit: str, what: str) -> None:
-        ref = f"refs/kept/{self._workspace.name}/{commit[:10]}"
-        await self._clone.set_ref(ref, commit)
-        self._notes.append(f"{what} is not on the branch, and is kept as {ref} in {self._clone.folder}.")
+        self._notes.append(
+            f"{what} is not on the branch, and is {await self._clone.keep(self._workspace.name, commit)}."
+        )

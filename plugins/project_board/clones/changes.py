@@ -3,12 +3,15 @@
 `git add` and `git status` are not used: both run git inside submodules, under whatever config they find there.
 """
 
+import asyncio
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from protoagent.sdk import Git
 
 from .folders import is_within
+from .leftovers import written_files
 from .submodules import GITLINK
 
 
@@ -42,6 +45,13 @@ class Changes:
     @property
     def paths(self) -> list[str]:
         return [*self.modified, *self.new, *self.repositories]
+
+
+async def find_written_but_ignored(git: Git) -> list[str]:
+    listing = await git.run("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    names = {it.removesuffix("/") for it in listing.split("\0")[:-1]}
+    outermost = sorted(it for it in names if names.isdisjoint(map(str, Path(it).parents)))
+    return await asyncio.to_thread(lambda: list(written_files(git.folder, outermost)))
 
 
 async def stage(git: Git, paths: Collection[str]) -> None:

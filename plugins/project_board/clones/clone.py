@@ -4,16 +4,19 @@ import asyncio
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from protoagent.sdk import Git, file_stamp, replace_file
 
-from ...forges.api import Access, History, tags_of, take_commits
+from ...forges.api import Access, History, lfs, tags_of, take_commits
 from .folders import read_plain
 from .git_folder import GitFolder, take_large_files
 from .git_settings import GitSettings
+from .leftovers import LITTER
 
 CHECKOUT_TIMEOUT_S = 3600
+TIDY_EVERY = 20
 _OWN_SETTINGS = (
     ("core.splitIndex", "false"),
     ("core.untrackedCache", "false"),
@@ -34,8 +37,9 @@ class Clone:
         self.settings = GitSettings((), partial=False, files={})
         self.access = Access("")
         self.ignored: list[str] = []
-        """The patterns of the user's own `.git/info/exclude`."""
+        """The usual litter, and the patterns of the user's own `.git/info/exclude`."""
         self._users_folder: Path | None = None
+        self._tidyings = count()
         self._tags: tuple[object, dict[str, str]] = (None, {})
 
     @property
@@ -64,6 +68,7 @@ class Clone:
 
     def take_over_ignored(self) -> None:
         patterns = read_plain(self._users_folder / "info" / "exclude") if self._users_folder else b""
+        patterns = "".join(f"{it}\n" for it in LITTER).encode() + patterns
         if patterns != read_plain(own := self.folder / "info" / "exclude"):
             replace_file(own, patterns)
         self.ignored = os.fsdecode(patterns).splitlines()
@@ -95,6 +100,16 @@ class Clone:
             await asyncio.to_thread(take_large_files, checkout, self.folder)
             await take_commits(source, self.history, missing, common, "--strict")
 
+    def has_large_file(self, name: str) -> bool:
+        folders = filter(None, (self.folder, self._users_folder))
+        return any((lfs.store_of(it) / name[:2] / name[2:4] / name).exists() for it in folders)
+
+    async def keep(self, name: str, commit: str) -> str:
+        """Keep a commit that is on no branch, and say where."""
+        ref = f"refs/kept/{name}/{commit[:10]}"
+        await self.set_ref(ref, commit)
+        return f"kept as {ref} in {self.folder}"
+
     async def set_ref(self, ref: str, commit: str) -> None:
         await self.git.run("update-ref", ref, commit)
 
@@ -103,7 +118,8 @@ class Clone:
 
     async def tidy(self) -> None:
         """Pack objects together once there are many packs or loose ones, so that no command grows slower."""
-        await replace(self.git, timeout_s=CHECKOUT_TIMEOUT_S).attempt("gc", "--auto", "--quiet")
+        if next(self._tidyings) % TIDY_EVERY == 0:
+            await replace(self.git, timeout_s=CHECKOUT_TIMEOUT_S).attempt("gc", "--auto", "--quiet")
 
     async def _list_tags(self) -> dict[str, str]:
         stamps = [file_stamp(self.folder / name) for name in ("refs/tags", "packed-refs", "reftable")]

@@ -28,6 +28,7 @@ class GitSettings:
     """The user's repository is a partial clone, so files that it lacks come from its origin."""
     files: dict[Path, Stamp | None]
     """Where they were read from."""
+    hooks_path: str = ""
 
     @classmethod
     async def read(cls, git: Git) -> "GitSettings":
@@ -35,16 +36,20 @@ class GitSettings:
         fields = (await git.run("config", "--list", "--null", "--show-scope", "--show-origin")).split("\0")
         home = Path(environment().get("HOME") or "/")
         values, partial, files = [*_IDENTITY], False, {home / ".gitconfig", home / ".config/git/config"}
+        hooks_path = ""
         for scope, origin, entry in zip(fields[::3], fields[1::3], fields[2::3], strict=False):
             key, has_value, value = entry.partition("\n")
             if origin.startswith("file:"):
                 files.add(git.folder / origin.removeprefix("file:"))
+            hooks_path = value if key == "core.hookspath" and origin != "command line:" else hooks_path
             partial |= key in ("remote.origin.promisor", "extensions.partialclone")
             # The clone reads the user's global file too, and a header that it met twice would be sent twice.
             repeated = key.endswith(".extraheader") and scope not in ("local", "worktree")
             if _FOR_THE_CLONE.fullmatch(key) and not repeated:
                 values.append((key, value if has_value else "true"))
-        return cls([*values, *(_LFS if has_git_lfs() else ())], partial, {it: file_stamp(it) for it in files})
+        return cls(
+            [*values, *(_LFS if has_git_lfs() else ())], partial, {it: file_stamp(it) for it in files}, hooks_path
+        )
 
     @property
     def outdated(self) -> bool:

@@ -4,9 +4,9 @@ import asyncio
 from contextlib import suppress
 from pathlib import Path
 
-from protoagent.sdk import Slots
+from protoagent.sdk import Slots, environment
 
-from ...forges.api import Access, Checkout, Forge, Forges, NoForge, NotYet
+from ...forges.api import Access, Checkout, Forge, Forges, History, NoForge, NotYet
 from .checkouts import Checkouts
 from .choice import Choice, Place
 from .clone import Clone
@@ -86,6 +86,26 @@ class Repository:
             commit = await forge.base_commit()
         self._fetched = True
         return commit
+
+    async def base_to_read(self) -> tuple[History, str]:
+        """The base's history. With the `local` forge it is read where it is, so that a team needs no clone for it."""
+        if self.checkout and self.kind == "local":
+            return History(self.checkout.git), await self.checkout.base_in_place()
+        return self.history, await self.base_commit()
+
+    def hooks_folder(self) -> Path | None:
+        """Where git would look for the user's hooks."""
+        users, named = self.place.checkout, self.clone.settings.hooks_path
+        if named.startswith("~/"):
+            return Path(environment().get("HOME", "/"), named.removeprefix("~/"))
+        if named.startswith("/"):
+            return Path(named)
+        return None if users is None else (users.git.folder / named).resolve() if named else users.git_folder / "hooks"
+
+    async def untracked_files_in(self, folder: str) -> list[str]:
+        """Those of the user's checkout."""
+        assert self.checkout
+        return (await self.checkout.git.run("ls-files", "-z", "--others", "--", f":(literal){folder}")).split("\0")[:-1]
 
     async def check_usable(self, base: str) -> None:
         """Raise with the cause if a job could not be given the files as the user has them."""

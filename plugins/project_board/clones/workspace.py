@@ -14,7 +14,7 @@ from pathlib import Path
 from protoagent.sdk import Document, Git, JsonFile, safe_name
 
 from ...forges.api import TrialMerge
-from .changes import Changes
+from .changes import Changes, find_written_but_ignored
 from .checkouts import Checkouts, submodule_index
 from .folders import is_within, move_aside, remove
 from .git_folder import Left
@@ -31,7 +31,7 @@ class WorkspaceState(Document):
     submodules: list[str] = []
     setting_up: bool = False
     supplied: dict[str, list[int]] = {}
-    """The files that `setup_cmd` wrote, with their size and time. They are offered only if they change after that."""
+    """The size and time of files that `setup_cmd` wrote, or that are ignored and kept. Only a later change is work."""
     copied: list[str] = []
     """The files that came from the user's checkout. They are never offered."""
 
@@ -89,10 +89,11 @@ class Workspace:
         await self.clone.at(self.folder, conflicted).run("update-index", "-z", "--index-info", stdin=entries)
         await self._finish_move(trial.tree, base, conflicted, trial.conflicts)
 
-    async def renew_git_folder(self, base: str, index: Path | None = None, merging: str = "") -> None:
+    async def renew_git_folder(self, base: str, index: Path | None = None, merging: str = "", head: str = "") -> None:
+        """With an earlier commit as `head`, what came since shows as staged."""
         state = await self.state()
         ignored = [*self.clone.ignored, *(_exact_pattern(it) for it in state.copied)]
-        fresh = await self.checkouts.git_folder(state.commit, base, ignored)
+        fresh = await self.checkouts.git_folder(head or state.commit, base, ignored)
         fresh = replace(fresh, branch=self.branch, merging=merging)
         await asyncio.to_thread(fresh.write, self.folder, index or self.index)
 
@@ -113,8 +114,11 @@ class Workspace:
             await self.end_set_up()
 
     async def end_set_up(self) -> None:
-        made = await Changes.find(self.git)
-        await self.record(supplied={it: self._stamp(it) for it in made.paths if _is_text(it)}, setting_up=False)
+        made = [*(await Changes.find(self.git)).paths, *await find_written_but_ignored(self.git)]
+        await self.record(supplied=self.stamps(made), setting_up=False)
+
+    def stamps(self, paths: Collection[str]) -> dict[str, list[int]]:
+        return {it: self._stamp(it) for it in paths if _is_text(it)}
 
     def is_offered(self, state: WorkspaceState, path: str) -> bool:
         """Whether a change to `path` is part of the work."""

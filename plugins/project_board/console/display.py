@@ -56,7 +56,7 @@ def file_diffs(diff: str) -> list[FileDiff]:
 
 def log_parts(log: str) -> tuple[list[LogPart], list[LogPart]]:
     """The coder's runs, and the gate's."""
-    first, *rest = re.split(r"==== ((?:Coder run|gate on|set-up on) .*)\n", log)
+    first, *rest = re.split(r"==== ((?:Coder run|gate on|set-up on|review of|\S+ hook on) .*)\n", log)
     parts = [LogPart("", first)] if first.strip() else []
     parts += map(LogPart, rest[::2], rest[1::2])
     gates = [it for it in parts if it.heading.startswith("gate")]

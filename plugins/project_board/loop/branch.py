@@ -8,7 +8,6 @@ from ...forges.api import Diverged
 from ..clones.capture import capture
 from ..clones.errors import Unofferable
 from ..records.work import Place
-from . import texts
 from .build import Build, GiveUp
 
 
@@ -17,15 +16,17 @@ async def take_from_workspace(build: Build, base: str) -> None:
     work, workspace = build.work, build.workspace
     if not workspace.exists:
         return
-    row = (await build.team.board.read()).rows.get(build.id)
     try:
-        captured = await capture(workspace, base, texts.commit_message(build.id, row.title if row else build.id))
+        captured = await capture(workspace, base, await build.commit_message())
     except Unofferable as error:
         raise GiveUp(f"{error.detail} in {workspace.folder}.", "Then unblock it.") from None
     for note in captured.notes:
         await build.note("kept", note)
     if work.head or await build.history.adds_to(base, captured.head):
         await take_in(build, "workspace", captured.head, base)
+    work.left_out = sorted({*work.left_out, *(it.encode(errors="replace").decode() for it in captured.ignored)})[:100]
+    if work.failed_run and work.failed_run.end is None:
+        work.failed_run.end = work.head
 
 
 async def take_from_people(build: Build, base: str) -> bool:
@@ -62,6 +63,22 @@ async def move_head(build: Build, commit: str) -> None:
     if commit != build.work.head:
         await build.repository.clone.set_ref(f"refs/heads/{build.work.branch}", commit)
         build.work.head, build.work.unshown = commit, True
+
+
+async def set_failed_run_aside(build: Build) -> None:
+    """Go back to where a failed run began, unless a person has since taken up what it left."""
+    work, checkout, clone = build.work, build.repository.checkout, build.repository.clone
+    failed = work.failed_run
+    untouched = failed and work.head == failed.end != failed.start
+    if failed and untouched and (not checkout or await checkout.take_back(work.branch, work.head, failed.start)):
+        await build.note("kept", f"What the failed run left is {await clone.keep(build.workspace.name, work.head)}.")
+        ref = f"refs/heads/{work.branch}"
+        await (clone.set_ref(ref, failed.start) if failed.start else clone.delete_ref(ref))
+        if work.seen.get("checkout") == work.head:
+            work.seen["checkout"] = failed.start
+        work.head = failed.start
+        work.offer = None if build.repository.kind == "local" else work.offer
+    work.failed_run = None
 
 
 async def prepare_workspace(build: Build, base: str) -> None:

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Coroutine
+import posixpath
+from collections.abc import Awaitable, Coroutine, Sequence
 from contextlib import AsyncExitStack
 from typing import Any, Protocol, TypeVar
 
@@ -10,7 +11,7 @@ from protoagent.sdk import ProtoagentError, Slots
 
 from ..board import transitions
 from ..board.beads.draft import Draft
-from ..board.beads.rows import Row
+from ..board.beads.rows import Row, noted
 from ..board.feature import Feature
 from ..records.work import Feedback, Work
 from . import texts
@@ -22,10 +23,17 @@ T = TypeVar("T")
 
 _ROUND_LIMITS = {
     "gate": "local_gate_max",
+    "screen": "local_gate_max",
+    "hook": "local_gate_max",
+    "reviewer": "review_fix_max",
     "ci": "ci_fix_max",
     "review": "review_fix_max",
     "conflict": "conflict_fix_max",
 }
+
+
+def files_named_by(row: Row) -> list[str]:
+    return [posixpath.normpath(it) for it in noted(row.record().get("notes"), "file")]
 
 
 class GiveUp(Exception):
@@ -79,6 +87,17 @@ class Build:
     async def feature(self) -> Feature:
         view = await self.team.board.read()
         return Feature.of(view, view.feature(self.id))
+
+    async def named_files(self) -> list[str]:
+        """Its `files_to_modify`; none once it has been deleted from the board."""
+        row = (await self.team.board.read()).rows.get(self.id)
+        return files_named_by(row) if row else []
+
+    async def commit_message(self, trailers: Sequence[str] = ()) -> str:
+        row = (await self.team.board.read()).rows.get(self.id)
+        return texts.commit_message(
+            self.id, self.work.message or texts.subject(row.title if row else self.id), trailers
+        )
 
     async def base(self) -> str:
         self.work.base = await self.repository.base_commit()

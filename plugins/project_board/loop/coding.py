@@ -6,12 +6,13 @@ from protoagent.sdk import BadInput, one_line
 
 from ...delegates.api import Job, Outcome
 from ..board import transitions
-from ..records.budgets import feature_budget_spent
-from ..records.work import Feedback
+from ..records.work import FailedRun, Feedback
 from . import texts
-from .branch import move_head, prepare_workspace, take_from_people, take_from_workspace
+from .branch import move_head, prepare_workspace, set_failed_run_aside, take_from_people, take_from_workspace
 from .build import Build, GiveUp, Interrupted
 from .commands import borrowed_folders, copy_into, files_to_copy, run_setup
+from .hooks import run_hooks
+from .runs import book_run
 
 
 async def claim(build: Build) -> None:
@@ -33,6 +34,7 @@ async def code(build: Build) -> None:
         await build.save()
         base = await build.base()
         await _prepare(build, base)
+        start = work.head
         conflicts = await _merge_base(build, base)
         await _set_up(build)
         outcome = await _run_coder(build, base, conflicts)
@@ -42,6 +44,7 @@ async def code(build: Build) -> None:
         summary = f"The coder {outcome.failure}. {outcome.hint}".strip()
         failure = Feedback(kind="coder", id="coder", summary=summary, detail=outcome.text)
         work.feedback = work.feedback if work.feedback and work.feedback.kind != "coder" else failure
+        work.failed_run = FailedRun(start=start) if outcome.starts_over else None
         raise GiveUp(texts.with_last_words(failure))
     work.stage = "commit"
     await build.save()
@@ -56,8 +59,24 @@ async def commit(build: Build) -> None:
         raise GiveUp("The coder changed nothing.", "Make the spec clearer and unblock it, or cancel it.")
     if work.rounds and work.feedback and work.head == work.answering:
         raise GiveUp(f"{texts.with_last_words(work.feedback)} The coder changed nothing in answer.")
-    work.stage, work.joining = "gate", ""
+    work.joining = ""
+    if refusal := await run_hooks(build, base):
+        await build.send_back(refusal)
+    else:
+        work.stage = "screen"
+        await build.save()
+
+
+async def rebuild(build: Build) -> None:
+    """What was built from the old spec must not merge under the new one."""
+    work, summary = build.work, "The spec has changed since the work on this branch was done."
+    if build.team.coder is None:
+        work.built_from = ""
+        raise GiveUp(f"{summary} This team has no coder.")
+    work.start_over()
+    work.feedback = Feedback(kind="spec", id="spec", summary=f"{summary} Make the work meet the spec above.")
     await build.save()
+    await build.note("sent_back", summary)
 
 
 async def _prepare(build: Build, base: str) -> None:
@@ -68,6 +87,8 @@ async def _prepare(build: Build, base: str) -> None:
     await build.repository.forge.fetch_tags()
     await take_from_workspace(build, base)
     await take_from_people(build, base)
+    await set_failed_run_aside(build)
+    await build.save()
     await prepare_workspace(build, base)
     build.work.joining = ""
     await build.save()
@@ -113,9 +134,10 @@ async def _run_coder(build: Build, base: str, conflicts: list[str]) -> Outcome:
     team, folder = build.team, build.workspace.folder
     assert team.coder
     instructions = await texts.repo_instructions(build.history.git, base)
-    run, booking = await _book_run(build)
+    booked = await book_run(build)
     await team.board.write(lambda draft: transitions.count_attempt(draft, build.id))
     row, feature = await build.row(), await build.feature()
+    build.work.built_from = texts.spec_digest(row)
     heading = f"Coder run {feature.attempts[-1]}"
     await build.delay("")
     await build.note("coder_started", f"{heading} started in {folder}.")
@@ -129,23 +151,9 @@ async def _run_coder(build: Build, base: str, conflicts: list[str]) -> Outcome:
         on_waiting=build.delay,
         on_output=team.logs.writer(build.id, heading),
     )
-    outcome = await build.interruptible(team.coder.run(job))
-    await team.work_log.end_run(run, outcome.failure, outcome.tokens, outcome.cost_usd)
-    await team.shared.budget.settle(booking, outcome.tokens, outcome.cost_usd)
+    outcome = await booked.run(team.coder, job)
     await build.note("coder_ended", f"{heading} {outcome.failure or 'finished'}.")
     return outcome
-
-
-async def _book_run(build: Build) -> tuple[int, int]:
-    """The run's number in the team's log, and in the fleet's budget."""
-    team = build.team
-    async with team.booking:
-        if spent := feature_budget_spent(team.settings.budget, await team.work_log.spent_on(build.id)):
-            way_out = f"Raise it and unblock the feature, or finish and merge {build.work.branch} by hand."
-            raise GiveUp(f"Its budget is used up: {spent}.", way_out)
-        if await team.hold() or (booking := await team.shared.budget.book()) is None:
-            raise Interrupted
-        return await team.work_log.start_run(build.id), booking
 
 
 def _conflict_stands(build: Build, how: str) -> GiveUp:

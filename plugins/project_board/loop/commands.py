@@ -19,7 +19,7 @@ async def gate(build: Build) -> None:
     if failure := await run_gate(build, work.head, work.head[:10]):
         await build.send_back(failure)
     else:
-        work.stage, work.feedback = "offer", None
+        work.stage, work.feedback = "review", None
         await build.save()
 
 

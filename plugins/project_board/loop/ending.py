@@ -4,8 +4,12 @@ from contextlib import suppress
 
 from protoagent.sdk import Conflict
 
+from ..board import transitions
+from ..board.lanes import ending_of
 from .branch import show_in_checkout, take_from_workspace
 from .build import Build, GiveUp
+from .merging import record_merge
+from .screening import may_leave
 from .steps import Facts
 
 
@@ -19,7 +23,10 @@ async def show(build: Build) -> None:
     with suppress(GiveUp, Conflict):
         await build.repository.open()
         await take_from_workspace(build, build.work.base or await build.base())
-        await show_in_checkout(build)
+        if not (build.work.head and build.repository.checkout) or await may_leave(build, build.work.base):
+            await show_in_checkout(build)
+        else:
+            await build.note("kept", f"It holds a secret or a huge file, so it is only in {build.workspace.folder}.")
     build.work.unshown = False
     await build.save()
 
@@ -30,6 +37,9 @@ async def keep(build: Build, facts: Facts) -> None:
         await show(build)
         if facts.lane != "done" and work.offer and work.offer.state == "open":
             await build.repository.forge.withdraw(work.offer)
+    if facts.closed_unmerged and facts.claimant != "another team" and not await _has_work(build):
+        reason = "closed by hand, with no work left to merge"
+        await build.team.board.write(lambda draft: transitions.confirm_done(draft, build.id, reason))
     work.stage = "kept"
     await build.save()
     if build.workspace.exists:
@@ -38,12 +48,20 @@ async def keep(build: Build, facts: Facts) -> None:
 
 async def clear_up(build: Build) -> None:
     """A branch that a person made, and that the team never built on, is left to them."""
+    row = (await build.team.board.read()).rows.get(build.id)
+    if row and ending_of(row) in ("closed", "closed_unmerged"):  # A person merged it and then closed it.
+        await record_merge(build)
     if build.workspace.exists or await build.team.work_log.runs(build.id):
         await build.repository.open()
         for kept in filter(None, [await _remove_workspace(build), await _remove_branches(build)]):
             await build.note("kept", kept)
         await build.repository.clone.tidy()
     await build.forget()
+
+
+async def _has_work(build: Build) -> bool:
+    work, workspace = build.work, build.workspace
+    return bool(work.head or work.offer) or (workspace.exists and await workspace.has_work(work.base))
 
 
 async def _remove_workspace(build: Build) -> str:

@@ -5,13 +5,15 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
+from itertools import count
 from typing import TypeVar
 
 from protoagent.sdk import ProtoagentError, Signal, listen, supervise
 
 from ..board.beads.rows import Row, instant
 from ..board.holds import NEVER
-from ..board.lanes import lane_of
+from ..board.lanes import ending_of, lane_of
 from ..board.sole_builder import TeamName
 from ..board.view import View
 from ..records.work import branch_of
@@ -23,6 +25,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 RECHECK_S = 30
+REVERT_WATCH = timedelta(days=30)
+IDLE_POLLS = 10
 
 
 class Loop:
@@ -104,7 +108,9 @@ class Loop:
         team, branches = self.team, self._in_checkout | self._on_forge
         owned = {it for it, work in team.work_log.work.items() if work.stage != "kept"}
         for row in view.features():
-            if not row.closed and ("in-review" in row.labels or (branches and branch_of(row.id) in branches)):
+            made_by_hand = "in-review" in row.labels or (branches and branch_of(row.id) in branches)
+            may_yet_merge = row.id in team.work_log.work and ending_of(row) == "closed_unmerged"
+            if may_yet_merge or (made_by_hand and not row.closed):
                 owned.add(row.id)
         for feature_id in self._owners.keys() - owned:
             if not self._owners[feature_id].busy:
@@ -160,23 +166,30 @@ class Loop:
             self._in_checkout = await repository.checkout.feature_branches()
             await self.show_warnings()
             self._spread_news()
+            if repository.kind == "local":
+                await self.team.reverts.look()
             await repository.checkout.wait_for_change()
 
     async def _watch_forge(self) -> None:
-        """The forge is polled only while a feature is unfinished."""
+        """The forge is polled while a feature is unfinished and, for reverts, less often for a while after a merge."""
         team = self.team
         with listen(team.board.changed) as wakeup:
-            while True:
-                unfinished = {row.id for row in (await team.board.read()).features() if not row.closed}
-                if not unfinished:
-                    await wakeup.wait()
-                    continue
-                if unfinished - team.work_log.work.keys():
-                    with suppress(ProtoagentError):  # A feature that needs the forge says that it is down.
+            for poll in count():
+                rows = list((await team.board.read()).features())
+                unfinished = {row.id for row in rows if not row.closed or ending_of(row) == "closed_unmerged"}
+                lately = team.work_log.clock() - REVERT_WATCH
+                with suppress(ProtoagentError):  # A feature that needs the forge says that it is down.
+                    if unfinished or poll % IDLE_POLLS == 0:
+                        await team.reverts.look()
+                    if unfinished - team.work_log.work.keys():
                         await team.repository.open()
                         self._on_forge = await team.repository.forge.feature_branches()
-                self._spread_news()
-                await team.repository.forge.wait_for_news()
+                if unfinished:
+                    self._spread_news()
+                if unfinished or any(row.merge_commit and instant(row.updated_at) > lately for row in rows):
+                    await team.repository.forge.wait_for_news()
+                else:
+                    await wakeup.wait()
 
 
 def _claimed_and_ready(view: View, team: Team) -> tuple[list[Row], list[Row]]:

@@ -2,16 +2,19 @@
 
 from contextlib import AsyncExitStack
 
-from protoagent.sdk import Conflict
+from protoagent.sdk import Conflict, listed
 
 from ...forges.api import Merge, NotYet, Offer
 from ..board import transitions
 from ..board.beads.rows import Row, instant
 from ..board.lanes import lane_of, why_waiting
 from ..board.view import View
+from ..records.merges import MergedWork
+from ..records.work import Work
 from . import texts
-from .build import Build, Interrupted
+from .build import Build, Interrupted, files_named_by
 from .commands import run_gate
+from .screening import describe
 
 HOLD_LABEL = "merge-hold"
 
@@ -20,10 +23,18 @@ class GateFailed(Conflict):
     code = "gate_failed"
 
 
-def objection(view: View, row: Row, offer: Offer, *, automatic: bool) -> str:
+def objection(view: View, row: Row, work: Work, *, automatic: bool) -> str:
     """Why an open offer may not merge now; empty if it may."""
+    offer = work.offer
+    assert offer
     if automatic and HOLD_LABEL in row.labels:
         return f"It has the label {HOLD_LABEL}."
+    if automatic and work.screened and work.screened.head == offer.head:
+        named = files_named_by(row)
+        if unnamed := [f"{path} {why}" for path, why in work.screened.protected.items() if path not in named]:
+            return f"It waits for a person to merge it, because {listed(unnamed, limit=5)}."
+    if work.built_from not in ("", texts.spec_digest(row)):
+        return "Its spec has changed since it was built."
     if row.id in view.waiting:
         return why_waiting(view.rows, view.waiting[row.id])
     if offer.checks in ("pending", "failed"):
@@ -35,18 +46,23 @@ async def merge(build: Build, *, automatic: bool) -> None:
     """Raises `Interrupted` if anything has moved under it, so that it is looked at and worked out again."""
     team, offer, row = build.team, build.work.offer, await build.row()
     assert offer
+    screened = build.work.screened
+    if screened is None or (screened.head, screened.rules) != (offer.head, team.protection):
+        await describe(build, offer.head, await build.base())
+        raise Interrupted
     async with AsyncExitStack() as stack:
         turn = team.merges.take((row.priority, instant(row.created_at), row.id))
         await build.interruptible(stack.enter_async_context(turn))
-        gated = await _gated(build, offer, texts.commit_message(row.id, row.title))
+        gated = await _gated(build, offer, await build.commit_message(screened.trailers))
         async with build.landing:
             view = await team.board.read()
             row = view.feature(build.id)
             stopped = automatic and team.work_log.paused
-            if stopped or lane_of(row) != "in_review" or objection(view, row, offer, automatic=automatic):
+            if stopped or lane_of(row) != "in_review" or objection(view, row, build.work, automatic=automatic):
                 raise Interrupted
             if await build.base() != gated.base:
                 raise Interrupted
+            team.reverts.expect(gated.base, gated.commit)
             build.work.offer = await build.repository.forge.merge(gated)
             await build.save()
 
@@ -59,8 +75,11 @@ async def record_merge(build: Build) -> None:
     if not await build.team.work_log.shows_merge(build.id):
         where = f"{build.repository.base_branch} as {merged.merge_commit[:10]}".removesuffix(" as ")
         await build.note("merged", f"Merged into {where}.")
-    await build.team.board.write(
-        lambda draft: transitions.mark_merged(draft, build.id, merged.url, merged.merge_commit)
+    screened = build.work.screened if build.work.screened and build.work.screened.head == merged.head else None
+    commits = dict.fromkeys([merged.merge_commit, merged.head, *(screened.commits if screened else ())])
+    work = MergedWork(feature_id=build.id, commits=list(commits), before=screened.before if screened else {})
+    await build.team.reverts.add(
+        work, lambda draft: transitions.mark_merged(draft, build.id, merged.url, merged.merge_commit)
     )
 
 
@@ -69,6 +88,8 @@ async def _gated(build: Build, offer: Offer, message: str) -> Merge:
     trial = await build.history.trial_merge(base, offer.head)
     if not trial.clean:
         raise NotYet(f"{offer.branch} conflicts with {repository.base_branch}.")
+    if trial.tree == await build.history.tree(base):
+        raise NotYet(f"{offer.branch} would change nothing on {repository.base_branch}.")
     parents = [base, offer.head] if method == "merge" else [base]
     signed = repository.signs and not repository.forge.makes_merge_commits
     commit = await build.history.commit(trial.tree, parents, message, sign=signed)

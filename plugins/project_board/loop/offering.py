@@ -10,7 +10,10 @@ from ..records.work import Feedback
 from . import texts
 from .branch import show_in_checkout, take_from_people, take_in, work_in_checkout
 from .build import Build, GiveUp
+from .proof import proved
 from .steps import Facts
+
+_IN_PART = "Unblock it to have the rest built again, or say that it is done (`protoagent done`)."
 
 
 async def offer(build: Build) -> None:
@@ -19,7 +22,7 @@ async def offer(build: Build) -> None:
     if await build.workspace.has_new_commits():
         work.stage = "commit"
     elif await take_from_people(build, base):
-        work.stage = "gate"
+        work.stage = "screen"
     else:
         await _publish(build, base)
     await build.save()
@@ -42,9 +45,11 @@ async def find_offer(build: Build, *, on_forge: bool) -> Offer | None:
         return None
     base = await repository.base_commit()
     if work.offer:
-        return await repository.forge.inspect(work.branch, work.offer.head, work.offer.number)
-    by_hand = await work_in_checkout(build, base) if repository.kind != "local" else None
-    return await repository.forge.inspect(work.branch, work.head or by_hand or "")
+        found = await repository.forge.inspect(work.branch, work.offer.head, work.offer.number)
+    else:
+        by_hand = await work_in_checkout(build, base) if repository.kind != "local" else None
+        found = await repository.forge.inspect(work.branch, work.head or by_hand or "")
+    return found and await proved(build, found)
 
 
 async def look(build: Build, facts: Facts, *, on_forge: bool) -> None:
@@ -66,13 +71,13 @@ async def look(build: Build, facts: Facts, *, on_forge: bool) -> None:
 
 async def _publish(build: Build, base: str) -> None:
     work, feature = build.work, await build.feature()
-    body = texts.offer_body(feature, build.team.settings.local_gate_cmd)
+    body = texts.offer_body(feature, build.team.settings.local_gate_cmd, work.left_out)
     try:
-        work.offer = await build.repository.forge.offer(work.branch, work.head, texts.subject(feature.title), body)
+        made = await build.repository.forge.offer(work.branch, work.head, texts.subject(feature.title), body)
     except Diverged as diverged:
         await _join(build, diverged, base)
         return
-    work.seen["forge"] = work.head
+    work.offer, work.seen["forge"] = await proved(build, made), work.head
     with suppress(Conflict):  # The offer stands even if the user's checkout cannot take the branch just now.
         await show_in_checkout(build)
     await build.note("offered", f"Offered {work.head[:10]} as {work.offer.url or work.branch}.")
@@ -88,16 +93,18 @@ async def _join(build: Build, diverged: Diverged, base: str) -> None:
         raise GiveUp(diverged.detail, way_out)
     work.seen.pop("forge", None)
     await take_in(build, "forge", diverged.tip, base)
-    work.stage = "gate"
+    work.stage = "screen"
 
 
 async def _review(build: Build, found: Offer, *, ours: bool) -> None:
     work, base = build.work, await build.base()
     if found.state == "closed":
         what = f"{found.url} was closed" if found.url else f"{found.branch} was deleted or reset"
+        if not found.url and await build.history.contains(base, found.head):
+            raise GiveUp(f"{found.branch} was merged, but some of its files were left out.", _IN_PART)
         raise GiveUp(f"{what} without being merged.", "Unblock it to offer it again, or cancel it.")
     if ours and await take_from_people(build, base):
-        work.stage = "gate"
+        work.stage = "screen"
         await build.save()
     elif feedback := await _new_feedback(build, found, base):
         await build.send_back(feedback)
@@ -114,6 +121,12 @@ async def _new_feedback(build: Build, found: Offer, base: str) -> Feedback | Non
     if not trial.clean:
         summary = f"The branch conflicts with {build.repository.base_branch} in {listed(trial.conflicts, limit=10)}."
         problems.append(Feedback(kind="conflict", id=f"conflict:{found.head}", summary=summary, needs_base=True))
+    elif trial.tree == await build.history.tree(base):
+        summary = (
+            f"{build.repository.base_branch} has gained the very same change from other work, so this would add "
+            "nothing. Do what the spec asks on top of that."
+        )
+        problems.append(Feedback(kind="conflict", id=f"overtaken:{found.head}", summary=summary, needs_base=True))
     if found.checks == "failed":
         summary = f"CI failed on {found.head[:10]}."
         problems.append(Feedback(kind="ci", id=f"ci:{found.head}", summary=summary, detail=found.failed_checks))

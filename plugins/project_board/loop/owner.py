@@ -23,9 +23,9 @@ from protoagent.sdk import (
 )
 
 from ...forges.api import NotYet
-from ..board.lanes import lane_of
+from ..board.lanes import ending_of, lane_of
 from ..board.wire import LaneName
-from . import coding, commands, ending, merging, offering
+from . import coding, commands, ending, merging, offering, reviewing, screening, texts
 from .build import Build, GiveUp, Interrupted
 from .steps import BUILD_STEPS, Admission, Facts, Step, next_step
 from .team import Team
@@ -186,6 +186,8 @@ class Owner:
             merged=work.offer is not None and work.offer.state == "merged",
             merge_due=offered and wanted and not await self._objection(),
             unshown=work.unshown,
+            spec_changed=row is not None and work.built_from not in ("", texts.spec_digest(row)),
+            closed_unmerged=row is not None and ending_of(row) == "closed_unmerged",
         )
 
     def _settle(self, facts: Facts, step: Step) -> None:
@@ -242,7 +244,7 @@ class Owner:
         build, view = self._build, await self._team.board.read()
         if build.work.offer is None or build.id not in view.rows:
             return ""
-        return merging.objection(view, view.rows[build.id], build.work.offer, automatic=not build.merge_requests)
+        return merging.objection(view, view.rows[build.id], build.work, automatic=not build.merge_requests)
 
     async def _has_merged(self) -> bool:
         offer = self._build.work.offer
@@ -310,7 +312,10 @@ class Owner:
 _PLAIN_STEPS = {
     Step.CODE: coding.code,
     Step.COMMIT: coding.commit,
+    Step.SCREEN: screening.screen,
     Step.GATE: commands.gate,
+    Step.REVIEW: reviewing.second_read,
+    Step.REBUILD: coding.rebuild,
     Step.OFFER: offering.offer,
     Step.HAND_OVER: offering.hand_over,
     Step.TAKE_BACK: offering.take_back,

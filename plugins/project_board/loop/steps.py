@@ -18,10 +18,13 @@ class Step(Enum):
     CLAIM = auto()
     CODE = auto()
     COMMIT = auto()
+    SCREEN = auto()
     GATE = auto()
+    REVIEW = auto()
     OFFER = auto()
     HAND_OVER = auto()
     TAKE_BACK = auto()
+    REBUILD = auto()
     MERGE = auto()
     RECORD_MERGE = auto()
     SHOW = auto()
@@ -32,7 +35,9 @@ class Step(Enum):
 BUILD_STEPS: dict[Stage, Step] = {
     "code": Step.CODE,
     "commit": Step.COMMIT,
+    "screen": Step.SCREEN,
     "gate": Step.GATE,
+    "review": Step.REVIEW,
     "offer": Step.OFFER,
     "offered": Step.HAND_OVER,
 }
@@ -51,6 +56,10 @@ class Facts:
     merged: bool = False
     merge_due: bool = False
     unshown: bool = False
+    spec_changed: bool = False
+    """The coder's last run had another spec than the board has now."""
+    closed_unmerged: bool = False
+    """A person closed it over work that has not merged, and may yet merge that work."""
 
     @property
     def finished(self) -> bool:
@@ -68,6 +77,8 @@ def next_step(facts: Facts) -> Step:
         return Step.LOOK
     if facts.lane == "ready" and facts.admission == "claim":
         return Step.CLAIM
+    if facts.spec_changed and facts.lane in ("in_progress", "in_review") and facts.stage != "code":
+        return Step.REBUILD
     if facts.lane == "in_progress" and facts.admission == "build":
         return BUILD_STEPS.get(facts.stage or "code", Step.CODE)
     if facts.lane == "in_review" and facts.stage:
@@ -79,7 +90,7 @@ def _when_finished(facts: Facts) -> Step:
     if facts.merged:
         return Step.CLEAR_UP
     if facts.stage in (None, "kept"):
-        return Step.REST
+        return Step.LOOK if facts.stage and facts.closed_unmerged and facts.news else Step.REST
     return Step.LOOK if facts.news else Step.KEEP
 
 
@@ -87,6 +98,6 @@ def _in_review(facts: Facts) -> Step:
     """Commits that a person adds to an offer are gated and offered without its leaving review."""
     if facts.stage in ("code", "commit"):
         return Step.TAKE_BACK
-    if facts.stage in ("gate", "offer"):
+    if facts.stage in ("screen", "gate", "review", "offer"):
         return BUILD_STEPS[facts.stage]
     return Step.MERGE if facts.merge_due else Step.REST

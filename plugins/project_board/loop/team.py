@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from protoagent.sdk import Sandbox, Shared
+from protoagent.sdk import Sandbox, Shared, digest
 
 from ...delegates.api import Delegate
 from ..board.beads.rows import Row
@@ -14,6 +14,7 @@ from ..records.budgets import daily_budget_spent
 from ..records.logs import FeatureLogs
 from ..records.work_log import WorkLog
 from ..settings import BoardSettings
+from .reverts import Reverts
 from .steps import Claimant
 from .turns import Turns
 
@@ -30,8 +31,10 @@ class Team:
     logs: FeatureLogs
     repository: Repository
     coder: Delegate | None
+    reviewer: Delegate | None
     shared: Shared
     sandbox: Sandbox
+    reverts: Reverts
     merges: Turns = field(default_factory=Turns)
     booking: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Budgets are checked and a run is booked under it, so that builds side by side cannot overspend."""
@@ -39,6 +42,11 @@ class Team:
     @property
     def merges_by_itself(self) -> bool:
         return self.settings.loop_enabled and self.settings.auto_merge and not self.work_log.paused
+
+    @property
+    def protection(self) -> str:
+        """A digest of the settings that say which files are protected."""
+        return digest(self.settings.setup_cmd, self.settings.local_gate_cmd, *self.settings.protected_paths)
 
     def claimant_of(self, row: Row | None) -> Claimant:
         """Several teams may share a board, and only the one that claimed a feature touches it."""

@@ -2,8 +2,10 @@
 
 import io
 import os
+import re
+from collections.abc import Sequence
 
-from protoagent.sdk import Git, fenced, one_line, shorten
+from protoagent.sdk import Git, digest, fenced, one_line, shorten
 
 from ..board.beads.rows import Row
 from ..board.feature import Feature
@@ -12,6 +14,11 @@ from ..records.work import Feedback, Work
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
 MAX_INSTRUCTIONS = 20_000
 MAX_FEEDBACK = 8_000
+FEATURE_TRAILER = "Feature: "
+
+_CONVENTIONAL = re.compile(
+    r"(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(\([^()]+\))?!?: \S", re.IGNORECASE
+)
 
 
 async def repo_instructions(git: Git, base: str) -> dict[str, str]:
@@ -52,19 +59,40 @@ def brief(row: Row, feature: Feature, work: Work, gate: str, instructions: dict[
 
 
 def subject(title: str) -> str:
-    return shorten(f"feat: {one_line(title)}", 200)
+    """A title that already says what kind of change it is, as `fix(api): …` does, is the subject as it stands."""
+    line = one_line(title)
+    return shorten(line if _CONVENTIONAL.match(line) else f"feat: {line}", 200)
 
 
-def commit_message(feature_id: str, title: str) -> str:
-    return f"{subject(title)}\n\nFeature: {one_line(feature_id)}\n"
+def commit_message(feature_id: str, text: str, trailers: Sequence[str] = ()) -> str:
+    """`text` with the feature's id, and those of `trailers` that it lacks."""
+    lines = text.strip().splitlines()
+    new = [it for it in (f"{FEATURE_TRAILER}{one_line(feature_id)}", *trailers) if it not in lines]
+    has_trailers = "" in lines and re.match(r"[\w-]+: ", lines[-1])
+    return "\n".join([*lines, *([] if has_trailers or not new else [""]), *new]) + "\n"
 
 
-def offer_body(feature: Feature, gate: str) -> str:
+def features_named_in(message: str) -> set[str]:
+    """git indents the messages that it quotes in a squash's."""
+    lines = map(str.strip, message.splitlines())
+    return {line.removeprefix(FEATURE_TRAILER) for line in lines if line.startswith(FEATURE_TRAILER)}
+
+
+def spec_digest(row: Row) -> str:
+    """It differs once what the work must do does."""
+    record = row.record()
+    return digest(
+        *(" ".join(str(record.get(it) or "").split()) for it in ("description", "acceptance_criteria", "design"))
+    )
+
+
+def offer_body(feature: Feature, gate: str, left_out: Sequence[str]) -> str:
     """Board text goes in code blocks, where it cannot mention people, close issues or embed anything."""
     sections = {
         "Feature": feature.id,
         "Spec": shorten(feature.spec, 30_000),
         "Acceptance criteria": shorten(feature.acceptance_criteria, 10_000),
+        "Written, but ignored by git and so left out": "\n".join(left_out[:100]),
     }
     checked = "The team's gate passed on this commit before it was offered." if gate else "The team has no gate."
     return "".join(f"### {heading}\n\n{fenced(text)}\n\n" for heading, text in sections.items() if text) + checked

@@ -6,8 +6,8 @@ from protoagent.sdk import Model, safe_name
 
 from ...forges.api import BRANCH_FOLDER, Offer
 
-FeedbackKind = Literal["gate", "ci", "review", "conflict", "coder"]
-Stage = Literal["code", "commit", "gate", "offer", "offered", "kept"]
+FeedbackKind = Literal["gate", "ci", "review", "conflict", "coder", "screen", "hook", "reviewer", "spec"]
+Stage = Literal["code", "commit", "screen", "gate", "review", "offer", "offered", "kept"]
 Place = Literal["workspace", "checkout", "forge"]
 """Where, besides the clone, a feature's branch is, and so where someone else can move it."""
 
@@ -20,6 +20,28 @@ class Feedback(Model):
     detail: str = ""
     needs_base: bool = False
     """It concerns the branch joined with today's base, so the base is merged in first."""
+
+
+class Screened(Model):
+    """What screening found out about a commit that may be offered."""
+
+    head: str
+    rules: str
+    """A digest of the settings that say what is protected."""
+    protected: dict[str, str]
+    """Files whose change a person must see before it merges, each with the reason."""
+    commits: list[str]
+    trailers: list[str]
+    before: dict[str, str]
+    """As `MergedWork.before`."""
+
+
+class FailedRun(Model):
+    """The work before and after a run whose leavings the next run should not start from."""
+
+    start: str
+    end: str | None = None
+    """None until what it left has been committed."""
 
 
 class Work(Model):
@@ -42,8 +64,16 @@ class Work(Model):
     """The commit that `feedback` is about."""
     joining: str = ""
     """The commit of the base whose conflicts the coder is resolving."""
+    built_from: str = ""
+    """A digest of the spec that the coder was last given."""
+    failed_run: FailedRun | None = None
+    screened: Screened | None = None
+    message: str = ""
+    """The message for the team's commits, if the repository's hook has not taken the usual one as it is."""
+    left_out: list[str] = []
+    """Ignored files that the coder wrote."""
     passed_trees: list[str] = []
-    """Digests of a tree and the gate command that it passed."""
+    """Digests of a tree and of the gate, or the reviewer, that passed it."""
     offer: Offer | None = None
     feedback: Feedback | None = None
     answered: list[str] = []
@@ -58,7 +88,7 @@ class Work(Model):
         self.stage, self.answered, self.rounds = "code", [], {}
 
     def note_passed(self, tree: str) -> None:
-        self.passed_trees = [*self.passed_trees[-3:], tree]
+        self.passed_trees = [*self.passed_trees[-7:], tree]
 
 
 def branch_of(feature_id: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from protoagent.sdk import Database, Model, Signal
 
 from .budgets import Spend
+from .merges import Merges
 from .work import Work
 
 KEPT_EVENTS = 200
@@ -23,7 +24,9 @@ _MIGRATIONS = [
     CREATE TABLE switches (name TEXT PRIMARY KEY)""",
     # Version 2 keeps work in the team's clone. `upgrade.py` moves it there, and then empties this table.
     """ALTER TABLE work RENAME TO work_in_worktrees;
-    CREATE TABLE work (feature_id TEXT PRIMARY KEY, work TEXT NOT NULL)""",
+    CREATE TABLE work (feature_id TEXT PRIMARY KEY, work TEXT NOT NULL);
+    CREATE TABLE merges (feature_id TEXT PRIMARY KEY, work TEXT NOT NULL);
+    CREATE TABLE searched (id INTEGER PRIMARY KEY, base TEXT NOT NULL)""",
 ]
 _SPEND = "SELECT count(*), sum(tokens), sum(cost_usd), count(*) - count(cost_usd) FROM runs"
 
@@ -50,6 +53,7 @@ class WorkLog:
         """Sent when something that the board does not show has changed: a run, a build's end, the pause switch."""
         self.clock = clock
         self.database = Database(path, _MIGRATIONS)
+        self.merges = Merges(self.database)
 
     async def open(self) -> None:
         if not self.database.path.exists():

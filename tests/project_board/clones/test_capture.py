@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from protoagent_plugins.project_board.clones.copies import copy_files
 from protoagent_plugins.project_board.clones.folders import remove
 from tests.support.repos import commit, git, make_repo
 from tests.support.teams import COMMIT, RUNS_THE_SPEC, blocked, offered, progress, runs, shipped, workspace
@@ -88,14 +89,46 @@ def test_what_is_left_half_done_is_kept_and_the_last_whole_commit_is_offered(tea
 
 
 def test_a_coders_amend_of_an_earlier_run_becomes_a_new_commit(team):
-    feature_id = blocked(team, "Amends", f"[ -e one ] || {{ touch one; exit 1; }}; touch two; {COMMIT} both --amend")[
-        "id"
-    ]
+    feature_id = offered(team, "Amends", f"if [ -e one ]; then touch two; {COMMIT} both --amend; else touch one; fi")
     first = git(team.repo, "rev-parse", f"feat/{feature_id}")
-    team.call("board_unblock_feature", feature_id=feature_id)
+    team.call("board_requeue_feature", feature_id=feature_id)
     team.reaches(feature_id, "in_review")
     assert changes(team, feature_id) == ["A", "one", "A", "two"]
     assert git(team.repo, "rev-parse", f"feat/{feature_id}~") == first
+
+
+def test_ignored_source_is_kept_and_named_and_build_output_is_neither(daemons):
+    files = {".gitignore": "lib/\nbuild/\ndist/\n*.o\n", "web/package.json": "{}"}
+    team = daemons.team(repo=make_repo(daemons.folder / "repo", files), coder=RUNS_THE_SPEC)
+    written = ["src/build/steps.py", "web/lib/api.js"]
+    output = ["build/a.js", "web/dist/b.js", "web/node_modules/c/d.js", "src/__pycache__/e.pyc", "web/lib/f.o"]
+    script = f"for it in work {' '.join(written + output)}; do mkdir -p $(dirname $it); echo $it > $it; done"
+    feature_id = shipped(team, "Ignored", script)["id"]
+    eventually(lambda: not workspace(team, feature_id))
+
+    [note] = kept(team, feature_id)
+    assert note.startswith(f"git ignores {', '.join(written)}, so")
+    assert [in_kept_commit(note, it) for it in written] == written
+    assert git(team.repo, "diff", "--name-only", "main~", "main") == "work"
+
+
+def test_a_failed_scripts_next_run_starts_from_where_that_run_did(team, tmp_path):
+    (script := tmp_path / "script").write_text(": > file; exit 1")
+    feature_id = blocked(team, "Damages", f". {script}")["id"]
+    script.write_text("touch mended")
+    team.call("board_unblock_feature", feature_id=feature_id)
+    team.reaches(feature_id, "in_review")
+
+    assert changes(team, feature_id) == ["A", "mended"]
+    assert in_kept_commit(kept(team, feature_id)[0], "file") == ""
+
+
+def test_what_a_failed_script_left_stays_once_a_person_has_built_on_it(team):
+    feature_id = blocked(team, "Taken up", "[ -e half ] || { touch half; exit 1; }")["id"]
+    (workspace(team, feature_id) / "rest").touch()
+    team.call("board_unblock_feature", feature_id=feature_id)
+    team.reaches(feature_id, "in_review")
+    assert changes(team, feature_id) == ["A", "half", "A", "rest"]
 
 
 def test_a_coder_that_only_takes_in_the_base_has_merged_nothing(team):
@@ -144,14 +177,17 @@ def test_a_file_to_copy_that_is_missing_is_named_at_the_start(daemons):
     assert "copy_files names .env" in team.launch().running.host.exception(timeout=60).detail
 
 
-def test_a_copied_file_is_never_written_through_a_coders_link(daemons, tmp_path):
-    repo = make_repo(daemons.folder / "repo")
-    (repo / "conf").mkdir()
-    (repo / "conf" / "key").write_text("key\n")
-    (tmp_path / "outside").mkdir()
-    team = daemons.team(repo=repo, coder=RUNS_THE_SPEC, copy_files=["conf/key"], local_gate_cmd="true")
-    offered(team, "Link", f"rm -r conf; ln -s {tmp_path}/outside conf")
+async def test_a_copied_file_is_never_written_through_a_coders_link(tmp_path):
+    for name in ("source/conf", "outside", "workspace"):
+        (tmp_path / name).mkdir(parents=True)
+    for name in ("conf/key", "other"):
+        (tmp_path / "source" / name).write_text("key\n")
+        (tmp_path / "workspace" / name.partition("/")[0]).symlink_to(
+            tmp_path / "outside" / name.removesuffix("conf/key")
+        )
+    await copy_files(tmp_path / "source", ["conf/key", "other"], tmp_path / "workspace")
     assert list((tmp_path / "outside").iterdir()) == []
+    assert (tmp_path / "workspace" / "other").read_text() == "key\n"
 
 
 def test_a_workspace_goes_once_its_work_has_merged(team):

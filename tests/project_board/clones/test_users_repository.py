@@ -151,10 +151,8 @@ def test_a_person_takes_the_branch_over_and_their_commits_are_gated_and_offered(
 def test_a_persons_commit_and_the_coders_next_one_are_joined(daemons, tmp_path):
     latch = Latch(tmp_path)
     team = daemons.team(coder=RUNS_THE_SPEC)
-    feature_id = blocked(team, "Both", f"[ -e first ] || {{ touch first; exit 1; }}; {latch.script}; touch second")[
-        "id"
-    ]
-    team.call("board_unblock_feature", feature_id=feature_id)
+    feature_id = offered(team, "Both", f"if [ -e first ]; then {latch.script}; touch second; else touch first; fi")
+    team.call("board_requeue_feature", feature_id=feature_id)
     latch.reached()
     git(team.repo, "switch", f"feat/{feature_id}")
     commit(team.repo, {"persons": "by hand\n"})

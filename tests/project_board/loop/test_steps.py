@@ -12,7 +12,7 @@ from protoagent_plugins.project_board.records.work import Stage
 EVERY = [
     Facts(*values)
     for values in product(
-        (*LANES, None), (*get_args(Stage), None), get_args(Claimant), ("claim", "build", None), *[(False, True)] * 4
+        (*LANES, None), (*get_args(Stage), None), get_args(Claimant), ("claim", "build", None), *[(False, True)] * 6
     )
 ]
 
@@ -35,7 +35,7 @@ def test_a_coder_runs_only_for_an_admitted_feature_in_progress_that_has_been_loo
 def test_only_an_offer_in_review_that_is_due_is_merged():
     for facts in facts_that_lead_to(Step.MERGE):
         assert (facts.lane, facts.merge_due, facts.news, facts.merged) == ("in_review", True, False, False)
-        assert facts.stage not in ("code", "commit", "gate", "offer")
+        assert facts.stage not in ("code", "commit", "screen", "gate", "review", "offer") and not facts.spec_changed
 
 
 def test_only_merged_work_is_cleared_up_or_made_done():

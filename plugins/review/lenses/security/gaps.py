@@ -73,14 +73,10 @@ def tool_version(name: str) -> str:
 
 def find_gaps(project: Project, root_workflows: bool) -> Gaps:
     gaps = Gaps()
-    try:
-        secrets = find_secrets(project)
-    except ImportError:
-        gaps.cannot_check("secrets_hygiene", "secret", NEEDS_EXTRA)
-    else:
-        gaps.secrets = secrets.findings
-        gaps.record("secrets_hygiene", secrets.findings, secrets.unchecked)
-        gaps.record("key_management", [it for it in secrets.findings if it.id.endswith(":private-key")], [])
+    secrets = find_secrets(project)
+    gaps.secrets = secrets.findings
+    gaps.record("secrets_hygiene", secrets.findings, secrets.unchecked)
+    gaps.record("key_management", [it for it in secrets.findings if it.id.endswith(":private-key")], [])
     paths = sorted({*workflows_in(project, project.folder), *(workflows_in(project, "") if root_workflows else ())})
     _harden(project, paths, gaps)
     policies = [project.join(f"{it}security.md").lower() for it in ("", ".github/", "docs/")]

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import sys
 
 import pytest
 
@@ -221,7 +220,6 @@ def test_licences_that_bind_or_are_denied_or_missing_are_findings(audit):
 
 
 def test_a_secret_is_pointed_at_and_never_shown(audit, tmp_path):
-    pytest.importorskip("detect_secrets")
     harmless = (
         "postgres://app:password@db.acme.io AKIAIOSFODNN7EXAMPLE '-----BEGIN PRIVATE KEY-----' x://a:k7Qz@localhost"
     )
@@ -254,12 +252,11 @@ def test_workflows_are_audited_in_scope_whatever_the_projects_config_says(audit)
 
 
 def test_without_the_extra_its_rows_are_not_checkable(audit, monkeypatch):
-    monkeypatch.setitem(sys.modules, "detect_secrets.plugins.private_key", None)
     monkeypatch.setattr(gaps, "find_zizmor", lambda: None)
     result = audit({"sbom.json": cyclonedx(component("a")), "/.github/workflows/a.yml": WORKFLOW}, project_path=".")
     rows = {it["id"]: it["reason"] for it in result["gap_register"]["not_checkable"]}
-    assert rows["secrets_hygiene"] == rows["workflow_hardening"] == gaps.NEEDS_EXTRA
-    assert (result["verdict"], result["gap_register"]["secrets_findings_count"]) == ("pass_with_findings", None)
+    assert rows["workflow_hardening"] == gaps.NEEDS_EXTRA and "secrets_hygiene" not in rows
+    assert (result["verdict"], result["gap_register"]["secrets_findings_count"]) == ("pass_with_findings", 0)
 
 
 def test_the_command_passes_its_source_to_the_lens(tmp_path, monkeypatch, server):
