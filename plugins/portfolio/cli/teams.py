@@ -103,8 +103,8 @@ def _print_spinup(result: Any) -> None:
 
 def _print_disposed(result: Any) -> None:
     say(f"{result['team']} is disposed of, and archived in {result['archive']}.")
-    for worktree in result.get("kept_worktrees", []):
-        say(f"Kept, as it may hold work that did not merge: {worktree}")
+    for workspace in result.get("kept_worktrees", []):
+        say(f"Kept, as it may hold work that did not merge: {workspace}")
 
 
 def _print_autodispose(result: Any) -> None:

@@ -41,6 +41,7 @@ class Reverts:
             if base not in (work.commits[0], "") and await history.has(work.commits[0]):
                 await self._compare(history, work.commits[0], base, [work])
             await self._work_log.merges.save(work)
+            await self._catch_up(history, base)  # So the next look starts from a base that has this work.
 
             def mark(draft: Draft) -> None:
                 mark_merged(draft)
@@ -51,22 +52,26 @@ class Reverts:
 
     async def look(self) -> None:
         async with self._looking:
-            rows = (await self._board.read()).features()
-            if not (commits := {row.id: row.merge_commit for row in rows if row.merge_commit}):
-                return
-            history, base = await self._repository.base_to_read()
-            last = await self._work_log.merges.last_base()
-            if base in (last, ""):
-                return
-            if (last, base) != self._own_move:
-                stored = await self._work_log.merges.all()
-                was = [_known(stored.get(feature_id), feature_id, commit) for feature_id, commit in commits.items()]
-                works = [it.model_copy(deep=True) for it in was]
-                await self._compare(history, last if await history.has(last) else "", base, works)
-                for before, after in zip(was, works, strict=True):
-                    if after != before:
-                        await self._record(after, changed=(after.reverted_by is None) != (before.reverted_by is None))
-            await self._work_log.merges.set_last_base(base)
+            if await self._merge_commits():
+                await self._catch_up(*await self._repository.base_to_read())
+
+    async def _merge_commits(self) -> dict[str, str]:
+        return {row.id: row.merge_commit for row in (await self._board.read()).features() if row.merge_commit}
+
+    async def _catch_up(self, history: History, base: str) -> None:
+        last = await self._work_log.merges.last_base()
+        if base in (last, ""):
+            return
+        own_move, self._own_move = self._own_move, ("", "")
+        if (last, base) != own_move and (commits := await self._merge_commits()):
+            stored = await self._work_log.merges.all()
+            was = [_known(stored.get(feature_id), feature_id, commit) for feature_id, commit in commits.items()]
+            works = [it.model_copy(deep=True) for it in was]
+            await self._compare(history, last if await history.has(last) else "", base, works)
+            for before, after in zip(was, works, strict=True):
+                if after != before:
+                    await self._record(after, changed=(after.reverted_by is None) != (before.reverted_by is None))
+        await self._work_log.merges.set_last_base(base)
 
     async def _compare(self, history: History, old: str, new: str, works: Sequence[MergedWork]) -> None:
         gained = await _commits(history, new, *([f"^{old}"] if old else ["--grep=^This reverts commit "]))

@@ -125,5 +125,5 @@ class Disposer:
         kept = await settle_workspaces(folder / "workspace", features)
         await asyncio.to_thread(remove, folder / "workspace" / "sandbox")  # The homes of its jobs hold only caches.
         await self._records.drop(team)
-        log.info("%s is archived in %s (worktrees kept: %s).", team.name, folder, listed(map(str, kept)))
+        log.info("%s is archived in %s (workspaces kept: %s).", team.name, folder, listed(map(str, kept)))
         return Disposed(team=team.name, archive=str(folder), kept_worktrees=list(map(str, kept)))
