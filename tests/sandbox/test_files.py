@@ -6,6 +6,7 @@ import pytest
 
 from protoagent.jobs.sandbox import toolchains
 from protoagent.sdk import CannotStart, Login
+from tests.support.repos import make_repo
 from tests.support.sandboxes import write
 
 LOGIN = Login("AGENT_HOME", ".agent", credentials=["auth.json"], settings=["settings.json", "config.toml"])
@@ -144,6 +145,7 @@ def test_a_failure_names_the_setting_only_on_evidence(jobs, tmp_path, monkeypatc
     assert jobs.run('echo "${DATABASE_URL:?}"').hint == "It was not given DATABASE_URL, which env_passthrough can name."
     for script in (f"cat {tmp_path}/nowhere", f"echo {data}; false", f"cat {write(jobs.root / 'token')}", "env; false"):
         assert jobs.run(script).hint == ""
+    assert jobs.run(f"git ls-remote {make_repo(jobs.home / 'lib')}").hint == hid.replace("data/set.csv", "lib")
     tool = write(tmp_path / "checkout/bin/tool", "#!/bin/sh")
     jobs.sandbox.hide(tmp_path / "checkout")
     monkeypatch.setenv("PATH", f"{tool.parent}:{os.defpath}")

@@ -17,7 +17,9 @@ from protoagent.jobs.sandbox.view import Right, exists, real, within
 LINES = 200
 MOST_NAMED = 3
 
-_MISSING = re.compile(r"no such file|not found|not exist|nonexistent|ENOENT|can(no|')t (open|find|access|cd)", re.I)
+_MISSING = re.compile(
+    r"no such file|not (found|exist|appear to be)|nonexistent|ENOENT|can(no|')t (open|find|access|cd)", re.I
+)
 _REFUSED = re.compile(r"permission denied|not permitted|EACCES|EPERM", re.I)
 _WRITING = re.compile(r"read-only file|EROFS|writ|creat|mkdir|touch|install|remov", re.I)
 _NO_CONNECTION = re.compile(r"refused|(fail(ed|ure)|unable|could ?n.?t|can.?not|can't) (to )?connect", re.I)
