@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from protoagent_plugins.project_board.loop.scripts import strict_script
+from protoagent_plugins.project_board.loop.stages.scripts import strict_script
 from tests.support.acp_agent import acp_coder
 from tests.support.repos import git, make_repo
 from tests.support.sandboxes import need_kind, path_without, write

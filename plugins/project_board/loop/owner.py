@@ -25,8 +25,9 @@ from protoagent.sdk import (
 from ...forges.api import NotYet
 from ..board.lanes import ending_of, lane_of
 from ..board.wire import LaneName
-from . import coding, commands, ending, merging, offering, reviewing, screening, texts
+from . import texts
 from .build import Build, GiveUp, Interrupted
+from .stages import coding, commands, ending, merging, offering, reviewing, screening
 from .steps import BUILD_STEPS, Admission, Facts, Step, next_step
 from .team import Team
 

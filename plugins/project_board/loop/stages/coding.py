@@ -4,12 +4,12 @@ from contextlib import AsyncExitStack
 
 from protoagent.sdk import BadInput, one_line
 
-from ...delegates.api import Job, Outcome
-from ..board import transitions
-from ..records.work import FailedRun, Feedback
-from . import texts
+from ....delegates.api import Job, Outcome
+from ...board import transitions
+from ...records.work import FailedRun, Feedback
+from .. import texts
+from ..build import Build, GiveUp, Interrupted
 from .branch import move_head, prepare_workspace, set_failed_run_aside, take_from_people, take_from_workspace
-from .build import Build, GiveUp, Interrupted
 from .commands import borrowed_folders, copy_into, files_to_copy, run_setup
 from .hooks import run_hooks
 from .runs import book_run

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from protoagent.sdk import instance_root, listed
 
-from ..checks.changes import FileChange, read_changes
-from ..checks.problems import Problem, Rules, find_problems
-from ..checks.protected import find_protected
-from ..clones.submodules import declared_paths
-from ..records.work import Feedback, Screened
-from . import texts
+from ...checks.changes import FileChange, read_changes
+from ...checks.problems import Problem, Rules, find_problems
+from ...checks.protected import find_protected
+from ...clones.submodules import declared_paths
+from ...records.work import Feedback, Screened
+from .. import texts
+from ..build import Build
 from .branch import move_head
-from .build import Build
 
 MOST_FILES_REMEMBERED = 500
 

@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from protoagent.sdk import listed
 
-from ...forges.api import Diverged
-from ..clones.capture import capture
-from ..clones.errors import Unofferable
-from ..records.work import Place
-from .build import Build, GiveUp
+from ....forges.api import Diverged
+from ...clones.capture import capture
+from ...clones.errors import Unofferable
+from ...records.work import Place
+from ..build import Build, GiveUp
 
 
 async def take_from_workspace(build: Build, base: str) -> None:

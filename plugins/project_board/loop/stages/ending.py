@@ -4,13 +4,13 @@ from contextlib import suppress
 
 from protoagent.sdk import Conflict
 
-from ..board import transitions
-from ..board.lanes import ending_of
+from ...board import transitions
+from ...board.lanes import ending_of
+from ..build import Build, GiveUp
+from ..steps import Facts
 from .branch import show_in_checkout, take_from_workspace
-from .build import Build, GiveUp
 from .merging import record_merge
 from .screening import may_leave
-from .steps import Facts
 
 
 async def show(build: Build) -> None:

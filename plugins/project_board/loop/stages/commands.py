@@ -6,10 +6,10 @@ from pathlib import Path
 
 from protoagent.sdk import BadInput, CannotStart, Finished, JobAccess, digest, job_environment
 
-from ..clones.copies import copy_files, find_files
-from ..clones.errors import Unofferable
-from ..records.work import Feedback
-from .build import Build, GiveUp
+from ...clones.copies import copy_files, find_files
+from ...clones.errors import Unofferable
+from ...records.work import Feedback
+from ..build import Build, GiveUp
 from .scripts import strict_script
 
 

@@ -4,12 +4,12 @@ from contextlib import AsyncExitStack
 
 from protoagent.sdk import digest, redact
 
-from ...delegates.api import Delegate, Job, Outcome
-from ...forges.api import NotYet
-from ..checks.verdicts import question, verdict_of
-from ..records.work import Feedback
-from . import texts
-from .build import Build, GiveUp
+from ....delegates.api import Delegate, Job, Outcome
+from ....forges.api import NotYet
+from ...checks.verdicts import question, verdict_of
+from ...records.work import Feedback
+from .. import texts
+from ..build import Build, GiveUp
 from .commands import borrowed_folders
 from .runs import book_run
 

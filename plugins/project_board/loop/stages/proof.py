@@ -1,8 +1,8 @@
 """One commit finishes one feature. Two features with the same change both match it, and only one of them was merged."""
 
-from ...forges.api import Offer
-from . import texts
-from .build import Build
+from ....forges.api import Offer
+from .. import texts
+from ..build import Build
 
 
 async def proved(build: Build, offer: Offer) -> Offer:

@@ -4,14 +4,14 @@ from contextlib import suppress
 
 from protoagent.sdk import Conflict, listed
 
-from ...forges.api import Diverged, Offer
-from ..board import transitions
-from ..records.work import Feedback
-from . import texts
+from ....forges.api import Diverged, Offer
+from ...board import transitions
+from ...records.work import Feedback
+from .. import texts
+from ..build import Build, GiveUp
+from ..steps import Facts
 from .branch import show_in_checkout, take_from_people, take_in, work_in_checkout
-from .build import Build, GiveUp
 from .proof import proved
-from .steps import Facts
 
 _IN_PART = "Unblock it to have the rest built again, or say that it is done (`protoagent done`)."
 

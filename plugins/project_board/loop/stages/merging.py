@@ -4,15 +4,15 @@ from contextlib import AsyncExitStack
 
 from protoagent.sdk import Conflict, listed
 
-from ...forges.api import Merge, NotYet, Offer
-from ..board import transitions
-from ..board.beads.rows import Row, instant
-from ..board.lanes import lane_of, why_waiting
-from ..board.view import View
-from ..records.merges import MergedWork
-from ..records.work import Work
-from . import texts
-from .build import Build, Interrupted, files_named_by
+from ....forges.api import Merge, NotYet, Offer
+from ...board import transitions
+from ...board.beads.rows import Row, instant
+from ...board.lanes import lane_of, why_waiting
+from ...board.view import View
+from ...records.merges import MergedWork
+from ...records.work import Work
+from .. import texts
+from ..build import Build, Interrupted, files_named_by
 from .commands import run_gate
 from .screening import describe
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from protoagent.sdk import Finished
 
-from ..clones.folders import read_plain
-from ..records.work import Feedback
+from ...clones.folders import read_plain
+from ...records.work import Feedback
+from ..build import Build
 from .branch import prepare_workspace, take_from_workspace
-from .build import Build
 from .commands import copy_into, run_job
 from .screening import commits_of, commits_trailers, condense, published
 

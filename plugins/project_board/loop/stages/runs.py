@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ...delegates.api import Delegate, Job, Outcome
-from ..records.budgets import feature_budget_spent
-from .build import Build, GiveUp, Interrupted
+from ....delegates.api import Delegate, Job, Outcome
+from ...records.budgets import feature_budget_spent
+from ..build import Build, GiveUp, Interrupted
 
 
 @dataclass(frozen=True)
