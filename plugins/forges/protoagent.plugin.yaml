@@ -1,3 +1,3 @@
 id: forges
-version: 0.1.0
+version: 0.2.0
 description: Offers and issues on GitHub, on Gitea, on a plain remote, or with no forge at all.

@@ -47,6 +47,12 @@ def spawn_teams(pm, folder):
     pm.call("portfolio_teardown_team", name="gone")
 
 
+def leave_work_blocked(pm, folder):
+    repo = make_repo(folder / "repos" / "standing")
+    pm.call("portfolio_up", repos=str(repo), coder="echo half > half.txt; false", max_coders=2)
+    spawned.reaches(pm, "standing", spawned.send(pm, "standing"), "blocked")
+
+
 def review(pm, folder):
     estate = make_repo(folder / "estate", ESTATE)
     clone = {"repositories": [{"url": str(estate)}], "follow_up_filing": {"enabled": True, "tracker": "board:older"}}
@@ -69,6 +75,7 @@ def record(daemons, gateway, older):
     pm.ok("POST", "/api/fleet/remotes", {"name": "older", "url": older.url})
     work_across_boards(pm, team)
     spawn_teams(pm, folder)
+    leave_work_blocked(pm, folder)
     gateway.script(says("Hello to you."))
     task = team.rpc("SendMessage", saying("Hello.", contextId="talk"))["result"]["task"]["id"]
     ids = {"task": task, "execution": review(pm, folder)}
@@ -82,7 +89,7 @@ def record(daemons, gateway, older):
 
     places = {"@ROOT@": str(folder), "@PYTHON@": sys.executable, "@TEAM_URL@": team.url, "@OLDER_URL@": older.url}
     for member in json.loads((pm.home / "members.json").read_text())["members"]:
-        places["dummy-member-token"] = member["token"]
+        places[f"dummy-{member['name']}-token"] = member["token"]
     target = STATES / __version__
     shutil.rmtree(target, ignore_errors=True)
     for daemon in (pm, team):

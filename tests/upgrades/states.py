@@ -8,7 +8,7 @@ from pathlib import Path
 
 STATES = Path(__file__).parent / "states"
 _KEPT = (".json", ".jsonl", ".yaml", ".sqlite3")
-_LEFT_OUT = re.compile(r"daemon\.json|(^|/)(worktrees|evidence)/")
+_LEFT_OUT = re.compile(r"(daemon|host)\.json|(^|/)(workspaces|sandbox|evidence)/")
 _PICKLE = re.compile(r"'(gA[A-Za-z0-9+/]+=*)'")
 
 

@@ -27,22 +27,25 @@ SOURCES = {
     for path in (ROOT / folder).rglob("*.py")
 }
 ALL_SOURCE = "\n".join(SOURCES.values())
-# These last only as long as a daemon or a merge, and no bundled plugin writes the third.
-NEVER_LEFT_BEHIND = {"Address", "Begun", "IssueFile"}
+# The first lasts only as long as a daemon, and no bundled plugin writes the second.
+NEVER_LEFT_BEHIND = {"Address", "IssueFile"}
 DOCUMENTS = {
     "Announced": "team/boards/*/announced.json",
     "Archive": "pm/portfolio_archive/*/*board*.json",
     "Attempts": "pm/portfolio_text_dispatches.json",
+    "Choice": "team/boards/*/repository.json",
     "Deliveries": "pm/review/delivered/*.json",
     "Intents": "pm/portfolio_dispatches.json",
     "Jobs": "pm/schedules.json",
     "LinkList": "pm/portfolio_links.json",
     "MemberList": "pm/members.json",
     "PluginList": "pm/plugins.json",
+    "Remembered": "pm/portfolio_limits.json",
     "RemoteList": "pm/remotes.json",
     "Snapshot": "pm/portfolio_snapshots/default/*.json",
     "TeamList": "pm/portfolio_teams.json",
     "Variants": "pm/flows/variants.json",
+    "WorkspaceState": "pm/members/standing/boards/*/indexes/*/state.json",
 }
 
 
@@ -53,12 +56,13 @@ def fleet(request, shared_daemons):
         places = {"@ROOT@": str(folder), "@PYTHON@": sys.executable, "@OLDER_URL@": older.url, "@OTHER_URL@": other.url}
 
         def start(name):
-            make_repo(folder / "repos" / {"pm": "kept"}.get(name, name))
             shared_daemons.all.append(daemon := Daemon(folder / "homes" / name, {}, token=f"dummy-{name}-token"))
             restore(state / name, daemon.home, places)
             places[f"@{name.upper()}_URL@"] = daemon.start().url
             return daemon
 
+        for name in ("team", "kept", "standing"):
+            make_repo(folder / "repos" / name)
         team, pm = start("team"), start("pm")
         ids = json.loads((state / "ids.json").read_text())
         yield SimpleNamespace(team=team, pm=pm, older=older.answer, state=state, **ids)

@@ -1,0 +1,9 @@
+BEGIN TRANSACTION;
+CREATE TABLE approvals (
+        id TEXT PRIMARY KEY, state TEXT NOT NULL, expires_at REAL NOT NULL, owner TEXT, body TEXT NOT NULL
+    );
+INSERT INTO "approvals" VALUES('620b222ceca244be','answered',1798797632.25621,NULL,'{"id":"620b222ceca244be","title":"Which follow-ups for estate should be kept?","items":[{"id":"portfolio:web:docs-command-readme-md-npm-run-serve-8b25e2-76d12f","title":"web: README.md says \"npm run serve\", but package.json has no script serve","description":"web/README.md:4","severity":"high","badges":["docs-currency-review"]}],"input_schema":{"type":"object","properties":{"approved":{"type":"array","title":"Follow-ups to keep","description":"Leave empty to keep nothing.","items":{"enum":["portfolio:web:docs-command-readme-md-npm-run-serve-8b25e2-76d12f"]}},"notes":{"type":"object","title":"Notes","properties":{"portfolio:web:docs-command-readme-md-npm-run-serve-8b25e2-76d12f":{"type":"string","maxLength":1000}},"additionalProperties":false},"author":{"type":"string","title":"Recorded by","x-autofill":"author"},"date":{"type":"string","format":"date","x-autofill":"date"}},"required":[],"additionalProperties":false},"expires_at":"2027-01-01T10:00:32.256210Z","for_pm":false,"state":"answered","answer":{"approved":["portfolio:web:docs-command-readme-md-npm-run-serve-8b25e2-76d12f"]},"answered_by":"token","closed_at":"2026-12-29T10:00:32.352666Z"}');
+INSERT INTO "approvals" VALUES('4a5b07bd9b28ca51','open',2.798538432608885765e+09,NULL,'{"id":"4a5b07bd9b28ca51","title":"Still there?","items":[],"input_schema":{"type":"object","properties":{"text":{"type":"string"}}},"expires_at":"2058-09-06T11:47:12.608886Z","for_pm":false,"state":"open","answer":null,"answered_by":"","closed_at":null}');
+CREATE INDEX open_approvals ON approvals (expires_at) WHERE state = 'open';
+COMMIT;
+PRAGMA user_version = 1;

@@ -1,0 +1,19 @@
+model:
+  name: ''
+  api_base: ''
+project_board:
+  repo: @ROOT@/repos/kept
+  coder: coder
+  db_path: .beads
+plugins:
+  enabled:
+  - project_board
+delegates:
+- name: coder
+  type: command
+  command: /bin/sh
+  args:
+  - -c
+  - 'false'
+identity:
+  name: kept

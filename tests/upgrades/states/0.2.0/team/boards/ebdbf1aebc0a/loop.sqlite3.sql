@@ -1,0 +1,31 @@
+BEGIN TRANSACTION;
+CREATE TABLE events (id INTEGER PRIMARY KEY, feature_id TEXT NOT NULL, at TEXT NOT NULL,
+        kind TEXT NOT NULL, text TEXT NOT NULL);
+INSERT INTO "events" VALUES(1,'bd-z3wr32','2026-12-29T10:00:26.407416+00:00','claimed','Claimed: Merged');
+INSERT INTO "events" VALUES(2,'bd-z3wr32','2026-12-29T10:00:26.658638+00:00','coder_started','Coder run 1 started in @ROOT@/homes/team/boards/ebdbf1aebc0a/workspaces/bd-z3wr32.');
+INSERT INTO "events" VALUES(3,'bd-z3wr32','2026-12-29T10:00:26.761063+00:00','coder_ended','Coder run 1 finished.');
+INSERT INTO "events" VALUES(4,'bd-z3wr32','2026-12-29T10:00:26.857101+00:00','offered','Offered f2f98ddcbd as feat/bd-z3wr32.');
+INSERT INTO "events" VALUES(5,'bd-z3wr32','2026-12-29T10:00:26.923635+00:00','merged','Merged into main as f2f98ddcbd.');
+INSERT INTO "events" VALUES(6,'bd-e85pkj','2026-12-29T10:00:27.076439+00:00','claimed','Claimed: Keyed');
+INSERT INTO "events" VALUES(7,'bd-e85pkj','2026-12-29T10:00:27.136511+00:00','coder_started','Coder run 1 started in @ROOT@/homes/team/boards/ebdbf1aebc0a/workspaces/bd-e85pkj.');
+INSERT INTO "events" VALUES(8,'bd-e85pkj','2026-12-29T10:00:27.228033+00:00','coder_ended','Coder run 1 finished.');
+INSERT INTO "events" VALUES(9,'bd-e85pkj','2026-12-29T10:00:27.315008+00:00','offered','Offered 106d90c923 as feat/bd-e85pkj.');
+INSERT INTO "events" VALUES(10,'bd-e85pkj','2026-12-29T10:00:27.373474+00:00','merged','Merged into main as 106d90c923.');
+CREATE TABLE merges (feature_id TEXT PRIMARY KEY, work TEXT NOT NULL);
+INSERT INTO "merges" VALUES('bd-z3wr32','{"feature_id":"bd-z3wr32","commits":["f2f98ddcbdcf557ae81ece6f11ef43cae0e2bb25"],"before":{"bd-z3wr32.txt":""},"reverted_by":null}');
+INSERT INTO "merges" VALUES('bd-e85pkj','{"feature_id":"bd-e85pkj","commits":["106d90c9232936a24bb249b5877b671fac9e767c"],"before":{"bd-e85pkj.txt":""},"reverted_by":null}');
+CREATE TABLE runs (id INTEGER PRIMARY KEY, feature_id TEXT NOT NULL, started TEXT NOT NULL,
+        ended TEXT, failure TEXT, tokens INTEGER, cost_usd REAL);
+INSERT INTO "runs" VALUES(1,'bd-z3wr32','2026-12-29T10:00:26.651011+00:00','2026-12-29T10:00:26.759346+00:00','',NULL,NULL);
+INSERT INTO "runs" VALUES(2,'bd-e85pkj','2026-12-29T10:00:27.126788+00:00','2026-12-29T10:00:27.226490+00:00','',NULL,NULL);
+CREATE TABLE searched (id INTEGER PRIMARY KEY, base TEXT NOT NULL);
+INSERT INTO "searched" VALUES(1,'106d90c9232936a24bb249b5877b671fac9e767c');
+CREATE TABLE switches (name TEXT PRIMARY KEY);
+INSERT INTO "switches" VALUES('paused');
+CREATE TABLE work (feature_id TEXT PRIMARY KEY, work TEXT NOT NULL);
+CREATE TABLE "work_in_worktrees" (feature_id TEXT PRIMARY KEY, work TEXT NOT NULL);
+CREATE INDEX runs_by_feature ON runs (feature_id);
+CREATE INDEX runs_by_start ON runs (started);
+CREATE INDEX events_by_feature ON events (feature_id);
+COMMIT;
+PRAGMA user_version = 2;
