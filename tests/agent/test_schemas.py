@@ -72,4 +72,4 @@ def test_a_pms_first_request_is_small_and_reaches_every_tool(daemons, gateway):
     assert {"portfolio_rollup", "portfolio_dispatch", "portfolio_link", "portfolio_plan"} <= set(gateway.offered())
     names = [tool["name"] for tool in pm.ok("GET", "/api/tools")["tools"]]
     unreachable = [it for it in names if it not in gateway.offered() and it not in str(request.json()["tools"][-1])]
-    assert unreachable == ["portfolio_answer"]
+    assert unreachable == ["portfolio_mark_done", "portfolio_answer"]

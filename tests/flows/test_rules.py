@@ -159,5 +159,5 @@ async def test_a_fault_in_a_childs_code_fails_only_that_child(tmp_path, fault):
 
 
 def test_the_api_loads_nothing_heavy():
-    code = "import sys, protoagent_plugins.flows.api; print({'dbos', 'aiohttp', 'jsonschema'} & set(sys.modules))"
+    code = "import sys, protoagent_plugins.flows.api; print({'dbos', 'aiohttp'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

@@ -132,6 +132,9 @@ def test_follow_runs_a_chain_of_held_work_with_nobody_asking(daemons, via_proxy)
     assert "Title of bd-1" in first["spec"] and "Title of bd-2" in first["spec"]
     close(web, first["id"])
     [second] = eventually(lambda: [it for it in api.features() if it["title"] == "Work second"])
+    cursor = api.ok("GET", f"{BOARD}/changes")["cursor"]
+    eventually(lambda: any(f"since={cursor}&" in it.path and "wait=50" in it.path for it in proxy.requests))
+    stays(lambda: len(api.features()) == 3)  # By now the proxy has passed that request on.
     api.stop()
     eventually(lambda: "team-api broke off" in pm.log)
     close(api, second["id"])

@@ -18,6 +18,8 @@ _ENV_SECRET = re.compile(
     r"""\ufeff?\s*(export\s+)?(?!\w*PUBLIC)\w*(KEY|TOKEN|SECRET|PASSWORD|PASSWD)\w*\s*=\s*["']?[^\s"'$<#]{6}""",
     re.IGNORECASE,
 )
+_RECORD = re.compile(r"(^|/)[^./]+$|\.(txt|md|rst|log|out|json|jsonl)$", re.IGNORECASE)
+_READ_BY_A_TOOL = re.compile(r"requirements|constraints|cmake|package|lock|config|settings|[a-z]file$", re.IGNORECASE)
 _LFS_POINTER = re.compile(r"oid sha256:([0-9a-f]{64})")
 
 
@@ -78,6 +80,12 @@ def _secrets(change: FileChange, new: dict[int, str]) -> dict[int, str]:
     return found
 
 
+def _is_used(change: FileChange) -> bool:
+    """Whether a path in it would be followed. In prose, a log or recorded data, it is only mentioned."""
+    is_script = change.added.get(1, "").startswith("#!")
+    return is_script or not _RECORD.search(change.path) or bool(_READ_BY_A_TOOL.search(change.path))
+
+
 def _passing(change: FileChange, new: dict[int, str], rules: Rules) -> Iterator[str]:
     markers = [number for number, line in new.items() if _MARKER.match(line)]
     if markers and change.path not in rules.named:
@@ -89,7 +97,7 @@ def _passing(change: FileChange, new: dict[int, str], rules: Rules) -> Iterator[
         target = "\n".join(change.added.values())
         if target.startswith("/") or posixpath.normpath(f"{change.path}/../{target}").split("/")[0] == "..":
             yield " is a link to something outside the repository, which other machines lack. Link to a file in it."
-    elif local := [number for number, line in new.items() if rules.own_folder in line]:
+    elif _is_used(change) and (local := [number for number, line in new.items() if rules.own_folder in line]):
         yield f":{local[0]} names a folder of this team's, which other machines lack. Use a relative path."
     pointers = (found[1] for line in new.values() if change.size < 1024 and (found := _LFS_POINTER.fullmatch(line)))
     if not all(map(rules.has_large_file, pointers)):

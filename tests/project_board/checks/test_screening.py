@@ -27,14 +27,15 @@ def team(shared_daemons):
         ("printf '<<<<<<< ours\\r\\na\\r\\n' > new", "new:1 has a conflict marker"),
         ("ln -s /etc/hostname link", "link is a link to something outside"),
         ("mkdir a; ln -s ../../up a/link", "a/link is a link to something outside"),
-        ("pwd > where", "where:1 names a folder of this team's"),
+        ('echo "-e $PWD" > requirements.txt', "requirements.txt:1 names a folder of this team's"),
+        ('echo "cd $PWD" > run.sh', "run.sh:1 names a folder of this team's"),
         (
             f"mkdir sub; git update-index --add --cacheinfo 160000,{'1' * 40},sub; {COMMIT} x",
             "sub is a link to another",
         ),
         (f"echo oid sha256:{'1' * 64} > a.bin", "points to a Git LFS file"),
     ],
-    ids=["stash", "crlf", "absolute link", "escaping link", "path", "gitlink", "pointer"],
+    ids=["stash", "crlf", "absolute link", "escaping link", "path", "script", "gitlink", "pointer"],
 )
 def test_what_is_broken_or_works_only_here_goes_back_to_the_coder(team, tmp_path, script, said):
     again = f'printf %s "$BRIEF" > {tmp_path}/brief'
