@@ -17,10 +17,10 @@ from protoagent import sdk
 from protoagent.cli.main import all_commands, build_cli
 from protoagent.config.cascade import Config, Layer
 from protoagent.config.settings import Settings
+from protoagent.daemon.app import add_own_tools
 from protoagent.daemon.lifecycle import open_host
 from protoagent.host.loading import load_plugins
 from protoagent.plugins.manifest import bundled_manifests
-from protoagent.scheduler.tools import SchedulerTools
 from protoagent_plugins.delegates.plugin import TYPES
 from protoagent_plugins.review import parent
 from protoagent_plugins.review.delivery.config import CloneConfig
@@ -170,7 +170,7 @@ async def pages():
         everything = {"plugins": {"enabled": list(bundled_manifests())}, "log": {"level": "error"}}
         config = RecordingConfig([Layer("the reference", everything)])
         async with open_host(Path(root), config) as host:
-            SchedulerTools(host.scheduler).register(host.tools)
+            add_own_tools(host)
             plugins = await load_plugins(host)
             tools = list(host.tools)
     return {

@@ -30,6 +30,7 @@ SUBJECTS = {
     },
     "Models and parsing": {
         "basics.models": "FILLED Arguments Model Seconds Secret Text TextList Word max_bytes omitted_if_empty validate",
+        "basics.moments": "Since",
         "basics.parsing": "parse_json parse_yaml",
         "basics.urls": "AgentUrl",
     },
@@ -47,6 +48,7 @@ SUBJECTS = {
     },
     "HTTP routes": {
         "server.http": "read_body read_json read_query respond takes",
+        "host.tool_routes": "tool_route",
     },
     "Commands": {
         "instance.client": "Client JsonOption TokenOption UrlOption",
@@ -171,6 +173,7 @@ if TYPE_CHECKING:
     from protoagent.basics.models import max_bytes as max_bytes
     from protoagent.basics.models import omitted_if_empty as omitted_if_empty
     from protoagent.basics.models import validate as validate
+    from protoagent.basics.moments import Since as Since
     from protoagent.basics.parsing import parse_json as parse_json
     from protoagent.basics.parsing import parse_yaml as parse_yaml
     from protoagent.basics.redaction import holds_secret as holds_secret
@@ -221,6 +224,7 @@ if TYPE_CHECKING:
     from protoagent.host.pages import Query as Query
     from protoagent.host.registry import Registry as Registry
     from protoagent.host.sandbox import open_sandbox as open_sandbox
+    from protoagent.host.tool_routes import tool_route as tool_route
     from protoagent.instance.client import Client as Client
     from protoagent.instance.client import JsonOption as JsonOption
     from protoagent.instance.client import TokenOption as TokenOption

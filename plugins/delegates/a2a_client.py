@@ -14,6 +14,7 @@ from typing import Any
 from protoagent.sdk import Model, Peer, PeerError, Peers, redact, shorten
 
 POLL_INTERVAL_S = 1
+INVALID_PARAMS = -32602
 
 
 class _Part(Model):
@@ -44,6 +45,15 @@ class _Sent(Model):
 class _Error(Model):
     code: int = 0
     message: str = ""
+    data: Any = None
+
+    @property
+    def word(self) -> str:
+        """The stable code that a protoagent daemon gives its refusal."""
+        details = (
+            (it.get("metadata") for it in self.data if isinstance(it, dict)) if isinstance(self.data, list) else ()
+        )
+        return next((shorten(str(it["code"]), 60) for it in details if isinstance(it, dict) and "code" in it), "")
 
 
 class _Response(Model):
@@ -87,7 +97,10 @@ async def _call(peers: Peers, peer: Peer, method: str, params: Any, timeout_s: f
         peer, "POST", "/a2a", _Response, body=body, headers={"A2A-Version": "1.0"}, timeout_s=timeout_s
     )
     if response.error:
-        raise PeerError(f"{peer.name} refused: {shorten(redact(response.error.message), 600)}", code="peer_refused")
+        detail = f"{peer.name} refused: {shorten(redact(response.error.message), 600)}"
+        if response.error.code == INVALID_PARAMS:
+            raise PeerError(detail, code=redact(response.error.word) or "peer_refused", peer_status=400)
+        raise PeerError(detail, code="peer_refused")
     result = response.result
     answer = (result.task or result.message) if isinstance(result, _Sent) else result
     if answer is None:

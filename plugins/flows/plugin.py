@@ -3,8 +3,9 @@ from protoagent.sdk import Host, JsonFile, Pages, Registry
 from .catalog import Flows, Variants
 from .history import History
 from .hosted import HostedEngine
+from .management import FlowManagement
 from .retention import keep_pruning
-from .routes import FlowRoutes
+from .routes import flow_routes
 from .settings import FlowSettings
 from .tools import FlowTools
 from .variants import VariantEditor
@@ -26,7 +27,8 @@ def register(registry: Registry) -> None:
     registry.provide(Flows, flows)
     registry.provide(History, History(engine))
     registry.register_pages(pages)
-    registry.register_v1_routes(FlowRoutes(engine, VariantEditor(flows, variants)).table())
+    registry.register_v1_routes(flow_routes(host.tools, engine))
+    FlowManagement(engine, VariantEditor(flows, variants)).register(registry)
     registry.register_tool(tools.run_flow, on_demand=True)
     registry.register_tool(tools.get_execution, read_only=True, on_demand=True)
     registry.register_tool(tools.ask_user, on_demand=True)

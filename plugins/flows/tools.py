@@ -40,6 +40,8 @@ class RunFlow(Arguments):
 class GetExecution(Arguments):
     execution_id: Word
     wait: bool = False
+    wait_s: float = Field(0, ge=0, le=300, description="How long to wait, in place of 60 s.")
+    all_progress: bool = Field(False, description="Every line of progress, and not only the last ten.")
 
 
 class AskUser(Arguments):
@@ -82,8 +84,8 @@ class FlowTools:
 
     async def get_execution(self, args: GetExecution) -> Detail:
         """An execution's state, cost, children and result."""
-        now = await detail(self._engine, args.execution_id, WAIT_S if args.wait else 0)
-        return now.model_copy(update={"progress": now.progress[-SHOWN_LINES:]})
+        now = await detail(self._engine, args.execution_id, args.wait_s or (WAIT_S if args.wait else 0))
+        return now if args.all_progress else now.model_copy(update={"progress": now.progress[-SHOWN_LINES:]})
 
     async def ask_user(self, args: AskUser) -> Asked:
         """Store a question for a person. Only the status `answered` is consent; read an `open` one with get_answer."""

@@ -105,5 +105,11 @@ class Forge(Protocol):
     async def clear_up(self, offer: Offer) -> None:
         """Delete a merged offer's branch, unless it has moved, or that is left to the forge's own settings."""
 
+    async def published(self, branch: str) -> str | None:
+        """The branch's tip on the forge, present in the local repository. None where only the checkout has branches."""
+
+    async def unpublish(self, branch: str, tip: str) -> None:
+        """Delete the branch from the forge, unless it has moved on from `tip`."""
+
     async def wait_for_news(self) -> None:
         """Return when an offer or the base may have changed since the last return."""

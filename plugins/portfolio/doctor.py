@@ -1,5 +1,6 @@
 """This plugin's part of `protoagent doctor`."""
 
+import asyncio
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from protoagent.sdk import Client, Examination, Finding, JsonFile
 from .settings import PortfolioSettings
 from .teams.on_demand.records import FILE, TeamList
 from .teams.on_demand.templates import fill, read_template
-from .work.link_store import LinkList
+from .work.files import LinkFiles
 
 
 async def checks(subject: Examination) -> AsyncIterator[Finding]:
@@ -25,7 +26,7 @@ async def checks(subject: Examination) -> AsyncIterator[Finding]:
 
 
 async def _state(root: Path) -> str:
-    links = await JsonFile(root / "portfolio_links.json", LinkList).read()
+    links = await asyncio.to_thread(LinkFiles(root, "").load)
     teams = await JsonFile(root / FILE, TeamList).read()
     return f"links: {len(links.links)}, spawned teams: {len(teams.teams)}"
 

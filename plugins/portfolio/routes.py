@@ -1,47 +1,32 @@
-"""/api/plugins/portfolio: three tools as plain reads, and the plan as a graph."""
+"""/api/plugins/portfolio: four tools as plain reads."""
+
+from typing import Any
 
 from aiohttp import web
 
-from protoagent.sdk import Arguments, Fleet, NoArguments, read_query, respond, takes, validate
+from protoagent.sdk import Host, tool_route
 
-from ..project_board.api import LaneFilter
-from .boards.tools import BoardTools, ReadArguments, SomeBoards
-from .reports.tools import ReportTools
-from .work.tools import WorkTools
+from .reports.rollup import Rollup
 
-
-class _BoardPage(Arguments):
-    state: LaneFilter = ""
-    limit: int = 100_000
-    cursor: str = ""
+WHOLE_BOARD = 100_000
 
 
-def routes(
-    fleet: Fleet, board_tools: BoardTools, report_tools: ReportTools, work_tools: WorkTools
-) -> list[web.RouteDef]:
-    @takes(query=SomeBoards)
-    async def overview(request: web.Request) -> web.Response:
-        rollup = (await report_tools.portfolio_rollup(read_query(request, SomeBoards))).model_dump()
-        spawned = {agent.name for agent in await fleet.agents() if agent.spawned}
-        for row in rollup["boards"]:
+def routes(host: Host) -> list[web.RouteDef]:
+    async def with_health(rollup: Rollup) -> dict[str, Any]:
+        shown, spawned = rollup.model_dump(), {agent.name for agent in await host.fleet.agents() if agent.spawned}
+        for row in shown["boards"]:
             row["reachable"], row["spawned"] = "error" not in row, row["board"] in spawned
-        return respond(rollup)
-
-    @takes(query=_BoardPage)
-    async def board(request: web.Request) -> web.Response:
-        given = read_query(request, _BoardPage).model_dump()
-        args = validate(ReadArguments, {"board": request.match_info["name"], **given}, "Bad query")
-        return respond(await board_tools.portfolio_board_read(args))
-
-    async def plan(_: web.Request) -> web.Response:
-        return respond(await work_tools.portfolio_plan(NoArguments()))
-
-    async def diagram(_: web.Request) -> web.Response:
-        return respond(await work_tools.diagram())
+        return shown
 
     return [
-        web.get("/diagram", diagram),
-        web.get("/overview", overview),
-        web.get("/board/{name}", board),
-        web.get("/plan", plan),
+        tool_route(host.tools, "GET /diagram", "portfolio_diagram"),
+        tool_route(host.tools, "GET /overview", "portfolio_rollup", answer=with_health),
+        tool_route(
+            host.tools,
+            "GET /board/{name}",
+            "portfolio_board_read",
+            path={"name": "board"},
+            prepare=lambda given: {"limit": WHOLE_BOARD} | given,
+        ),
+        tool_route(host.tools, "GET /plan", "portfolio_plan"),
     ]

@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from protoagent.sdk import Arguments, Seconds, Text, Word
+from protoagent.sdk import Arguments, Seconds, Text, TextList, Word
 
 
 class FleetBudget(Arguments):
@@ -19,6 +19,8 @@ class PortfolioSettings(Arguments):
     text_dispatch_grace_s: Seconds = Field(
         20, description="How long to watch its board before repeating a cut-off one."
     )
+    wait_timeout_s: Seconds = Field(300, description="How long one try of a link's command may take.")
+    env_passthrough: TextList = Field([], description="Variables for links' commands, beyond the basic ones.")
     follow: bool = Field(False, description="Keep the feed live, and send held work once its last blocker merges.")
     team_template: Text = Field("", description="A config file to make spawned teams from.")
     team_gateway_keys: dict[Word, Word] = Field(

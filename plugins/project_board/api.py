@@ -11,6 +11,7 @@ from .board.wire import (
     ROUTES,
     Brief,
     Changes,
+    CommitName,
     Created,
     CreateFeature,
     Criteria,
@@ -23,20 +24,27 @@ from .board.wire import (
     LaneName,
     Listed,
     OpenQuestion,
+    PmHold,
     Priority,
     Prose,
+    RetryMode,
+    Shipped,
+    Tags,
     Title,
     Work,
     fold_title,
     how_to_release,
+    title_taken,
 )
 from .clones.archived import settle_workspaces, workspaces_in
 from .clones.choice import stored_choice
 from .console.display import columns, file_diffs, log_parts
+from .records.budgets import Spend
 from .records.logs import LogPage
 from .records.progress import Progress
 from .service.diffs import Diff
 from .service.dispatch_text import dispatch_text
+from .service.report import MergedItem, TeamReport, report_on_disk
 
 __all__ = [
     "CREATE_FEATURE",
@@ -46,6 +54,7 @@ __all__ = [
     "ROUTES",
     "Brief",
     "Changes",
+    "CommitName",
     "CreateFeature",
     "Created",
     "Criteria",
@@ -61,12 +70,19 @@ __all__ = [
     "LaneName",
     "Listed",
     "LogPage",
+    "MergedItem",
     "OpenQuestion",
+    "PmHold",
     "Priority",
     "Progress",
     "Prose",
+    "RetryMode",
+    "Shipped",
+    "Spend",
     "StoredBoard",
     "Summary",
+    "Tags",
+    "TeamReport",
     "Title",
     "Work",
     "columns",
@@ -76,8 +92,10 @@ __all__ = [
     "how_to_release",
     "log_parts",
     "read_board",
+    "report_on_disk",
     "settle_workspaces",
     "stored_choice",
     "summarize",
+    "title_taken",
     "workspaces_in",
 ]

@@ -14,12 +14,14 @@ from .board.on_disk import data_folder
 from .records.logs import FeatureLogs
 from .records.work_log import WorkLog
 from .service.daily_status import DailyStatusReader
+from .service.listings import Listings
 from .service.metrics import board_metrics
 from .service.news import Announcer
 from .service.prompt import LEAD_PROMPT
-from .service.routes import BoardRoutes
+from .service.routes import board_routes
 from .service.service import BoardService
 from .service.skills import register_skills
+from .service.steering import SteeringTools
 from .service.tools import BoardTools
 from .settings import BoardSettings
 from .team import board_folder, open_loop
@@ -61,9 +63,10 @@ def register(registry: Registry) -> None:
     registry.register_pages(pages)
     register_skills(registry, service)
     registry.register_prompt(LEAD_PROMPT)
-    registry.register_routes(BoardRoutes(host, service, daily_status).table())
+    registry.register_routes([*Listings(host, service, daily_status).table(), *board_routes(host.tools, service)])
     registry.register_public_routes([web.post("/webhook/pr", registry.require(Forges).news.webhook)])
     BoardTools(service).register(registry)
+    SteeringTools(service).register(registry)
     registry.register_metrics(partial(board_metrics, service))
     registry.open_to_pm()
     registry.register_service("The board watcher", board.watch)

@@ -77,6 +77,11 @@ class Activity:
         """The last `limit` events, oldest first."""
         return (await self._select("DESC", 0, limit, kinds))[::-1]
 
+    async def last_before(self, moment: datetime) -> int:
+        """The id of the last event before `moment`, or 0."""
+        sql = "SELECT coalesce(max(id), 0) FROM events WHERE julianday(json_extract(body, '$.time')) < julianday(?)"
+        return int((await self._database.execute(sql, moment.isoformat()))[0][0])
+
     async def span(self) -> tuple[int, int]:
         """The ids of the oldest and the newest event that are kept; zeros while there is none."""
         sql = "SELECT (SELECT min(id) FROM events), (SELECT max(id) FROM events)"

@@ -1,4 +1,4 @@
-"""GET /api/activity, as JSON or as server-sent events."""
+"""The tool that reads the feed, and GET /api/activity, which can go on from there as server-sent events."""
 
 import logging
 from contextlib import suppress
@@ -11,9 +11,11 @@ from protoagent.activity.feed import Event
 from protoagent.basics.concurrency import listen
 from protoagent.basics.errors import StorageError
 from protoagent.basics.models import Arguments, Model, TextList, validate
+from protoagent.basics.moments import Since
 from protoagent.host.host import Host
 from protoagent.server.http import read_query, respond, takes
 from protoagent.server.streams import KEEP_ALIVE, KEEP_ALIVE_S, event_stream
+from protoagent.tools.registry import Tool
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +24,7 @@ STREAMED_AT_ONCE = 500
 
 class FeedQuery(Arguments):
     after: int | None = Field(None, ge=0, lt=2**63)
+    since: Since | None = Field(None, description="Start this far back, such as 12h.")
     limit: int = Field(100, ge=1, le=10_000)
     kinds: Annotated[TextList, Field(max_length=50)] = []
 
@@ -41,12 +44,22 @@ class ActivityRoutes:
     def table(self) -> list[web.RouteDef]:
         return [web.get("/api/activity", self.read, allow_head=False)]
 
+    def tools(self) -> list[Tool]:
+        return [Tool.of(self.read_activity, read_only=True, on_demand=True)]
+
+    async def read_activity(self, args: FeedQuery) -> FeedPage:
+        """Read what has happened: the latest events, or the first ones after an id or a time."""
+        if args.since is None:
+            return await self._page(args.after, args.limit, args.kinds)
+        before = await self._host.activity.last_before(args.since)
+        return await self._page(max(before, args.after or 0), args.limit, args.kinds)
+
     @takes(query=FeedQuery)
     async def read(self, request: web.Request) -> web.StreamResponse:
         query = read_query(request, FeedQuery)
         if resumed := request.headers.get("Last-Event-ID", "").strip():
             query.after = validate(FeedQuery, {"after": resumed}, "Bad Last-Event-ID").after
-        page = await self._page(query.after, query.limit, query.kinds)
+        page = await self.read_activity(query)
         if "text/event-stream" not in request.headers.get("Accept", "").lower():
             return respond(page)
         response = event_stream()

@@ -9,11 +9,13 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from protoagent.agent.agent import ModelAgent
+from protoagent.agent.conversations import Conversation, ConversationRow
 from protoagent.basics.errors import Conflict, ProtoagentError
-from protoagent.basics.models import Arguments, Text, Word
+from protoagent.basics.models import Arguments, Model, Text, Word
 from protoagent.basics.redaction import redact
-from protoagent.server.http import read_body, read_query, respond, takes
+from protoagent.server.http import read_body, takes
 from protoagent.server.streams import event_stream, kept_alive
+from protoagent.tools.registry import Tool
 
 log = logging.getLogger(__name__)
 
@@ -28,17 +30,21 @@ class Page(Arguments):
     limit: int = Field(100, ge=1, le=10_000)
 
 
+class OneConversation(Page):
+    context_id: Text
+
+
+class ConversationList(Model):
+    conversations: list[ConversationRow]
+
+
 class ChatRoutes:
     def __init__(self, agent: ModelAgent, keep_alive_s: float) -> None:
         self._agent = agent
         self._keep_alive_s = keep_alive_s
 
     def table(self) -> list[web.RouteDef]:
-        return [
-            web.post("/api/chat", self.chat),
-            web.get("/api/conversations", self.list_conversations),
-            web.get("/api/conversations/{context_id:.+}", self.read_conversation),
-        ]
+        return [web.post("/api/chat", self.chat)]
 
     @takes(ChatRequest)
     async def chat(self, request: web.Request) -> web.StreamResponse:
@@ -68,11 +74,14 @@ class ChatRoutes:
                 await send({"type": "done", **dict(result)})
         return response
 
-    @takes(query=Page)
-    async def list_conversations(self, request: web.Request) -> web.Response:
-        return respond({"conversations": await self._agent.conversations.recent(read_query(request, Page).limit)})
 
-    @takes(query=Page)
-    async def read_conversation(self, request: web.Request) -> web.Response:
-        context_id, page = request.match_info["context_id"], read_query(request, Page)
-        return respond(await self._agent.conversations.read(context_id, page.limit))
+def conversation_tools(agent: ModelAgent) -> list[Tool]:
+    async def list_conversations(args: Page) -> ConversationList:
+        """List the conversations with this daemon's model, the latest first."""
+        return ConversationList(conversations=await agent.conversations.recent(args.limit))
+
+    async def read_conversation(args: OneConversation) -> Conversation:
+        """Read the last turns of a conversation."""
+        return await agent.conversations.read(args.context_id, args.limit)
+
+    return [Tool.of(it, read_only=True, for_people=True) for it in (list_conversations, read_conversation)]

@@ -1,23 +1,22 @@
-"""/api/fleet. No answer here ever holds a token."""
+"""The tools that list and change the fleet. No result ever holds a token."""
 
 import os
-from typing import Any
+from datetime import datetime
 
-from aiohttp import web
+from pydantic import Field
 from yarl import URL
 
 from protoagent import __version__
 from protoagent.basics.errors import PeerError
-from protoagent.basics.models import Arguments, Model, Secret
+from protoagent.basics.models import Arguments, Model, Secret, Word, omitted_if_empty
 from protoagent.basics.urls import AgentUrl
+from protoagent.fleet.duplicates import PROBE_TIMEOUT_S, health_of, refuse_duplicate
 from protoagent.fleet.fleet import Agent
 from protoagent.fleet.peers import Peer
 from protoagent.fleet.roster import AgentName, Remote
-from protoagent.host.discovery import discover
+from protoagent.host.discovery import Discovered, discover
 from protoagent.host.host import Host
-from protoagent.server.http import read_body, respond, takes
-
-PROBE_TIMEOUT_S = 2
+from protoagent.tools.registry import NoArguments, Tool
 
 
 class NewRemote(Arguments):
@@ -26,109 +25,162 @@ class NewRemote(Arguments):
     token: Secret = ""
 
 
-class RemoteChange(Arguments):
+class OneRemote(Arguments):
+    remote: Word = Field(description="Its name or id.")
+
+
+class RemoteChange(OneRemote):
     name: AgentName | None = None
     url: AgentUrl | None = None
     token: Secret = ""
 
 
-class _Health(Model):
-    ok: bool
-    version: str | None = None
+class OneMember(Arguments):
+    name: Word
 
 
-class FleetRoutes:
+class AgentRow(Model):
+    name: str
+    label: str
+    id: str
+    url: str | None
+    a2a: str | None
+    port: int | None
+    pid: int | None
+    running: bool | None
+    host: bool = omitted_if_empty(default=False)
+    remote: bool = omitted_if_empty(default=False)
+    version: str = omitted_if_empty(default="")
+
+
+class AgentList(Model):
+    agents: list[AgentRow]
+
+
+class DiscoveredList(Model):
+    discovered: list[Discovered]
+
+
+class RemoteRow(Model):
+    id: str
+    name: str
+    url: str
+    added: datetime
+
+
+class Probed(Model):
+    ok: bool = True
+    agent: RemoteRow
+    reachable: bool
+    version: str | None
+    warnings: list[str]
+
+
+class Removed(Model):
+    ok: bool = True
+    id: str
+    name: str
+    removed: list[str]
+    kept: str = omitted_if_empty(default="")
+    warnings: list[str] = omitted_if_empty(default_factory=list)
+
+
+class Started(Model):
+    ok: bool = True
+    agent: AgentRow
+
+
+class Stopped(Model):
+    ok: bool = True
+    name: str
+    stopped: bool = True
+
+
+class FleetTools:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._fleet = host.fleet
 
-    def table(self) -> list[web.RouteDef]:
-        return [
-            web.get("/api/fleet", self.list_agents),
-            web.get("/api/fleet/discover", self.discover),
-            web.post("/api/fleet/remotes", self.add_remote),
-            web.patch("/api/fleet/remotes/{name}", self.update_remote),
-            web.delete("/api/fleet/remotes/{name}", self.remove_remote),
-            web.post("/api/fleet/{name}/start", self.start_member),
-            web.post("/api/fleet/{name}/stop", self.stop_member),
-            web.delete("/api/fleet/{name}", self.remove_member),
-        ]
+    def all(self) -> list[Tool]:
+        readers = (self.fleet_list, self.fleet_discover)
+        remotes = (self.fleet_add_remote, self.fleet_update_remote, self.fleet_remove_remote)
+        members = (self.fleet_start_member, self.fleet_stop_member, self.fleet_remove_member)
+        return [Tool.of(it, read_only=it in readers, for_people=True) for it in (*readers, *remotes, *members)]
 
-    async def list_agents(self, _: web.Request) -> web.Response:
-        name = self._host.name
-        this = _row(name, "host", self._host.url, os.getpid()) | {"host": True, "version": __version__}
-        return respond({"agents": [this, *map(self._agent_row, await self._fleet.agents())]})
+    async def fleet_list(self, _: NoArguments) -> AgentList:
+        """List this daemon, its local teams and its remotes."""
+        this = _row(self._host.name, "host", self._host.url, os.getpid())
+        this.host, this.version = True, __version__
+        return AgentList(agents=[this, *map(self._agent_row, await self._fleet.agents())])
 
-    async def discover(self, _: web.Request) -> web.Response:
-        return respond({"discovered": await discover(self._host)})
+    async def fleet_discover(self, _: NoArguments) -> DiscoveredList:
+        """Look for daemons that could be added to the fleet."""
+        return DiscoveredList(discovered=await discover(self._host))
 
-    @takes(NewRemote)
-    async def add_remote(self, request: web.Request) -> web.Response:
-        new = await read_body(request, NewRemote)
-        return await self._probed(await self._fleet.add_remote(new.name, new.url, new.token))
+    async def fleet_add_remote(self, args: NewRemote) -> Probed:
+        """Add a daemon that runs elsewhere. It may be down for now."""
+        await refuse_duplicate(self._host.peers, args.url, await self._fleet.agents())
+        return await self._probed(await self._fleet.add_remote(args.name, args.url, args.token))
 
-    @takes(RemoteChange)
-    async def update_remote(self, request: web.Request) -> web.Response:
-        changes = (await read_body(request, RemoteChange)).model_dump(exclude_unset=True)
-        names = {agent.id: agent.name for agent in await self._fleet.agents()}
-        remote = await self._fleet.update_remote(request.match_info["name"], changes)
-        await self._host.scheduler.rename_board(names.get(remote.id, remote.name), remote.name)
+    async def fleet_update_remote(self, args: RemoteChange) -> Probed:
+        """Change a remote's name, URL or token."""
+        before = await self._fleet.remote(args.remote)
+        if args.url:
+            others = [it for it in await self._fleet.agents() if it.id != before.id]
+            await refuse_duplicate(self._host.peers, args.url, others)
+        remote = await self._fleet.update_remote(before.id, args.model_dump(exclude_unset=True, exclude={"remote"}))
+        await self._host.scheduler.rename_board(before.name, remote.name)
         return await self._probed(remote)
 
-    async def remove_remote(self, request: web.Request) -> web.Response:
-        remote = await self._fleet.remove_remote(request.match_info["name"])
-        return respond({"ok": True, "id": remote.id, "name": remote.name, "removed": ["remote"]})
+    async def fleet_remove_remote(self, args: OneRemote) -> Removed:
+        """Take a remote out of the fleet. The daemon itself is left as it is."""
+        remote = await self._fleet.remove_remote(args.remote)
+        warnings = await self._fleet.left_behind(remote.name)
+        return Removed(id=remote.id, name=remote.name, removed=["remote"], warnings=warnings)
 
-    async def start_member(self, request: web.Request) -> web.Response:
-        member = await self._fleet.members.get(request.match_info["name"])
+    async def fleet_start_member(self, args: OneMember) -> Started:
+        """Start a local team."""
+        member = await self._fleet.members.get(args.name)
         address = await self._fleet.members.start(member.name)
-        return respond({"ok": True, "agent": _row(member.name, member.id, address.url, address.pid)})
+        return Started(agent=_row(member.name, member.id, address.url, address.pid))
 
-    async def stop_member(self, request: web.Request) -> web.Response:
-        member = await self._fleet.members.get(request.match_info["name"])
+    async def fleet_stop_member(self, args: OneMember) -> Stopped:
+        """Stop a local team."""
+        member = await self._fleet.members.get(args.name)
         await self._fleet.members.stop(member.name)
-        return respond({"ok": True, "name": member.name, "stopped": True})
+        return Stopped(name=member.name)
 
-    async def remove_member(self, request: web.Request) -> web.Response:
-        member = await self._fleet.members.get(request.match_info["name"])
+    async def fleet_remove_member(self, args: OneMember) -> Removed:
+        """Stop a local team and take it out of the fleet. Its files are kept."""
+        member = await self._fleet.members.get(args.name)
         await self._fleet.members.remove(member.name)
-        kept = self._fleet.members.workspace(member.name)
-        return respond({"ok": True, "id": member.id, "name": member.name, "removed": ["member"], "kept": kept})
+        kept, warnings = self._fleet.members.workspace(member.name), await self._fleet.left_behind(member.name)
+        return Removed(id=member.id, name=member.name, removed=["member"], kept=str(kept), warnings=warnings)
 
-    def _agent_row(self, agent: Agent) -> dict[str, Any]:
-        if not agent.local:
-            return _row(agent.name, agent.id, agent.url, None) | {"remote": True, "port": None, "running": None}
-        address = self._fleet.members.address(agent.name)
-        return _row(agent.name, agent.id, agent.url, address.pid if address else None)
+    def _agent_row(self, agent: Agent) -> AgentRow:
+        address = self._fleet.members.address(agent.name) if agent.local else None
+        row = _row(agent.name, agent.id, agent.url, address.pid if address else None)
+        return row if agent.local else row.model_copy(update={"remote": True, "port": None, "running": None})
 
-    async def _probed(self, remote: Remote) -> web.Response:
-        try:
-            peer = Peer(remote.name, remote.url)
-            health = await self._host.peers.request(peer, "GET", "/healthz", _Health, timeout_s=PROBE_TIMEOUT_S)
-        except PeerError:
-            health = _Health(ok=False)
-        agent = remote.model_dump(mode="json", exclude={"token"})
-        answer = {"ok": True, "agent": agent, "reachable": health.ok, "version": health.version}
-        return respond(answer | {"warnings": await self._token_warnings(remote) if health.ok else []})
+    async def _probed(self, remote: Remote) -> Probed:
+        health = await health_of(self._host.peers, Peer(remote.name, remote.url))
+        warnings = await self._token_warnings(remote) if health.ok else []
+        if health.ok and not warnings:
+            await self._fleet.welcome(remote.name)
+        return Probed(agent=RemoteRow(**dict(remote)), reachable=health.ok, version=health.version, warnings=warnings)
 
     async def _token_warnings(self, remote: Remote) -> list[str]:
         """Only a 401 tells: a narrow token may get a 403, and another kind of agent a 404."""
         peer = Peer(remote.name, remote.url, remote.token)
         try:
-            await self._host.peers.request(peer, "GET", "/api/tools", Model, timeout_s=PROBE_TIMEOUT_S)
+            await self._host.peers.request(peer, "GET", "/api/approvals", Model, timeout_s=PROBE_TIMEOUT_S)
         except PeerError as error:
             return [error.detail] if error.peer_status == 401 else []
         return []
 
 
-def _row(name: str, agent_id: str, url: str, pid: int | None) -> dict[str, Any]:
-    return {
-        "name": name,
-        "label": name,
-        "id": agent_id,
-        "url": url or None,
-        "a2a": f"{url}/a2a" if url else None,
-        "port": URL(url).port,
-        "pid": pid,
-        "running": pid is not None,
-    }
+def _row(name: str, agent_id: str, url: str, pid: int | None) -> AgentRow:
+    a2a, running = f"{url}/a2a" if url else None, pid is not None
+    return AgentRow(
+        name=name, label=name, id=agent_id, url=url or None, a2a=a2a, port=URL(url).port, pid=pid, running=running
+    )

@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from aiohttp import web
@@ -13,7 +13,8 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 from protoagent import __version__
 from protoagent.basics.models import Model
 from protoagent.host.host import Host
-from protoagent.server.http import Takes, respond, taken_by
+from protoagent.host.tool_routes import tool_called_by
+from protoagent.server.http import respond, taken_by
 from protoagent.tools.registry import Tool
 
 Json = dict[str, Any]
@@ -39,7 +40,7 @@ def openapi_routes(host: Host, public: Sequence[web.RouteDef], guarded: Sequence
 
 class _Document:
     def __init__(self, tools: list[Tool], public: Sequence[web.RouteDef], guarded: Sequence[web.RouteDef]) -> None:
-        self._tools = tools
+        self._tools = {tool.name: tool for tool in tools}
         self._public = public
         self._routes = [*public, *guarded]
         taken = [taken_by(route.handler) for route in self._routes]
@@ -56,7 +57,7 @@ class _Document:
             for path in _templates(route.path):
                 for method in _ANY_METHOD if route.method == "*" else [route.method.lower()]:
                     paths[path].setdefault(method, self._route(route, path))
-        for tool in self._tools:
+        for tool in self._tools.values():
             paths[f"/api/tools/{tool.name}"]["post"] = self._tool(tool)
         problem = {"description": "A refusal or a failure.", "content": self._content(Problem, "serialization")}
         return {
@@ -72,12 +73,19 @@ class _Document:
         }
 
     def _route(self, route: web.RouteDef, path: str) -> Json:
-        takes = taken_by(route.handler)
-        operation: Json = {"parameters": list(self._parameters(path, takes)), "responses": _responses({})}
-        if description := inspect.getdoc(route.handler):
+        takes, description = taken_by(route.handler), inspect.getdoc(route.handler)
+        query, body = (self._schema(it) if it else {} for it in (takes.query, takes.body))
+        if call := tool_called_by(route):
+            tool = self._tools[call.tool]
+            arguments = _without(self._schema(tool.arguments), call.given)
+            query, body = (arguments, {}) if route.method == "GET" else ({}, arguments)
+            description = f"{tool.description} It calls the tool {tool.name}."
+        operation: Json = {"parameters": list(_parameters(path, query)), "responses": _responses({})}
+        if description:
             operation["description"] = description
-        if takes.body:
-            operation["requestBody"] = self._body(takes.body)
+        if body:
+            content = self._content(takes.body, "validation") if takes.body else {"application/json": {"schema": body}}
+            operation["requestBody"] = {"required": bool(body.get("required")), "content": content}
         if route in self._public:
             operation["security"] = []
         return operation
@@ -91,14 +99,6 @@ class _Document:
             "responses": _responses({"content": self._content(tool.result, "serialization")}),
         }
 
-    def _parameters(self, path: str, takes: Takes) -> Iterator[Json]:
-        for name, _ in _PLACEHOLDER.findall(path):
-            yield {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
-        query = self._schema(takes.query) if takes.query else {}
-        for name, schema in query.get("properties", {}).items():
-            required = name in query.get("required", ())
-            yield {"name": name, "in": "query", "required": required, "explode": False, "schema": schema}
-
     def _body(self, shape: type[BaseModel]) -> Json:
         return {"required": bool(self._schema(shape).get("required")), "content": self._content(shape, "validation")}
 
@@ -107,6 +107,19 @@ class _Document:
 
     def _schema(self, shape: type[BaseModel]) -> Json:
         return self._schemas[self._references[shape, "validation"]["$ref"].rpartition("/")[2]]
+
+
+def _parameters(path: str, query: Json) -> Iterator[Json]:
+    for name, _ in _PLACEHOLDER.findall(path):
+        yield {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
+    for name, schema in query.get("properties", {}).items():
+        required = name in query.get("required", ())
+        yield {"name": name, "in": "query", "required": required, "explode": False, "schema": schema}
+
+
+def _without(schema: Json, names: Collection[str]) -> Json:
+    properties = {name: it for name, it in schema["properties"].items() if name not in names}
+    return schema | {"properties": properties, "required": [it for it in schema.get("required", ()) if it not in names]}
 
 
 def _responses(success: Json) -> Json:

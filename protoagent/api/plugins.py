@@ -1,33 +1,39 @@
-"""/api/plugins. Enabling and disabling take effect at the next start."""
+"""The tools that list and change the plugins. A change takes effect at the next start."""
 
-from aiohttp import web
-
-from protoagent.plugins.catalog import Catalog
+from protoagent.basics.models import Arguments, Model, Word
+from protoagent.plugins.catalog import Catalog, PluginChange, PluginRow
 from protoagent.plugins.installed import Source
-from protoagent.server.http import read_body, respond, takes
+from protoagent.tools.registry import NoArguments, Tool
 
 
-def plugin_routes(catalog: Catalog) -> list[web.RouteDef]:
-    async def list_plugins(_: web.Request) -> web.Response:
-        return respond({"plugins": await catalog.rows()})
+class OnePlugin(Arguments):
+    id: Word
 
-    @takes(Source)
-    async def install(request: web.Request) -> web.Response:
-        return respond(await catalog.install(await read_body(request, Source)))
 
-    async def enable(request: web.Request) -> web.Response:
-        return respond(await catalog.enable(request.match_info["id"]))
+class PluginRows(Model):
+    plugins: list[PluginRow]
 
-    async def disable(request: web.Request) -> web.Response:
-        return respond(await catalog.disable(request.match_info["id"]))
 
-    async def remove(request: web.Request) -> web.Response:
-        return respond(await catalog.remove(request.match_info["id"]))
+def plugin_tools(catalog: Catalog) -> list[Tool]:
+    async def list_plugins(_: NoArguments) -> PluginRows:
+        """List the plugins, and whether each is enabled."""
+        return PluginRows(plugins=await catalog.rows())
 
-    return [
-        web.get("/api/plugins", list_plugins),
-        web.post("/api/plugins/install", install),
-        web.post("/api/plugins/{id}/enable", enable),
-        web.post("/api/plugins/{id}/disable", disable),
-        web.delete("/api/plugins/{id}", remove),
-    ]
+    async def install_plugin(args: Source) -> PluginChange:
+        """Install a plugin from a git repository. That does not enable it."""
+        return await catalog.install(args)
+
+    async def enable_plugin(args: OnePlugin) -> PluginChange:
+        """Load a plugin from the next start on. Its code then runs with the daemon's rights."""
+        return await catalog.enable(args.id)
+
+    async def disable_plugin(args: OnePlugin) -> PluginChange:
+        """Leave a plugin out from the next start on."""
+        return await catalog.disable(args.id)
+
+    async def remove_plugin(args: OnePlugin) -> PluginChange:
+        """Delete an installed plugin."""
+        return await catalog.remove(args.id)
+
+    tools = (list_plugins, install_plugin, enable_plugin, disable_plugin, remove_plugin)
+    return [Tool.of(it, read_only=it is list_plugins, for_people=True) for it in tools]

@@ -1,5 +1,7 @@
 """Health and tools."""
 
+import secrets
+
 from aiohttp import web
 
 from protoagent import __version__
@@ -10,6 +12,7 @@ from protoagent.server.http import AnyObject, read_json, respond, takes
 class HostRoutes:
     def __init__(self, host: Host) -> None:
         self._host = host
+        self._run = secrets.token_hex(8)
 
     def public_table(self) -> list[web.RouteDef]:
         return [web.get("/healthz", self.health)]
@@ -21,7 +24,7 @@ class HostRoutes:
         ]
 
     async def health(self, _: web.Request) -> web.Response:
-        return respond({"ok": True, "name": self._host.name, "version": __version__})
+        return respond({"ok": True, "name": self._host.name, "version": __version__, "run": self._run})
 
     async def list_tools(self, _: web.Request) -> web.Response:
         rows = [

@@ -18,11 +18,13 @@ from protoagent.cli.output import print_json, say
 from protoagent.instance.client import Client, TokenOption, UrlOption, read_events
 
 SILENCE_S = 60  # Four keep-alives.
+ALL_KEPT = 10_000
 
 
 def activity(
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Keep printing events as they happen.")] = False,
-    limit: Annotated[int, typer.Option("--limit", "-n", help="How many past events to print.")] = 30,
+    limit: Annotated[int | None, typer.Option("--limit", "-n", help="How many past events to print (30).")] = None,
+    since: Annotated[str, typer.Option(help="Print all events since then: 12h, 2d, or an ISO time.")] = "",
     after: Annotated[int | None, typer.Option(help="Start after the event with this id.")] = None,
     kinds: Annotated[str, typer.Option(help="Only these kinds, separated by commas.")] = "",
     url: UrlOption = None,
@@ -31,7 +33,8 @@ def activity(
 ) -> None:
     """With --follow it outlasts a restart of the daemon, and carries on where it left off."""
     client = Client(url, token)
-    query = urlencode({"limit": limit, "kinds": kinds, "after": "" if after is None else after})
+    limit = (ALL_KEPT if since else 30) if limit is None else limit
+    query = urlencode({"limit": limit, "since": since, "kinds": kinds, "after": "" if after is None else after})
     page = client.request("GET", f"/api/activity?{query}")
     if as_json and not follow:
         return print_json(page)
@@ -44,7 +47,11 @@ def activity(
     elif not page["events"]:
         seen = client.request("GET", "/api/activity?limit=1000")["events"] if kinds else []
         others = f" Recent kinds are: {listed(sorted({it['kind'] for it in seen}))}." if seen else ""
-        say("Nothing has happened yet." if after is None and not kinds else f"There are no such events.{others}")
+        say(
+            "Nothing has happened yet."
+            if after is None and not (kinds or since)
+            else f"There are no such events.{others}"
+        )
     return None
 
 

@@ -81,8 +81,9 @@ def remove(name: Name, url: UrlOption = None, token: TokenOption = None) -> None
     client = Client(url, token)
     agents = client.request("GET", "/api/fleet")["agents"]
     local = any(it["name"] == name and not it.get("remote") and not it.get("host") for it in agents)
-    client.request("DELETE", f"/api/fleet/{'' if local else 'remotes/'}{quote(name, safe='')}")
+    result = client.request("DELETE", f"/api/fleet/{'' if local else 'remotes/'}{quote(name, safe='')}")
     say(f"Removed {name}.")
+    _warn(result)
 
 
 def _warn(result: Any) -> None:

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from protoagent.basics.errors import BadInput, ConfigError
 from protoagent.basics.models import UnknownKey, explain
 from protoagent.basics.parsing import MAX_YAML_BYTES, parse_yaml
+from protoagent.basics.text import digest
 from protoagent.config.settings import Settings
 from protoagent.instance.current import environment
 from protoagent.instance.paths import box_root
@@ -54,6 +55,9 @@ class Config:
     def section(self, name: str, shape: type[T], default: Any) -> T:
         value = self._values.get(name)
         return self._validate(shape, default if value is None else value, (name,))
+
+    def file_digests(self) -> dict[str, str]:
+        return {it.source: digest(repr(it.values)) for it in self.layers if it.folder}
 
     def has_section(self, name: str, *, shared: bool = True) -> bool:
         """Without `shared`, the box's file does not count: it is written for instances of every role."""

@@ -4,12 +4,13 @@ from aiohttp import web
 
 from protoagent.a2a.endpoint import A2aEndpoint
 from protoagent.api.activity import ActivityRoutes
-from protoagent.api.approvals import ApprovalRoutes
-from protoagent.api.chat import ChatRoutes
-from protoagent.api.fleet import FleetRoutes
+from protoagent.api.approvals import ApprovalTools
+from protoagent.api.chat import ChatRoutes, conversation_tools
+from protoagent.api.fleet import FleetTools
 from protoagent.api.metrics import MetricsRoutes
 from protoagent.api.openapi import openapi_routes
-from protoagent.api.plugins import plugin_routes
+from protoagent.api.plugins import plugin_tools
+from protoagent.api.routes import private_routes, routes_for_pm
 from protoagent.api.tools import HostRoutes
 from protoagent.console.routes import ConsoleRoutes
 from protoagent.host.host import Host
@@ -21,13 +22,19 @@ from protoagent.server.errors import answer_errors
 from protoagent.server.http import MAX_BODY_BYTES
 
 
+def add_own_tools(host: Host) -> None:
+    private = [*SchedulerTools(host.scheduler).all(), *ActivityRoutes(host).tools(), *FleetTools(host).all()]
+    for tool in (*private, *plugin_tools(host.plugins), *conversation_tools(host.agent)):
+        host.tools.add(tool)
+    for tool in ApprovalTools(host).all():
+        host.tools.add(tool, for_pm=True)
+
+
 def build_app(host: Host, plugins: Sequence[Registry]) -> web.Application:
     ours, a2a = HostRoutes(host), A2aEndpoint(host)
     public = [*ours.public_table(), *a2a.public_table()]
-    for_pm = [*ours.table(), *a2a.table()]
-    private = [*FleetRoutes(host).table(), *plugin_routes(host.plugins)]
-    private += [*ActivityRoutes(host).table(), *SchedulerTools(host.scheduler).table()]
-    for_pm += ApprovalRoutes(host).table()
+    for_pm = [*ours.table(), *a2a.table(), *routes_for_pm(host.tools)]
+    private = [*private_routes(host.tools), *ActivityRoutes(host).table()]
     private += ChatRoutes(host.agent, host.settings.a2a.keep_alive_s).table()
     private += mcp_routes(host)
     console = ConsoleRoutes(host, plugins)

@@ -20,7 +20,7 @@ from protoagent.basics.errors import Conflict, OwnFault, explained
 from protoagent.basics.redaction import redact, remember_secret
 from protoagent.basics.text import shorten
 from protoagent.config.cascade import Config, load_config
-from protoagent.daemon.app import build_app
+from protoagent.daemon.app import add_own_tools, build_app
 from protoagent.daemon.process import on_stop_signals, prepare_process
 from protoagent.fleet.fleet import Fleet
 from protoagent.fleet.peers import Peers
@@ -33,7 +33,6 @@ from protoagent.instance.tokens import OPEN_MODE_ALLOWS, sharing_token
 from protoagent.instance.variables import GATEWAY_KEY
 from protoagent.jobs.processes import end_leftovers
 from protoagent.jobs.shared import Shared
-from protoagent.scheduler.tools import SchedulerTools
 from protoagent.server.auth import check_bind
 from protoagent.server.errors import refuse_odd_expectations
 
@@ -115,7 +114,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
         stack.enter_context(acting_as(host.instance))
         webhook = Webhook(host.activity, host.settings)
         await webhook.open()
-        SchedulerTools(host.scheduler).register(host.tools)
+        add_own_tools(host)
         plugins = await load_plugins(host, also)
         for plugin in plugins:
             for hook in plugin.start_hooks:
@@ -142,7 +141,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
         for plugin in plugins:
             services |= plugin.services
         running += [asyncio.create_task(supervise(name, service), name=name) for name, service in services.items()]
-        announce(host.root, host.url)
+        announce(host.root, host.url, host.config.file_digests())
         mode = "token required" if token else "open mode"
         names = ", ".join(plugin.manifest.id for plugin in plugins) or "none"
         log.info("%s is listening on %s (%s; plugins: %s; data: %s)", host.name, host.url, mode, names, host.root)

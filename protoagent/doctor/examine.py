@@ -128,6 +128,11 @@ async def _examine_instance(subject: Examination, key_variable: str, loaded: Seq
         return
     files = [it.source for it in subject.config.layers if it.folder and it.values]
     yield Finding("config", "ok", " and ".join(files) or "There is no config file, so the defaults apply.")
+    in_force = address.config if (address := running_daemon(subject.root)) else {}
+    if edited := [file for file, now in subject.config.file_digests().items() if in_force.get(file, now) != now]:
+        mend = "Restart it; `protoagent up` does that for a standing team whose own file has changed."
+        problem = f"The change to {' and '.join(edited)} has not taken effect: the daemon read it at its start."
+        yield Finding("config in force", "note", f"{problem} {mend}")
     model = subject.config.settings.model
     if model.api_base:
         yield await Finding.of("gateway", check_gateway(model.api_base, key_variable))

@@ -1,7 +1,7 @@
 """Remotes and members under one set of names."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,10 @@ class Fleet:
     def __init__(self, root: Path) -> None:
         self.changed = Signal()
         self.members = Members(root, self.changed)
+        self.on_join: list[Callable[[str], Awaitable[None]]] = []
+        """Each is awaited with the name of a remote that was added or changed, and that answers."""
+        self.on_leave: list[Callable[[str], Awaitable[list[str]]]] = []
+        """Each is awaited with the name of an agent that a person removed, and gives warnings about what it leaves."""
         self._remotes = JsonFile(root / "remotes.json", RemoteList)
         self._naming = asyncio.Lock()
 
@@ -46,6 +50,16 @@ class Fleet:
             found.append(Agent(member.name, url, member.token, id=member.id, local=True, spawned=member.spawned))
         remotes = (await self._remotes.read()).remotes
         return found + [Agent(it.name, it.url, it.token, id=it.id, local=False) for it in remotes]
+
+    async def remote(self, name_or_id: str) -> Remote:
+        return _find(await self._remotes.read(), name_or_id)
+
+    async def welcome(self, name: str) -> None:
+        for hook in self.on_join:
+            await hook(name)
+
+    async def left_behind(self, name: str) -> list[str]:
+        return [warning for hook in self.on_leave for warning in await hook(name)]
 
     async def add_member(
         self,
@@ -75,7 +89,7 @@ class Fleet:
 
     async def update_remote(self, name_or_id: str, changes: Mapping[str, str]) -> Remote:
         async with self._naming:
-            before = _find(await self._remotes.read(), name_or_id)
+            before = await self.remote(name_or_id)
             after = before.model_copy(update=changes)
             await self._check_free([after.name], after.url, replacing=before.id)
             if before.token and "token" not in changes and URL(after.url).origin() != URL(before.url).origin():

@@ -22,6 +22,8 @@ class Address(Document):
 
     pid: int
     url: str
+    config: dict[str, str] = {}
+    """A digest of what each config file said when the daemon started."""
 
 
 def _lock(root: Path) -> filelock.BaseFileLock:
@@ -61,8 +63,9 @@ async def hold_instance(root: Path) -> AsyncIterator[None]:
         lock.release()
 
 
-def announce(root: Path, url: str) -> None:
-    replace_file(address_file(root), Address(pid=os.getpid(), url=url).model_dump_json().encode(), durable=False)
+def announce(root: Path, url: str, config: dict[str, str]) -> None:
+    address = Address(pid=os.getpid(), url=url, config=config)
+    replace_file(address_file(root), address.model_dump_json().encode(), durable=False)
 
 
 def note_open_mode(root: Path, is_open: bool) -> None:

@@ -1,12 +1,9 @@
-"""The scheduler's tools, and the routes that do the same."""
+"""The scheduler's tools."""
 
-from aiohttp import web
-
-from protoagent.basics.models import Arguments, Model, Word, validate
+from protoagent.basics.models import Arguments, Model, Word
 from protoagent.scheduler.records import JobRequest, JobRow, Scheduled
 from protoagent.scheduler.scheduler import Scheduler
-from protoagent.server.http import read_json, respond, takes
-from protoagent.tools.registry import NoArguments, Tool, Tools
+from protoagent.tools.registry import NoArguments, Tool
 
 
 class OneJob(Arguments):
@@ -25,16 +22,11 @@ class SchedulerTools:
     def __init__(self, scheduler: Scheduler) -> None:
         self._scheduler = scheduler
 
-    def register(self, tools: Tools) -> None:
-        tools.add(Tool.of(self.schedule_task))
-        tools.add(Tool.of(self.list_schedules, read_only=True, on_demand=True))
-        tools.add(Tool.of(self.cancel_schedule, on_demand=True))
-
-    def table(self) -> list[web.RouteDef]:
+    def all(self) -> list[Tool]:
         return [
-            web.get("/api/scheduler/jobs", self._get),
-            web.post("/api/scheduler/jobs", self._post),
-            web.delete("/api/scheduler/jobs/{id}", self._delete),
+            Tool.of(self.schedule_task),
+            Tool.of(self.list_schedules, read_only=True, on_demand=True),
+            Tool.of(self.cancel_schedule, on_demand=True),
         ]
 
     async def schedule_task(self, args: JobRequest) -> Scheduled:
@@ -49,16 +41,3 @@ class SchedulerTools:
         """Cancel a scheduled job."""
         await self._scheduler.cancel(args.job_id)
         return CancelledJob(cancelled=args.job_id)
-
-    async def _get(self, _: web.Request) -> web.Response:
-        return respond(await self.list_schedules(NoArguments()))
-
-    @takes(JobRequest)
-    async def _post(self, request: web.Request) -> web.Response:
-        body = await read_json(request)
-        if isinstance(body, dict) and "schedule" in body and "when" not in body:
-            body["when"] = body.pop("schedule")
-        return respond(await self.schedule_task(validate(JobRequest, body, "Bad request body")))
-
-    async def _delete(self, request: web.Request) -> web.Response:
-        return respond(await self.cancel_schedule(validate(OneJob, {"job_id": request.match_info["id"]}, "Bad id")))

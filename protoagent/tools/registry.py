@@ -33,7 +33,7 @@ class Tool:
     on_demand: bool = False
     """Rarely used, so among the first whose schema a model must ask for when not all of them fit."""
     for_people: bool = False
-    """It records a person's decision, so the daemon's own model is never given it."""
+    """It is a person's to decide or to see, so neither the daemon's own model nor a schedule is given it."""
     outcomes: Counter[str] = field(default_factory=Counter, compare=False)
     """How many calls were `ok`, `refused` or `failed`."""
 

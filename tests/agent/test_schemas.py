@@ -72,4 +72,5 @@ def test_a_pms_first_request_is_small_and_reaches_every_tool(daemons, gateway):
     assert {"portfolio_rollup", "portfolio_dispatch", "portfolio_link", "portfolio_plan"} <= set(gateway.offered())
     names = [tool["name"] for tool in pm.ok("GET", "/api/tools")["tools"]]
     unreachable = [it for it in names if it not in gateway.offered() and it not in str(request.json()["tools"][-1])]
-    assert unreachable == ["portfolio_mark_done", "portfolio_answer"]
+    assert {"portfolio_mark_done", "portfolio_answer", "install_plugin", "fleet_add_remote"} <= set(unreachable)
+    assert [it for it in unreachable if it.startswith("portfolio_")] == ["portfolio_mark_done", "portfolio_answer"]

@@ -5,7 +5,8 @@ import pytest
 from protoagent.console.filters import output, span, usd, web_address
 from protoagent.console.forms import form_of
 from protoagent_plugins.portfolio.work.diagram import make_diagram
-from protoagent_plugins.portfolio.work.links import Graph, Link
+from protoagent_plugins.portfolio.work.graph import Graph
+from protoagent_plugins.portfolio.work.records import Change, Link
 from protoagent_plugins.project_board.api import Brief, file_diffs, log_parts
 from tests.support.daemons import BOARD
 from tests.support.portfolio import hold
@@ -63,7 +64,7 @@ def test_the_plan_prints_as_mermaid_with_titles_as_text(team, daemons):
 def diagram_of(pairs, done=""):
     links = [Link(id=a + b, from_board="x", from_feature=b, to_board="x", to_feature=a) for a, b in pairs]
     features = {it: Brief(it, it, "done" if it in done else "ready") for pair in pairs for it in pair}
-    return make_diagram(Graph(links), {"x": features})
+    return make_diagram(Graph(Change(links=links)), {"x": features})
 
 
 def test_the_longest_open_chain_leaves_out_what_has_merged():

@@ -160,3 +160,21 @@ def test_a_team_that_has_lost_its_token_waits_and_never_merges_locally(on_github
 
     team.env["GITHUB_TOKEN"] = token
     assert team.restart().reaches(feature_id, "done")["merge_commit"] in on_github.look("main", "rev-list", "HEAD")
+
+
+def test_a_person_steers_a_pull_request_from_the_pm(on_gitea, daemons):
+    site = on_gitea
+    team = team_on(site, daemons, KEEPS_ITS_BRIEF)
+    pm, (feature_id, branch, _) = daemons.pm(team), in_review(team, site)
+    pm.call("portfolio_request_changes", board="api", feature_id=feature_id, comment="Add a comma.")
+    after_run(team, feature_id, 2)
+    assert "Add a comma." in site.look(branch, "show", "HEAD:brief.txt") and len(site.pulls()) == 1
+
+    pm.call("portfolio_retry_feature", board="api", feature_id=feature_id, mode="fresh")
+    after_run(team, feature_id, 3)
+    assert site.look(branch, "show", "HEAD:runs.txt") == "run"
+    assert sorted(it["state"] for it in site.pulls()) == ["closed", "open"]
+
+    pm.call("portfolio_cancel_feature", board="api", feature_id=feature_id)
+    eventually(lambda: branch not in site.branches(), 60)
+    assert [it["state"] for it in site.pulls()] == ["closed", "closed"]

@@ -3,8 +3,9 @@
 import pytest
 
 from protoagent_plugins.portfolio.reports.diff import compare, snapshot_of
-from protoagent_plugins.portfolio.work.links import Graph, Link, Node
-from protoagent_plugins.portfolio.work.plan import make_plan
+from protoagent_plugins.portfolio.work.graph import Graph
+from protoagent_plugins.portfolio.work.records import Change, Link, Node
+from protoagent_plugins.portfolio.work.views import make_plan
 from protoagent_plugins.project_board.api import Brief
 from tests.support.beads import close, issue, seed
 from tests.support.portfolio import hold, start_fleet
@@ -49,7 +50,7 @@ def test_an_old_close_that_turns_out_to_be_a_cancel_is_no_news():
     ],
 )
 def test_which_endings_satisfy_a_link(ending, live, archived):
-    links = [Link(id="l", from_board="web", from_feature="w", to_board="api", to_feature="a")]
+    links = Change(links=[Link(id="l", from_board="web", from_feature="w", to_board="api", to_feature="a")])
     assert make_plan(Graph(links), {"api": done(ending)}).links[0].status == live
     assert make_plan(Graph(links, {Node("api", "a"): done(ending)["a"]}), {}).links[0].status == archived
 

@@ -52,6 +52,8 @@ def test_sigkill_at_each_step_of_an_autodispatch(fleet, via_proxy, step, victim)
             return forward(request, team.url)
         if step in ("team has written", "recording"):
             answer = forward(request, team.url)
+            if step == "recording" and not reached.is_set():
+                os.mkfifo(fifo)
             reached.set()
             return answer if step == "recording" or killed.wait(30) is False else None
         reached.set()
@@ -66,8 +68,9 @@ def test_sigkill_at_each_step_of_an_autodispatch(fleet, via_proxy, step, victim)
         "recording": pm.home / ".portfolio_links.json.protoagent.tmp",
     }.get(step)
     with ThreadPoolExecutor() as pool, ExitStack() as obstacles:
-        if fifo:
+        if step == "team has journaled":
             os.mkfifo(fifo)
+        if fifo:
             obstacles.callback(
                 lambda: (
                     reader := os.open(fifo, os.O_RDONLY | os.O_NONBLOCK),

@@ -11,6 +11,7 @@ import pytest
 
 from protoagent import __version__
 from protoagent.storage.json_file import JsonFile
+from protoagent_plugins.portfolio.work.files import LinkFiles
 from tests.portfolio.test_mixed_fleets import TextTeam
 from tests.support import flows, spawned
 from tests.support.daemons import BOARD, Daemon
@@ -124,7 +125,15 @@ def test_a_pm_has_its_jobs_questions_plugins_flows_and_feed(fleet):
     assert " ERROR " not in pm.log + fleet.team.log
 
 
-@pytest.mark.parametrize("name", DOCUMENTS)
+def test_every_link_and_all_held_work_is_read(fleet, tmp_path):
+    (tmp_path / "portfolio_links.json").write_text(text := (fleet.state / "pm/portfolio_links.json").read_text())
+    stored, graph = json.loads(text), LinkFiles(tmp_path, "pm").load()
+    assert list(graph.links) == [it["id"] for it in stored["links"]]
+    work = [(it["key"], it["title"], it["spec"]) for it in stored.get("items", stored["links"])]
+    assert [(it.key, it.title, it.spec) for it in graph.items.values()] == work
+
+
+@pytest.mark.parametrize("name", [it for it in DOCUMENTS if it != "LinkList"])
 async def test_each_json_file_is_read_with_nothing_dropped(fleet, name, tmp_path):
     (module,) = [path for path, text in SOURCES.items() if f"class {name}(Document)" in text]
     shape = getattr(import_module(module), name)

@@ -1,13 +1,7 @@
-import logging
-
-from protoagent.sdk import PeerError
-
 from ..news import News
 from ..offers import Merge, NotYet, Offer
 from ..repos.merged import branch_as_offer, merged_offer
 from ..repos.remote import Remote
-
-log = logging.getLogger(__name__)
 
 
 class GitForge:
@@ -55,12 +49,13 @@ class GitForge:
         """A branch has nothing to close."""
 
     async def clear_up(self, offer: Offer) -> None:
-        if await self._remote.tip(offer.branch) == offer.head:
-            try:
-                await self._remote.push(offer.branch, "", expected=offer.head)
-            except PeerError as error:  # Some remotes allow no deletion, and the work is merged all the same.
-                log.warning("%s stays on the remote: %s", offer.branch, error.detail)
-        await self._remote.forget_pushes(offer.branch)
+        await self._remote.delete(offer.branch, offer.head)
+
+    async def published(self, branch: str) -> str | None:
+        return await self._remote.tip(branch)
+
+    async def unpublish(self, branch: str, tip: str) -> None:
+        await self._remote.delete(branch, tip)
 
     async def wait_for_news(self) -> None:
         self._heard = await self._news.wait(self._heard)

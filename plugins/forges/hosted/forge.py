@@ -99,6 +99,12 @@ class HostedForge:
     async def clear_up(self, offer: Offer) -> None:
         """The site has a setting of its own for deleting merged branches."""
 
+    async def published(self, branch: str) -> str | None:
+        return await self._remote.tip(branch)
+
+    async def unpublish(self, branch: str, tip: str) -> None:
+        await self._remote.delete(branch, tip)
+
     async def wait_for_news(self) -> None:
         self._heard = await self._news.wait(self._heard)
 

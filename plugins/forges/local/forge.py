@@ -48,5 +48,11 @@ class LocalForge:
     async def clear_up(self, offer: Offer) -> None:
         """The branch is in the user's checkout, which is cleared up in the same way for every forge."""
 
+    async def published(self, branch: str) -> str | None:
+        return None
+
+    async def unpublish(self, branch: str, tip: str) -> None:
+        """Its branches are all in the user's checkout."""
+
     async def wait_for_news(self) -> None:
         await self._checkout.wait_for_change()

@@ -92,6 +92,13 @@ class History:
             self._remember(("fork", *sorted((parent, commit))), parent)
         return commit
 
+    def searched_up_to(self, fork: str, head: str) -> str:
+        """The last commit of the base up to which `head` is known not to have merged; empty if there is none."""
+        return self._answers.get(("searched", fork, head), "")
+
+    def note_searched(self, fork: str, head: str, base: str) -> None:
+        self._remember(("searched", fork, head), base)
+
     def forget(self) -> None:
         """For when a shallow history has been deepened, which is the one thing that changes an answer."""
         self._answers.clear()

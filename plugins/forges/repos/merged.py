@@ -33,11 +33,33 @@ async def merged_offer(history: History, branch: str, base: str, head: str) -> O
         commit = await _merge_of_ancestor(history, base, head)
     elif not fork or fork == base:
         commit = None
-    elif not (commit := await _merge_by_name(history, fork, base, head)):
-        commit, by_content = await _merge_by_content(history, fork, base, head), True
+    else:
+        commit, by_content = await _search(history, fork, base, head)
     return (
         Offer(branch=branch, head=head, state="merged", merge_commit=commit, by_content=by_content) if commit else None
     )
+
+
+async def _search(history: History, fork: str, base: str, head: str) -> tuple[str | None, bool]:
+    """An open offer is looked for at each move of the base, so only the commits since the last search are read."""
+    searched = history.searched_up_to(fork, head)
+    start = searched if searched and await history.contains(base, searched) else fork
+    if start == base:
+        return None, False
+    if (start == fork or await _naming(history, start, base)) and (
+        commit := await _merge_by_name(history, fork, base, head)
+    ):
+        return commit, False
+    if commit := await _merge_by_content(history, fork, start, base, head):
+        return commit, True
+    history.note_searched(fork, head, base)
+    return None, False
+
+
+async def _naming(history: History, start: str, base: str) -> str:
+    """The commits after `start` whose messages name other commits."""
+    options = ("-z", "--reverse", "--topo-order", "--no-show-signature", "--format=%H %B", "-E")
+    return await history.git.run("log", *options, "--grep=^(commit|\\(cherry picked from commit) ", f"{start}..{base}")
 
 
 async def _merge_of_ancestor(history: History, base: str, head: str) -> str | None:
@@ -53,9 +75,7 @@ async def _merge_of_ancestor(history: History, base: str, head: str) -> str | No
 
 async def _merge_by_name(history: History, fork: str, base: str, head: str) -> str | None:
     """This holds even if conflicts were resolved. Every commit of the branch must be named."""
-    options = ("-z", "--reverse", "--topo-order", "--no-show-signature", "--format=%H %B", "-E")
-    naming = await history.git.run("log", *options, "--grep=^(commit|\\(cherry picked from commit) ", f"{fork}..{base}")
-    if not naming:
+    if not (naming := await _naming(history, fork, base)):
         return None
     own = set((await history.git.run("rev-list", "--no-merges", head, f"^{base}")).split())
     missing, first = set(own), ""
@@ -67,8 +87,8 @@ async def _merge_by_name(history: History, fork: str, base: str, head: str) -> s
     return None
 
 
-async def _merge_by_content(history: History, fork: str, base: str, head: str) -> str | None:
-    """The first commit to which merging the branch would add nothing.
+async def _merge_by_content(history: History, fork: str, start: str, base: str, head: str) -> str | None:
+    """The first commit after `start` to which merging the branch would add nothing.
 
     Later commits may edit the same lines again, so the tip alone cannot tell. Only a commit to one of the branch's
     files can be that first one.
@@ -78,7 +98,7 @@ async def _merge_by_content(history: History, fork: str, base: str, head: str) -
     paths = [f":(literal){path}" for path in sorted(touched)] if len(touched) <= 200 else []
     options = ("--first-parent", "--reverse", "--no-show-signature", "--format=%H %T")
     for commit, tree in map(
-        str.split, (await history.git.run("log", *options, f"{fork}..{base}", "--", *paths)).splitlines()
+        str.split, (await history.git.run("log", *options, f"{start}..{base}", "--", *paths)).splitlines()
     ):
         trial = await history.trial_merge(commit, head)
         if trial.clean and trial.tree == tree:

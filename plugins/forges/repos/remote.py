@@ -1,6 +1,7 @@
 """A repository that is reached by fetching and pushing."""
 
 import asyncio
+import logging
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -11,6 +12,8 @@ from ..offers import BRANCH_FOLDER, Diverged, NotYet
 from . import lfs
 from .access import Access
 from .history import History
+
+log = logging.getLogger(__name__)
 
 TRANSFER_TIMEOUT_S = 3600
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--update-shallow")
@@ -67,6 +70,16 @@ class Remote:
         options = ("--porcelain", "--no-follow-tags", "--recurse-submodules=no")
         lease = f"--force-with-lease={ref}:{expected or ''}"
         await _reach(self.history.git, self.access, "push", *options, lease, "--", self.access.url, f"{head}:{ref}")
+
+    async def delete(self, branch: str, tip: str) -> None:
+        """Delete the branch if it is still at `tip`."""
+        if await self.tip(branch) == tip:
+            try:
+                await self.push(branch, "", expected=tip)
+            except PeerError as error:  # Some remotes allow no deletion.
+                log.warning("%s stays on the remote: %s", branch, error.detail)
+                return
+        await self.forget_pushes(branch)
 
     async def forget_pushes(self, branch: str) -> None:
         deletions = "".join(f"delete {_note(whose, branch)}\n" for whose in ("ours", "theirs"))

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -21,9 +21,12 @@ from ...project_board.api import (
     Created,
     CreateFeature,
     DailyStatus,
+    PmHold,
+    Shipped,
     dispatch_text,
 )
 from ..settings import PortfolioSettings
+from .text_dispatch import NotTaken as NotTaken
 from .text_dispatch import TextDispatcher
 
 log = logging.getLogger(__name__)
@@ -36,6 +39,11 @@ LONGEST_RETRY_S = 10
 
 class _Whole(Model):
     features: list[Brief]
+
+
+class _Repo(Model):
+    repo: str = ""
+    base_location: str = ""
 
 
 class BoardClient:
@@ -62,6 +70,8 @@ class BoardClient:
         self._error_code = ""
         self._cursor = f"first-{secrets.token_hex(6)}"
         """Never one that was asked before, so no cache on the way can answer with the board as it once was."""
+        self._moved: set[str] | None = set()
+        self._repo: str | None = None
         self._down = False
         self._reading = asyncio.Lock()
         self._good_for = 0.0
@@ -71,6 +81,11 @@ class BoardClient:
     @property
     def name(self) -> str:
         return self.agent.name
+
+    def take_moved(self) -> set[str] | None:
+        """The features that have changed since the last call; None if any may have, as when it went down."""
+        moved, self._moved = self._moved, set()
+        return moved
 
     async def sync(self) -> None:
         """Bring the mirror up to now, or set `error`. Callers that arrive together share one request."""
@@ -115,19 +130,20 @@ class BoardClient:
                 await self.sync()
 
     async def dispatch(
-        self, request: CreateFeature, still_wanted: Callable[[], bool] = lambda: True, *, unattended: bool = False
+        self, make: Callable[[], Awaitable[CreateFeature | None]], *, unattended: bool = False
     ) -> Created | None:
-        """Send one feature. Sends go one at a time, so they arrive in order; `still_wanted` is asked at the turn."""
+        """Send one feature. Sends go one at a time, so they arrive in order; `make` is called at the turn."""
         queued = time.monotonic()
         async with self._sending:
             if self._last_timeout and self._last_timeout[0] > queued:
                 raise self._last_timeout[1]  # A hung board costs those in the queue one timeout, not one each.
-            if not still_wanted():
-                return None
             try:
-                if await self._takes_only_text():
-                    return await self._in_text.send(self, request, unattended=unattended)
-                return await self._send(request)
+                in_text = await self._takes_only_text()
+                if (request := await make()) is None:
+                    return None
+                return await (
+                    self._in_text.send(self, request, unattended=unattended) if in_text else self._send(request)
+                )
             except PeerError as error:
                 if error.code == "peer_timeout":
                     self._last_timeout = time.monotonic(), error
@@ -149,6 +165,34 @@ class BoardClient:
         if self.error:
             raise PeerError(self.error, code=self._error_code)
         return self.features
+
+    async def check_running(self) -> None:
+        if self._error_code == "peer_unreachable" and self.error:
+            await self.sync()
+            if self._error_code == "peer_unreachable" and self.error:
+                raise PeerError(self.error, code=self._error_code)
+
+    async def repo(self) -> str:
+        """Where its merges can be fetched from; empty if it does not say."""
+        if self._repo is None:
+            try:
+                status = await self._request("GET", "/status", _Repo, None, self._settings.read_timeout_s)
+            except PeerError as error:
+                if error.code != "no_board":
+                    raise
+                status = _Repo()
+            self._repo = status.base_location or status.repo
+        return self._repo
+
+    async def hold(self, feature_id: str, hold: PmHold, shipped: Sequence[Shipped] | None) -> None:
+        """The mirror shows the result by the time this returns."""
+        if self._text_only:
+            raise PeerError(f"{self.name} cannot hold a feature.", code="no_board")
+        body = {"hold": hold.model_dump(), "blockers": None if shipped is None else list(map(dict, shipped))}
+        try:
+            await self.request("POST", feature_path(feature_id, "hold"), Model, body)
+        finally:
+            await self.sync()
 
     async def say(self, text: str) -> str:
         timeout_s = self._settings.text_dispatch_timeout_s
@@ -183,7 +227,12 @@ class BoardClient:
     async def _send(self, request: CreateFeature) -> Created:
         data = {"skill": CREATE_FEATURE, **request.model_dump()}
         timeout_s = self._settings.dispatch_timeout_s
-        reply = await send_message(self._peers, self._running(), dispatch_text(request), data, timeout_s=timeout_s)
+        try:
+            reply = await send_message(self._peers, self._running(), dispatch_text(request), data, timeout_s=timeout_s)
+        except PeerError as error:
+            if error.code == "peer_unreachable" or 400 <= (error.peer_status or 0) < 500:
+                raise NotTaken(error.detail, code=error.code, peer_status=error.peer_status) from None
+            raise
         for part in reply.data:
             try:
                 return Created.model_validate(part)
@@ -221,7 +270,11 @@ class BoardClient:
     def _apply(self, changes: Changes) -> None:
         news = bool(changes.reset or changes.features or changes.removed)
         if changes.reset:
-            self.features = {}
+            self.features, self._repo = {}, None
+        if changes.reset or self.error or self._moved is None:
+            self._moved = None
+        else:
+            self._moved.update(changes.removed, (feature.id for feature in changes.features))
         self.features.update((feature.id, feature) for feature in changes.features)
         for feature_id in changes.removed:
             self.features.pop(feature_id, None)
@@ -239,7 +292,7 @@ class BoardClient:
         if not self._down:
             if self.agent.url:  # The supervisor logs the comings and goings of local members.
                 log.warning("%s", self.error)
-            self._down = True
+            self._down, self._moved = True, None
             self._changed.notify()
 
 

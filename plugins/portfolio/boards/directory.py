@@ -16,7 +16,7 @@ class Boards:
         self.changed = Signal()
         """Sent when a mirror changes, and when a board goes down or comes back."""
         self._host = host
-        self._settings = settings
+        self.settings = settings
         self._in_text = TextDispatcher(host.root / "portfolio_text_dispatches.json", settings)
         self._clients: dict[str, BoardClient] = {}
 
@@ -25,7 +25,7 @@ class Boards:
         clients = {}
         for agent in await self._host.fleet.agents():
             client = self._clients.get(agent.id) or BoardClient(
-                agent, self._host.peers, self._settings, self.changed, self._in_text
+                agent, self._host.peers, self.settings, self.changed, self._in_text
             )
             client.agent = agent
             clients[agent.id] = client

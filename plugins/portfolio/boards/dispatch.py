@@ -3,7 +3,7 @@
 import uuid
 from datetime import datetime, timedelta
 
-from protoagent.sdk import Document, Host, JsonFile, Model, PeerError, digest, utc_now
+from protoagent.sdk import Conflict, Document, Host, JsonFile, Model, PeerError, digest, utc_now
 
 from ...project_board.api import Created, CreateFeature
 from .client import BoardClient
@@ -38,16 +38,30 @@ class Dispatcher:
                 it: intent for it, intent in stored.unanswered.items() if now - intent.at < INTENT_LIFETIME
             }
             intent = stored.unanswered.setdefault(call, Intent(key=str(uuid.uuid4()), at=now))
-        created = await _send(board, request.model_copy(update={"key": intent.key}))
+        try:
+            created = await _send(board, request.model_copy(update={"key": intent.key}))
+        except Conflict:
+            await self._answered(call)
+            raise
+        await self._answered(call)
+        return created
+
+    async def _answered(self, call: str) -> None:
         async with self._file.edit() as stored:
             stored.unanswered.pop(call, None)
-        return created
 
 
 async def _send(board: BoardClient, request: CreateFeature) -> Created:
+    async def as_it_is() -> CreateFeature:
+        return request
+
     try:
-        created = await board.dispatch(request)
+        created = await board.dispatch(as_it_is)
     except PeerError as error:
+        if error.code == "title_taken":
+            raise Conflict(error.detail, code=error.code) from None
+        if error.code == "not_ready":
+            raise
         detail = f"{error.detail.rstrip('.')}. It does not count as dispatched, and is safe to send again."
         raise PeerError(detail, code=error.code) from None
     assert created

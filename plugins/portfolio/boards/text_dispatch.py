@@ -10,14 +10,18 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Protocol
 
-from protoagent.sdk import Agent, Document, JsonFile, Model, PeerError, digest, shorten, utc_now
+from protoagent.sdk import Agent, Document, JsonFile, Model, PeerError, digest, omitted_if_empty, shorten, utc_now
 
-from ...project_board.api import Brief, Created, CreateFeature, FeatureRef, dispatch_text, fold_title
+from ...project_board.api import Brief, Created, CreateFeature, FeatureRef, dispatch_text, fold_title, title_taken
 from ..settings import PortfolioSettings
 
 UNATTENDED_TRIES = 3
 UNATTENDED_PAUSE = timedelta(hours=1)
 LOOK_INTERVAL_S = 1
+
+
+class NotTaken(PeerError):
+    """This try has certainly not given the team work that it will build."""
 
 
 class TextBoard(Protocol):
@@ -36,6 +40,9 @@ class Attempt(Model):
     may_be_running: bool = False
     """The last try timed out, or the PM died during it, so the team may be at work on it still."""
     feature: str = ""
+    spec: str = omitted_if_empty(default="")
+    """A digest of the spec that made it, since the team's model may reword that."""
+    said: str = omitted_if_empty(default="")
 
 
 class Attempts(Document):
@@ -59,8 +66,16 @@ class TextDispatcher:
             found = await self._landed(board, request, attempt, features)
         else:
             found = next((it for it in _titled(features, request) if request.reuse_open and not it.finished), None)
+            if found and digest(request.spec) not in (specs := await self._specs_of(found)) and specs:
+                raise NotTaken(title_taken(found.id, "spec"), code="title_taken")
         made = found or await self._try(board, request, key, attempt, unattended)
-        await self._save(key, Attempt(feature=made.id))
+        if made.board_state == "backlog":
+            said = f" It said: {attempt.said}" if attempt.said else ""
+            mend = "Give it what it lacks with `protoagent edit`, then `protoagent ready` it."
+            raise PeerError(
+                f"{board.agent.name} left {made.id} in its backlog, so it is not built. {mend}{said}", code="not_ready"
+            )
+        await self._save(key, Attempt(feature=made.id, spec=digest(request.spec)))
         return _created(made, created=found is None)
 
     async def _try(
@@ -73,7 +88,7 @@ class TextDispatcher:
             and attempt.last_try
             and now - attempt.last_try < UNATTENDED_PAUSE
         ):
-            raise PeerError(
+            raise NotTaken(
                 f"{name} was asked {attempt.tries} times and its board shows nothing; since each try costs it tokens, "
                 "the next is in an hour, or when you run autodispatch."
             )
@@ -85,7 +100,7 @@ class TextDispatcher:
             said = await board.say(dispatch_text(request))
         except PeerError as error:
             failure = error
-        attempt.last_try = utc_now()
+        attempt.last_try, attempt.said = utc_now(), shorten(said, 300)
         attempt.may_be_running = failure is not None and failure.code in ("peer_timeout", "peer_broke_off")
         await self._save(key, attempt)
         features = await board.fresh_features()
@@ -93,7 +108,7 @@ class TextDispatcher:
         named = [features[it] for it in features.keys() - before if it in said]
         if made := await self._ours(features, request, attempt) or (named[0] if len(named) == 1 else None):
             return made
-        raise failure or PeerError(
+        raise failure or NotTaken(
             f"{name} answered, but its board does not show the feature. It said: {shorten(said, 300)}"
         )
 
@@ -111,6 +126,9 @@ class TextDispatcher:
     async def _ours(self, features: Mapping[str, Brief], request: CreateFeature, attempt: Attempt) -> Brief | None:
         others = {it.feature for it in (await self._file.read()).by_key.values()}.union(attempt.not_ours)
         return next((it for it in _titled(features, request) if it.id not in others), None)
+
+    async def _specs_of(self, feature: Brief) -> set[str]:
+        return {it.spec for it in (await self._file.read()).by_key.values() if it.feature == feature.id and it.spec}
 
     async def _save(self, key: str, attempt: Attempt) -> None:
         async with self._file.edit() as stored:

@@ -1,16 +1,22 @@
-"""Commands about one board or one feature."""
+"""The commands that list, read and pause boards, and send them work."""
 
-import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from protoagent.sdk import BadInput, Client, JsonOption, PeerError, TokenOption, UrlOption, print_table, say
 
-from .shared import BoardArgument, BoardsArgument, CriteriaOption, FilesOption, PriorityOption, show, show_warnings
-
-FeatureArgument = Annotated[str, typer.Argument(metavar="FEATURE", help="The feature's id.")]
+from .shared import (
+    BoardArgument,
+    BoardsArgument,
+    CriteriaOption,
+    FilesOption,
+    PriorityOption,
+    SpecFileOption,
+    read_spec,
+    show,
+    show_warnings,
+)
 
 
 def boards(url: UrlOption = None, token: TokenOption = None, as_json: JsonOption = False) -> None:
@@ -30,7 +36,7 @@ def dispatch(
     words: Annotated[list[str] | None, typer.Argument(metavar="TITLE [SPEC]", help="The title, then the spec.")] = None,
     title: Annotated[str | None, typer.Option(help="The title, as an option.")] = None,
     spec: Annotated[str | None, typer.Option(help="What to build.")] = None,
-    spec_file: Annotated[Path | None, typer.Option(help="Read the spec from a file; - is stdin.")] = None,
+    spec_file: SpecFileOption = None,
     criteria: CriteriaOption = None,
     files: FilesOption = None,
     priority: PriorityOption = None,
@@ -43,7 +49,7 @@ def dispatch(
 ) -> None:
     rest = iter(words or [])
     title = title or next(rest, None)
-    spec = spec or (_read_spec(spec_file) if spec_file else next(rest, None))
+    spec = spec or (read_spec(spec_file) if spec_file else next(rest, None))
     if next(rest, None) is not None:
         raise BadInput("There are too many arguments; put quotes around the title and the spec.")
     result = Client(url, token).call(
@@ -65,7 +71,7 @@ def print_dispatched(result: Any) -> None:
     made, verb = result["feature"], "now has" if result["created"] else "already has"
     say(f"{result['board']} {verb} {made['id']} ({made['state']}): {made['title']}")
     if not result["created"]:
-        say("It was left as it is. --force makes another, and the tool portfolio_update_feature changes this one.")
+        say("It was left as it is. --force makes another, and `protoagent edit` changes this one.")
 
 
 def board(
@@ -95,79 +101,6 @@ def _print_board(result: Any) -> None:
     show_warnings(result["board"], result)
 
 
-def feature(
-    board: BoardArgument,
-    feature_id: FeatureArgument,
-    url: UrlOption = None,
-    token: TokenOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    show(Client(url, token).call("portfolio_feature", board=board, feature_id=feature_id), as_json, _print_story)
-
-
-def _print_story(result: Any) -> None:
-    it, spend = result["feature"], result["spend"]
-    cost = "cost unknown" if spend.get("cost_usd") is None else f"${spend['cost_usd']:.2f}"
-    say(f"{it['id']} ({it['state']}): {it['title']}")
-    say(f"{it.get('pr_url') or result['branch']}; coder runs: {spend.get('runs', 0)}; {cost}")
-    timeline = "\n".join(f"{event['at'][:19].replace('T', ' ')}  {event['text']}" for event in result["timeline"])
-    parts = {"Why": it.get("reason"), "Spec": it.get("spec"), "Timeline (UTC)": timeline, "Log": result["log"]}
-    for heading, text in parts.items():
-        if text:
-            say()
-            say(heading)
-            for line in text.rstrip().splitlines():
-                say(f"  {line.expandtabs()}")
-
-
-def cancel(
-    board: BoardArgument,
-    feature_id: FeatureArgument,
-    reason: Annotated[str | None, typer.Option(help="Why; it is kept on the board.")] = None,
-    url: UrlOption = None,
-    token: TokenOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    result = Client(url, token).call("portfolio_cancel_feature", board=board, feature_id=feature_id, reason=reason)
-    show(result, as_json, _print_state)
-
-
-def done(
-    board: BoardArgument,
-    feature_id: FeatureArgument,
-    reason: Annotated[str | None, typer.Option(help="Why nothing needs to merge; it is kept on the board.")] = None,
-    url: UrlOption = None,
-    token: TokenOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    result = Client(url, token).call("portfolio_mark_done", board=board, feature_id=feature_id, reason=reason)
-    show(result, as_json, _print_state)
-
-
-def unblock(
-    board: BoardArgument,
-    feature_id: FeatureArgument,
-    spec: Annotated[str | None, typer.Option(help="A new spec to go on with.")] = None,
-    url: UrlOption = None,
-    token: TokenOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    client = Client(url, token)
-    if spec is not None:
-        client.call("portfolio_update_feature", board=board, feature_id=feature_id, spec=spec)
-    show(client.call("portfolio_unblock_feature", board=board, feature_id=feature_id), as_json, _print_state)
-
-
-def merge(
-    board: BoardArgument,
-    feature_id: FeatureArgument,
-    url: UrlOption = None,
-    token: TokenOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    show(Client(url, token).call("portfolio_merge_feature", board=board, feature_id=feature_id), as_json, _print_state)
-
-
 def pause(
     names: BoardsArgument = None, url: UrlOption = None, token: TokenOption = None, as_json: JsonOption = False
 ) -> None:
@@ -186,17 +119,3 @@ def _switch(result: Any, as_json: bool) -> None:
     show(result, as_json, lambda _: say("".join(lines) or "No team changed."))
     if result["errors"]:
         raise PeerError(" ".join(result["errors"].values()))
-
-
-def _print_state(result: Any) -> None:
-    say(f"{result['board']}:{result['feature']['id']} is {result['feature']['state']}.")
-
-
-def _read_spec(path: Path) -> str:
-    try:
-        data = sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
-        return data.decode("utf-8-sig").replace("\r\n", "\n")
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise BadInput(f"{path} is not UTF-8 text; save it as UTF-8.") from None

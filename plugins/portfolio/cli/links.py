@@ -1,5 +1,8 @@
 """`link`, `plan` and `autodispatch`."""
 
+import json
+from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -7,55 +10,109 @@ import typer
 from protoagent.sdk import BadInput, Client, JsonOption, PeerError, TokenOption, UrlOption, print_table, say
 
 from .mermaid import mermaid_lines
-from .shared import CriteriaOption, FilesOption, PriorityOption, show, show_warnings
-
-ENDS = ("from_board", "from_feature", "to_board", "to_feature")
+from .shared import (
+    CriteriaOption,
+    FilesOption,
+    PriorityOption,
+    SpecFileOption,
+    read_bytes,
+    read_spec,
+    show,
+    show_warnings,
+)
 
 
 def link(
     ends: Annotated[
         list[str] | None,
-        typer.Argument(metavar="BOARD:WAITER BOARD:BLOCKER", help="What waits, then what it waits for."),
+        typer.Argument(metavar="BOARD:WAITER BOARD:BLOCKER...", help="What waits, then all that it waits for."),
     ] = None,
     title: Annotated[str | None, typer.Option(help="With --spec: hold this work until its blockers merge.")] = None,
     spec: Annotated[str | None, typer.Option(help="What to build then.")] = None,
+    spec_file: SpecFileOption = None,
     criteria: CriteriaOption = None,
     files: FilesOption = None,
     priority: PriorityOption = None,
     note: Annotated[str | None, typer.Option(help="Why it waits.")] = None,
+    until_tag: Annotated[str | None, typer.Option(metavar="GLOB", help="Also wait for a tag with the merge.")] = None,
+    until_command: Annotated[str | None, typer.Option(metavar="COMMAND", help="Also wait until it passes.")] = None,
+    until_approved: Annotated[str | None, typer.Option(metavar="TEXT", help="Also wait for a yes to this.")] = None,
+    advisory: Annotated[bool, typer.Option("--advisory", help="Only show it in the plan, and hold nothing.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Remove the waiter's other links.")] = False,
     remove: Annotated[str | None, typer.Option(metavar="LINK", help="Remove this link instead.")] = None,
+    file: Annotated[Path | None, typer.Option(help="Make a whole edit from a YAML file instead; - is stdin.")] = None,
     url: UrlOption = None,
     token: TokenOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """For held work, WAITER is a label of your choice, which later links can name as their blocker."""
-    words = [word for end in ends for word in end.split(":", 1)] if ends and len(ends) == 2 else ends or []
-    if len(words) != (0 if remove else 4):
-        raise BadInput("Name both ends, as in `protoagent link web:render api:bd-1a2b`, or pass only --remove LINK.")
-    result = Client(url, token).call(
-        "portfolio_link",
-        **dict(zip(ENDS, words, strict=False)),
-        title=title,
-        spec=spec,
-        acceptance_criteria=criteria,
-        files_to_modify=files,
-        priority=priority,
-        note=note,
-        remove=remove,
-    )
-    show(result, as_json, print_link)
+    words = ends or []
+    if len(words) == 4 and ":" not in words[0]:
+        words = [":".join(words[:2]), ":".join(words[2:])]
+    until = {"tag": until_tag, "command": until_command, "approval": until_approved}
+    is_whole = bool(words) and ":" in words[0] and (len(words) > 1 or any(until.values()))
+    if [bool(words), bool(remove), bool(file)].count(True) != 1 or (words and not is_whole):
+        raise BadInput(
+            "Name both ends, as in `protoagent link web:render api:bd-1a2b`, or pass only --remove or --file."
+        )
+    if file:
+        result = Client(url, token).request("POST", "/api/tools/portfolio_edit_plan", _read_edit(file))
+    else:
+        board, _, waiter = "".join(words[:1]).partition(":")
+        result = Client(url, token).call(
+            "portfolio_link",
+            from_board=board,
+            from_feature=waiter,
+            blockers=words[1:],
+            title=title,
+            spec=read_spec(spec_file) if spec_file else spec,
+            acceptance_criteria=criteria,
+            files_to_modify=files,
+            priority=priority,
+            note=note,
+            until=until,
+            advisory=advisory,
+            replace=replace,
+            remove=remove,
+        )
+    show(result, as_json, _print_edit if file else partial(print_link, spec=spec))
     for warning in () if as_json else result.get("warnings", ()):
         say(warning)
 
 
-def print_link(result: Any) -> None:
+def _read_edit(file: Path) -> Any:
+    from protoagent.sdk import parse_yaml  # Few calls need YAML.
+
+    edit = parse_yaml(read_bytes(file), str(file))
+    if not edit:
+        raise BadInput(f"{file} is empty; it needs items, remove or drop.")
+    return json.loads(json.dumps({"items": edit} if isinstance(edit, list) else edit, default=str))
+
+
+def _print_edit(result: Any) -> None:
+    counts = {name: len(result[name]) for name in ("held", "links", "removed", "dropped")}
+    say("Held: {held}. Linked: {links}. Links removed: {removed}. Dropped: {dropped}.".format(**counts))
+
+
+def print_link(result: Any, spec: str | None = None) -> None:
     if "removed" in result:
         say(f"Removed {result['removed']}.")
-        return
-    it = result["link"]
-    verb = "was already sent, ahead of" if it["dispatched"] else "is held until" if it["planned"] else "waits for"
-    merges = " merges" if verb == "is held until" else ""
-    say(f"{it['id']}: {it['from_board']}:{it['from_feature']} {verb} {it['to_board']}:{it['to_feature']}{merges}.")
+    for it in result.get("links", ()):
+        waiter = (
+            f"{it['from_board']}:{it['from_feature']}" + f", sent as {it['dispatched_feature']}," * it["dispatched"]
+        )
+        merges = [f"{it['to_board']}:{it['to_feature']} merges"] * bool(it["to_board"])
+        verb = "should wait" if it.get("advisory") else "is held"
+        say(f"{it['id']}: {waiter} {verb} until {' and '.join(merges + _waits(it))}.")
+    if spec and (held := result.get("held")) and held["spec"] != spec:
+        say(f"Its spec, at priority {held['priority']}, is now as follows; `protoagent edit` changes it.")
+        for line in held["spec"].splitlines():
+            say(f"  {line.expandtabs()}")
+
+
+def _waits(link: Any) -> list[str]:
+    phrases = {"tag": "a tag {} contains it", "command": "its command passes", "approval": "a person approves"}
+    return [phrases[kind].format(text) for kind, text in link.get("until", {}).items()]
 
 
 def plan(
@@ -65,7 +122,7 @@ def plan(
     as_json: JsonOption = False,
 ) -> None:
     if mermaid:
-        show(Client(url, token).request("GET", "/api/plugins/portfolio/diagram"), as_json, _print_mermaid)
+        show(Client(url, token).call("portfolio_diagram"), as_json, _print_mermaid)
     else:
         show(Client(url, token).call("portfolio_plan"), as_json, print_plan)
 
@@ -76,28 +133,37 @@ def _print_mermaid(diagram: Any) -> None:
 
 
 def print_plan(result: Any) -> None:
-    if not result["links"]:
+    if not (result["links"] or result["held"]):
         say("There are no links yet; `protoagent link` adds one.")
         return
     rows = [
         (
             it["id"],
             f"{it['from_board']}:{it['from_feature']}",
-            f"{it['to_board']}:{it['to_feature']}",
+            " + ".join(filter(None, (it["to_board"] and f"{it['to_board']}:{it['to_feature']}", *it.get("until", ())))),
             it["status"] + (f" ({it['to_state']})" if it["to_state"] else ""),
-            f"sent as {it['dispatched_feature'] or '?'}" if it["dispatched"] else "held" if it["planned"] else "",
+            _work(it),
         )
         for it in result["links"]
     ]
-    print_table(["link", "waiter", "blocker", "status", "work"], rows)
+    if rows:
+        print_table(["link", "waiter", "blocker", "status", "work"], rows)
     if ready := [f"{it['board']}:{it['feature']}" for it in result["ready_to_dispatch"]]:
         say(f"Ready to dispatch: {', '.join(ready)}")
-    for reason in dict.fromkeys(it["reason"] for it in result["links"] if "reason" in it):
-        say(reason)
+    for it in (it for it in result["links"] if "reason" in it):
+        say(f"{it['id']}: {it['reason']}")
+    for it in (it for it in result["held"] if "reason" in it):
+        if not any(blocker.get("reason") == it["reason"] for blocker in it["blockers"]):
+            say(f"{it['board']}:{it['label']} is held. {it['reason']}")
     for it in result.get("at_risk", ()):
         say(f"{it['board']}:{it['feature']} went out before {it['blocker']} was reverted; check that it still works.")
     for board, error in result.get("errors", {}).items():
         show_warnings(board, {"warnings": [error]})
+
+
+def _work(link: Any) -> str:
+    state = f"sent as {link['dispatched_feature'] or '?'}" if link["dispatched"] else "held" * link["planned"]
+    return ", ".join(filter(None, (state, "advice" * link.get("advisory", False))))
 
 
 def autodispatch(

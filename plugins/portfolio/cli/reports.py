@@ -22,10 +22,15 @@ def print_rollup(result: Any) -> None:
     counts = [(row["board"], row["counts"]) for row in read] + [("all", result["totals"])] * (len(read) != 1)
     print_table(["board", *LANES], [(name, *(lanes.get(lane, 0) for lane in LANES)) for name, lanes in counts])
     whys: dict[tuple[str, str, str, str], list[str]] = {}
-    for kind in ("blocked", "stuck", "critical_path"):
+    for kind in ("blocked", "stuck", "critical_path", "offered"):
         for row in read:
-            for item in row[kind]:
-                feature = row["board"], item["id"], item["title"], item.get("reason", item["state"])
+            for item in row.get(kind, ()):
+                feature = (
+                    row["board"],
+                    item["id"],
+                    item["title"],
+                    item.get("reason") or item.get("pr_url") or item["state"],
+                )
                 whys.setdefault(feature, []).append(kind.replace("_", " "))
     if whys:
         say()

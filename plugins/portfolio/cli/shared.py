@@ -1,10 +1,11 @@
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from protoagent.sdk import print_json, say
+from protoagent.sdk import BadInput, print_json, say
 
 REPO_HELP = "The top folder of a git checkout, a bare repository, or a URL."
 
@@ -14,6 +15,7 @@ CriteriaOption = Annotated[
     str | None, typer.Option("--criteria", "--acceptance-criteria", help="When it counts as done.")
 ]
 FilesOption = Annotated[str | None, typer.Option("--files", "--files-to-modify", help="Paths, separated by commas.")]
+SpecFileOption = Annotated[Path | None, typer.Option("--spec-file", help="Read the spec from a file; - is stdin.")]
 PriorityOption = Annotated[str | None, typer.Option("--priority", help="0 is the most urgent, 4 the least (2).")]
 
 
@@ -22,6 +24,20 @@ def full_repo(typed: str) -> str:
     from ...forges.api import Source  # Most commands name no repo, and need not load the forges.
 
     return Source.of(typed, Path.cwd()).location
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return sys.stdin.buffer.read() if str(path) == "-" else path.read_bytes()
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def read_spec(path: Path) -> str:
+    try:
+        return read_bytes(path).decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not UTF-8 text; save it as UTF-8.") from None
 
 
 def show(result: Any, as_json: bool, for_people: Callable[[Any], None]) -> None:

@@ -19,16 +19,22 @@ from ...project_board.api import (
 from ..boards.client import BoardClient, feature_path
 from ..boards.directory import Boards, find_board, mirrors_of
 from ..work.diagram import is_open, make_diagram
+from ..work.graph import Graph
 from ..work.link_store import LinkStore
-from ..work.links import Graph
-from ..work.plan import released, stranded
+from ..work.plan import due, stranded
+from ..work.records import Node
 from .layout import BOX_HEIGHT, BOX_WIDTH, lay_out
-from .tallies import Need, Tallies, day_total, first_of_each_kind, needs_of
+from .tallies import Need, Stranded, Tallies, day_total, first_of_each_kind, needs_of
 
 POLL_S = 2
 PATIENCE_S = 0.5
 SHOWN_NEEDS, MOST_NEEDS = 8, 500
 MOST_SUGGESTIONS = 500
+
+
+def _title(graph: Graph, node: Node) -> str:
+    item = graph.item_of(node)
+    return item.title if item else node.feature
 
 
 class PortfolioPages:
@@ -64,9 +70,9 @@ class PortfolioPages:
         try:
             graph, warnings = await self._links.read(), []
         except StorageError as error:
-            graph, warnings = Graph([]), [error.detail]
+            graph, warnings = Graph(), [error.detail]
         lost = stranded(graph, mirrors_of({it.name: it for it in boards}))
-        needs += [Need("stranded", it.board, graph.held[it].title) for it in lost]
+        needs += [Need("stranded", it.board, Stranded(_title(graph, it), reason)) for it, reason in lost.items()]
         needs.sort(key=lambda it: it.urgency)
         return {
             "names": [it.name for it in boards],
@@ -115,7 +121,7 @@ class PortfolioPages:
         unfinished = (
             (it.id, f"{name}: {it.title}") for name in known for it in known[name].features.values() if not it.finished
         )
-        labels = ((node.feature, f"{node.board}: {link.title}") for node, link in graph.held.items())
+        labels = ((node.feature, f"{node.board}: {item.title}") for node, item in graph.held.items())
         return {
             "names": sorted(known, key=str.lower),
             "diagram": diagram,
@@ -123,7 +129,7 @@ class PortfolioPages:
             "box_size": (BOX_WIDTH, BOX_HEIGHT),
             "open_links": sum(is_open(it, diagram.boxes) for it in diagram.arrows),
             "held": len(graph.held),
-            "due": len(released(graph, mirrors)),
+            "due": len(due(graph, mirrors)),
             "suggestions": list(islice(chain(labels, unfinished), MOST_SUGGESTIONS)),
         }
 

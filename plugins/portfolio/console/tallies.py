@@ -34,10 +34,15 @@ class Tallies:
         return self._known[board][1]
 
 
+class Stranded(NamedTuple):
+    title: str
+    reason: str
+
+
 class Need(NamedTuple):
     kind: str
     board: str
-    subject: OpenQuestion | Brief | str
+    subject: OpenQuestion | Brief | Stranded | str
 
     @property
     def urgency(self) -> tuple[int, int]:

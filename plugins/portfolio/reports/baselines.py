@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from protoagent.sdk import Document, JsonFile, Model, StorageError, safe_name
+from protoagent.sdk import Document, JsonFile, Model, StorageError, omitted_if_empty, safe_name
 
 from ..boards.client import BoardClient
 from ..boards.directory import sync_all
@@ -16,6 +16,8 @@ from .diff import BoardChanges, Seen, compare, snapshot_of
 class Snapshot(Document):
     features: dict[str, Seen] | None = None
     """None until the board has been baselined."""
+    unannounced: bool = omitted_if_empty(default=False)
+    """It was taken as the board joined the fleet, and the reader has not looked since."""
 
 
 class Diff(Model):
@@ -61,26 +63,37 @@ class Baselines:
             await asyncio.gather(*(self._advance(it, reader, diff) for it in looks if it.board.name in diff.baselined))
             return diff
 
+    def readers(self) -> list[Path]:
+        """The folder of each reader that has looked."""
+        return [it for it in self._folder.glob("*/") if not it.name.startswith(".")]
+
+    async def start_unannounced(self, board: BoardClient, readers: Sequence[Path]) -> None:
+        for folder in readers:
+            async with JsonFile(folder / f"{safe_name(board.agent.id)}.json", Snapshot).edit() as stored:
+                if stored.features is None:
+                    stored.features, stored.unannounced = snapshot_of(board.features), True
+
     async def _compare(self, board: BoardClient, reader: str, diff: Diff) -> _Advance | None:
         file = JsonFile(self._folder / safe_name(reader) / f"{safe_name(board.agent.id)}.json", Snapshot)
         try:
-            before = (await file.read()).features
+            stored = await file.read()
         except StorageError as error:
             diff.errors[board.name] = error.detail
             return None
-        if before is None:
-            diff.baselined.append(board.name)
-        elif changes := compare(before, board.features):
+        before = stored.features
+        if before is not None and (changes := compare(before, board.features)):
             diff.changes[board.name] = changes
+        elif before is None or stored.unannounced:
+            diff.baselined.append(board.name)
         now = snapshot_of(board.features)
-        return _Advance(board, board.revision, file, None if now == before else now)
+        return _Advance(board, board.revision, file, None if now == before and not stored.unannounced else now)
 
     async def _advance(self, advance: _Advance, reader: str, diff: Diff) -> None:
         name = advance.board.name
         try:
             if advance.features is not None:
                 async with advance.file.edit() as stored:
-                    stored.features = advance.features
+                    stored.features, stored.unannounced = advance.features, False
         except StorageError as error:
             # The baseline stays, so the next diff reports these changes; reporting them now too would be twice.
             diff.changes.pop(name, None)

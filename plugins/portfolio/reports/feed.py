@@ -76,12 +76,16 @@ class BoardFeed:
         self._ended: set[str] = set()
         self._places = asyncio.Semaphore(BASELINES_AT_ONCE)
 
+    @property
+    def has_begun(self) -> bool:
+        return self._folder.exists()
+
     async def report(self, boards: Sequence[BoardClient]) -> None:
         """Publish what the mirrors, and the archives of disposed teams, show that is new."""
         behind = [it for it in boards if self._reported.get(it.agent.id) != _standing(it)]
         ended = [it for it in self.spawned.disposed() if it not in self._ended and self._file(it).path.exists()]
-        # The folder marks that the feed has begun. Before that, a spawned team's past is no more news than any other's.
-        begun = self._folder.exists()
+        # Before the feed has begun, a spawned team's past is no more news than any other's.
+        begun = self.has_begun
         with suppress(OSError):  # Writing a baseline names the cause.
             self._folder.mkdir(parents=True, exist_ok=True)
         reports = [*(self._report_live(it, begun=begun) for it in behind), *map(self._report_last, ended)]

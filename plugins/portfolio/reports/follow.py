@@ -1,14 +1,14 @@
 """`portfolio.follow`: hear of every change at once, and put it in the feed."""
 
-import asyncio
 import logging
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
-from protoagent.sdk import Agent, Host, StorageError, cancel_all, listen
+from protoagent.sdk import Host, StorageError, listen
 
 from ..boards.client import BoardClient
 from ..boards.directory import Boards
+from ..boards.following import Following
 from .feed import BoardFeed
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ class Follower:
         self._host = host
         self._boards = boards
         self._feed = feed
-        self._following: dict[Agent, asyncio.Task[None]] = {}
+        self._following = Following()
         self._down_since: dict[BoardClient, float] = {}
         self._complaint = ""
 
@@ -33,11 +33,10 @@ class Follower:
             try:
                 while True:
                     known = await self._boards.all()
-                    await self._follow(known)
+                    await self._following.only(known.values())
                     await wakeup.wait(await self._report(known.values()))
             finally:
-                await cancel_all(self._following.values())
-                self._following.clear()
+                await self._following.only([])
 
     async def _report(self, boards: Collection[BoardClient]) -> float | None:
         """Publish the news, and say how long until there may be more that no board will signal."""
@@ -52,13 +51,3 @@ class Follower:
             self._complaint = error.detail
             return LONGEST_RETRY_S
         return min(excused.values(), default=None)
-
-    async def _follow(self, wanted: Mapping[str, BoardClient]) -> None:
-        """Keyed by the agent as a value, so a board whose URL or token changes is followed afresh."""
-        clients = {client.agent: client for client in wanted.values()}
-        await cancel_all(self._following.pop(agent) for agent in self._following.keys() - clients.keys())
-        for agent, client in clients.items():
-            if agent in self._following and self._following[agent].done():
-                self._following.pop(agent).result()
-            if agent not in self._following:
-                self._following[agent] = asyncio.create_task(client.follow(), name=f"follow {agent.name}")

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from protoagent.sdk import Model, omitted_if_empty
 
-from ...project_board.api import LANES, Item, LaneName, Summary, summarize
+from ...project_board.api import LANES, Highlight, Item, LaneName, Summary, summarize
 from ..boards.client import BoardClient
 
 MAX_ITEMS = 200
@@ -20,6 +20,7 @@ class BoardRollup(Model):
     blocked: list[Item]
     critical_path: list[Item]
     stuck: list[Item]
+    offered: list[Item] = omitted_if_empty(default_factory=list)
     omitted: int
     warnings: list[str] = omitted_if_empty(default_factory=list)
 
@@ -54,12 +55,12 @@ def roll_up(boards: Sequence[BoardClient], summaries: Mapping[str, Summary]) -> 
     ranked = [
         (priority, kind, place, name)
         for name, summary in summaries.items()
-        for kind, highlight in enumerate((summary.blocked, summary.stuck, summary.critical_path))
+        for kind, highlight in enumerate(_highlights(summary))
         for place, priority in enumerate(highlight.priorities)
     ]
     shown = Counter((name, kind) for _, kind, _, name in heapq.nsmallest(MAX_ITEMS, ranked))
     rows = [
-        _row(board, summaries[board.name], [shown[board.name, kind] for kind in range(3)])
+        _row(board, summaries[board.name], [shown[board.name, kind] for kind in range(4)])
         if board.name in summaries
         else BoardError(board=board.name, error=board.error)
         for board in boards
@@ -69,8 +70,8 @@ def roll_up(boards: Sequence[BoardClient], summaries: Mapping[str, Summary]) -> 
 
 
 def _row(board: BoardClient, summary: Summary, lengths: Sequence[int]) -> BoardRollup:
-    highlights = (summary.blocked, summary.stuck, summary.critical_path)
-    blocked, stuck, critical_path = (
+    highlights = _highlights(summary)
+    blocked, stuck, critical_path, offered = (
         [Item.of(it) for it in each.top[:n]] for each, n in zip(highlights, lengths, strict=True)
     )
     return BoardRollup(
@@ -80,9 +81,14 @@ def _row(board: BoardClient, summary: Summary, lengths: Sequence[int]) -> BoardR
         blocked=blocked,
         critical_path=critical_path,
         stuck=stuck,
+        offered=offered,
         omitted=sum(each.total for each in highlights) - sum(lengths),
         warnings=board.warnings,
     )
+
+
+def _highlights(summary: Summary) -> tuple[Highlight, ...]:
+    return summary.blocked, summary.stuck, summary.critical_path, summary.offered
 
 
 def _occurring(counts: Mapping[LaneName, int]) -> dict[LaneName, int]:

@@ -24,10 +24,11 @@ def register_teams(
     links: LinkStore,
     baselines: Baselines,
     feed: BoardFeed,
+    archives: Archives,
 ) -> LastChanges:
     host = registry.host
-    records, archives = Records(host), Archives(host.root)
-    links.archived = archives.features
+    records = Records(host)
+    links.archived, links.archived_repos = archives.features, archives.repos
     feed.spawned = SpawnedBoards(records, archives)
     last_changes = LastChanges(host.root / "portfolio_snapshots", boards, baselines, archives)
     disposer = Disposer(host, records, links, archives, last_changes)

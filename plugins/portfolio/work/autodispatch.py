@@ -1,30 +1,34 @@
 """Releasing held work, exactly once.
 
-The link, with its key, is the stored intent. The work is sent with that key, and the feature's id is then recorded.
-If the PM or the team dies anywhere in between, the link is still held, the next try sends the same key, and the
-team answers with the feature that it already has.
+The item is marked `sending`, is sent with its key, and the feature's id is then recorded. If the PM or the team dies
+anywhere in between, the next try sends the same key, and the team answers with the feature that it already has.
 """
 
 import asyncio
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 
-from protoagent.sdk import Activity, Model, ProtoagentError, StorageError, cancel_all, digest, one_line
+from protoagent.sdk import Activity, Model, PeerError, ProtoagentError, StorageError, cancel_all, digest
 
-from ...project_board.api import MAX_SPEC_BYTES, CreateFeature
-from ..boards.client import BoardClient
+from ...project_board.api import CreateFeature, PmHold, Work
+from ..boards.client import BoardClient, NotTaken
 from ..boards.directory import Boards, find_board, mirrors_of, sync_all
+from .draft import Draft
+from .graph import Graph
 from .link_store import LinkStore
-from .linking import held_work
-from .links import Graph, Link, Node
-from .plan import Mirrors, is_released, released, standing
+from .plan import Mirrors, due, is_due, reason_to_hold
+from .records import STAGES, Hold, Link, Node, WorkItem
+from .shipped import Done, as_shipped, done_blockers, with_blockers
+from .waits import Waits, due_checks
 
 log = logging.getLogger(__name__)
 
 
 class Due(Model):
     link: str
+    """Its first link; empty if it has none."""
     board: str
     title: str
 
@@ -48,101 +52,156 @@ class Autodispatched(Model):
 Release = asyncio.Task[Sent | Failed | None]
 
 
+@dataclass
+class _Try:
+    """An item and its links as they were when it was marked `sending`."""
+
+    item: WorkItem
+    links: list[Link]
+    done: list[Done]
+    hold: PmHold
+
+    @property
+    def is_first(self) -> bool:
+        return self.item.state == "held"
+
+
 class Autodispatcher:
-    def __init__(self, boards: Boards, links: LinkStore, activity: Activity) -> None:
+    def __init__(self, boards: Boards, links: LinkStore, waits: Waits, activity: Activity) -> None:
         self._activity = activity
         self._boards = boards
         self._links = links
+        self._waits = waits
         self._releases: dict[str, Release] = {}
         self._last_failure: dict[str, str] = {}
 
     async def run(self, *, dry_run: bool = False) -> Autodispatched:
         graph, known = await self._links.read(), await self._boards.all()
         await sync_all(known[name] for name in graph.blocker_boards(graph.held) if name in known)
-        due = [graph.held[waiter] for waiter in released(graph, mirrors_of(known))]
+        mirrors = mirrors_of(known)
+        waiting = [node for node in graph.held if due_checks(graph, mirrors, node)]
+        await asyncio.gather(*(self._waits.check(it, known, ["tag"] if dry_run else STAGES) for it in waiting))
+        graph = await self._links.read()
+        items = due(graph, mirrors_of(known))
         if dry_run:
-            return Autodispatched(would_dispatch=[Due(link=it.id, board=it.from_board, title=it.title) for it in due])
-        theirs = {link.key for link in due if self.is_releasing(link)}
-        releases = [self.release(link, known) for link in due]
-        outcomes = await asyncio.gather(*map(asyncio.shield, releases))
+            rows = [Due(link=_first_link(graph, it), board=it.board, title=it.title) for it in items]
+            return Autodispatched(would_dispatch=rows)
+        theirs = {item.key for item in items if item.key in self._releases}
+        outcomes = await asyncio.gather(*(asyncio.shield(self.release(item, known)) for item in items))
         return Autodispatched(
             # Work that an overlapping call was already sending is that call's to report.
             dispatched=[
-                it for it, link in zip(outcomes, due, strict=True) if isinstance(it, Sent) and link.key not in theirs
+                it for it, item in zip(outcomes, items, strict=True) if isinstance(it, Sent) and item.key not in theirs
             ],
             errors=[it for it in outcomes if isinstance(it, Failed)],
         )
 
-    def is_releasing(self, held: Link) -> bool:
-        return held.key in self._releases
+    def release(self, item: WorkItem, known: Mapping[str, BoardClient], *, unasked: bool = False) -> Release:
+        """Start sending one item if it is still due, or join the send under way."""
+        if item.key not in self._releases:
+            task = asyncio.create_task(self._release(item, known, unasked), name=f"release {item.node}")
+            task.add_done_callback(lambda _: self._releases.pop(item.key))
+            self._releases[item.key] = task
+        return self._releases[item.key]
 
-    def release(self, held: Link, known: Mapping[str, BoardClient], *, confirm: bool = False) -> Release:
-        """Start sending one held item, or join the send under way. With `confirm`, its blockers are read first."""
-        if held.key not in self._releases:
-            task = asyncio.create_task(self._release(held, known, confirm), name=f"release {held.waiter}")
-            task.add_done_callback(lambda _: self._releases.pop(held.key))
-            self._releases[held.key] = task
-        return self._releases[held.key]
+    async def settle(self, nodes: Iterable[Node], known: Mapping[str, BoardClient]) -> None:
+        """Finish sending those of these items that their teams may have, so that a change reaches the right place."""
+        graph = await self._links.read()
+        for item in [it for node in nodes if (it := graph.held.get(node)) and it.state == "sending"]:
+            outcome = await asyncio.shield(self.release(item, known))
+            now = (await self._links.read()).held.get(item.node)
+            if isinstance(outcome, Failed) and now and now.state == "sending":
+                raise PeerError(f"{item.node} may be on its board already, so nothing was changed: {outcome.error}")
 
     async def close(self) -> None:
         await cancel_all(self._releases.values())
 
-    async def _release(self, held: Link, known: Mapping[str, BoardClient], confirm: bool) -> Sent | Failed | None:
+    async def _release(self, item: WorkItem, known: Mapping[str, BoardClient], unasked: bool) -> Sent | Failed | None:
+        link = ""
         try:
-            sent = await self._send(held, known, confirm)
+            link = _first_link(await self._links.read(), item)
+            feature = await self._send(item, link, known, unasked)
         except ProtoagentError as error:
-            if self._last_failure.get(held.key) != error.detail:
-                log.warning('"%s" is still held: %s', held.title, error.detail)
+            if self._last_failure.get(item.key) != error.detail:
+                text = f'"{item.title}" is still held: {error.detail}'
+                log.warning("%s", text)
                 with suppress(StorageError):
-                    text = f'"{held.title}" is still held: {error.detail}'
-                    await self._activity.publish("still_held", text, board=held.from_board, key=digest(held.key, text))
-            self._last_failure[held.key] = error.detail
-            return Failed(link=held.id, board=held.from_board, error=error.detail)
-        self._last_failure.pop(held.key, None)
-        return sent
+                    await self._activity.publish("still_held", text, board=item.board, key=digest(item.key, text))
+            self._last_failure[item.key] = error.detail
+            return Failed(link=link, board=item.board, error=error.detail)
+        self._last_failure.pop(item.key, None)
+        return feature
 
-    async def _send(self, held: Link, known: Mapping[str, BoardClient], confirm: bool) -> Sent | None:
-        waiter, graph = held.waiter, await self._links.read()
-        names = graph.blocker_boards([waiter])
-        blockers = {name: known[name] for name in names if name in known}
-        if confirm:
+    async def _send(self, item: WorkItem, link: str, known: Mapping[str, BoardClient], unasked: bool) -> Sent | None:
+        board, graph = find_board(known, item.board), await self._links.read()
+        blockers = {name: known[name] for name in graph.blocker_boards([item.node]) if name in known}
+        if unasked:
             await sync_all(blockers.values())
-        mirrors = mirrors_of(blockers)
-        if not is_released(graph, mirrors, waiter) or graph.held[waiter].key != held.key:
-            return None
+        await board.check_running()
+        tries: list[_Try] = []
 
-        def still_wanted() -> bool:
-            return self._links.latest.waits.get(waiter) == graph.waits[waiter]
+        async def request() -> CreateFeature | None:
+            """It is made at the board's turn, since the item may be edited while it waits for that."""
+            attempt = await self._links.edit(lambda draft: _begin(draft, mirrors_of(blockers), item, unasked))
+            if attempt is None:
+                return None
+            tries.append(attempt)
+            try:
+                shipped = await as_shipped(attempt.done, known, self._links.archived_repos)
+            except PeerError as error:
+                raise NotTaken(error.detail, code=error.code) from None
+            work = attempt.item.model_dump(include=set(Work.model_fields))
+            work["spec"] = with_blockers(attempt.item.spec, attempt.done)
+            return CreateFeature(
+                **work, key=item.key, blockers=shipped, hold=attempt.hold if attempt.hold.reason else None
+            )
 
-        result = await find_board(known, waiter.board).dispatch(
-            _request(graph, mirrors, waiter), still_wanted, unattended=confirm
-        )
+        try:
+            result = await board.dispatch(request, unattended=unasked)
+        except NotTaken:
+            if tries and tries[0].is_first:
+                await self._links.edit(lambda draft: _hold_again(draft, item))
+            raise
         if result is None:
             return None
-        text = f'Released "{held.title}" to {waiter.board} as {result.feature.id}.'
-        data = result.feature.model_dump() | {"link": held.id}
-        await self._activity.publish("released", text, board=waiter.board, data=data, key=f"released:{held.key}")
-        await self._links.record_dispatch(held.key, result.feature.id)
+        title = tries[0].item.title
+        text = f'Released "{title}" to {item.board} as {result.feature.id}.'
+        data = result.feature.model_dump() | {"link": link}
+        await self._activity.publish("released", text, board=item.board, data=data, key=f"released:{item.key}")
+        await self._links.edit(lambda draft: _record(draft, tries[0], result.feature.id))
         log.info("%s", text)
-        return Sent(link=held.id, board=waiter.board, title=held.title, feature=result.feature.id)
+        return Sent(link=link, board=item.board, title=title, feature=result.feature.id)
 
 
-def _request(graph: Graph, mirrors: Mirrors, waiter: Node) -> CreateFeature:
-    work = held_work(graph.waits[waiter])
-    merged, closed = [], []
-    for link in graph.waits[waiter]:
-        if blocker := standing(graph, mirrors, link).feature:
-            named = f"- {link.to_board}: {blocker.title}"
-            if blocker.ending == "closed":
-                closed.append(one_line(f"{named} ({blocker.id}). {blocker.reason}"))
-            else:
-                facts = (blocker.id, blocker.pr_url, blocker.merge_commit and f"merge commit {blocker.merge_commit}")
-                merged.append(one_line(f"{named} ({', '.join(filter(None, facts))})"))
-    lists = {
-        "This work was held until these had merged:": merged,
-        "This work was held for these, which a person closed without a merge. Check what you need of them:": closed,
-    }
-    parts = [work.spec, *("\n".join([heading, *lines]) for heading, lines in lists.items() if lines)]
-    # The spec itself is never cut: the list gets the room that is left.
-    spec = "\n\n".join(parts).encode()[:MAX_SPEC_BYTES].decode(errors="ignore")
-    return CreateFeature(**work.model_dump() | {"spec": spec, "key": graph.held[waiter].key})
+def _first_link(graph: Graph, item: WorkItem) -> str:
+    return next((link.id for link in graph.links_from(item.node)), "")
+
+
+def _find(graph: Graph, item: WorkItem) -> WorkItem | None:
+    """By its key, since its board may have been renamed."""
+    now = graph.held.get(item.node)
+    return now if now and now.key == item.key else next((it for it in graph.held.values() if it.key == item.key), None)
+
+
+def _begin(draft: Draft, mirrors: Mirrors, wanted: WorkItem, unasked: bool) -> _Try | None:
+    """A later try goes out whatever the links now say, since the team may have it already. It then goes out held."""
+    graph, item = draft.graph, draft.graph.held.get(wanted.node)
+    if item is None or item.key != wanted.key or not is_due(graph, mirrors, item, unasked=unasked):
+        return None
+    draft.put_item(item.changed(state="sending"))
+    hold = PmHold(id=digest(item.key)[:12], reason=reason_to_hold(graph, mirrors, item.node, holding=True))
+    return _Try(item, graph.links_from(item.node), done_blockers(graph, mirrors, item.node), hold)
+
+
+def _hold_again(draft: Draft, item: WorkItem) -> None:
+    if now := _find(draft.graph, item):
+        draft.put_item(now.changed(state="held"))
+
+
+def _record(draft: Draft, attempt: _Try, feature_id: str) -> None:
+    if item := _find(draft.graph, attempt.item):
+        relinked = draft.graph.links_from(item.node) != attempt.links
+        draft.put_item(item.changed(state="sent", feature=feature_id, released=False))
+        if relinked or not attempt.is_first:
+            node = Node(item.board, feature_id)
+            draft.set_hold(node, Hold(board=node.board, feature=node.feature, id=attempt.hold.id))

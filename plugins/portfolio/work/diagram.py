@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from protoagent.sdk import Model
 
 from ...project_board.api import ENDINGS
-from .links import Graph, Node
+from .graph import Graph
 from .plan import Mirrors, Status, standing
+from .records import NO_BLOCKER, Node
 
 
 class Box(Model):
@@ -41,12 +42,16 @@ class Diagram(Model):
 def make_diagram(graph: Graph, mirrors: Mirrors) -> Diagram:
     index: dict[Node, int] = {}
     arrows = []
-    for link in graph.links:
-        ends = graph.resolve(link.blocker), Node(link.from_board, link.dispatched_feature or link.from_feature)
-        blocker, waiter = (index.setdefault(end, len(index)) for end in ends)
-        status = standing(graph, mirrors, link).status
-        arrows.append(Arrow(link=link.id, blocker=blocker, waiter=waiter, status=status, note=link.note))
-    boxes = [_box(graph, mirrors, node) for node in index]
+    waits: dict[Node, Box] = {}
+    for link in graph.links.values():
+        start, now = graph.resolve(link.blocker), standing(graph, mirrors, link)
+        if start == NO_BLOCKER:
+            start, state = Node(link.from_board, link.id), "done" if now.status == "satisfied" else "held"
+            waits[start] = Box(board=start.board, feature=link.id, title=str(link.until).capitalize(), state=state)
+        blocker, waiter = (index.setdefault(end, len(index)) for end in (start, graph.resolve(link.waiter)))
+        note = " ".join(filter(None, ("Only advice." * link.advisory, now.reason if link.until else "", link.note)))
+        arrows.append(Arrow(link=link.id, blocker=blocker, waiter=waiter, status=now.status, note=note))
+    boxes = [waits.get(node) or _box(graph, mirrors, node) for node in index]
     for arrow in _in_order(arrows):
         boxes[arrow.waiter].depth = max(boxes[arrow.waiter].depth, boxes[arrow.blocker].depth + 1)
     for step, arrow in enumerate(_longest_chain([it for it in arrows if is_open(it, boxes)]), 1):

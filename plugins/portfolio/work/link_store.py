@@ -1,95 +1,112 @@
-"""Reading and changing portfolio_links.json."""
+"""The graph of work for async callers: always as it is on disk, and changed by one whole edit at a time."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
-from typing import Any
+import asyncio
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import TypeVar
 
-from protoagent.sdk import Conflict, Document, Host, JsonFile, Signal
+from protoagent.sdk import Conflict, Host, Signal, StorageError
 
-from ...project_board.api import Brief, fold_title
-from .linking import add_link, held_key, mark_dispatched, remove_link, rename_boards
-from .links import Graph, Link, Node
+from ...project_board.api import Brief
+from .draft import Draft
+from .files import LinkFiles
+from .graph import Graph
+from .records import Change, Node
 
-
-class LinkList(Document):
-    links: list[Link] = []
-    boards: dict[str, str] = {}
-    """Each board's id, and the name under which the links know it. This is how a rename is noticed."""
-
-    @classmethod
-    def upgrade(cls, stored: Any) -> Any:
-        return {"version": 1, "links": stored} if isinstance(stored, list) else stored
+T = TypeVar("T")
 
 
 class LinkStore:
     def __init__(self, host: Host) -> None:
         self.changed = Signal()
-        self.latest = Graph([])
-        """The links as last read or changed here, which may be an instant ahead of the disk."""
         self.archived: Mapping[Node, Brief] = {}
+        self.archived_repos: Mapping[Node, str] = {}
         self.closed: set[str] = set()
         """Teams that are being disposed of. No more work may be held for them."""
         self._host = host
-        self._file = JsonFile(host.root / "portfolio_links.json", LinkList)
+        self._files = LinkFiles(host.root, host.name)
+        self._graph: Graph | None = None
+        self._lock = asyncio.Lock()
+        self._touched: set[Node] | None = None
 
     async def read(self) -> Graph:
-        stored = await self._file.read()
-        if stored.links and (stored.boards != await self._names() or self._lacks_keys(stored)):
-            async with self._edit() as stored:
-                pass
-        return self._graph(stored)
+        """It is shared, and later edits change it in place. It never shows an edit that is not on disk."""
+        async with self._lock:
+            return await self._current()
 
-    async def add(self, new: Link) -> Link:
-        if new.spec:
-            new = new.model_copy(update={"key": held_key(self._host.name, new.waiter, new.title)})
-        async with self._edit() as stored:
-            if new.spec and (new.from_board in self.closed or new.from_board not in stored.boards.values()):
-                raise Conflict(f"{new.from_board} is being disposed of, so no work is held for it.", code="disposing")
-            stored.links, link = add_link(self._graph(stored), new)
-        return link
+    async def edit(self, change: Callable[[Draft], T]) -> T:
+        """All of it is on disk when this returns. If `change` raises, nothing has changed."""
+        return await asyncio.shield(self._edit(change))
 
-    async def remove(self, link_id: str) -> None:
-        async with self._edit() as stored:
-            stored.links = remove_link(self._graph(stored), link_id)
+    def take_touched(self) -> set[Node] | None:
+        """What has been edited since the last call; None if anything may have been."""
+        touched, self._touched = self._touched, set()
+        return touched
 
-    async def record_dispatch(self, key: str, feature_id: str) -> None:
-        async with self._edit() as stored:
-            stored.links = mark_dispatched(stored.links, key, feature_id)
+    async def close(self) -> None:
+        async with self._lock:
+            if self._graph and self._files.has_journal and not self._files.changed_outside:
+                with suppress(StorageError):  # The journal has it all.
+                    await asyncio.to_thread(self._files.rewrite, self._graph.everything(), self._files.boards)
 
-    @asynccontextmanager
-    async def _edit(self) -> AsyncIterator[LinkList]:
-        async with self._file.edit() as stored:
-            names = await self._names()
-            if renamed := {old: names[it] for it, old in stored.boards.items() if names.get(it, old) != old}:
-                stored.links = rename_boards(stored.links, renamed)
-            if self._lacks_keys(stored):
-                stored.links = _with_keys(stored.links, self._host.name)
-            stored.boards = names
-            yield stored
-            self._graph(stored)
+    async def _edit(self, change: Callable[[Draft], T]) -> T:
+        async with self._lock:
+            graph, names = await self._current(), await self._names()
+            draft = Draft(graph)
+            try:
+                result = change(draft)
+                self._check_boards(draft, names)
+            finally:
+                touched, made = draft.touched(), draft.take_back()
+            if made:
+                if names != self._files.boards or not await asyncio.to_thread(self._files.append, made):
+                    await asyncio.to_thread(self._rewrite, graph.everything(), made, names)
+                graph.apply(made)
+                if self._touched is not None:
+                    self._touched |= touched
+                self.changed.notify()
+            return result
+
+    def _rewrite(self, stored: Change, made: Change, names: dict[str, str]) -> None:
+        (after := Graph(stored)).apply(made)
+        self._files.rewrite(after.everything(), names)
+
+    def _check_boards(self, draft: Draft, names: Mapping[str, str]) -> None:
+        for board in {
+            node.board for node, before in draft.items_before.items() if node in draft.graph.held and not before
+        }:
+            if board in self.closed or board not in names.values():
+                raise Conflict(f"{board} is being disposed of, so no work is held for it.", code="disposing")
+
+    async def _current(self) -> Graph:
+        if self._graph is None or self._files.changed_outside:
+            self._graph = None
+            self._replace(await asyncio.to_thread(self._files.load))
+        graph, names = self._graph, await self._names()
+        assert graph
+        if (graph.links or graph.items or graph.holds) and (self._files.boards != names or self._files.must_rewrite):
+            renamed = {old: names[it] for it, old in self._files.boards.items() if names.get(it, old) != old}
+            everything = _with_names(graph.everything(), renamed) if renamed else graph.everything()
+            await asyncio.to_thread(self._files.rewrite, everything, names)
+            if renamed:
+                graph = self._replace(Graph(everything))
+        return graph
+
+    def _replace(self, graph: Graph) -> Graph:
+        graph.archived, self._graph, self._touched = self.archived, graph, None
         self.changed.notify()
-
-    def _graph(self, stored: LinkList) -> Graph:
-        if self.latest.links is not stored.links:
-            self.latest = Graph(stored.links, self.archived)
-        return self.latest
-
-    def _lacks_keys(self, stored: LinkList) -> bool:
-        return any(link.spec and not link.key for link in stored.links)
+        return graph
 
     async def _names(self) -> dict[str, str]:
         return {agent.id: agent.name for agent in await self._host.fleet.agents()}
 
 
-def _with_keys(links: list[Link], pm_name: str) -> list[Link]:
-    """Complete the links of a PM that kept no keys and sent work link by link: what it sent once is sent."""
-    sent = {(link.waiter, fold_title(link.title)) for link in links if link.dispatched}
-    completed = []
-    for link in links:
-        if link.spec and not link.key:
-            title = link.title or link.from_feature
-            dispatched = (link.waiter, fold_title(link.title)) in sent
-            update = {"title": title, "key": held_key(pm_name, link.waiter, title), "dispatched": dispatched}
-            link = link.model_copy(update=update)
-        completed.append(link)
-    return completed
+def _with_names(stored: Change, names: Mapping[str, str]) -> Change:
+    def new(board: str) -> str:
+        return names.get(board, board)
+
+    return Change.model_construct(
+        items=[it.changed(board=new(it.board)) for it in stored.items],
+        links=[it.changed(from_board=new(it.from_board), to_board=new(it.to_board)) for it in stored.links],
+        holds=[it.changed(board=new(it.board)) for it in stored.holds],
+    )

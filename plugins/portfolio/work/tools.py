@@ -1,126 +1,132 @@
-"""The tools for work that waits: link, plan and autodispatch."""
+"""The tools that link work, show the plan and send what is due."""
 
 import asyncio
-from contextlib import suppress
-from typing import Self
+from collections.abc import Iterator
+from typing import Any
 
-from pydantic import Field, model_validator
+from protoagent.sdk import Arguments, Model, NoArguments, Registry, omitted_if_empty
 
-from protoagent.sdk import (
-    Arguments,
-    Model,
-    NoArguments,
-    Registry,
-    TextList,
-    Word,
-    omitted_if_empty,
-)
-
-from ...project_board.api import Criteria, Priority, Prose
-from ..boards.directory import Boards, find_board, mirrors_of, sync_all
+from ..boards.directory import Boards, mirrors_of, sync_all
+from .arguments import Entry, LinkArguments, PlanEdit, Wait
 from .autodispatch import Autodispatched, Autodispatcher
 from .diagram import Diagram, make_diagram
+from .graph import Graph
 from .link_store import LinkStore
-from .links import Link
-from .plan import LinkPlan, link_warnings, make_plan
+from .plan import why_stranded
+from .planner import Edited, Planner
+from .views import HeldWork, LinkPlan, LinkRow, held_work, link_row, link_warnings, make_plan
+from .waits import Waits, due_checks
 
-LINK_CHECK_S = 1
-_ENDS = ("from_board", "from_feature", "to_board", "to_feature")
-
-
-class LinkArguments(Arguments):
-    from_board: Word = ""
-    from_feature: Word = Field("", description="The feature that waits or, with title and spec, a label for it.")
-    to_board: Word = ""
-    to_feature: Word = Field("", description="The feature or label that must merge first.")
-    note: Prose = ""
-    title: Word = ""
-    spec: Prose = ""
-    acceptance_criteria: Criteria = ""
-    files_to_modify: TextList = []
-    priority: Priority = 2
-    foundation: bool = False
-    remove: Word = Field("", description="The id of a link to remove.")
-
-    @model_validator(mode="after")
-    def _check_whole(self) -> Self:
-        if self.remove:
-            return self
-        if missing := [end for end in _ENDS if not getattr(self, end)]:
-            raise ValueError(f"a link needs {' and '.join(missing)}")
-        if not (self.title and self.spec.strip()) and (
-            self.title or self.spec or self.acceptance_criteria or self.files_to_modify
-        ):
-            raise ValueError("held work needs both a title and a spec")
-        return self
+MOST_WARNINGS = 20
 
 
 class AutodispatchArguments(Arguments):
     dry_run: bool = False
 
 
-class LinkRow(Model):
-    id: str
-    from_board: str
-    from_feature: str
-    to_board: str
-    to_feature: str
-    note: str
-    title: str = omitted_if_empty(default="")
-    planned: bool
-    dispatched: bool
-    dispatched_feature: str | None
-
-
 class Linked(Model):
     link: LinkRow | None = omitted_if_empty(default=None)
+    links: list[LinkRow] = omitted_if_empty(default_factory=list)
+    held: HeldWork | None = omitted_if_empty(default=None, description="The held work as it now stands.")
     removed: str | None = omitted_if_empty(default=None)
     warnings: list[str] = omitted_if_empty(default_factory=list)
 
 
+class PlanEdited(Model):
+    links: list[str]
+    removed: list[str]
+    held: list[str]
+    dropped: list[str]
+    warnings: list[str] = omitted_if_empty(default_factory=list)
+
+
 class WorkTools:
-    def __init__(self, boards: Boards, links: LinkStore, autodispatcher: Autodispatcher) -> None:
+    def __init__(
+        self, boards: Boards, links: LinkStore, planner: Planner, sender: Autodispatcher, waits: Waits
+    ) -> None:
         self._boards = boards
         self._links = links
-        self._autodispatcher = autodispatcher
+        self._planner = planner
+        self._sender = sender
+        self._waits = waits
 
     def register(self, registry: Registry) -> None:
         registry.register_tool(self.portfolio_plan, read_only=True)
+        registry.register_tool(self.portfolio_diagram, read_only=True, on_demand=True)
         for writer in (self.portfolio_link, self.portfolio_autodispatch):
             registry.register_tool(writer)
+        registry.register_tool(self.portfolio_edit_plan, on_demand=True)
 
     async def portfolio_link(self, args: LinkArguments) -> Linked:
-        """Make from_feature wait for to_feature. With title and spec, the work is held until every blocker merges."""
-        if args.remove:
-            await self._links.remove(args.remove)
-            return Linked(removed=args.remove)
-        known = await self._boards.all()
-        boards = {end: find_board(known, getattr(args, end)).name for end in ("from_board", "to_board")}
-        link = await self._links.add(Link(id="", **args.model_dump(exclude={"remove"}) | boards))
-        planned = bool(link.spec) or link.dispatched or link.waiter in self._links.latest.held
-        linked, graph = Linked(link=LinkRow(**dict(link), planned=planned)), self._links.latest
-        with suppress(TimeoutError):  # The link is stored, and advice is not worth a wait.
-            async with asyncio.timeout(LINK_CHECK_S):
-                names = {link.to_board} if planned else set(boards.values())
-                await sync_all(client for name, client in known.items() if name in names)
-            linked.warnings = list(link_warnings(graph, mirrors_of(known), link))
-        return linked
+        """Make from_feature wait until its blockers merge. With title and spec, it is new work that is held here."""
+        asked = PlanEdit(remove=[args.remove] if args.remove else [])
+        blockers = [f"{args.to_board}:{args.to_feature}"] * bool(args.to_feature) + args.blockers
+        if not args.remove:
+            given: dict[str, Any] = {name: getattr(args, name) for name in Wait.model_fields} | {"blockers": blockers}
+            asked.items = [Entry.model_construct(board=args.from_board, label=args.from_feature, **given)]
+        edited = await self._planner.edit(asked)
+        graph = await self._links.read()
+        rows = [link_row(graph, graph.links[it]) for it in edited.links if it in graph.links]
+        item = graph.held.get(edited.waiters[0])
+        return Linked(
+            link=next(iter(rows), None),
+            links=rows,
+            held=held_work(graph, edited.mirrors, item) if item else None,
+            removed=args.remove,
+            warnings=_warnings(graph, edited, asked),
+        )
+
+    async def portfolio_edit_plan(self, args: PlanEdit) -> PlanEdited:
+        """Hold, link, unlink and drop any amount of work in one edit, all or nothing."""
+        edited = await self._planner.edit(args)
+        graph = await self._links.read()
+        return PlanEdited(
+            links=edited.links,
+            removed=edited.removed,
+            held=[str(it) for it in edited.waiters if it in graph.held],
+            dropped=[str(it.node) for it in edited.dropped],
+            warnings=_warnings(graph, edited, args),
+        )
 
     async def portfolio_plan(self, _: NoArguments) -> LinkPlan:
-        """Show every link's status, what is ready to dispatch, and what is blocked by what."""
+        """Show every link's status, the held work, what is ready to dispatch, and what is blocked by what."""
         graph, known = await self._links.read(), await self._boards.all()
-        names = {link.to_board for link in graph.links} | {it.board for it in graph.waits if it not in graph.held}
+        waiters = graph.waiters()
+        names = {link.to_board for link in graph.links.values()} | {it.board for it in waiters if it not in graph.held}
         boards = [client for name, client in known.items() if name in names]
         await sync_all(boards)
+        mirrors = mirrors_of(known)
+        tagged = {graph.resolve(it.waiter) for it in graph.links.values() if it.until and it.until.tag}
+        await asyncio.gather(
+            *(self._waits.check(it, known, ["tag"]) for it in tagged if due_checks(graph, mirrors, it))
+        )
         errors = {board.name: board.error for board in boards if board.error}
-        return make_plan(graph, mirrors_of(known)).model_copy(update={"errors": errors})
+        return make_plan(await self._links.read(), mirrors_of(known)).model_copy(update={"errors": errors})
 
-    async def diagram(self) -> Diagram:
+    async def portfolio_diagram(self, _: NoArguments) -> Diagram:
+        """Give the plan as boxes and arrows, with the longest open chain."""
         graph, known = await self._links.read(), await self._boards.all()
-        names = {name for link in graph.links for name in (link.from_board, link.to_board)}
+        names = {name for link in graph.links.values() for name in (link.from_board, link.to_board)}
         await sync_all(client for name, client in known.items() if name in names)
         return make_diagram(graph, mirrors_of(known))
 
     async def portfolio_autodispatch(self, args: AutodispatchArguments) -> Autodispatched:
         """Create the held work whose blockers have all merged. It is safe to repeat."""
-        return await self._autodispatcher.run(dry_run=args.dry_run)
+        return await self._sender.run(dry_run=args.dry_run)
+
+
+def _warnings(graph: Graph, edited: Edited, asked: PlanEdit) -> list[str]:
+    found = list(dict.fromkeys(_all_warnings(graph, edited, asked)))
+    return found if len(found) <= MOST_WARNINGS else [*found[:MOST_WARNINGS], "The plan shows the rest."]
+
+
+def _all_warnings(graph: Graph, edited: Edited, asked: PlanEdit) -> Iterator[str]:
+    wanted_advice = any(it.advisory for it in asked.items)
+    for link in filter(None, map(graph.links.get, edited.links)):
+        yield from link_warnings(graph, edited.mirrors, link)
+        if link.advisory and not wanted_advice:
+            yield f"{link.from_board} cannot hold a feature, so this is only advice; upgrade that team."
+    for node in edited.waiters:
+        item = graph.held.get(node)
+        if item and not item.has_waited and (reason := why_stranded(graph, edited.mirrors, node)):
+            yield f"{node} is not sent by itself. {reason}"

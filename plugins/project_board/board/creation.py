@@ -1,18 +1,18 @@
 """Making and editing features."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NoReturn
 
 from pydantic import Field
 
-from protoagent.sdk import ANY_CASE, Arguments, BadInput, Model, TextList, Word, digest
+from protoagent.sdk import ANY_CASE, Arguments, BadInput, Conflict, Model, TextList, Word, digest
 
 from .beads.draft import Draft, Issue
 from .beads.rows import KEY_LABEL, KEY_NOTE, Row, noted
 from .dependencies import add_dependency, set_dependencies
-from .lanes import PARENT_EDGE, lane_of
+from .lanes import PARENT_EDGE, blockers_of, lane_of
 from .transitions import make_ready
-from .wire import Criteria, Priority, Prose, Title, fold_title
+from .wire import Criteria, Priority, Prose, Title, fold_title, title_taken
 
 Difficulty = Annotated[Literal["", "small", "medium", "large", "architectural"], ANY_CASE]
 DIFFICULTY_LABEL = "diff:"
@@ -79,6 +79,8 @@ def create_feature(
     unfinished = [row for row in twins if row.is_feature and row.buildable and not row.closed]
     if reuse_same_spec:
         unfinished = [row for row in unfinished if row.record().get("description") == new.spec]
+    if unfinished and reuse_open:
+        unfinished = [row for row in unfinished if not _differences(row, new)] or _refuse(unfinished[0], new)
     if unfinished and (reuse_open or reuse_same_spec):
         with draft.edit(unfinished[0].id) as issue:
             _add_key(issue, key)
@@ -120,6 +122,28 @@ def update_feature(draft: Draft, feature_id: str, change: FeatureChange) -> None
         _apply(issue, change)
     if change.depends_on is not None:
         set_dependencies(draft, feature_id, change.depends_on)
+
+
+def _differences(row: Row, new: NewFeature) -> list[str]:
+    """What `new` asks for that the feature does not have, and would be dropped if that feature stood for it."""
+    record = row.record()
+
+    def differs(asked: str | None, key: str) -> bool:
+        return bool(asked and asked.split() != str(record.get(key) or "").split())
+
+    found = {
+        "spec": differs(new.spec, "description"),
+        "acceptance criteria": differs(new.acceptance_criteria, "acceptance_criteria"),
+        "design": differs(new.design, "design"),
+        "files": not set(new.files_to_modify or ()) <= set(noted(record.get("notes"), "file")),
+        "priority": new.priority not in (None, 2, row.priority),
+        "blockers": not set(new.depends_on or ()) <= set(blockers_of(row)),
+    }
+    return [name for name, different in found.items() if different]
+
+
+def _refuse(twin: Row, new: NewFeature) -> NoReturn:
+    raise Conflict(title_taken(twin.id, " and ".join(_differences(twin, new))), code="title_taken")
 
 
 def _add_key(issue: Issue, key: str) -> None:

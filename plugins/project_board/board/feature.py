@@ -62,6 +62,8 @@ class Feature(Model):
     repo: str
     base_branch: str
     ending: Ending | None = None
+    commit: str = ""
+    """The commit that is offered, which a merge can name."""
 
     @classmethod
     def of(cls, view: View, row: Row, repo: str = "", base_branch: str = "") -> "Feature":

@@ -1,4 +1,4 @@
-"""Why a ready feature is not started, apart from its blockers: its assignee, its spec, and deferrals."""
+"""Why a ready feature is not started, apart from its blockers: a PM's hold, its assignee, its spec, deferrals."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -23,11 +23,17 @@ class Hold(NamedTuple):
 
 def hold_on(rows: Mapping[str, Row], row: Row) -> Hold | None:
     """The hold that lasts longest. It may have passed already."""
+    if row.holds:
+        return Hold(held_by_pm(row))
     if row.assignee and not row.assignee.startswith(f"{AUTHOR}/"):
         return Hold(f"It is assigned to {shorten(row.assignee, 80)}; clear the assignee or requeue it to build it.")
     if not row.has_spec:
         return Hold("It has no spec; give it one to build it.")
     return max(_deferrals(rows, row), key=lambda hold: hold.until, default=None)
+
+
+def held_by_pm(row: Row) -> str:
+    return " ".join(reason or "A PM holds it." for _, reason in row.holds)
 
 
 def _deferrals(rows: Mapping[str, Row], row: Row) -> Iterator[Hold]:

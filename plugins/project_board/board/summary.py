@@ -29,6 +29,7 @@ class Summary:
     blocked: Highlight
     critical_path: Highlight
     stuck: Highlight
+    offered: Highlight
 
 
 def summarize(features: Iterable[Brief], awaited_elsewhere: Collection[str] = ()) -> Summary:
@@ -48,6 +49,7 @@ def summarize(features: Iterable[Brief], awaited_elsewhere: Collection[str] = ()
             [it for it in unfinished if it.foundation or it.id in awaited], lambda it: (it.priority, 0)
         ),
         stuck=_highlight([it for it in unfinished if it.stuck], lambda it: (-len(it.attempts), it.priority)),
+        offered=_highlight([it for it in unfinished if it.board_state == "in_review"], lambda it: (it.priority, 0)),
     )
 
 

@@ -1,5 +1,7 @@
 """Moving a feature between lanes. Each runs under the file's lock, so its check and its change are one step."""
 
+from typing import Literal, get_args
+
 from protoagent.sdk import BadInput
 
 from .beads import close_reasons
@@ -11,6 +13,9 @@ from .lanes import ending_of, lane_of, waits
 from .view import attempts_of
 from .wire import LaneName
 
+Resume = Literal["continue", "changes", "fresh", "as_is"]
+"""How a feature that was sent back to ready is to be taken up."""
+RESUME_NOTE = "resume"
 KEPT_ATTEMPTS = 20
 UNFINISHED: tuple[LaneName, ...] = ("backlog", "ready", "in_progress", "in_review", "blocked")
 
@@ -25,12 +30,25 @@ def make_ready(draft: Draft, feature_id: str) -> None:
         issue.label(add=["ready"], drop=["in-review", *_CANCELLED_LABELS])
 
 
-def requeue(draft: Draft, feature_id: str, findings: str = "") -> None:
+def requeue(draft: Draft, feature_id: str, findings: str = "", how: Resume = "continue") -> None:
     _check_buildable(_in_lane(draft, feature_id, UNFINISHED, "requeued"))
     with draft.edit(feature_id) as issue:
         _to_ready(issue)
+        issue.note(RESUME_NOTE, [] if how == "continue" else [how])
         if findings:
             issue.comment(f"findings: {findings}")
+
+
+def request_changes(draft: Draft, feature_id: str, comment: str) -> None:
+    if (lane := lane_of(draft.feature(feature_id))) != "in_review":
+        mend = "; edit its spec, or retry it with a comment" if lane in UNFINISHED else ""
+        raise BadInput(f"{feature_id} is {lane}, so it has no offer to send back{mend}.", code="wrong_lane")
+    requeue(draft, feature_id, comment, "changes")
+
+
+def how_to_resume(row: Row) -> Resume:
+    asked = noted(row.record().get("notes"), RESUME_NOTE)
+    return next((it for it in get_args(Resume) if it in asked), "continue")
 
 
 def block(draft: Draft, feature_id: str, reason: str, *, back_to_ready: bool = False) -> None:
@@ -69,10 +87,12 @@ def delete(draft: Draft, feature_id: str, reason: str) -> None:
         issue.note(STOPPED_NOTE, [issue.timestamp])
 
 
-def claim(draft: Draft, feature_id: str, assignee: str) -> bool:
+def claim(draft: Draft, feature_id: str, assignee: str, how: Resume = "continue") -> bool:
     """Take a ready feature. False if it has stopped being one since the caller looked."""
     row = draft.rows.get(feature_id)
     if not row or not row.is_feature or not row.buildable or lane_of(row) != "ready":
+        return False
+    if how_to_resume(row) != how:
         return False
     hold = hold_on(draft.rows, row)
     if (hold and hold.until > draft.now) or (row.edges and feature_id in waits(draft.rows)):
@@ -80,6 +100,7 @@ def claim(draft: Draft, feature_id: str, assignee: str) -> bool:
     with draft.edit(feature_id) as issue:
         issue.set(status="in_progress", assignee=assignee)
         issue.label(drop=LANE_LABELS)
+        issue.note(RESUME_NOTE, [])
     return True
 
 

@@ -7,7 +7,7 @@ from protoagent.sdk import utc_now
 
 from .beads.draft import find_feature
 from .beads.rows import ATTEMPT_LABEL, Row
-from .holds import Hold, hold_on
+from .holds import Hold, held_by_pm, hold_on
 from .lanes import ending_of, lane_of, waits, why_waiting
 from .reasons import built_on_reverted, warnings_of, why_not_merged
 from .wire import Brief
@@ -58,6 +58,7 @@ class View:
             merge_commit=row.merge_commit,
             reason=self._reason(row),
             ending=ending_of(row),
+            holds=tuple(key for key, _ in row.holds),
         )
 
     def _reason(self, row: Row) -> str:
@@ -67,6 +68,8 @@ class View:
             return row.blocked_reason or "Blocked by hand, with no reason given; unblock it to go on."
         if waiting := self.waiting.get(row.id):
             return why_waiting(self.rows, waiting)
+        if row.holds:
+            return held_by_pm(row)
         hold = self.holds.get(row.id)
         return hold.reason if hold and hold.until > utc_now() else self.delays.get(row.id, "")
 

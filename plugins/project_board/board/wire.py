@@ -1,10 +1,11 @@
 """What a board and its PM say to each other."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from protoagent.sdk import FILLED, Arguments, Model, Text, TextList, Word, digest, max_bytes, omitted_if_empty
 
@@ -25,11 +26,18 @@ STUCK_AFTER_ATTEMPTS = 2
 _OTHER_LANE_NAMES = {"canceled": "cancelled", "closed": "done", "merged": "done"}
 
 
+def _word(given: Any) -> Any:
+    return given.strip().lower().replace("-", "_").replace(" ", "_") if isinstance(given, str) else given
+
+
 def _lane(given: Any) -> Any:
-    if not isinstance(given, str):
-        return given
-    name = given.strip().lower().replace("-", "_").replace(" ", "_")
-    return _OTHER_LANE_NAMES.get(name, name)
+    return _OTHER_LANE_NAMES.get(_word(given), _word(given)) if isinstance(given, str) else given
+
+
+def _commit(given: str) -> str:
+    if not re.fullmatch(r"([0-9a-f]{7,64})?", name := given.strip().lower()):
+        raise ValueError("should be a commit's id, or at least its first 7 digits")
+    return name
 
 
 def _lines(given: Any) -> Any:
@@ -49,11 +57,28 @@ Title = Annotated[Word, FILLED]
 Prose = Annotated[Text, max_bytes(MAX_SPEC_BYTES, "100 KB")]
 Criteria = Annotated[Prose, BeforeValidator(_lines)]
 Priority = Annotated[int, BeforeValidator(_priority), Field(ge=0, le=4)]
+RetryMode = Annotated[
+    Literal["continue", "fresh", "as_is"],
+    BeforeValidator(_word),
+    Field(description="`continue` its work; `fresh`, from a clean base; or gate and offer the branch `as_is`."),
+]
+CommitName = Annotated[
+    str,
+    AfterValidator(_commit),
+    Field(description="The commit that you saw, as the diff names it. It is refused if the offer has moved since."),
+]
 
 
 def fold_title(title: str) -> str:
     """Titles that differ only in letter case and spacing are the same title."""
     return " ".join(title.casefold().split())
+
+
+def title_taken(feature_id: str, different: str) -> str:
+    return (
+        f"{feature_id} is unfinished and has this title, but not this {different}. Change it with `protoagent edit`, "
+        "or pass --force to make another."
+    )
 
 
 def how_to_release(feature_id: str, board: str = "") -> str:
@@ -80,6 +105,8 @@ class Brief:
     """Why it is blocked, what it is waiting for, or why it is done without a merge."""
     ending: Annotated[Ending | None, omitted_if_empty()] = None
     """None unless it is done. A team that does not send it is taken to close only what has merged."""
+    holds: Annotated[tuple[str, ...], omitted_if_empty()] = ()
+    """The ids of the holds that PMs have put on it."""
 
     @property
     def releases(self) -> bool:
@@ -209,11 +236,34 @@ class Work(Arguments):
     foundation: bool = Field(False, description="Other work builds on it.")
 
 
+class Shipped(Model):
+    """A blocker that is done, as the jobs of the work that waited for it are told."""
+
+    board: str
+    feature: str
+    title: str = ""
+    repo: str = ""
+    merge_commit: Annotated[str, AfterValidator(_commit)] = ""
+    pr_url: str = ""
+    tag: Annotated[str, Field(pattern=r"^[^\s:*]+$")] | None = None
+
+
+class PmHold(Arguments):
+    id: str = Field("", pattern=r"^\w{0,64}$", description="Whose it is. With none, every hold is lifted.")
+    reason: Annotated[Text, max_bytes(4000, "4 KB")] = Field("", description="With none, the hold is lifted.")
+
+
+class Tags(Model):
+    tags: list[str]
+
+
 class CreateFeature(Work):
     """The data part of a dispatch."""
 
     key: Word = ""
     reuse_open: bool = Field(False, description="If an unfinished feature has this title, answer with that one.")
+    blockers: list[Shipped] = omitted_if_empty(default_factory=list)
+    hold: PmHold | None = omitted_if_empty(default=None)
 
 
 class Created(Model):

@@ -41,7 +41,8 @@ async def settle_workspaces(root: Path, features: Iterable[Brief]) -> list[Path]
             if not (unmerged or any(folder.glob("workspaces/*"))):
                 for spent in (clone.folder, folder / "submodules"):
                     await asyncio.to_thread(remove, spent)
-        await asyncio.to_thread(remove, checkouts.scratch)
+        for scratch in (checkouts.scratch, folder / "blockers"):
+            await asyncio.to_thread(remove, scratch)
     return workspaces_in(root)
 
 

@@ -33,6 +33,12 @@ class Checkouts:
         """Where folders go that were in the way. Only a person deletes them."""
         return self.folder / "kept"
 
+    @property
+    def borrowed(self) -> list[Path]:
+        """Where its checkouts find their objects, which is all that a job may read of the clones."""
+        clones = [self.clone.folder, *self.folder.glob("submodules/*.git")]
+        return [it / name for it in clones for name in ("objects", "lfs/objects")]
+
     async def git_folder(self, head: str, base: str, ignored: Sequence[str] = ()) -> GitFolder:
         refs = {f"refs/{kind}/{self.base_branch}": base for kind in ("heads", "remotes/origin")}
         return await self.clone.git_folder(head, refs, ignored)

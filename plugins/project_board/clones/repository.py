@@ -7,6 +7,7 @@ from pathlib import Path
 from protoagent.sdk import Slots, environment
 
 from ...forges.api import Access, Checkout, Forge, Forges, History, NoForge, NotYet
+from .blockers import BlockerCheckouts
 from .checkouts import Checkouts
 from .choice import Choice, Place
 from .clone import Clone
@@ -50,6 +51,9 @@ class Repository:
                 f"This team offers its work on {self.kind}, and waits: {lack.detail}, and start it again. "
                 "To leave that forge, name another."
             )
+        self.base_location = self.location if self.kind == "local" else self._access.url or self.location
+        """Where its merges can be fetched from."""
+        self.blockers = BlockerCheckouts(self.checkouts, self.base_location, self._access_to)
 
     @property
     def forge(self) -> Forge:
@@ -93,6 +97,14 @@ class Repository:
             return History(self.checkout.git), await self.checkout.base_in_place()
         return self.history, await self.base_commit()
 
+    async def tags_containing(self, commit: str) -> list[str]:
+        """The oldest first."""
+        history, _ = await self.base_to_read()
+        if history is self.history:
+            await self.forge.fetch_tags()
+        options = ("--sort=version:refname", "--sort=creatordate", "--format=%(refname:lstrip=2)")
+        return (await history.git.run("for-each-ref", *options, f"--contains={commit}", "refs/tags")).splitlines()
+
     def hooks_folder(self) -> Path | None:
         """Where git would look for the user's hooks."""
         users, named = self.place.checkout, self.clone.settings.hooks_path
@@ -118,7 +130,7 @@ class Repository:
             self.checkout.close()
 
     def _access_to(self, url: str) -> Access:
-        """A submodule on the team's own site is fetched with the team's token."""
+        """A submodule or a blocker on the team's own site is fetched with the team's token."""
         if (site := self._forges.site_of(url)) and site.kind == self.kind:
             with suppress(NoForge):
                 return self._forges.access(self.kind, url)

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Coroutine, Sequence
 from contextlib import AsyncExitStack
 from typing import Any, Protocol, TypeVar
 
-from protoagent.sdk import ProtoagentError, Slots
+from protoagent.sdk import Conflict, ProtoagentError, Slots
 
 from ..board import transitions
 from ..board.beads.draft import Draft
@@ -66,7 +66,8 @@ class Build:
         self.interruptible = interruptible
         self.landing = asyncio.Lock()
         """Held while its merge lands, and while it is cancelled, so that only one of the two can happen."""
-        self.merge_requests: list[asyncio.Future[None]] = []
+        self.merge_requests: dict[asyncio.Future[None], str] = {}
+        """Each with the commit that its caller saw, or the start of it; empty for whichever is offered."""
         self.why_it_left_review: ProtoagentError | None = None
         """The answer to those requests, once the board shows that it has left."""
 
@@ -120,6 +121,15 @@ class Build:
         for request in self._take_requests():
             request.set_exception(error)
 
+    def refuse_merges_of_other_commits(self) -> None:
+        head = self.work.offer.head if self.work.offer else ""
+        for request, seen in list(self.merge_requests.items()):
+            if not head.startswith(seen):
+                del self.merge_requests[request]
+                if not request.done():
+                    problem = f"The offer of {self.id} is at {head[:10]}, not {seen[:10]}; read its diff again."
+                    request.set_exception(Conflict(problem, code="offer_moved"))
+
     async def take_slot(self, stack: AsyncExitStack, slots: Slots, what: str) -> None:
         """Hold one of the fleet's slots until `stack` closes."""
         waited = False
@@ -138,6 +148,9 @@ class Build:
         work, limit_key = self.work, _ROUND_LIMITS[feedback.kind]
         used = work.rounds.get(feedback.kind, 0)
         work.feedback, work.answering = feedback, work.head
+        if work.as_is:
+            way_out = "Mend it and retry it as it is, or unblock it for the coder to go on."
+            raise GiveUp(texts.with_last_words(feedback), way_out)
         if self.team.coder is None:
             raise GiveUp(f"{texts.with_last_words(feedback)} This team has no coder.")
         if used >= (limit := getattr(self.team.settings, limit_key)):
@@ -162,5 +175,5 @@ class Build:
         await self.team.board.write(block_unless_finished)
 
     def _take_requests(self) -> list[asyncio.Future[None]]:
-        requests, self.merge_requests = self.merge_requests, []
+        requests, self.merge_requests = self.merge_requests, {}
         return [it for it in requests if not it.done()]

@@ -15,6 +15,7 @@ from ..board.beads.rows import Row, instant
 from ..board.holds import NEVER
 from ..board.lanes import ending_of, lane_of
 from ..board.sole_builder import TeamName
+from ..board.transitions import how_to_resume
 from ..board.view import View
 from ..records.work import branch_of
 from .owner import Owner
@@ -58,10 +59,10 @@ class Loop:
         finally:
             await self._stop_owners()
 
-    async def merge(self, feature_id: str) -> None:
+    async def merge(self, feature_id: str, commit: str) -> None:
         """Merge the feature's offer, or raise with the reason. One that has merged already is left as it is."""
         (await self.team.board.read()).feature(feature_id)
-        await self._owner(feature_id).merge()
+        await self._owner(feature_id).merge(commit)
 
     async def unless_merged(self, feature_id: str, change: Callable[[], Awaitable[T]]) -> T:
         return await self._owner(feature_id).unless_merged(change)
@@ -135,8 +136,10 @@ class Loop:
                 building.add(row.id)
                 self._owner(row.id).admit("build")
         if team.coder is None:
-            self._say(team.repository.lack)
-            return False
+            ready = [row for row in ready if how_to_resume(row) == "as_is"]
+            if not ready:
+                self._say(team.repository.lack)
+                return False
         offered = {it for it in team.work_log.work if it in view.rows and lane_of(view.rows[it]) == "in_review"}
         now, most = team.work_log.clock(), team.settings.max_pending_reviews
         for row in ready:

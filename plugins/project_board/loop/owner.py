@@ -27,7 +27,7 @@ from ..board.lanes import ending_of, lane_of
 from ..board.wire import LaneName
 from . import texts
 from .build import Build, GiveUp, Interrupted
-from .stages import coding, commands, ending, merging, offering, reviewing, screening
+from .stages import claiming, coding, commands, ending, merging, offering, reviewing, screening
 from .steps import BUILD_STEPS, Admission, Facts, Step, next_step
 from .team import Team
 
@@ -86,10 +86,10 @@ class Owner:
         self.admission = admission
         self.wake()
 
-    async def merge(self) -> None:
-        """Return once it has merged, or raise with the reason why it cannot now."""
+    async def merge(self, commit: str) -> None:
+        """Return once it has merged, or raise with the reason why it cannot now. `commit` is what was seen."""
         request = asyncio.get_running_loop().create_future()
-        self._build.merge_requests.append(request)
+        self._build.merge_requests[request] = commit
         self._merge_tries, self._must_look = 0, True
         self.wake()
         await request
@@ -177,6 +177,8 @@ class Owner:
         self._lane = lane = lane_of(row) if row and row.is_feature else None
         offered = lane == "in_review" and work.offer is not None and work.offer.state == "open"
         claimant = team.claimant_of(row)
+        if offered and not self._must_look:
+            build.refuse_merges_of_other_commits()
         wanted = bool(build.merge_requests) or (claimant == "this team" and team.merges_by_itself)
         return Facts(
             lane=lane,
@@ -189,6 +191,7 @@ class Owner:
             unshown=work.unshown,
             spec_changed=row is not None and work.built_from not in ("", texts.spec_digest(row)),
             closed_unmerged=row is not None and ending_of(row) == "closed_unmerged",
+            cancelled=row is not None and lane_of(row) == "cancelled",
         )
 
     def _settle(self, facts: Facts, step: Step) -> None:
@@ -225,7 +228,7 @@ class Owner:
             raise
 
     async def _claim(self) -> None:
-        await coding.claim(self._build)
+        await claiming.claim(self._build)
         self.admission = "build"
 
     async def _merge(self) -> None:

@@ -60,6 +60,8 @@ class Facts:
     """The coder's last run had another spec than the board has now."""
     closed_unmerged: bool = False
     """A person closed it over work that has not merged, and may yet merge that work."""
+    cancelled: bool = False
+    """It was cancelled or deleted. A line that has merely left the file may come back, so it is not."""
 
     @property
     def finished(self) -> bool:

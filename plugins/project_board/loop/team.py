@@ -40,6 +40,10 @@ class Team:
     """Budgets are checked and a run is booked under it, so that builds side by side cannot overspend."""
 
     @property
+    def name(self) -> str:
+        return self.assignee.removeprefix(ASSIGNEE_PREFIX)
+
+    @property
     def merges_by_itself(self) -> bool:
         return self.settings.loop_enabled and self.settings.auto_merge and not self.work_log.paused
 

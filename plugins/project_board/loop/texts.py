@@ -9,6 +9,7 @@ from protoagent.sdk import Git, digest, fenced, one_line, shorten
 
 from ..board.beads.rows import Row
 from ..board.feature import Feature
+from ..board.pm_holds import shipped_for
 from ..records.work import Feedback, Work
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
@@ -49,6 +50,9 @@ def brief(row: Row, feature: Feature, work: Work, gate: str, instructions: dict[
         and "The base branch is being merged in. Resolve the conflicts in these files, and remove every marker. "
         "To keep one as it is, `git add` it:\n"
         + "\n".join(conflicts),
+        "What it waited for": shipped_for(row)
+        and "The JSON file that $PROTOAGENT_BLOCKERS names lists the work in other repositories that this feature "
+        "waited for, each with its commit, its tag and the path of a read-only checkout.",
         "How to work": f"You are in a git checkout on the branch {work.branch}, which may hold earlier work on this "
         "feature. Edit the files here; what you leave is committed for you. "
         "Do not push, switch branches or edit .beads."

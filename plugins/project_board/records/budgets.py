@@ -12,6 +12,10 @@ class Spend(Model):
     """The sum over the runs that reported a cost; None when none did."""
     runs_without_cost: int = 0
 
+    def __add__(self, other: "Spend") -> "Spend":
+        pairs = {name: [it for it in (mine, getattr(other, name)) if it is not None] for name, mine in self}
+        return Spend.model_validate({name: sum(known) if known else None for name, known in pairs.items()})
+
 
 def feature_budget_spent(budget: Budget, spend: Spend) -> str:
     """The key of the first per-feature budget that is used up, with its figures; empty if none is."""

@@ -7,6 +7,9 @@ class MergedWork(Model):
     feature_id: str
     commits: list[str]
     """Its merge commit first, then every other commit that stands for its work on the base."""
+    head: str = ""
+    fork: str = ""
+    """The commit of the base that `head` was built on; empty if that is not known."""
     before: dict[str, str] = {}
     """What each of its files held before it, as a blob's id; empty for a file that it made."""
     reverted_by: str | None = None
@@ -20,6 +23,10 @@ class Merges:
     async def all(self) -> dict[str, MergedWork]:
         rows = await self._database.execute("SELECT feature_id, work FROM merges")
         return {feature_id: MergedWork.model_validate_json(work) for feature_id, work in rows}
+
+    async def of(self, feature_id: str) -> MergedWork | None:
+        rows = await self._database.execute("SELECT work FROM merges WHERE feature_id = ?", feature_id)
+        return MergedWork.model_validate_json(rows[0][0]) if rows else None
 
     async def save(self, work: MergedWork) -> None:
         await self._database.execute("REPLACE INTO merges VALUES (?, ?)", work.feature_id, work.model_dump_json())

@@ -26,6 +26,8 @@ class Screened(Model):
     """What screening found out about a commit that may be offered."""
 
     head: str
+    fork: str = ""
+    """The commit of the base that it is built on."""
     rules: str
     """A digest of the settings that say what is protected."""
     protected: dict[str, str]
@@ -51,7 +53,7 @@ class Work(Model):
     claimant: str = ""
     """The name under which this team claimed it, which outlasts a change of the team's name."""
     stage: Stage = "code"
-    """`kept` is the end for work that finished without merging: its workspace and branch stay."""
+    """`kept` is the end for work that finished without merging."""
     head: str = ""
     """The work's last commit. It is empty until the work changes a file, since the base would pass for its merge."""
     base: str = ""
@@ -66,6 +68,8 @@ class Work(Model):
     """The commit of the base whose conflicts the coder is resolving."""
     built_from: str = ""
     """A digest of the spec that the coder was last given."""
+    as_is: bool = False
+    """A person wants the branch offered as they left it, so a failed check blocks it and calls no coder."""
     failed_run: FailedRun | None = None
     screened: Screened | None = None
     message: str = ""
@@ -85,7 +89,7 @@ class Work(Model):
 
     def start_over(self) -> None:
         """A person readied it again: the rounds are theirs to spend anew, and the commits stay."""
-        self.stage, self.answered, self.rounds = "code", [], {}
+        self.stage, self.answered, self.rounds, self.as_is = "code", [], {}, False
 
     def note_passed(self, tree: str) -> None:
         self.passed_trees = [*self.passed_trees[-7:], tree]

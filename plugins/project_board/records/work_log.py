@@ -1,6 +1,6 @@
 """The loop's own records: work in hand, coder runs, timelines and the pause switch. None of it is on the board."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
 
@@ -29,6 +29,11 @@ _MIGRATIONS = [
     CREATE TABLE searched (id INTEGER PRIMARY KEY, base TEXT NOT NULL)""",
 ]
 _SPEND = "SELECT count(*), sum(tokens), sum(cost_usd), count(*) - count(cost_usd) FROM runs"
+SPEND_SINCE = f"{_SPEND} WHERE started >= ?"
+
+
+def spend_of(row: Sequence[object]) -> Spend:
+    return Spend.model_validate(dict(zip(Spend.model_fields, row, strict=True)))
 
 
 class Event(Model):
@@ -100,13 +105,16 @@ class WorkLog:
         return [Run.model_validate(dict(zip(Run.model_fields, row, strict=True))) for row in rows]
 
     async def spent_on(self, feature_id: str) -> Spend:
-        return await self._spend("feature_id = ?", feature_id)
+        return await self._spend(f"{_SPEND} WHERE feature_id = ?", feature_id)
 
     async def spent_today(self) -> Spend:
-        return await self._spend("started >= ?", self.clock().date().isoformat())
+        return await self._spend(SPEND_SINCE, self.clock().date().isoformat())
+
+    async def spent_since(self, moment: datetime) -> Spend:
+        return await self._spend(SPEND_SINCE, moment.isoformat())
 
     async def spent_ever(self) -> Spend:
-        return await self._spend("started >= ?", "")
+        return await self._spend(SPEND_SINCE, "")
 
     async def add_event(self, feature_id: str, kind: str, text: str) -> None:
         await self.database.execute(
@@ -124,11 +132,10 @@ class WorkLog:
         sql = "SELECT kind FROM events WHERE feature_id = ? AND kind IN ('claimed', 'merged') ORDER BY id DESC LIMIT 1"
         return await self.database.execute(sql, feature_id) == [("merged",)]
 
-    async def _spend(self, condition: str, value: str) -> Spend:
+    async def _spend(self, query: str, value: str) -> Spend:
         if not self.database.path.exists():
             return Spend()
-        [(runs, tokens, cost_usd, unpriced)] = await self.database.execute(f"{_SPEND} WHERE {condition}", value)
-        return Spend(runs=runs, tokens=tokens, cost_usd=cost_usd, runs_without_cost=unpriced)
+        return spend_of((await self.database.execute(query, value))[0])
 
     def _now(self) -> str:
         return self.clock().isoformat()

@@ -1,14 +1,12 @@
 """How a team's day stands. It rides on `changes`, so a PM needs no request of its own for it."""
 
 import asyncio
-from datetime import date, timedelta
+from datetime import UTC, datetime, time
 
 from protoagent.sdk import Host, shorten
 
-from ..board.beads.rows import instant
-from ..board.lanes import ending_of
-from ..board.view import View
 from ..board.wire import DailyStatus, OpenQuestion
+from .report import merged_since
 from .service import BoardService
 
 MAX_QUESTIONS = 50
@@ -25,15 +23,9 @@ class DailyStatusReader:
         board, work_log = self._service.board, self._service.work_log
         view, day = await board.read(), work_log.clock().date()
         if self._merged[0] != (counted_at := (board.cursor, day)):
-            self._merged = counted_at, await asyncio.to_thread(merged_on, view, day)
+            midnight = datetime.combine(day, time(), UTC)
+            self._merged = counted_at, len(await asyncio.to_thread(merged_since, view.features(), midnight))
         merged, spend = self._merged[1], await work_log.spent_today()
         asked = [it for it in await self._host.approvals.pending() if it.for_pm][:MAX_QUESTIONS]
         questions = [OpenQuestion(id=it.id, title=shorten(it.title, 200), expires_at=it.expires_at) for it in asked]
         return DailyStatus(merged=merged, paused=work_log.paused, questions=questions, **dict(spend)).tagged()
-
-
-def merged_on(view: View, day: date) -> int:
-    """Only a line that was changed lately is parsed. Its time may be written in any zone, hence the day before."""
-    lately = (day - timedelta(days=1)).isoformat()
-    done = (row for row in view.features() if row.updated_at >= lately and ending_of(row) == "merged")
-    return sum(instant(str(row.record().get("closed_at") or "")).date() == day for row in done)

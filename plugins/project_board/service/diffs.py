@@ -1,44 +1,63 @@
 """What a feature changes."""
 
-from protoagent.sdk import Git, Model, redact
+from pydantic import Field
+
+from protoagent.sdk import Git, Model, omitted_if_empty, redact
 
 from ..board.feature import Feature
 from ..clones.repository import Repository
+from ..records.merges import MergedWork
 from ..records.work import Work, branch_of
 
-MAX_DIFF_CHARS = 200_000
+PAGE_CHARS = 200_000
 
 
 class Diff(Model):
     of: str = ""
     """The merge commit or the branch that it shows. Empty when neither is there."""
+    commit: str = Field("", description="The commit that it shows, which a merge can name.")
     text: str = ""
     truncated: bool = False
+    next_offset: int | None = omitted_if_empty(default=None, description="Pass it as offset to read on.")
 
 
-async def diff_of(repository: Repository, feature: Feature, work: Work | None) -> Diff:
+async def diff_of(
+    repository: Repository, feature: Feature, work: Work | None, merged: MergedWork | None, offset: int
+) -> Diff:
     """It fetches nothing. What merged before the team had a clone is read from the user's checkout."""
     places = [repository.clone.git] if repository.clone.exists else []
     for git in places + ([repository.checkout.git] if repository.checkout else []):
-        if (diff := await _diff_in(git, feature, work)).of:
-            return diff
+        start, head = await (_merged(git, feature, merged) if feature.merge_commit else _unmerged(git, feature, work))
+        if start and head:
+            text = redact(await git.run("diff", *_OPTIONS, start, head, "--"))
+            end = offset + PAGE_CHARS
+            return Diff(
+                of=feature.merge_commit[:10] or branch_of(feature.id),
+                commit=head,
+                text=text[offset:end].encode(errors="replace").decode(),
+                truncated=len(text) > end,
+                next_offset=end if len(text) > end else None,
+            )
     return Diff()
 
 
-async def _diff_in(git: Git, feature: Feature, work: Work | None) -> Diff:
-    branch = branch_of(feature.id)
-    unmerged = work and (work.head or (work.offer and work.offer.head))
-    if feature.merge_commit and (head := await git.resolve(f"{feature.merge_commit}^{{commit}}")):
-        shown, start = head[:10], await git.resolve(f"{head}^")
-    elif head := await git.resolve(f"{unmerged or f'refs/heads/{branch}'}^{{commit}}"):
-        names = [f"refs/{kind}/{feature.base_branch}" for kind in ("heads", "remotes/origin")]
-        bases = [work.base if work else "", *[await git.resolve(name) for name in names]]
-        shown, start = branch, (await git.attempt("merge-base", head, *filter(None, bases))).stdout.strip()
-    else:
-        return Diff()
-    if not start:
-        return Diff()
-    options = ("--no-ext-diff", "--no-textconv", "--no-color", "--find-renames", "--src-prefix=a/", "--dst-prefix=b/")
-    text = redact(await git.run("diff", *options, start, head, "--"))
-    kept = text[:MAX_DIFF_CHARS].encode(errors="replace").decode()
-    return Diff(of=shown, text=kept, truncated=len(text) > MAX_DIFF_CHARS)
+_OPTIONS = ("--no-ext-diff", "--no-textconv", "--no-color", "--find-renames", "--src-prefix=a/", "--dst-prefix=b/")
+
+
+async def _merged(git: Git, feature: Feature, merged: MergedWork | None) -> tuple[str | None, str | None]:
+    """After a fast-forward or a rebase, the merge commit holds only the last of the feature's commits."""
+    known = merged and merged.fork and merged.commits[0] == feature.merge_commit
+    if merged and known and await git.resolve(f"{merged.head}^{{commit}}"):
+        return merged.fork, merged.head
+    head = await git.resolve(f"{feature.merge_commit}^{{commit}}")
+    return head and await git.resolve(f"{head}^"), head
+
+
+async def _unmerged(git: Git, feature: Feature, work: Work | None) -> tuple[str | None, str | None]:
+    known = work and (work.head or (work.offer and work.offer.head))
+    head = await git.resolve(f"{known or f'refs/heads/{branch_of(feature.id)}'}^{{commit}}")
+    if head is None:
+        return None, None
+    names = [f"refs/{kind}/{feature.base_branch}" for kind in ("heads", "remotes/origin")]
+    bases = [work.base if work else "", *[await git.resolve(name) for name in names]]
+    return (await git.attempt("merge-base", head, *filter(None, bases))).stdout.strip(), head

@@ -1,22 +1,24 @@
-"""What can be asked of a board. Routes, tools and the A2A skill are thin shells over this."""
+"""What can be asked of a board. Its tools, its pages and the A2A skill share this."""
 
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from protoagent.sdk import BadInput, Conflict, Model
+from pydantic import Field
 
-from ..board import transitions
+from protoagent.sdk import Conflict, Model
+
 from ..board.beads.draft import Draft
 from ..board.beads.rows import Row
 from ..board.beads.store import BoardBroken
 from ..board.board import Board
 from ..board.creation import Made, NewFeature, create_feature
 from ..board.feature import Feature
-from ..board.lanes import ending_of, lane_of
+from ..board.lanes import lane_of
+from ..board.pm_holds import note_holds
 from ..board.view import View
-from ..board.wire import Created, CreateFeature, FeatureRef
+from ..board.wire import Created, CreateFeature, FeatureRef, Work
 from ..loop.loop import Loop
 from ..records.budgets import Spend
 from ..records.logs import FeatureLogs, LogPage
@@ -29,6 +31,7 @@ from .diffs import Diff, diff_of
 class Status(Model):
     bound: bool = True
     repo: str
+    base_location: str = Field(description="The path or URL of the repository that features merge in.")
     db_path: str
     base_branch: str
     forge: str
@@ -54,7 +57,10 @@ class BoardService:
 
     def whole(self, view: View, row: Row) -> Feature:
         repository = self.loop.team.repository if self.loop else None
-        return Feature.of(view, row, *((repository.location, repository.base_branch) if repository else ()))
+        feature = Feature.of(view, row, *((repository.location, repository.base_branch) if repository else ()))
+        if (work := self.work_log.work.get(row.id)) and work.offer and feature.state == "in_review":
+            feature.commit = work.offer.head
+        return feature
 
     async def status(self) -> Status:
         with suppress(BoardBroken):
@@ -62,6 +68,7 @@ class BoardService:
         repository, beads = self.loop.team.repository if self.loop else None, self.board.store.beads
         return Status(
             repo=repository.location if repository else "",
+            base_location=repository.base_location if repository else "",
             db_path=str(beads.folder),
             base_branch=repository.base_branch if repository else "",
             forge=repository.kind if repository else "",
@@ -81,38 +88,32 @@ class BoardService:
 
     async def dispatch(self, request: CreateFeature, *, reuse_same_spec: bool = False) -> Created:
         """Create and ready a feature in one write."""
-        new = NewFeature.model_construct(**request.model_dump(exclude={"key", "reuse_open"}))
-        made = await self.board.write(
-            lambda draft: create_feature(
+        new = NewFeature.model_construct(**request.model_dump(include=set(Work.model_fields)))
+
+        def create(draft: Draft) -> Made:
+            made = create_feature(
                 draft, new, key=request.key, reuse_open=request.reuse_open, reuse_same_spec=reuse_same_spec, ready=True
             )
-        )
-        return created(made)
+            if made.created and (request.hold or request.blockers):
+                with draft.edit(made.row.id) as issue:
+                    note_holds(issue, {request.hold.id: request.hold.reason} if request.hold else {}, request.blockers)
+            return made
 
-    async def cancel(self, feature_id: str, reason: str, *, delete: bool = False) -> Feature:
-        end = transitions.delete if delete else transitions.cancel
-        (await self.board.read()).feature(feature_id)
-        change = partial(self.change, feature_id, lambda draft, it: end(draft, it, reason))
-        return await (self.loop.unless_merged(feature_id, change) if self.loop else change())
+        return created(await self.board.write(create))
 
-    async def mark_done(self, feature_id: str, reason: str) -> Feature:
-        def confirm(draft: Draft, _: str) -> None:
-            if ending_of(draft.feature(feature_id)) == "merged":
-                raise BadInput(f"{feature_id} has merged, so there is no need to mark it done.", code="wrong_lane")
-            transitions.confirm_done(draft, feature_id, reason)
-
+    async def change_unless_merged(self, feature_id: str, change: Callable[[Draft, str], object]) -> Feature:
+        """Like `change`, for one that must not meet the feature's merge."""
+        apply = partial(self.change, feature_id, change)
         can_merge = not (await self.board.read()).feature(feature_id).closed
-        change = partial(self.change, feature_id, confirm)
-        return await (self.loop.unless_merged(feature_id, change) if self.loop and can_merge else change())
+        return await (self.loop.unless_merged(feature_id, apply) if self.loop and can_merge else apply())
 
-    async def merge(self, feature_id: str) -> Feature:
-        if self.loop is None:
-            raise Conflict("This board has no git repository to merge in; set project_board.repo.", code="no_repo")
-        await self.loop.merge(feature_id)
+    async def merge(self, feature_id: str, commit: str) -> Feature:
+        await self._running_loop().merge(feature_id, commit)
+        merged = await self.work_log.merges.of(feature_id) if commit else None
+        if merged and merged.head and not merged.head.startswith(commit):
+            problem = f"{feature_id} had merged already, at {merged.head[:10]} and not at {commit[:10]}."
+            raise Conflict(problem, code="offer_moved")
         return await self.feature(feature_id)
-
-    async def set_paused(self, paused: bool) -> None:
-        await self.work_log.set_paused(paused)
 
     async def progress(self, feature_id: str) -> Progress:
         await self.feature(feature_id)
@@ -123,14 +124,24 @@ class BoardService:
             branch=branch_of(feature_id),
         )
 
-    async def diff(self, feature_id: str) -> Diff:
-        feature = await self.feature(feature_id)
-        work = self.work_log.work.get(feature_id)
-        return await diff_of(self.loop.team.repository, feature, work) if self.loop else Diff()
+    async def diff(self, feature_id: str, offset: int = 0) -> Diff:
+        feature, work = await self.feature(feature_id), self.work_log.work.get(feature_id)
+        merged = await self.work_log.merges.of(feature_id) if feature.merge_commit else None
+        return await diff_of(self.loop.team.repository, feature, work, merged, offset) if self.loop else Diff()
+
+    async def tags(self, feature_id: str) -> list[str]:
+        if not (commit := (await self.feature(feature_id)).merge_commit):
+            raise Conflict(f"{feature_id} has no merge commit for a tag to contain.", code="no_merge_commit")
+        return await self._running_loop().team.repository.tags_containing(commit)
 
     async def log(self, feature_id: str, offset: int | None) -> LogPage:
         await self.feature(feature_id)
         return await asyncio.to_thread(self._logs.read, feature_id, offset)
+
+    def _running_loop(self) -> Loop:
+        if self.loop is None:
+            raise Conflict("This board has no git repository; set project_board.repo.", code="no_repo")
+        return self.loop
 
 
 def created(made: Made) -> Created:

@@ -1,30 +1,33 @@
-"""The `board_*` tools."""
+"""The `board_*` tools that read the board, and that add and edit features."""
 
 import asyncio
-from typing import Any
+from functools import partial
+from typing import Any, Literal, get_args
 
 from pydantic import Field, model_validator
 
-from protoagent.sdk import Arguments, Model, NoArguments, Registry, Word
+from protoagent.sdk import Arguments, Model, NoArguments, Registry, Since, Word
 
-from ..board import transitions
+from ..board.batch import Batch, create_batch
 from ..board.creation import EpicRef, FeatureChange, NewEpic, NewFeature, create_epic, create_feature, update_feature
+from ..board.dependencies import add_dependency, remove_dependency
 from ..board.feature import Feature
 from ..board.lanes import lane_of
-from ..board.wire import FeatureRef, LaneFilter, Listed, Prose
+from ..board.wire import FeatureRef, LaneFilter, Listed, Tags
+from ..records.logs import LogPage
+from ..records.progress import Progress
+from .diffs import Diff
+from .report import TeamReport, merged_since
 from .service import BoardService, Status, created
+
+Clearable = Literal[
+    "title", "spec", "acceptance_criteria", "design", "files_to_modify", "difficulty", "depends_on", "source_issue"
+]
+CLEARABLE = get_args(Clearable)
 
 
 class OneFeature(Arguments):
     feature_id: Word
-
-
-class WithReason(OneFeature):
-    reason: Prose = ""
-
-
-class WithFindings(OneFeature):
-    findings: Prose = Field("", description="What the coder should do differently.")
 
 
 class CreateArguments(NewFeature):
@@ -34,19 +37,49 @@ class CreateArguments(NewFeature):
 
 
 class UpdateArguments(FeatureChange, OneFeature):
+    clear: list[Clearable] = Field([], description="Fields to empty.")
+
     @model_validator(mode="before")
     @classmethod
     def _without_blanks(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
         trimmed = {key: value.strip() if isinstance(value, str) else value for key, value in given.items()}
-        return {key: None if trimmed[key] in ("", []) else value for key, value in given.items()}
+        cleared = given.get("clear") if isinstance(given.get("clear"), list) else []
+        kept = {key: None if trimmed[key] in ("", []) else value for key, value in given.items()}
+        return kept | {key: "" for key in CLEARABLE if key in (cleared or ())}
 
 
 class ListArguments(Arguments):
     state: LaneFilter = ""
     limit: int = Field(0, ge=0, le=10**9, description="0 is all.")
     include_archived: bool = Field(True, description="Whether to list features that have the label archived.")
+
+
+class FromOffset(OneFeature):
+    offset: int | None = Field(None, ge=0)
+
+
+class Dependency(OneFeature):
+    depends_on: Word
+
+
+class ReportArguments(Arguments):
+    since: Since
+
+
+class BatchSummary(Model):
+    requested: int
+    created: int
+    failed: int = 0
+    ready: int
+    warnings: int = 0
+
+
+class BatchMade(Model):
+    items: list[Feature]
+    created_ids: list[str]
+    summary: BatchSummary
 
 
 class NewRef(FeatureRef):
@@ -67,19 +100,20 @@ class BoardTools:
     def register(self, registry: Registry) -> None:
         for reader in (self.board_list, self.board_get_feature, self.board_status):
             registry.register_tool(reader, read_only=True)
-        for writer in (
-            self.board_create_feature,
-            self.board_create_epic,
-            self.board_update_feature,
-            self.board_mark_ready,
-            self.board_block_feature,
-            self.board_unblock_feature,
-            self.board_requeue_feature,
-            self.board_cancel_feature,
-            self.board_merge,
-        ):
+        for writer in (self.board_create_feature, self.board_create_epic, self.board_update_feature):
             registry.register_tool(writer)
-        registry.register_tool(self.board_mark_done, for_people=True)
+        for rare_reader in (
+            self.board_feature_progress,
+            self.board_feature_log,
+            self.board_feature_diff,
+            self.board_feature_tags,
+            self.board_report,
+        ):
+            registry.register_tool(rare_reader, read_only=True, on_demand=True)
+        for rare_writer in (self.board_create_batch, self.board_add_dependency, self.board_remove_dependency):
+            registry.register_tool(rare_writer, on_demand=True)
+        for switch in (self.board_pause, self.board_resume):
+            registry.register_tool(switch, for_people=True)
 
     async def board_list(self, args: ListArguments) -> FeatureList:
         """List this board's features: blocked first, then by priority."""
@@ -115,41 +149,56 @@ class BoardTools:
 
     async def board_update_feature(self, args: UpdateArguments) -> FeatureRef:
         """Change a feature's fields. Those left out or blank stay as they are."""
-        return _ref(await self._service.change(args.feature_id, lambda draft, it: update_feature(draft, it, args)))
+        return reference(await self._service.change(args.feature_id, lambda draft, it: update_feature(draft, it, args)))
 
-    async def board_mark_ready(self, args: OneFeature) -> FeatureRef:
-        """Ready a feature, so that the loop builds it. It needs a spec."""
-        return _ref(await self._service.change(args.feature_id, transitions.make_ready))
+    async def board_create_batch(self, args: Batch) -> BatchMade:
+        """Add a plan of features, all or none. A dependency is a place in the plan, a title in it, or an id."""
+        made = await self._board.write(lambda draft: create_batch(draft, args))
+        items, new = [await self._service.feature(it.row.id) for it in made], [it.row.id for it in made if it.created]
+        summary = BatchSummary(requested=len(made), created=len(new), ready=len(new) if args.mark_ready else 0)
+        return BatchMade(items=items, created_ids=new, summary=summary)
 
-    async def board_block_feature(self, args: WithReason) -> FeatureRef:
-        """Block a feature. A coder that is working on it stops."""
-        return _ref(
-            await self._service.change(args.feature_id, lambda draft, it: transitions.block(draft, it, args.reason))
-        )
+    async def board_add_dependency(self, args: Dependency) -> FeatureRef:
+        """Make a feature wait for another on this board."""
+        change = partial(add_dependency, blocker_id=args.depends_on)
+        return reference(await self._service.change(args.feature_id, change))
 
-    async def board_unblock_feature(self, args: OneFeature) -> FeatureRef:
-        """Unblock a feature. One that the loop blocked is ready again, with fresh fix rounds."""
-        return _ref(await self._service.change(args.feature_id, transitions.unblock))
+    async def board_remove_dependency(self, args: Dependency) -> FeatureRef:
+        """Have a feature wait for another no longer."""
+        change = partial(remove_dependency, blocker_id=args.depends_on)
+        return reference(await self._service.change(args.feature_id, change))
 
-    async def board_requeue_feature(self, args: WithFindings) -> FeatureRef:
-        """Send an unfinished feature back to ready. Its commits stay, and the coder is shown the findings."""
-        feature = await self._service.change(
-            args.feature_id, lambda draft, it: transitions.requeue(draft, it, args.findings)
-        )
-        return _ref(feature)
+    async def board_feature_progress(self, args: OneFeature) -> Progress:
+        """Read a feature's timeline, its coder's runs and its spend."""
+        return await self._service.progress(args.feature_id)
 
-    async def board_cancel_feature(self, args: WithReason) -> FeatureRef:
-        """Cancel a feature that has not merged. Its coder stops, and its branch is kept."""
-        return _ref(await self._service.cancel(args.feature_id, args.reason))
+    async def board_feature_log(self, args: FromOffset) -> LogPage:
+        """Read what a feature's coder and gate printed: the end of it, or a page from an offset."""
+        return await self._service.log(args.feature_id, args.offset)
 
-    async def board_mark_done(self, args: WithReason) -> FeatureRef:
-        """Say that nothing of a feature needs to merge. It releases dependents, and is never reported as a merge."""
-        return _ref(await self._service.mark_done(args.feature_id, args.reason))
+    async def board_feature_diff(self, args: FromOffset) -> Diff:
+        """Read all that a feature changes, also after it has merged."""
+        return await self._service.diff(args.feature_id, args.offset or 0)
 
-    async def board_merge(self, args: OneFeature) -> Feature:
-        """Merge an offered feature, if the merged result passes the gate."""
-        return await self._service.merge(args.feature_id)
+    async def board_feature_tags(self, args: OneFeature) -> Tags:
+        """List the tags that contain a feature's merge, the oldest first."""
+        return Tags(tags=await self._service.tags(args.feature_id))
+
+    async def board_report(self, args: ReportArguments) -> TeamReport:
+        """Say what this team has merged and spent since some time."""
+        merged = await asyncio.to_thread(merged_since, (await self._board.read()).features(), args.since)
+        return TeamReport(merged=merged, spend=await self._service.work_log.spent_since(args.since))
+
+    async def board_pause(self, _: NoArguments) -> Status:
+        """Start no coder and merge nothing unasked. Coders that are running finish."""
+        await self._service.work_log.set_paused(True)
+        return await self._service.status()
+
+    async def board_resume(self, _: NoArguments) -> Status:
+        """Go on after a pause."""
+        await self._service.work_log.set_paused(False)
+        return await self._service.status()
 
 
-def _ref(feature: Feature) -> FeatureRef:
+def reference(feature: Feature) -> FeatureRef:
     return FeatureRef(id=feature.id, title=feature.title, state=feature.state)

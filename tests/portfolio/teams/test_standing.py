@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from protoagent.sdk import BadInput, Fleet
-from protoagent_plugins.portfolio.cli.introduction import print_teams
+from protoagent_plugins.portfolio.cli.fleet.introduction import print_teams
 from protoagent_plugins.portfolio.settings import PortfolioSettings
 from protoagent_plugins.portfolio.teams.limits import Limits
 from protoagent_plugins.portfolio.teams.naming import per_team

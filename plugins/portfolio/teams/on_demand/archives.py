@@ -8,7 +8,7 @@ from pathlib import Path
 from protoagent.sdk import Document, JsonFile, StorageError, replace_file
 
 from ....project_board.api import Brief
-from ...work.links import Node
+from ...work.records import Node
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +27,7 @@ class Archives:
         self.by_id: dict[str, Archive] = {}
         self.features: dict[Node, Brief] = {}
         """The features of every disposed team. If two teams had one name, a merged feature wins over its namesake."""
+        self.repos: dict[Node, str] = {}
         self._root = root / "portfolio_archive"
 
     def folder(self, team_id: str) -> Path:
@@ -53,4 +54,4 @@ class Archives:
         for feature in archive.features:
             node = Node(archive.team, feature.id)
             if feature.board_state == "done" or node not in self.features:
-                self.features[node] = feature
+                self.features[node], self.repos[node] = feature, archive.repo

@@ -24,6 +24,7 @@ from protoagent.sdk import (
 
 from ....project_board.api import StoredBoard, read_board, settle_workspaces
 from ...work.link_store import LinkStore
+from ...work.waits import awaiting_tags
 from .archives import Archive, Archives
 from .last_changes import LastChanges
 from .records import Disposal, Records, SpawnedTeam
@@ -63,7 +64,8 @@ class Disposer:
         if how == "forced":
             return await self.read(team)
         # Links first: work that is released in between is then seen as held, or as a feature, or as both.
-        held = [it.feature for it in (await self._links.read()).held if it.board == team.name]
+        graph = await self._links.read()
+        held = [it.feature for it in graph.held if it.board == team.name]
         board = await self.read(team)
         if board.problem:
             raise Kept(f"Its board cannot be read: {board.problem}", code="board_unreadable")
@@ -71,6 +73,8 @@ class Disposer:
             raise Kept(f"It has open work: {listed(unfinished, 5)}.", code="open_work")
         if held:
             raise Kept(f"Held work is aimed at it: {listed(held, 5)}.", code="held_work")
+        if untagged := awaiting_tags(graph, team.name):
+            raise Kept(f"Work waits for a tag in its repo: {listed(map(str, untagged), 5)}.", code="awaited_tag")
         if how == "if_drained" and not board.features:
             raise Kept("It has no features yet.", code="no_features")
         return board

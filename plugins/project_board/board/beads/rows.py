@@ -21,6 +21,7 @@ ATTEMPT_LABEL = "attempt:"
 BLOCKED_COMMENT = "blocked: "
 KEY_LABEL = "key:"
 KEY_NOTE = "key"
+HOLD_NOTE = "pm-hold"
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
 # Statuses that people type and br accepts, as the shared status and the labels that mean the same.
@@ -103,6 +104,8 @@ class Row:
     close: Close
     """What the reason says, if it is closed."""
     blocked_reason: str
+    holds: tuple[tuple[str, str], ...]
+    """The id and the reason of each hold that a PM has put on it."""
 
     @property
     def merge_commit(self) -> str:
@@ -200,4 +203,5 @@ def _row(line: bytes, issue: _Issue) -> Row:
         pr_url=next(iter(noted(issue.notes, "pr")), link if _PULL_REQUEST.fullmatch(link) else ""),
         close=read_close(issue.close_reason) if issue.close_reason and status == "closed" else BY_HAND,
         blocked_reason=shorten(reasons[-1].removeprefix(BLOCKED_COMMENT), 1000) if reasons else "",
+        holds=tuple(it.partition(" ")[::2] for it in noted(issue.notes, HOLD_NOTE)),
     )

@@ -6,7 +6,7 @@ note there. An edit of an older copy, from a git stash or a database that is beh
 
 from datetime import datetime
 
-from .rows import ATTEMPT_LABEL, BLOCKED_COMMENT, KEY_NOTE, LONG_AGO, Record, Row, instant, noted
+from .rows import ATTEMPT_LABEL, BLOCKED_COMMENT, HOLD_NOTE, KEY_NOTE, LONG_AGO, Record, Row, instant, noted
 
 STOPPED_NOTE = "stopped"
 REVERTED_NOTE = "reverted-merge"
@@ -54,7 +54,11 @@ def with_stop(theirs: Row, ours: Row) -> Record:
     added = [it for it in edited.get("labels") or [] if str(it).strip().lower() not in LANE_LABELS]
     record["labels"] = list(dict.fromkeys([*(mine.get("labels") or []), *added]))
     notes = str(edited.get("notes") or "").splitlines()
-    own = (f"{tag}: {value}" for tag in ("pr", KEY_NOTE, REVERTED_NOTE) for value in noted(mine.get("notes"), tag))
+    own = (
+        f"{tag}: {value}"
+        for tag in ("pr", KEY_NOTE, HOLD_NOTE, REVERTED_NOTE)
+        for value in noted(mine.get("notes"), tag)
+    )
     record["notes"] = "\n".join([*notes, *(line for line in own if line not in notes)])
     comments = mine.get("comments") or []
     known = [it.get("id") for it in comments]

@@ -1,4 +1,4 @@
-"""The steps from a claim to a commit."""
+"""The steps from a claimed feature to a commit."""
 
 from contextlib import AsyncExitStack
 
@@ -8,21 +8,12 @@ from ....delegates.api import Job, Outcome
 from ...board import transitions
 from ...records.work import FailedRun, Feedback
 from .. import texts
-from ..build import Build, GiveUp, Interrupted
+from ..build import Build, GiveUp
+from .blockers import provide_blockers
 from .branch import move_head, prepare_workspace, set_failed_run_aside, take_from_people, take_from_workspace
-from .commands import borrowed_folders, copy_into, files_to_copy, run_setup
+from .commands import copy_into, files_to_copy, run_setup
 from .hooks import run_hooks
 from .runs import book_run
-
-
-async def claim(build: Build) -> None:
-    team = build.team
-    if build.recorded:
-        build.work.start_over()
-        await build.save()
-    if not await team.board.write(lambda draft: transitions.claim(draft, build.id, team.assignee)):
-        raise Interrupted
-    await build.note("claimed", f"Claimed: {(await build.row()).title}")
 
 
 async def code(build: Build) -> None:
@@ -33,7 +24,7 @@ async def code(build: Build) -> None:
         work.claimant, work.unshown = build.team.assignee, True
         await build.save()
         base = await build.base()
-        await _prepare(build, base)
+        await prepare(build, base)
         start = work.head
         conflicts = await _merge_base(build, base)
         await _set_up(build)
@@ -56,7 +47,10 @@ async def commit(build: Build) -> None:
     if work.joining and not await build.history.contains(work.head, work.joining):
         raise _conflict_stands(build, "did not resolve it")
     if not (work.head and await build.history.adds_to(base, work.head)):
-        raise GiveUp("The coder changed nothing.", "Make the spec clearer and unblock it, or cancel it.")
+        raise GiveUp(
+            "The coder changed nothing.",
+            "Make the spec clearer and retry it, say that it is done (`protoagent done`), or cancel it.",
+        )
     if work.rounds and work.feedback and work.head == work.answering:
         raise GiveUp(f"{texts.with_last_words(work.feedback)} The coder changed nothing in answer.")
     work.joining = ""
@@ -79,7 +73,7 @@ async def rebuild(build: Build) -> None:
     await build.note("sent_back", summary)
 
 
-async def _prepare(build: Build, base: str) -> None:
+async def prepare(build: Build, base: str) -> None:
     try:
         await build.repository.check_usable(base)
     except BadInput as obstacle:
@@ -134,6 +128,7 @@ async def _run_coder(build: Build, base: str, conflicts: list[str]) -> Outcome:
     team, folder = build.team, build.workspace.folder
     assert team.coder
     instructions = await texts.repo_instructions(build.history.git, base)
+    blockers = await provide_blockers(build)
     booked = await book_run(build)
     await team.board.write(lambda draft: transitions.count_attempt(draft, build.id))
     row, feature = await build.row(), await build.feature()
@@ -144,8 +139,8 @@ async def _run_coder(build: Build, base: str, conflicts: list[str]) -> Outcome:
     job = Job(
         prompt=texts.brief(row, feature, build.work, team.settings.local_gate_cmd, instructions, conflicts),
         folder=folder,
-        read=borrowed_folders(build),
-        env={"PROTOAGENT_FEATURE_ID": row.id, "PROTOAGENT_FEATURE_TITLE": row.title.replace("\0", "")},
+        read=[*build.repository.checkouts.borrowed, *blockers.read],
+        env={"PROTOAGENT_FEATURE_ID": row.id, "PROTOAGENT_FEATURE_TITLE": row.title.replace("\0", ""), **blockers.env},
         timeout_s=team.settings.coder_timeout_s,
         subject=row.id,
         on_waiting=build.delay,

@@ -10,6 +10,7 @@ from ...clones.copies import copy_files, find_files
 from ...clones.errors import Unofferable
 from ...records.work import Feedback
 from ..build import Build, GiveUp
+from .blockers import provide_blockers, shipped_blockers
 from .scripts import strict_script
 
 
@@ -24,13 +25,14 @@ async def gate(build: Build) -> None:
 
 
 async def run_gate(build: Build, commit: str, what: str) -> Feedback | None:
-    """Gate `commit` in a checkout of its own. A tree that has passed the same commands is not run again."""
+    """Gate `commit` in a checkout of its own. What has passed the same commands and blockers is not run again."""
     settings, work = build.team.settings, build.work
     if not (command := settings.local_gate_cmd.strip()):
         return None
     base = await build.base()
     scripts = [await strict_script(it) for it in (settings.setup_cmd.strip(), command) if it]
-    key = digest(*scripts, await build.history.tree(commit))
+    shipped = [it.model_dump_json() for it in await shipped_blockers(build)]
+    key = digest(*scripts, *shipped, await build.history.tree(commit))
     if key in work.passed_trees:
         return None
     await build.team.sandbox.require()
@@ -85,16 +87,22 @@ async def run_job(
     """
     team = build.team
     await team.sandbox.require()
+    blockers = await provide_blockers(build)
     access = JobAccess(
         folder,
-        read=[*borrowed_folders(build), *read],
+        read=[*build.repository.checkouts.borrowed, *blockers.read, *read],
         home="coder" if folder == build.workspace.folder else "gate",
         passthrough_key="project_board.env_passthrough",
     )
     running = team.sandbox.run(
         argv,
         access,
-        env={**job_environment(team.settings.env_passthrough), "PROTOAGENT_FEATURE_ID": build.id, **env},
+        env={
+            **job_environment(team.settings.env_passthrough),
+            "PROTOAGENT_FEATURE_ID": build.id,
+            **blockers.env,
+            **env,
+        },
         timeout_s=team.settings.local_gate_timeout_s,
         on_output=team.logs.writer(build.id, f"{name} on {what}"),
     )
@@ -102,13 +110,6 @@ async def run_job(
         return await build.interruptible(running)
     except CannotStart as error:
         return Finished(127, error.detail)
-
-
-def borrowed_folders(build: Build) -> list[Path]:
-    """Where the checkout of a job finds its objects, which is all that it may read of the team's clones."""
-    clone = build.repository.clone.folder
-    clones = [clone, *clone.parent.glob("submodules/*.git")]
-    return [it / name for it in clones for name in ("objects", "lfs/objects")]
 
 
 async def _run(build: Build, name: str, command: str, folder: Path, what: str) -> Feedback | None:

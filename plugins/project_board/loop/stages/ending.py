@@ -9,6 +9,7 @@ from ...board.lanes import ending_of
 from ..build import Build, GiveUp
 from ..steps import Facts
 from .branch import show_in_checkout, take_from_workspace
+from .discarding import discard
 from .merging import record_merge
 from .screening import may_leave
 
@@ -33,13 +34,16 @@ async def show(build: Build) -> None:
 
 async def keep(build: Build, facts: Facts) -> None:
     work = build.work
-    if facts.claimant != "another team":
+    if facts.claimant != "another team" and facts.cancelled and await _was_built_here(build):
+        await discard(build, with_peoples_commits=False)
+    elif facts.claimant != "another team":
         await show(build)
-        if facts.lane != "done" and work.offer and work.offer.state == "open":
+        if not facts.closed_unmerged and work.offer and work.offer.state == "open":
             await build.repository.forge.withdraw(work.offer)
     if facts.closed_unmerged and facts.claimant != "another team" and not await _has_work(build):
         reason = "closed by hand, with no work left to merge"
         await build.team.board.write(lambda draft: transitions.confirm_done(draft, build.id, reason))
+    await build.repository.blockers.remove(build.id)
     work.stage = "kept"
     await build.save()
     if build.workspace.exists:
@@ -47,16 +51,21 @@ async def keep(build: Build, facts: Facts) -> None:
 
 
 async def clear_up(build: Build) -> None:
-    """A branch that a person made, and that the team never built on, is left to them."""
     row = (await build.team.board.read()).rows.get(build.id)
     if row and ending_of(row) in ("closed", "closed_unmerged"):  # A person merged it and then closed it.
         await record_merge(build)
-    if build.workspace.exists or await build.team.work_log.runs(build.id):
+    if await _was_built_here(build):
         await build.repository.open()
         for kept in filter(None, [await _remove_workspace(build), await _remove_branches(build)]):
             await build.note("kept", kept)
         await build.repository.clone.tidy()
+    await build.repository.blockers.remove(build.id)
     await build.forget()
+
+
+async def _was_built_here(build: Build) -> bool:
+    """A branch that a person made, and that the team never built on, is left to them."""
+    return build.workspace.exists or bool(await build.team.work_log.runs(build.id))
 
 
 async def _has_work(build: Build) -> bool:

@@ -7,6 +7,7 @@ from protoagent.sdk import Conflict, listed
 from ....forges.api import Merge, NotYet, Offer
 from ...board import transitions
 from ...board.beads.rows import Row, instant
+from ...board.holds import held_by_pm
 from ...board.lanes import lane_of, why_waiting
 from ...board.view import View
 from ...records.merges import MergedWork
@@ -27,6 +28,8 @@ def objection(view: View, row: Row, work: Work, *, automatic: bool) -> str:
     """Why an open offer may not merge now; empty if it may."""
     offer = work.offer
     assert offer
+    if row.holds:
+        return held_by_pm(row)
     if automatic and HOLD_LABEL in row.labels:
         return f"It has the label {HOLD_LABEL}."
     if automatic and work.screened and work.screened.head == offer.head:
@@ -77,7 +80,11 @@ async def record_merge(build: Build) -> None:
         await build.note("merged", f"Merged into {where}.")
     screened = build.work.screened if build.work.screened and build.work.screened.head == merged.head else None
     commits = dict.fromkeys([merged.merge_commit, merged.head, *(screened.commits if screened else ())])
-    work = MergedWork(feature_id=build.id, commits=list(commits), before=screened.before if screened else {})
+    work = MergedWork(feature_id=build.id, commits=list(commits), head=merged.head)
+    if screened:
+        work.before, work.fork = screened.before, screened.fork
+    elif build.work.screened and merged.merge_commit == merged.head:  # A person added commits, and fast-forwarded.
+        work.fork = build.work.screened.fork
     await build.team.reverts.add(
         work, lambda draft: transitions.mark_merged(draft, build.id, merged.url, merged.merge_commit)
     )

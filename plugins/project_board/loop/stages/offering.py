@@ -81,7 +81,7 @@ async def _publish(build: Build, base: str) -> None:
     with suppress(Conflict):  # The offer stands even if the user's checkout cannot take the branch just now.
         await show_in_checkout(build)
     await build.note("offered", f"Offered {work.head[:10]} as {work.offer.url or work.branch}.")
-    work.stage = "offered"
+    work.stage, work.as_is = "offered", False
 
 
 async def _join(build: Build, diverged: Diverged, base: str) -> None:

@@ -10,7 +10,6 @@ from ...checks.verdicts import question, verdict_of
 from ...records.work import Feedback
 from .. import texts
 from ..build import Build, GiveUp
-from .commands import borrowed_folders
 from .runs import book_run
 
 MAX_DIFF_CHARS = 400_000
@@ -53,7 +52,7 @@ async def _ask(build: Build, reviewer: Delegate) -> Outcome:
         job = Job(
             prompt=prompt,
             folder=await stack.enter_async_context(checkout) if reviewer.edits_files else None,
-            read=borrowed_folders(build),
+            read=build.repository.checkouts.borrowed,
             read_only=True,
             env={"PROTOAGENT_FEATURE_ID": build.id},
             timeout_s=team.settings.coder_timeout_s,

@@ -58,6 +58,7 @@ async def remember(build: Build, head: str, base: str, changes: list[FileChange]
     protected = await find_protected(build.history.git, base, changes, commands, settings.protected_paths)
     build.work.screened = Screened(
         head=head,
+        fork=await build.history.fork(base, head),
         rules=build.team.protection,
         protected={_as_text(path): why for path, why in protected.items()},
         commits=[it.id for it in commits if not it.is_merge],

@@ -20,8 +20,8 @@ from protoagent.sdk import (
     say,
 )
 
+from ..reports import LANES
 from .introduction import MOST_ROWS, print_troubles
-from .reports import LANES
 from .running_pm import client_for, settled_pm
 
 ANSWER_TIMEOUT_S = 60
@@ -62,8 +62,8 @@ async def _without_pm(root: Path) -> Any:
     # Only this case pays for loading an HTTP client that can ask many teams at once.
     from protoagent.sdk import Fleet, Peers
 
-    from ..settings import PortfolioSettings
-    from ..teams.status import StatusReader
+    from ...settings import PortfolioSettings
+    from ...teams.status import StatusReader
 
     fleet, peers = Fleet(root), Peers()
     try:

@@ -8,11 +8,11 @@ import typer
 
 from protoagent.sdk import Conflict, ensure_token, instance_root, launch_team_host, listed, load_config, say
 
-from ..settings import PortfolioSettings
+from ...settings import PortfolioSettings
+from ..shared import REPO_HELP, full_repo
 from .detach import start_detached
 from .introduction import introduce, is_open, print_teams, warn_of_open_mode
 from .running_pm import client_for, settled_pm, variables_it_lacks
-from .shared import REPO_HELP, full_repo
 
 _CODER = "claude, codex, gemini, opencode, or a command to run in each feature's workspace with the brief on stdin."
 _OPEN = "Run with no token this time, so that every user of this machine can direct the fleet."

@@ -7,7 +7,7 @@ import typer
 
 from protoagent.sdk import Client, JsonOption, TokenOption, UrlOption, print_table, say
 
-from .shared import REPO_HELP, full_repo, show
+from ..shared import REPO_HELP, full_repo, show
 
 teams = typer.Typer(rich_markup_mode=None)
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from protoagent.sdk import Config, Conflict, Host, cancel_all, open_host, say, serving, until_stopped, validate
 
-from ..settings import PortfolioSettings
-from ..teams.limits import Limits
-from ..teams.standing import StandingTeams, UpArguments
+from ...settings import PortfolioSettings
+from ...teams.limits import Limits
+from ...teams.standing import StandingTeams, UpArguments
 from .introduction import introduce
 
 

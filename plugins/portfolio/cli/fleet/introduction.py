@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from protoagent.sdk import OPEN_MODE_ALLOWS, listed, print_table, say
 
-from ...delegates.api import installed_presets
+from ....delegates.api import installed_presets
 
 K = TypeVar("K", bound=Hashable)
 

@@ -1,0 +1,152 @@
+"""`portfolio_report`: what the fleet has done since some time, and what now waits for a person."""
+
+import asyncio
+import re
+import sqlite3
+from collections import Counter
+from datetime import datetime
+from urllib.parse import quote
+
+from pydantic import Field
+
+from protoagent.sdk import (
+    AgentApproval,
+    Arguments,
+    Host,
+    Model,
+    ProtoagentError,
+    Since,
+    StorageError,
+    omitted_if_empty,
+    read_approvals,
+    shorten,
+)
+
+from ...project_board.api import Item, Spend, TeamReport, report_on_disk
+from ..boards.client import BoardClient
+from ..boards.directory import Boards, mirrors_of
+from ..teams.on_demand.archives import Archives
+from ..work.link_store import LinkStore
+from ..work.plan import feature_at, stranded
+
+MOST_RELEASES = 10_000
+_PARTICULARS = re.compile(r"( on| at)? \b[0-9a-f]{10,64}\b| (in|on) /\S*[^\s.]|\bfeat/\S*[^\s.]")
+
+
+class ReportArguments(Arguments):
+    since: Since = Field("12h", validate_default=True, description="Such as 12h or 2d, or an ISO time.")
+
+
+class Row(Item):
+    board: str
+    at: datetime | None = omitted_if_empty(default=None)
+
+
+class BlockedRow(Row):
+    cause: str
+
+
+class Released(Model):
+    board: str
+    id: str
+    title: str
+    at: datetime
+
+
+class Stranded(Model):
+    board: str
+    id: str = Field(description="A feature's id, or the label of held work.")
+    title: str
+    reason: str
+
+
+class Report(Model):
+    since: datetime
+    merged: list[Row] = []
+    blocked: list[BlockedRow] = Field([], description="All that is blocked now, the commonest cause first.")
+    offered: list[Row] = Field([], description="All that is offered now.")
+    released: list[Released] = []
+    stranded: list[Stranded] = Field([], description="Work that is held, and will not go on without a person.")
+    questions: list[AgentApproval] = []
+    spend: Spend = Spend()
+    errors: dict[str, str] = Field({}, description="What is missing from it, by board.")
+
+
+def cause_of(reason: str) -> str:
+    """The first sentence, without the commits, branches and folders that tell one feature from another."""
+    first = re.split(r"(?<=\.)\s", reason.strip(), maxsplit=1)[0]
+    return shorten(_PARTICULARS.sub(lambda found: "Its branch" if found[0].startswith("feat/") else "", first), 200)
+
+
+class MorningReport:
+    def __init__(self, host: Host, boards: Boards, links: LinkStore, archives: Archives) -> None:
+        self._host = host
+        self._boards = boards
+        self._links = links
+        self._archives = archives
+
+    async def portfolio_report(self, args: ReportArguments) -> Report:
+        """Say what merged, was released and was spent since some time, and what is blocked or waits for a person."""
+        report, known = Report(since=args.since), await self._boards.all()
+        await asyncio.gather(*(self._add_board(report, board) for board in known.values()))
+        await self._add_disposed(report)
+        await self._add_work(report, known)
+        theirs = await read_approvals(self._host.peers, [it.agent for it in known.values() if not it.error])
+        report.questions = [
+            *(AgentApproval(**dict(it)) for it in await self._host.approvals.pending()),
+            *theirs.approvals,
+        ]
+        report.errors = theirs.errors | report.errors
+        # Teams that share a board each report its merges.
+        report.merged = sorted({(it.id, it.at): it for it in report.merged}.values(), key=lambda it: (it.at, it.id))
+        causes = Counter(it.cause for it in report.blocked)
+        report.blocked.sort(key=lambda it: (-causes[it.cause], it.cause, it.board, it.id))
+        report.offered.sort(key=lambda it: (it.priority, it.board, it.id))
+        return report
+
+    async def _add_board(self, report: Report, board: BoardClient) -> None:
+        try:
+            for it in (await board.fresh_features()).values():
+                if it.board_state == "blocked":
+                    report.blocked.append(BlockedRow(board=board.name, cause=cause_of(it.reason), **dict(Item.of(it))))
+                elif it.board_state == "in_review":
+                    report.offered.append(Row(board=board.name, **dict(Item.of(it))))
+            _add(
+                report,
+                board.name,
+                await board.request("GET", f"/report?since={quote(report.since.isoformat())}", TeamReport),
+            )
+        except ProtoagentError as error:
+            too_old = error.code == "no_board" and not board.error
+            report.errors[board.name] = f"{board.name} does not report merges or spend." if too_old else error.detail
+
+    async def _add_disposed(self, report: Report) -> None:
+        for team_id, archive in list(self._archives.by_id.items()):
+            if archive.disposed and archive.disposed >= report.since:
+                folder = self._archives.folder(team_id)
+                try:
+                    found = await asyncio.to_thread(
+                        report_on_disk, folder / "issues.jsonl", folder / "workspace", report.since
+                    )
+                    _add(report, archive.team, found)
+                except (OSError, sqlite3.Error) as error:
+                    report.errors[archive.team] = f"The archive of {archive.team} cannot be read: {error}."
+
+    async def _add_work(self, report: Report, known: dict[str, BoardClient]) -> None:
+        feed = self._host.activity
+        events = await feed.after(await feed.last_before(report.since), MOST_RELEASES, ["released"])
+        report.released = [Released(board=it.board, at=it.time, **it.data) for it in events]
+        try:
+            graph, mirrors = await self._links.read(), mirrors_of(known)
+        except StorageError as error:
+            report.errors[self._host.name] = error.detail
+            return
+        for node, reason in stranded(graph, mirrors).items():
+            work = graph.held.get(node) or feature_at(graph, mirrors, node)
+            title = work.title if work else node.feature
+            report.stranded.append(Stranded(board=node.board, id=node.feature, title=title, reason=reason))
+
+
+def _add(report: Report, board: str, team: TeamReport) -> None:
+    report.merged += [Row(board=board, **dict(it)) for it in team.merged]
+    report.spend += team.spend
