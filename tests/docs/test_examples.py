@@ -79,21 +79,31 @@ def run(line, daemon=None, cwd=None):
 def test_the_readme_and_the_pms_pages_run_as_written(daemons, tmp_path):
     repos = [make_repo(tmp_path / name) for name in ("api", "web", "docs")]
     pm = daemons.start("pm", command=("up", *repos, "--coder", "cat > BRIEF.md"))
-    dispatch, link, rollup, merge, *_ = commands(ROOT / "README.md")
+    dispatch, link, rollup, diff, merge, report, *_ = commands(ROOT / "README.md")
     feature_id = re.search(r"bd-\w+", run(dispatch, pm))[0]
     run(link.replace("bd-1a2b3c", feature_id), pm)
     eventually(lambda: pm.call("portfolio_rollup")["totals"] == {"in_review": 1})
     assert "critical path" in run(rollup, pm)
+    assert "+++ b/BRIEF.md" in run(diff.replace("bd-1a2b3c", feature_id), pm)
     assert "is done" in run(merge.replace("bd-1a2b3c", feature_id), pm)
+    assert "1 merged" in run(report, pm)
     eventually(lambda: pm.call("portfolio_rollup")["totals"] == {"in_review": 1, "done": 1})
 
     feature_id = pm.call("portfolio_dispatch", board="api", title="Another", spec="S")["feature"]["id"]
     eventually(lambda: pm.call("portfolio_rollup")["totals"]["in_review"] == 2)
     lines = [line for name in ("portfolio", "schedules", "activity") for line in commands(ROOT / "docs" / f"{name}.md")]
-    # Unblocking comes before merging, and the README has used the label render.
-    for line in sorted(lines, key=lambda line: " unblock " not in line):
+    lines += commands(ROOT / "docs" / "held-work.md")
+    for line in lines:
         if "--follow" not in line and "prompt=" not in line:
-            run(line.replace("bd-1a2b3c", feature_id).replace("web:render", "web:again"), pm)
+            run(line.replace("render", "again"), pm)  # The README has used that label.
+
+    def offered():
+        return (it := pm.call("portfolio_feature", board="api", feature_id=feature_id)["feature"])["commit"] and it
+
+    pm.call("portfolio_resume")
+    for line in commands(ROOT / "docs" / "steering.md"):
+        commit = eventually(offered)["commit"] if " merge " in line or "request-changes" in line else ""
+        run(line.replace("bd-1a2b3c", feature_id).replace("3f2a9c1b7e", commit), pm)
 
 
 def test_the_boards_page_runs_as_written(daemons):

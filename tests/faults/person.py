@@ -66,10 +66,9 @@ class Person:
 
     def let_out(self, wave):
         for piece in wave.held:
-            for blocker in piece.blockers:
-                link = {"from_board": piece.board, "from_feature": piece.title, "title": piece.title, "spec": "Build."}
-                link |= {"to_board": blocker.board, "to_feature": self._openers.get(blocker.title, blocker.title)}
-                self._insist(lambda link=link: self._call("portfolio_link", link))
+            link = {"from_board": piece.board, "from_feature": piece.title, "title": piece.title, "spec": "Build."}
+            link["blockers"] = [f"{it.board}:{self._openers.get(it.title, it.title)}" for it in piece.blockers]
+            self._insist(lambda link=link: self._call("portfolio_link", link))
         team, path = self._fleet.teams[wave.opener.board], f"{BOARD}/features/{self._openers[wave.opener.title]}"
 
         def readied():

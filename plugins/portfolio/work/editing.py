@@ -118,13 +118,11 @@ def finish(draft: Draft, mirrors: Mirrors) -> None:
         if item and item.state != "sent":
             has_waited = bool(graph.binding_links(node)) and (item.has_waited or is_waiting(graph, mirrors, node))
             draft.put_item(item.changed(has_waited=has_waited, released=item.released and node not in newly_bound))
-        elif item and not graph.links_from(node):
-            _give_up_label(draft, item, keep_item=False)
         elif feature in newly_bound and feature not in graph.holds:
             found = feature_at(graph, mirrors, feature)
             if found and not found.finished:
                 draft.set_hold(feature, new_hold(feature))
-    if len(graph.items) > MAX_LINKS:
+    if len(graph.items) > MAX_LINKS:  # Until then, a label goes on standing for its feature.
         for item in [it for it in graph.items.values() if it.state == "sent" and not graph.links_from(it.node)]:
             _give_up_label(draft, item, keep_item=False)
     for name, records, before in (
