@@ -1,4 +1,4 @@
-"""Dispatch, plan, autodispatch and follow: `python -m benchmarks.dispatch`."""
+"""Dispatch, plan, link, autodispatch and follow: `python -m benchmarks.dispatch`."""
 
 import itertools
 import json
@@ -104,6 +104,36 @@ def plans(daemons):
     yield report_ratio("plan, 10,000 links", many, few, 12)
 
 
+def linking(daemons):
+    team = daemons.team("linked")
+    write_board(team.repo, 1000)
+
+    def items(count):
+        """Each has ten blockers: nine unfinished features, and the item before it."""
+        batch = next(numbers)
+        return [
+            {"board": "linked", "label": f"{batch}-{n}", "title": f"Held {n}", "spec": "A spec."}
+            | {"blockers": [*(f"linked:bd-{12 + 20 * it}" for it in range(9)), f"linked:{batch}-{n - 1}"]}
+            for n in range(count // 10)
+        ]
+
+    small, large = pms = [daemons.pm(team, name=f"pm-among-{count}", follow=True) for count in (500, 5000)]
+    for pm, count in zip(pms, (500, 5000), strict=True):
+        assert len(pm.call("portfolio_edit_plan", items=items(count))["links"]) == count
+    one_more = [timed(lambda pm=pm: hold(pm, f"one{next(numbers)}", "bd-12", "linked", "linked")) for pm in pms]
+    few, many = medians(50, *one_more)
+    yield report_ratio("one link among 5,000", many, few, 2)
+
+    def in_one_edit(pm, count):
+        (pm.home / "portfolio_links.json").unlink()
+        return timed(pm.call, "portfolio_edit_plan", items=items(count))()
+
+    few, many = medians(7, lambda: in_one_edit(small, 1000), lambda: in_one_edit(large, 10_000))
+    yield report_ratio("10,000 links in one edit", many, few, 12)
+    for pm in pms:
+        pm.stop()
+
+
 def autodispatch(daemons):
     with many_teams(daemons.folder / "teams", 50, 20) as pairs:
         pm = daemons.pm(name="pm-held")
@@ -137,4 +167,4 @@ def follow(daemons):
 
 
 if __name__ == "__main__":
-    run(lambda daemons: itertools.chain(*(part(daemons) for part in (big_board, plans, autodispatch, follow))))
+    run(lambda daemons: itertools.chain(*(part(daemons) for part in (big_board, plans, linking, autodispatch, follow))))

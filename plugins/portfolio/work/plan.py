@@ -88,8 +88,7 @@ def is_finished(graph: Graph, mirrors: Mirrors, waiter: Node) -> bool:
 
 
 def is_waiting(graph: Graph, mirrors: Mirrors, waiter: Node) -> bool:
-    """Whether one of its links is seen to be open."""
-    return any(standing(graph, mirrors, it).status in ("blocking", "dangling") for it in graph.binding_links(waiter))
+    return any(standing(graph, mirrors, it).status != "satisfied" for it in graph.binding_links(waiter))
 
 
 def is_due(graph: Graph, mirrors: Mirrors, item: WorkItem, *, unasked: bool) -> bool:

@@ -65,28 +65,30 @@ class Planner:
         waiting = [Waiting(node(f"{it.board}:{it.label}"), list(map(blocker, it.blockers)), it) for it in asked.items]
         dropped = [node(it, any_board=True) for it in asked.drop]
         await self._sender.settle([it for it in (*(it.node for it in waiting), *dropped) if it.board in known], known)
-        mirrors = await self._read_boards(await self._links.read(), waiting, known)
+        graph = await self._links.read()
+        unlinked = [link.waiter for link in map(graph.links.get, asked.remove) if link]
+        mirrors = await self._read_boards(graph, waiting, unlinked, known)
         edited = await self._links.edit(
             lambda draft: apply_edit(draft, mirrors, self._name, waiting, asked.remove, dropped)
         )
         await self._put_in_force(edited.waiters, known)
         return edited
 
-    async def _read_boards(self, graph: Graph, waiting: list[Waiting], known: Mapping[str, BoardClient]) -> Mirrors:
-        """A feature cannot be held unless its team answers. A blocker's board that is slow just counts as unknown."""
+    async def _read_boards(
+        self, graph: Graph, waiting: list[Waiting], unlinked: list[Node], known: Mapping[str, BoardClient]
+    ) -> Mirrors:
+        """A feature cannot be held unless its team answers. A blocker's board that is slow counts as last read."""
         features = [
             it for it in waiting if it.node not in graph.held and (it.node in graph.items or not it.entry.title)
         ]
         to_hold = {it.node.board for it in features if not it.entry.advisory}
         named = {it.node.board for it in features} | {blocker.board for it in waiting for blocker in it.blockers}
-        named |= graph.blocker_boards(it.node for it in waiting)
-        read: set[str] = set()
+        named |= graph.blocker_boards([*(it.node for it in waiting), *unlinked])
 
         async def sync(board: BoardClient) -> None:
             with suppress(TimeoutError):
                 async with asyncio.timeout(None if board.name in to_hold else BLOCKER_READ_S):
                     await board.sync()
-                read.add(board.name)
 
         await asyncio.gather(*(sync(known[name]) for name in named if name in known))
         for board in (known[name] for name in sorted(to_hold) if known[name].error):
@@ -95,7 +97,7 @@ class Planner:
                 "Try again, or pass --advisory.",
                 code="peer_unreachable",
             )
-        return {name: features if name in read else None for name, features in mirrors_of(known).items()}
+        return {name: features if name in named else None for name, features in mirrors_of(known).items()}
 
     async def _put_in_force(self, waiters: list[Node], known: Mapping[str, BoardClient]) -> None:
         """An item may have begun to be sent while the edit was being made, so it is settled once more."""

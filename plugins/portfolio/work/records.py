@@ -50,7 +50,7 @@ class WorkItem(Record):
     """`sending` is stored before the first try, and means that the team may have the feature."""
     feature: str | None = omitted_if_empty(default=None)
     has_waited: bool = omitted_if_empty(default=False)
-    """One of its links has been seen open. Only then is it sent unasked."""
+    """One of its links was open when they were last edited, or before. Only then is it sent unasked."""
     released: bool = omitted_if_empty(default=False)
     """A person said that it is to go now."""
 

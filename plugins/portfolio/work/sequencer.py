@@ -18,17 +18,16 @@ from ..boards.client import BoardClient
 from ..boards.directory import Boards, mirrors_of
 from ..boards.following import Following
 from .autodispatch import Autodispatcher, Failed
-from .draft import Draft
 from .graph import Graph
 from .holder import Holder
 from .link_store import LinkStore
-from .plan import Mirrors, is_due, is_finished, is_waiting
+from .plan import Mirrors, is_due, is_finished
 from .records import Node
 from .waits import Waits, due_checks
 
 log = logging.getLogger(__name__)
 
-Chore = Literal["note_waiting", "send", "hold", "check"]
+Chore = Literal["send", "hold", "check"]
 LONGEST_RETRY_S = 15
 LONGEST_CHECK_S = 120
 
@@ -108,11 +107,9 @@ class Sequencer:
         return nodes | set(map(graph.resolve, nodes))
 
     def _chores(self, graph: Graph, mirrors: Mirrors, node: Node) -> Iterator[Chore]:
-        if item := graph.held.get(node):
-            if self._follow and not item.has_waited and is_waiting(graph, mirrors, node):
-                yield "note_waiting"
-            if (self._follow or item.released) and is_due(graph, mirrors, item, unasked=True):
-                yield "send"
+        item = graph.held.get(node)
+        if item and (self._follow or item.released) and is_due(graph, mirrors, item, unasked=True):
+            yield "send"
         if self._holder.is_behind(graph, mirrors, node):
             yield "hold"
         if node in self._waits.questions or (graph.resolve(node) == node and due_checks(graph, mirrors, node)):
@@ -121,9 +118,7 @@ class Sequencer:
     async def _do(self, chore: Chore, node: Node, known: Mapping[str, BoardClient]) -> str | None:
         """Gives None if it is done, and else what is wrong, or nothing where that has been said or nothing is."""
         try:
-            if chore == "note_waiting":
-                await self._links.edit(partial(_note_waiting, node=node))
-            elif chore == "hold":
+            if chore == "hold":
                 await self._holder.tell(node, known)
             elif chore == "check":
                 await self._waits.check(node, known)
@@ -161,8 +156,3 @@ class Sequencer:
         if node in graph.holds or (in_force and graph.resolve(node) == node and not is_finished(graph, mirrors, node)):
             self._needs[node] = graph.blocker_boards([node]) | (set() if is_held else {node.board})
             self._needed.update(self._needs[node])
-
-
-def _note_waiting(draft: Draft, node: Node) -> None:
-    if (item := draft.graph.held.get(node)) and draft.graph.binding_links(node):
-        draft.put_item(item.changed(has_waited=True))
