@@ -21,7 +21,7 @@ SUBJECTS = {
     "Tools and A2A skills": {
         "tools.registry": "NoArguments Tool Tools",
         "tools.skills": "ReplyStream Skill SkillReply TextHandler TextMessage",
-        "basics.callers": "current_caller",
+        "basics.callers": "current_caller is_unattended",
     },
     "Errors": {
         "basics.errors": (
@@ -32,6 +32,7 @@ SUBJECTS = {
         "basics.models": "FILLED Arguments Model Seconds Secret Text TextList Word max_bytes omitted_if_empty validate",
         "basics.moments": "Since",
         "basics.parsing": "parse_json parse_yaml",
+        "basics.yaml_files": "YamlFile",
         "basics.urls": "AgentUrl",
     },
     "Config": {
@@ -144,6 +145,7 @@ if TYPE_CHECKING:
     from protoagent.approvals.schemas import check_answer as check_answer
     from protoagent.approvals.store import Approvals as Approvals
     from protoagent.basics.callers import current_caller as current_caller
+    from protoagent.basics.callers import is_unattended as is_unattended
     from protoagent.basics.clock import utc_now as utc_now
     from protoagent.basics.concurrency import Signal as Signal
     from protoagent.basics.concurrency import Wakeup as Wakeup
@@ -188,6 +190,7 @@ if TYPE_CHECKING:
     from protoagent.basics.text import safe_name as safe_name
     from protoagent.basics.text import shorten as shorten
     from protoagent.basics.urls import AgentUrl as AgentUrl
+    from protoagent.basics.yaml_files import YamlFile as YamlFile
     from protoagent.cli.output import print_json as print_json
     from protoagent.cli.output import print_table as print_table
     from protoagent.cli.output import say as say

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Protocol
+from typing import Annotated, Any, Protocol
 
 from pydantic import Field
 
@@ -63,7 +63,14 @@ class DelegateSettings(Arguments):
 
 
 class Delegates:
-    def __init__(self, by_name: Mapping[str, Delegate], presets: Mapping[str, Delegate]) -> None:
+    def __init__(
+        self,
+        by_name: Mapping[str, Delegate],
+        presets: Mapping[str, Delegate],
+        build: Callable[[Mapping[str, Any]], Delegate],
+    ) -> None:
+        self.build = build
+        """Makes a coder from an entry that is not in the config."""
         self._by_name = by_name
         self.presets = presets
         """The known coding agents. One may be a team's coder with no entry in `delegates`."""

@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import Field, PlainValidator
@@ -6,6 +7,7 @@ from pydantic import Field, PlainValidator
 from protoagent.sdk import (
     FILLED,
     Arguments,
+    BadInput,
     Host,
     Model,
     PeerError,
@@ -15,6 +17,7 @@ from protoagent.sdk import (
     listed,
     omitted_if_empty,
     shorten,
+    validate,
 )
 
 from .a2a import A2aDelegate, A2aSettings
@@ -70,7 +73,7 @@ def register(registry: Registry) -> None:
         if settings.name in by_name:
             raise registry.config_error(f"repeats {settings.name}; each delegate needs its own", index, "name")
         by_name[settings.name] = _build(registry, index, settings)
-    delegates = Delegates(by_name, _PresetDelegates(registry.host))
+    delegates = Delegates(by_name, _PresetDelegates(registry.host), partial(_build_coder, registry.host))
 
     async def delegate_to(args: DelegateArguments) -> Delegated:
         """Ask one of the configured delegates to do something, and wait for its reply."""
@@ -93,6 +96,15 @@ def _by_type(given: Any) -> DelegateSettings:
 
 
 SECTION: Any = list[Annotated[DelegateSettings, PlainValidator(_by_type)]]
+
+
+def _build_coder(host: Host, entry: Mapping[str, Any]) -> Delegate:
+    kind = str(entry.get("type", "")).strip().lower()
+    if kind == "acp":
+        return AcpDelegate(validate(AcpSettings, entry, "Bad coder"), host.root, host.approvals, host.sandbox)
+    if kind == "command":
+        return CommandDelegate(validate(CommandSettings, entry, "Bad coder"), host.root, host.sandbox)
+    raise BadInput("A coder must be a command or acp delegate, since it works in a workspace.")
 
 
 def _build(registry: Registry, index: int, settings: DelegateSettings) -> Delegate:

@@ -3,7 +3,7 @@
 from .choice import Forges, NoForge
 from .issues import Filed, Issue, Tracker
 from .kinds import ForgeKind, Opening
-from .offers import BRANCH_FOLDER, Diverged, Forge, Merge, MergeMethod, NotYet, Offer, Review
+from .offers import BRANCH_FOLDER, Diverged, Forge, Merge, MergeMethod, NotYet, Offer, PullOptions, Review
 from .repos import lfs
 from .repos.access import Access
 from .repos.checkout import Checkout, tags_of
@@ -36,6 +36,7 @@ __all__ = [
     "OnDisk",
     "Opening",
     "Origin",
+    "PullOptions",
     "Remote",
     "Review",
     "Source",

@@ -105,6 +105,20 @@ class Forges:
         path = self._folder / f"issues-{digest(str((await OnDisk.at(repo.folder)).git_folder))[:12]}.json"
         return self._trackers.setdefault(path, LocalTracker(JsonFile(path, IssueFile)))
 
+    async def find_repos(self, kind: str, owner: str, topic: str) -> dict[str, str]:
+        """The URL of each of an owner's repositories, by name. Archived ones and forks are left out."""
+        site, listing = self._sites.get(kind), self._kinds[kind].repos if kind in self._kinds else None
+        if listing is None:
+            known = listed(name for name, it in self._kinds.items() if it.repos)
+            raise BadInput(f"The forge {kind} cannot list repositories; those that can are: {known}.", code="no_forge")
+        if site is None or not site.token:
+            lack = f"set {site.variables}" if site else f"set forges.{kind}.api_url and its token"
+            raise BadInput(f"To list the repositories of {owner} on {kind}, {lack}.", code="no_forge")
+        site.check_token()
+        found = await listing(Hosting(site, "", self._connections), owner)
+        wanted = (it for it in found if not (it.archived or it.fork) and topic.lower() in ("", *(it.topics or ())))
+        return {it.name: f"{site.web_url}/{it.full_name}.git" for it in sorted(wanted, key=lambda it: it.name)}
+
     async def close(self) -> None:
         await self._connections.close()
 

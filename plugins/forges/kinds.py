@@ -1,6 +1,6 @@
 """Kinds of forge. Each folder of this plugin that has a `KIND` is one, and other plugins may register more."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -10,6 +10,7 @@ from typing import Any
 from protoagent.sdk import Arguments
 
 from .hosted.connections import Connections
+from .hosted.wire import WireRepo
 from .issues import Tracker
 from .news import News
 from .offers import Forge
@@ -51,6 +52,8 @@ class ForgeKind:
     site: Callable[[Any], Site | None] | None = None
     """For a hosted kind, the site that those settings name, if they name one."""
     tracker: Callable[[Hosting], Tracker] | None = None
+    repos: Callable[[Hosting, str], Awaitable[list[WireRepo]]] | None = None
+    """Lists an owner's repositories."""
 
 
 @cache

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from protoagent.sdk import Conflict, Model
+from pydantic import Field
+
+from protoagent.sdk import Arguments, Conflict, Model, Text, TextList
 
 MergeMethod = Literal["squash", "merge"]
 BRANCH_FOLDER = "feat"
@@ -15,6 +17,15 @@ class Review(Model):
 
     id: str
     text: str
+
+
+class PullOptions(Arguments):
+    """For a forge that has pull requests."""
+
+    labels: TextList = []
+    reviewers: TextList = []
+    draft: bool = False
+    body: Text = Field("", description="Markdown for the top of the description.")
 
 
 class Offer(Model):
@@ -86,7 +97,7 @@ class Forge(Protocol):
     async def base_commit(self) -> str:
         """The tip of the base branch as it is now, present in the local repository."""
 
-    async def offer(self, branch: str, head: str, title: str, body: str) -> Offer:
+    async def offer(self, branch: str, head: str, title: str, body: str, options: PullOptions | None = None) -> Offer:
         """Publish `head` as `branch`, and open an offer for it or adopt the one that exists.
 
         If `head` was offered and merged already, that offer is returned. Raises `Diverged` rather than overwrite

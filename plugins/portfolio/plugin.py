@@ -8,6 +8,7 @@ from .boards.directory import Boards
 from .boards.dispatch import Dispatcher
 from .boards.team_questions import announce_team_questions
 from .boards.tools import BoardTools
+from .campaigns.wiring import register_campaigns
 from .prompt import PM_PROMPT
 from .reports.baselines import Baselines
 from .reports.comings_and_goings import watch_fleet
@@ -40,7 +41,7 @@ def register(registry: Registry) -> None:
     sender = Autodispatcher(boards, links, waits, host.activity)
     snapshots = host.root / "portfolio_snapshots"
     baselines, feed = Baselines(snapshots), BoardFeed(host.activity, snapshots / ".feed", boards, links)
-    diffs = register_teams(registry, settings, boards, links, baselines, feed, archives)
+    diffs, spawned = register_teams(registry, settings, boards, links, baselines, feed, archives)
     watch_fleet(host.fleet, boards, links, baselines, feed)
 
     async def open_links() -> None:
@@ -63,6 +64,7 @@ def register(registry: Registry) -> None:
     registry.register_tool(MorningReport(host, boards, links, archives).portfolio_report, read_only=True)
     WorkTools(boards, links, Planner(host.name, boards, links, sender, holder), sender, waits).register(registry)
     Watch(host, boards, baselines, feed, sender).register(registry)
+    register_campaigns(registry, boards, links, sender, waits, spawned)
     registry.register_routes(routes(host))
     registry.register_prompt(PM_PROMPT)
     registry.register_metrics(partial(portfolio_metrics, boards, links))

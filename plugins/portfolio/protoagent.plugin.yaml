@@ -2,12 +2,13 @@ id: portfolio
 version: 0.2.0
 description: "The PM: dispatches to many team boards, rolls them up, and holds work until its blockers merge."
 checks: "doctor:checks"
-requires: [delegates]
+requires: [delegates, forges]
 commands:
   up: {run: "cli.fleet.up:up", help: Run a PM and one standing team per repo.}
   status: {run: "cli.fleet.status:status", help: Show the fleet at a glance.}
   stop: {run: "cli.fleet.stop:stop", help: Stop the PM and its local teams.}
   demo: {run: "demo.story:demo", help: Watch a real fleet ship two features across two sample repos.}
+  campaign: {run: "cli.campaign.commands:campaign", help: Carry one change across many repos.}
   boards: {run: "cli.boards:boards", help: List the boards and whether they answer.}
   dispatch: {run: "cli.boards:dispatch", help: Send a feature to a board.}
   board: {run: "cli.boards:board", help: List one board's features.}

@@ -39,12 +39,15 @@ from .board.wire import (
 from .clones.archived import settle_workspaces, workspaces_in
 from .clones.choice import stored_choice
 from .console.display import columns, file_diffs, log_parts
+from .recipes.recipe import Recipe, SentFile
+from .recipes.specimen import Specimen, Trial, open_specimen
 from .records.budgets import Spend
 from .records.logs import LogPage
 from .records.progress import Progress
 from .service.diffs import Diff
 from .service.dispatch_text import dispatch_text
 from .service.report import MergedItem, TeamReport, report_on_disk
+from .settings import BoardSettings
 
 __all__ = [
     "CREATE_FEATURE",
@@ -52,6 +55,7 @@ __all__ = [
     "LANES",
     "MAX_SPEC_BYTES",
     "ROUTES",
+    "BoardSettings",
     "Brief",
     "Changes",
     "CommitName",
@@ -76,14 +80,18 @@ __all__ = [
     "Priority",
     "Progress",
     "Prose",
+    "Recipe",
     "RetryMode",
+    "SentFile",
     "Shipped",
+    "Specimen",
     "Spend",
     "StoredBoard",
     "Summary",
     "Tags",
     "TeamReport",
     "Title",
+    "Trial",
     "Work",
     "columns",
     "dispatch_text",
@@ -91,6 +99,7 @@ __all__ = [
     "fold_title",
     "how_to_release",
     "log_parts",
+    "open_specimen",
     "read_board",
     "report_on_disk",
     "settle_workspaces",

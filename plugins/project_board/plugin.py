@@ -11,6 +11,7 @@ from .board.beads.journal import Journal
 from .board.beads.store import Store
 from .board.board import Board
 from .board.on_disk import data_folder
+from .recipes.tools import RecipeTools
 from .records.logs import FeatureLogs
 from .records.work_log import WorkLog
 from .service.daily_status import DailyStatusReader
@@ -67,6 +68,7 @@ def register(registry: Registry) -> None:
     registry.register_public_routes([web.post("/webhook/pr", registry.require(Forges).news.webhook)])
     BoardTools(service).register(registry)
     SteeringTools(service).register(registry)
+    RecipeTools(service).register(registry)
     registry.register_metrics(partial(board_metrics, service))
     registry.open_to_pm()
     registry.register_service("The board watcher", board.watch)

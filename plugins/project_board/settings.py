@@ -56,4 +56,7 @@ class BoardSettings(Arguments):
     )
     auto_merge: bool = Field(False, description="Merge an offer once the merged result passes the gate.")
     merge_method: Annotated[MergeMethod, ANY_CASE] = Field("squash", description="How the daemon merges.")
+    accept_commands: bool = Field(
+        False, description="Run the commands that a campaign sends. A PM's own local teams always do."
+    )
     budget: Budget = Field(default_factory=Budget)

@@ -18,6 +18,7 @@ from .clones.repository import Repository
 from .loop.loop import Loop
 from .loop.reverts import Reverts
 from .loop.team import ASSIGNEE_PREFIX, Team
+from .recipes.store import Recipes
 from .records.logs import FeatureLogs
 from .records.work_log import WorkLog
 from .service.service import BoardService
@@ -100,6 +101,7 @@ async def open_loop(
         board.store.stash = StashGuard(git, git_folder, beads.file, data / "written", name.has_company)
     host.sandbox.hide(*filter(None, [source.path, place.checkout.git_folder if place.checkout else None]))
     reverts = Reverts(board, service.work_log, repository)
+    accepts_commands = settings.accept_commands or host.instance.shares_process
     team = Team(
         assignee,
         settings,
@@ -112,6 +114,7 @@ async def open_loop(
         host.shared,
         host.sandbox,
         reverts,
+        Recipes(data / "recipes", registry.require(Delegates), accepts_commands=accepts_commands),
     )
     loop = Loop(team, name)
     try:

@@ -11,6 +11,7 @@ from pydantic import Field
 from protoagent.agent.client import compact_json
 from protoagent.agent.messages import Message, ToolCall
 from protoagent.agent.schemas import function_schema
+from protoagent.basics.callers import unattended
 from protoagent.basics.errors import BadInput, explained
 from protoagent.basics.models import Arguments, Model, TextList, validate
 from protoagent.basics.redaction import redact
@@ -68,7 +69,8 @@ class Toolbox:
         """Every failure goes back to the model, which can mend its call or tell the person."""
         try:
             tool = self._allowed(call.name)
-            text = (await tool.call(self._arguments(tool, call))).model_dump_json()
+            with unattended():
+                text = (await tool.call(self._arguments(tool, call))).model_dump_json()
         except Exception as error:  # noqa: BLE001 - `explained` logs a bug
             return refusal(call, self._fitted(explained(error, f"The tool {call.name}").detail))
         return Message(role="tool", call_id=call.id, text=self._fitted(text))

@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from protoagent.activity.feed import KEPT_EVENTS, Event
+from protoagent.basics.callers import unattended
 from protoagent.basics.clock import utc_now
 from protoagent.basics.concurrency import backoff
 from protoagent.basics.errors import Conflict, ProtoagentError, explained
@@ -80,7 +81,8 @@ class JobRun:
         elif not tool.read_only:
             job.writing = True
             await self._save()
-        result = (await tool.call(arguments)).model_dump_json()
+        with unattended():
+            result = (await tool.call(arguments)).model_dump_json()
         if digest(result) != job.last_result:
             await self._publish("job_result", f"{tool.name} gave {result}", digest(self._key, result))
             job.last_result = digest(result)

@@ -6,7 +6,7 @@ import os
 import pytest
 from mcp import Client, StdioServerParameters
 
-from protoagent_plugins.portfolio.reports.morning import cause_of
+from protoagent_plugins.portfolio.reports.causes import cause_of
 from tests.portfolio.test_mixed_fleets import TextTeam
 from tests.support import spawned
 from tests.support.acp_agent import acp_coder

@@ -1,5 +1,5 @@
 from ..news import News
-from ..offers import Merge, NotYet, Offer
+from ..offers import Merge, NotYet, Offer, PullOptions
 from ..repos.merged import branch_as_offer, merged_offer
 from ..repos.remote import Remote
 
@@ -24,7 +24,7 @@ class GitForge:
     async def feature_branches(self) -> set[str]:
         return await self._remote.feature_branches()
 
-    async def offer(self, branch: str, head: str, title: str, body: str) -> Offer:
+    async def offer(self, branch: str, head: str, title: str, body: str, options: PullOptions | None = None) -> Offer:
         tip, base = await self._remote.tip(branch), await self.base_commit()
         if merged := await merged_offer(self._history, branch, base, head):
             return merged

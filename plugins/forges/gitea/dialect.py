@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from urllib.parse import quote
 
 from ..hosted.site_api import SiteApi
@@ -30,6 +31,9 @@ class Gitea(SiteApi):
             f"{self._path}/pulls/{number}/merge",
             {"head_commit_id": merge.offer.head, "Do": merge.method, **fields},
         )
+
+    def _as_draft(self, fields: Mapping[str, str]) -> Mapping[str, object]:
+        return {**fields, "title": f"WIP: {fields['title']}"}
 
     async def _may_steer(self, login: str, review: PullReview) -> bool:
         return review.official

@@ -1,9 +1,10 @@
+from collections.abc import Mapping
 from urllib.parse import quote
 
 from protoagent.sdk import Model
 
 from ..hosted.site_api import Check, SiteApi
-from ..hosted.wire import OrEmpty, Pull, PullReview, ReviewComment
+from ..hosted.wire import OrEmpty, Pull, PullReview, ReviewComment, WireRepo
 from ..offers import Merge
 
 MAX_ANNOTATIONS = 20
@@ -68,6 +69,15 @@ class GitHub(SiteApi):
             notes = await self._rest.pages(f"{self._path}/check-runs/{run.id}/annotations", Annotation)
             said[1:1] = [f"{note.path}:{note.start_line}: {note.message}" for note in notes[:MAX_ANNOTATIONS]]
         return Check(f"{run.name}: {run.conclusion}", "failed", said)
+
+    async def _repos_of_user(self, owner: str) -> list[WireRepo]:
+        """A user's own list has only public repositories; the private ones are in that of the token's user."""
+        reachable = await self._rest.pages("/user/repos", WireRepo, affiliation="owner,collaborator")
+        theirs = [it for it in reachable if it.full_name.lower().startswith(f"{owner.lower()}/")]
+        return list({it.full_name: it for it in (*await super()._repos_of_user(owner), *theirs)}.values())
+
+    def _as_draft(self, fields: Mapping[str, str]) -> Mapping[str, object]:
+        return {**fields, "draft": True}
 
     async def _may_steer(self, login: str, review: PullReview) -> bool:
         found = await self._rest.find(f"{self._path}/collaborators/{quote(login, safe='')}/permission", Permission)

@@ -6,7 +6,7 @@ import time
 from protoagent.sdk import PeerError, shorten
 
 from ..news import News
-from ..offers import Merge, NotYet, Offer
+from ..offers import Merge, NotYet, Offer, PullOptions
 from ..repos.merged import merge_commit_of
 from ..repos.remote import Remote
 from .site_api import Check, SiteApi, Verdict
@@ -40,7 +40,7 @@ class HostedForge:
     async def feature_branches(self) -> set[str]:
         return await self._remote.feature_branches()
 
-    async def offer(self, branch: str, head: str, title: str, body: str) -> Offer:
+    async def offer(self, branch: str, head: str, title: str, body: str, options: PullOptions | None = None) -> Offer:
         pulls = await self._api.pulls_from(branch, self.base_branch)
         pull = _open_one(pulls)
         finished = [] if pull else [await self._read(it, branch) for it in pulls]
@@ -52,7 +52,9 @@ class HostedForge:
         # Read again: the push may have come after a merge or a close, which the lease cannot see.
         pull = await self._api.pull(pull.number) if pull else None
         if pull is None or pull.state != "open":
-            pull = await self._open_pull(branch, title, body)
+            pull = await self._open_pull(branch, title, body, draft=bool(options and options.draft))
+        if options:  # At each offer, since a crash may have come right after the pull request was opened.
+            await self._api.decorate(pull.number, options)
         return await self._read_open(pull, branch, tip)
 
     async def inspect(self, branch: str, head: str = "", number: int | None = None) -> Offer | None:
@@ -108,9 +110,9 @@ class HostedForge:
     async def wait_for_news(self) -> None:
         self._heard = await self._news.wait(self._heard)
 
-    async def _open_pull(self, branch: str, title: str, body: str) -> Pull:
+    async def _open_pull(self, branch: str, title: str, body: str, *, draft: bool) -> Pull:
         try:
-            return await self._api.open_pull(branch, self.base_branch, title, body)
+            return await self._api.open_pull(branch, self.base_branch, title, body, draft=draft)
         except PeerError:  # It exists already, or the answer was lost.
             if pull := _open_one(await self._api.pulls_from(branch, self.base_branch)):
                 return pull

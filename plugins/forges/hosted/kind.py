@@ -24,4 +24,11 @@ def hosted_kind(
         remote, grace_s = Remote(opening.history, opening.access), opening.hosting.connections.checks_grace_s
         return HostedForge(api(opening.hosting), remote, opening.base_branch, opening.news, grace_s)
 
-    return ForgeKind(name, open_forge, settings, site, lambda hosting: HostedTracker(api(hosting)))
+    return ForgeKind(
+        name,
+        open_forge,
+        settings,
+        site,
+        lambda hosting: HostedTracker(api(hosting)),
+        lambda hosting, owner: api(hosting).repos_of(owner),
+    )

@@ -1,16 +1,20 @@
 """One repository's API: what GitHub and Gitea have in common, and what each must say its own way."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
+from urllib.parse import quote
 
-from protoagent.sdk import shorten
+from protoagent.sdk import Model, PeerError, shorten
 
 from ..issues import MAX_BODY, MAX_TITLE, Issue
-from ..offers import Merge, Review
+from ..offers import Merge, PullOptions, Review
 from .rest import Rest
-from .wire import Pull, PullReview, ReviewComment, Status, WireIssue
+from .wire import Pull, PullReview, ReviewComment, Status, WireIssue, WireRepo
+
+log = logging.getLogger(__name__)
 
 Verdict = Literal["pending", "passed", "failed"]
 
@@ -39,9 +43,34 @@ class SiteApi(ABC):
     async def pull(self, number: int) -> Pull:
         return await self._rest.get(f"{self._path}/pulls/{number}", Pull)
 
-    async def open_pull(self, branch: str, base: str, title: str, body: str) -> Pull:
+    async def open_pull(self, branch: str, base: str, title: str, body: str, *, draft: bool = False) -> Pull:
         fields = {"head": branch, "base": base, "title": shorten(title, MAX_TITLE), "body": shorten(body, MAX_BODY)}
-        return await self._rest.create(f"{self._path}/pulls", fields, Pull)
+        return await self._rest.create(f"{self._path}/pulls", self._as_draft(fields) if draft else fields, Pull)
+
+    async def decorate(self, number: int, options: PullOptions) -> None:
+        """A reviewer whom the site refuses, such as the token's own user, does not hold the offer back."""
+        if options.labels:
+            labels = await self._labels(options.labels)
+            await self._rest.write("POST", f"{self._path}/issues/{number}/labels", {"labels": labels})
+        for login in options.reviewers:
+            try:
+                await self._rest.write(
+                    "POST", f"{self._path}/pulls/{number}/requested_reviewers", {"reviewers": [login]}
+                )
+            except PeerError as error:
+                if error.peer_status not in (403, 404, 422):
+                    raise
+                log.warning("%s was not asked to review %s#%s: %s", login, self._repo, number, error.detail)
+
+    async def repos_of(self, owner: str) -> list[WireRepo]:
+        """All that the token may see of an organisation's or a user's."""
+        name = quote(owner, safe="")
+        if await self._rest.find(f"/orgs/{name}", Model):
+            return await self._rest.pages(f"/orgs/{name}/repos", WireRepo)
+        return await self._repos_of_user(owner)
+
+    async def _repos_of_user(self, owner: str) -> list[WireRepo]:
+        return await self._rest.pages(f"/users/{quote(owner, safe='')}/repos", WireRepo)
 
     async def close_pull(self, number: int) -> None:
         await self._rest.write("PATCH", f"{self._path}/pulls/{number}", {"state": "closed"})
@@ -86,6 +115,9 @@ class SiteApi(ABC):
     @abstractmethod
     async def merge(self, number: int, merge: Merge) -> None:
         """The site itself refuses if the head is no longer `merge.offer.head`."""
+
+    @abstractmethod
+    def _as_draft(self, fields: Mapping[str, str]) -> Mapping[str, object]: ...
 
     @abstractmethod
     async def _may_steer(self, login: str, review: PullReview) -> bool:

@@ -77,3 +77,11 @@ class WireIssue(Model):
     html_url: str
     labels: list[Label] | None = None
     pull_request: object = None
+
+
+class WireRepo(Model):
+    name: str
+    full_name: str
+    archived: bool = False
+    fork: bool = False
+    topics: list[str] | None = None

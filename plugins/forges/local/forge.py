@@ -1,4 +1,4 @@
-from ..offers import Merge, NotYet, Offer
+from ..offers import Merge, NotYet, Offer, PullOptions
 from ..repos.checkout import Checkout
 from ..repos.history import History
 from ..repos.merged import branch_as_offer, merged_offer
@@ -24,7 +24,7 @@ class LocalForge:
     async def feature_branches(self) -> set[str]:
         return await self._checkout.feature_branches()
 
-    async def offer(self, branch: str, head: str, title: str, body: str) -> Offer:
+    async def offer(self, branch: str, head: str, title: str, body: str, options: PullOptions | None = None) -> Offer:
         if merged := await merged_offer(self._history, branch, await self.base_commit(), head):
             return merged
         return Offer(branch=branch, head=await self._checkout.put_up(branch, head), state="open")

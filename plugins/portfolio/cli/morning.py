@@ -37,7 +37,7 @@ def _print(report: Any, most: int) -> None:
 
     since = datetime.fromisoformat(report["since"]).astimezone()
     counts = ", ".join(f"{len(report[it])} {it}" for it in ("merged", "released", "blocked", "offered"))
-    say(f"Since {since:%Y-%m-%d %H:%M}: {counts}. {_cost(report['spend'])}")
+    say(f"Since {since:%Y-%m-%d %H:%M}: {counts}. {cost_of(report['spend'])}")
     section(
         "Merged", report["merged"][::-1], lambda it: _named(it, it.get("pr_url") or it.get("merge_commit", "")[:10])
     )
@@ -64,7 +64,7 @@ def _cause(group: list[Any], most: int) -> str:
     return "\n".join(lines + [f"    {'The first: ' * (len(group) > 1)}{_short(rest, 150)}"] * bool(rest))
 
 
-def _cost(spend: Any) -> str:
+def cost_of(spend: Any) -> str:
     runs = f"{spend['runs']} coder run{'s' * (spend['runs'] != 1)}"
     tokens = f", {spend['tokens']:,} tokens" if spend["tokens"] else ""
     if spend["cost_usd"] is None:

@@ -1,7 +1,6 @@
 """`portfolio_report`: what the fleet has done since some time, and what now waits for a person."""
 
 import asyncio
-import re
 import sqlite3
 from collections import Counter
 from datetime import datetime
@@ -19,7 +18,6 @@ from protoagent.sdk import (
     StorageError,
     omitted_if_empty,
     read_approvals,
-    shorten,
 )
 
 from ...project_board.api import Item, Spend, TeamReport, report_on_disk
@@ -28,9 +26,9 @@ from ..boards.directory import Boards, mirrors_of
 from ..teams.on_demand.archives import Archives
 from ..work.link_store import LinkStore
 from ..work.plan import feature_at, stranded
+from .causes import cause_of
 
 MOST_RELEASES = 10_000
-_PARTICULARS = re.compile(r"( on| at)? \b[0-9a-f]{10,64}\b| (in|on) /\S*[^\s.]|\bfeat/\S*[^\s.]")
 
 
 class ReportArguments(Arguments):
@@ -70,12 +68,6 @@ class Report(Model):
     questions: list[AgentApproval] = []
     spend: Spend = Spend()
     errors: dict[str, str] = Field({}, description="What is missing from it, by board.")
-
-
-def cause_of(reason: str) -> str:
-    """The first sentence, without the commits, branches and folders that tell one feature from another."""
-    first = re.split(r"(?<=\.)\s", reason.strip(), maxsplit=1)[0]
-    return shorten(_PARTICULARS.sub(lambda found: "Its branch" if found[0].startswith("feat/") else "", first), 200)
 
 
 class MorningReport:

@@ -19,7 +19,7 @@ def name_teams(
     teams = {}
     for repo in repos:
         if repo.identity not in names:
-            name = next(it for it in _names_for(repo) if it.lower() not in chosen and is_free(it, repo))
+            name = next(it for it in names_for(repo.name) if it.lower() not in chosen and is_free(it, repo))
             names[repo.identity] = name
             chosen.add(name.lower())
         teams[names[repo.identity]] = repo
@@ -46,7 +46,7 @@ def per_team(given: Sequence[str], teams: Collection[str]) -> dict[str, str]:
     return general | own
 
 
-def _names_for(repo: Source) -> Iterable[str]:
-    plain = unicodedata.normalize("NFKD", repo.name).encode("ascii", "ignore").decode()
+def names_for(repo_name: str) -> Iterable[str]:
+    plain = unicodedata.normalize("NFKD", repo_name).encode("ascii", "ignore").decode()
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", plain).strip("-")[:56] or "team"
     return (name if number == 1 else f"{name}-{number}" for number in count(1))

@@ -77,7 +77,7 @@ class StandingTeams:
         async with self._one_at_a_time:
             agents = await self._fleet.agents()
             standing = [it.name for it in agents if it.local and not it.spawned]
-            if not (args.repos or agents):
+            if not (args.repos or agents or (self._host.root / "portfolio_campaigns").exists()):
                 raise BadInput("There is no team to resume; name a repo, as in `protoagent up ~/src/api`.")
             teams = await asyncio.to_thread(self._teams, args, standing, {it.name.lower() for it in agents})
             changes = await asyncio.to_thread(self._changes, args, teams, set(standing))

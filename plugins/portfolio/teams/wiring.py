@@ -25,7 +25,7 @@ def register_teams(
     baselines: Baselines,
     feed: BoardFeed,
     archives: Archives,
-) -> LastChanges:
+) -> tuple[LastChanges, TeamTools]:
     host = registry.host
     records = Records(host)
     links.archived, links.archived_repos = archives.features, archives.repos
@@ -35,8 +35,9 @@ def register_teams(
     limits = Limits(host, settings)
     registry.on_start(limits.apply)
     registry.on_start(archives.load)
-    TeamTools(host, boards, records, Blueprints(registry, settings), disposer).register(registry)
+    spawned = TeamTools(host, boards, records, Blueprints(registry, settings), disposer)
+    spawned.register(registry)
     registry.register_tool(StandingTeams(host, limits).portfolio_up, on_demand=True, for_people=True)
     status = StatusTool(host, boards, settings.read_timeout_s)
     registry.register_tool(status.portfolio_status, read_only=True, on_demand=True)
-    return last_changes
+    return last_changes, spawned

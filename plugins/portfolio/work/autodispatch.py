@@ -6,13 +6,15 @@ anywhere in between, the next try sends the same key, and the team answers with 
 
 import asyncio
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 
+from pydantic import Field
+
 from protoagent.sdk import Activity, Model, PeerError, ProtoagentError, StorageError, cancel_all, digest
 
-from ...project_board.api import CreateFeature, PmHold, Work
+from ...project_board.api import CreateFeature, PmHold, Recipe, Work
 from ..boards.client import BoardClient, NotTaken
 from ..boards.directory import Boards, find_board, mirrors_of, sync_all
 from .draft import Draft
@@ -41,6 +43,8 @@ class Failed(Model):
     link: str
     board: str
     error: str
+    refused: bool = Field(False, exclude=True)
+    """The team said no, and would again."""
 
 
 class Autodispatched(Model):
@@ -67,6 +71,9 @@ class _Try:
 
 
 class Autodispatcher:
+    recipe_of: Callable[[str], Recipe]
+    """`register_campaigns` sets this."""
+
     def __init__(self, boards: Boards, links: LinkStore, waits: Waits, activity: Activity) -> None:
         self._activity = activity
         self._boards = boards
@@ -128,7 +135,8 @@ class Autodispatcher:
                 with suppress(StorageError):
                     await self._activity.publish("still_held", text, board=item.board, key=digest(item.key, text))
             self._last_failure[item.key] = error.detail
-            return Failed(link=link, board=item.board, error=error.detail)
+            refused = isinstance(error, NotTaken) and error.peer_status == 400
+            return Failed(link=link, board=item.board, error=error.detail, refused=refused)
         self._last_failure.pop(item.key, None)
         return feature
 
@@ -152,6 +160,7 @@ class Autodispatcher:
                 raise NotTaken(error.detail, code=error.code) from None
             work = attempt.item.model_dump(include=set(Work.model_fields))
             work["spec"] = with_blockers(attempt.item.spec, attempt.done)
+            work["recipe"] = self.recipe_of(attempt.item.recipe).model_dump() if attempt.item.recipe else None
             return CreateFeature(
                 **work, key=item.key, blockers=shipped, hold=attempt.hold if attempt.hold.reason else None
             )
@@ -202,6 +211,6 @@ def _record(draft: Draft, attempt: _Try, feature_id: str) -> None:
     if item := _find(draft.graph, attempt.item):
         relinked = draft.graph.links_from(item.node) != attempt.links
         draft.put_item(item.changed(state="sent", feature=feature_id, released=False))
-        if relinked or not attempt.is_first:
+        if relinked or attempt.hold.reason or not attempt.is_first:
             node = Node(item.board, feature_id)
             draft.set_hold(node, Hold(board=node.board, feature=node.feature, id=attempt.hold.id))

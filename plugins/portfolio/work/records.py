@@ -42,6 +42,8 @@ class WorkItem(Record):
     files_to_modify: TextList = omitted_if_empty(default_factory=list)
     priority: int = 2
     foundation: bool = omitted_if_empty(default=False)
+    recipe: str = omitted_if_empty(default="")
+    """The id of the recipe that goes with it, if it is a campaign's."""
     key: str
     """Every try to send it uses this key, whatever is edited or renamed in between."""
     given: list[str] = []

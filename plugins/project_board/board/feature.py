@@ -64,6 +64,12 @@ class Feature(Model):
     ending: Ending | None = None
     commit: str = ""
     """The commit that is offered, which a merge can name."""
+    base_commit: str = ""
+    """The commit of the base that the offer is built on."""
+    verdict: Literal["passed", "failed"] | None = None
+    """What other repositories' gates made of that commit."""
+    needs_person: bool = False
+    """Its offer will not merge by itself, whatever its checks say."""
 
     @classmethod
     def of(cls, view: View, row: Row, repo: str = "", base_branch: str = "") -> "Feature":

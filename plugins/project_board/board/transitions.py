@@ -13,9 +13,11 @@ from .lanes import ending_of, lane_of, waits
 from .view import attempts_of
 from .wire import LaneName
 
-Resume = Literal["continue", "changes", "fresh", "as_is"]
+Resume = Literal["continue", "changes", "fresh", "as_is", "redo"]
 """How a feature that was sent back to ready is to be taken up."""
 RESUME_NOTE = "resume"
+VERDICT_NOTE = "verdict"
+BROKE_COMMENT = "broke: "
 KEPT_ATTEMPTS = 20
 UNFINISHED: tuple[LaneName, ...] = ("backlog", "ready", "in_progress", "in_review", "blocked")
 
@@ -35,6 +37,7 @@ def requeue(draft: Draft, feature_id: str, findings: str = "", how: Resume = "co
     with draft.edit(feature_id) as issue:
         _to_ready(issue)
         issue.note(RESUME_NOTE, [] if how == "continue" else [how])
+        issue.note(VERDICT_NOTE, [])
         if findings:
             issue.comment(f"findings: {findings}")
 
@@ -44,6 +47,18 @@ def request_changes(draft: Draft, feature_id: str, comment: str) -> None:
         mend = "; edit its spec, or retry it with a comment" if lane in UNFINISHED else ""
         raise BadInput(f"{feature_id} is {lane}, so it has no offer to send back{mend}.", code="wrong_lane")
     requeue(draft, feature_id, comment, "changes")
+
+
+def record_verdict(draft: Draft, feature_id: str, commit: str, failure: str) -> None:
+    with draft.edit(feature_id) as issue:
+        issue.note(VERDICT_NOTE, [f"{commit} {'failed' if failure else 'passed'}"])
+        if failure:
+            issue.comment(BROKE_COMMENT + failure)
+
+
+def verdict_on(row: Row, commit: str) -> Literal["passed", "failed"] | None:
+    notes = noted(row.record().get("notes"), VERDICT_NOTE)
+    return "passed" if f"{commit} passed" in notes else "failed" if f"{commit} failed" in notes else None
 
 
 def how_to_resume(row: Row) -> Resume:

@@ -264,6 +264,7 @@ class CreateFeature(Work):
     reuse_open: bool = Field(False, description="If an unfinished feature has this title, answer with that one.")
     blockers: list[Shipped] = omitted_if_empty(default_factory=list)
     hold: PmHold | None = omitted_if_empty(default=None)
+    recipe: dict[str, Any] | None = omitted_if_empty(default=None, description="How to build it, for a campaign.")
 
 
 class Created(Model):

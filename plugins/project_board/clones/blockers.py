@@ -22,14 +22,10 @@ FILE = "blockers.json"
 
 @dataclass(frozen=True)
 class Provided:
-    file: Path
+    env: dict[str, str]
     read: list[Path]
     """What a job must be able to read."""
     problems: list[str] = field(default_factory=list)
-
-    @property
-    def env(self) -> dict[str, str]:
-        return {"PROTOAGENT_BLOCKERS": str(self.file)}
 
 
 class BlockerCheckouts:
@@ -45,7 +41,7 @@ class BlockerCheckouts:
 
     async def provide(self, feature_id: str, shipped: Sequence[Shipped]) -> Provided:
         folder = self._folder_of(feature_id) if shipped else self._folder / "none"
-        provided, rows = Provided(folder / FILE, [folder]), []
+        provided, rows = Provided({"PROTOAGENT_BLOCKERS": str(folder / FILE)}, [folder]), []
         for it in shipped:
             path = None
             try:
@@ -53,8 +49,8 @@ class BlockerCheckouts:
             except ProtoagentError as error:
                 provided.problems.append(f"Jobs get no checkout of {it.board}:{it.feature}: {error.detail}")
             rows.append(it.model_dump() | {"path": path})
-        if (listed := to_json(rows, indent=1) + b"\n") != read_plain(provided.file):
-            replace_file(provided.file, listed, durable=False)
+        if (listed := to_json(rows, indent=1) + b"\n") != read_plain(folder / FILE):
+            replace_file(folder / FILE, listed, durable=False)
         return provided
 
     async def remove(self, feature_id: str) -> None:

@@ -7,13 +7,17 @@ from collections.abc import Awaitable, Coroutine, Sequence
 from contextlib import AsyncExitStack
 from typing import Any, Protocol, TypeVar
 
-from protoagent.sdk import Conflict, ProtoagentError, Slots
+from protoagent.sdk import Conflict, ProtoagentError, Slots, digest
 
+from ...delegates.api import Delegate
 from ..board import transitions
 from ..board.beads.draft import Draft
 from ..board.beads.rows import Row, noted
 from ..board.feature import Feature
+from ..board.wire import Shipped
+from ..recipes.recipe import Recipe
 from ..records.work import Feedback, Work
+from ..settings import BoardSettings
 from . import texts
 from .team import Team
 
@@ -64,12 +68,39 @@ class Build:
         self.work = team.work_log.work.get(feature_id) or Work(feature_id=feature_id)
         self.workspace = team.repository.workspace(feature_id, self.work.branch)
         self.interruptible = interruptible
+        self.recipe: Recipe | None = None
+        self.blockers: list[Shipped] | None = None
+        """In place of those that its line names."""
         self.landing = asyncio.Lock()
         """Held while its merge lands, and while it is cancelled, so that only one of the two can happen."""
         self.merge_requests: dict[asyncio.Future[None], str] = {}
         """Each with the commit that its caller saw, or the start of it; empty for whichever is offered."""
         self.why_it_left_review: ProtoagentError | None = None
         """The answer to those requests, once the board shows that it has left."""
+
+    @property
+    def settings(self) -> BoardSettings:
+        """The team's, with what its recipe sets in their place."""
+        if (recipe := self.recipe) is None:
+            return self.team.settings
+        own = {"local_gate_cmd": recipe.gate, "setup_cmd": recipe.setup, "auto_merge": recipe.auto_merge}
+        return self.team.settings.model_copy(update={key: it for key, it in own.items() if it is not None})
+
+    @property
+    def coder(self) -> Delegate | None:
+        """A recipe with a command spends no tokens unless it names a coder."""
+        if self.recipe and (self.recipe.coder or self.recipe.run):
+            return self.team.recipes.coder_of(self.recipe)
+        return self.team.coder
+
+    @property
+    def merges_by_itself(self) -> bool:
+        return self.settings.loop_enabled and self.settings.auto_merge and not self.team.work_log.paused
+
+    @property
+    def protection(self) -> str:
+        """A digest of the settings that say which files are protected."""
+        return digest(self.settings.setup_cmd, self.settings.local_gate_cmd, *self.settings.protected_paths)
 
     @property
     def recorded(self) -> bool:
@@ -151,11 +182,14 @@ class Build:
         if work.as_is:
             way_out = "Mend it and retry it as it is, or unblock it for the coder to go on."
             raise GiveUp(texts.with_last_words(feedback), way_out)
-        if self.team.coder is None:
-            raise GiveUp(f"{texts.with_last_words(feedback)} This team has no coder.")
+        # A command that met a conflict is simply run again, on the new base.
+        reruns = feedback.kind == "conflict" and not work.coded
+        if self.coder is None and not reruns:
+            lack = "Its step has no coder." if self.recipe else "This team has no coder."
+            raise GiveUp(f"{texts.with_last_words(feedback)} {lack}")
         if used >= (limit := getattr(self.team.settings, limit_key)):
             raise GiveUp(f"{texts.with_last_words(feedback)} No fix round is left ({limit_key} is {limit}).")
-        work.stage, work.rounds[feedback.kind] = "code", used + 1
+        work.stage, work.rounds[feedback.kind] = "script" if reruns else "code", used + 1
         work.answered.append(feedback.id)
         await self.save()
         told = "" if feedback.kind == "gate" else f"{feedback.summary} "  # The gate has an event of its own.

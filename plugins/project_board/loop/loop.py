@@ -15,7 +15,6 @@ from ..board.beads.rows import Row, instant
 from ..board.holds import NEVER
 from ..board.lanes import ending_of, lane_of
 from ..board.sole_builder import TeamName
-from ..board.transitions import how_to_resume
 from ..board.view import View
 from ..records.work import branch_of
 from .owner import Owner
@@ -66,6 +65,9 @@ class Loop:
 
     async def unless_merged(self, feature_id: str, change: Callable[[], Awaitable[T]]) -> T:
         return await self._owner(feature_id).unless_merged(change)
+
+    def look_again(self, feature_id: str) -> None:
+        self._owner(feature_id).wake(news=True)
 
     async def close(self) -> None:
         await self._stop_owners()
@@ -131,15 +133,14 @@ class Loop:
         claimed, ready = _claimed_and_ready(view, team)
         for row in claimed:
             work = team.work_log.work.get(row.id)
-            can_go_on = (work and work.stage not in ("code", "kept")) or (team.coder and not hold)
+            can_go_on = (work and work.stage not in ("code", "kept")) or (team.can_build(row) and not hold)
             if can_go_on and row.id not in building and len(building) < team.settings.max_concurrent:
                 building.add(row.id)
                 self._owner(row.id).admit("build")
-        if team.coder is None:
-            ready = [row for row in ready if how_to_resume(row) == "as_is"]
-            if not ready:
-                self._say(team.repository.lack)
-                return False
+        ready = [row for row in ready if team.can_build(row)]
+        if team.coder is None and not (ready or any(row.recipe for row in claimed)):
+            self._say(team.repository.lack)
+            return False
         offered = {it for it in team.work_log.work if it in view.rows and lane_of(view.rows[it]) == "in_review"}
         now, most = team.work_log.clock(), team.settings.max_pending_reviews
         for row in ready:

@@ -27,7 +27,7 @@ from ..board.lanes import ending_of, lane_of
 from ..board.wire import LaneName
 from . import texts
 from .build import Build, GiveUp, Interrupted
-from .stages import claiming, coding, commands, ending, merging, offering, reviewing, screening
+from .stages import claiming, coding, commands, ending, merging, offering, reviewing, screening, scripting
 from .steps import BUILD_STEPS, Admission, Facts, Step, next_step
 from .team import Team
 
@@ -174,12 +174,13 @@ class Owner:
     async def _facts(self) -> Facts:
         team, build, work = self._team, self._build, self._build.work
         row = (await team.board.read()).rows.get(build.id)
+        build.recipe = team.recipes.of(row)
         self._lane = lane = lane_of(row) if row and row.is_feature else None
         offered = lane == "in_review" and work.offer is not None and work.offer.state == "open"
         claimant = team.claimant_of(row)
         if offered and not self._must_look:
             build.refuse_merges_of_other_commits()
-        wanted = bool(build.merge_requests) or (claimant == "this team" and team.merges_by_itself)
+        wanted = bool(build.merge_requests) or (claimant == "this team" and build.merges_by_itself)
         return Facts(
             lane=lane,
             stage=work.stage if build.recorded else None,
@@ -205,7 +206,7 @@ class Owner:
             self._refuse_for_lane()
 
     async def _rest(self, facts: Facts) -> None:
-        build, team = self._build, self._team
+        build = self._build
         objection = await self._objection() if facts.lane == "in_review" else ""
         if self._must_look and facts.claimant != "another team" and not facts.finished:
             return  # A request has just come, and is answered after the next look.
@@ -217,7 +218,7 @@ class Owner:
         else:
             self._refuse_for_lane()
         self._failure = None
-        await build.delay(objection if facts.claimant == "this team" and team.merges_by_itself else "")
+        await build.delay(objection if facts.claimant == "this team" and build.merges_by_itself else "")
 
     async def _look(self, facts: Facts) -> None:
         self._news, self._must_look, self._looked_in = False, False, facts.lane
@@ -248,7 +249,7 @@ class Owner:
         build, view = self._build, await self._team.board.read()
         if build.work.offer is None or build.id not in view.rows:
             return ""
-        return merging.objection(view, view.rows[build.id], build.work, automatic=not build.merge_requests)
+        return merging.objection(view, view.rows[build.id], build, automatic=not build.merge_requests)
 
     async def _has_merged(self) -> bool:
         offer = self._build.work.offer
@@ -314,6 +315,7 @@ class Owner:
 
 
 _PLAIN_STEPS = {
+    Step.SCRIPT: scripting.script,
     Step.CODE: coding.code,
     Step.COMMIT: coding.commit,
     Step.SCREEN: screening.screen,

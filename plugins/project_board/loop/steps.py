@@ -16,6 +16,7 @@ class Step(Enum):
     REST = auto()
     LOOK = auto()
     CLAIM = auto()
+    SCRIPT = auto()
     CODE = auto()
     COMMIT = auto()
     SCREEN = auto()
@@ -33,6 +34,7 @@ class Step(Enum):
 
 
 BUILD_STEPS: dict[Stage, Step] = {
+    "script": Step.SCRIPT,
     "code": Step.CODE,
     "commit": Step.COMMIT,
     "screen": Step.SCREEN,
@@ -79,7 +81,7 @@ def next_step(facts: Facts) -> Step:
         return Step.LOOK
     if facts.lane == "ready" and facts.admission == "claim":
         return Step.CLAIM
-    if facts.spec_changed and facts.lane in ("in_progress", "in_review") and facts.stage != "code":
+    if facts.spec_changed and facts.lane in ("in_progress", "in_review") and facts.stage not in ("script", "code"):
         return Step.REBUILD
     if facts.lane == "in_progress" and facts.admission == "build":
         return BUILD_STEPS.get(facts.stage or "code", Step.CODE)
@@ -98,7 +100,7 @@ def _when_finished(facts: Facts) -> Step:
 
 def _in_review(facts: Facts) -> Step:
     """Commits that a person adds to an offer are gated and offered without its leaving review."""
-    if facts.stage in ("code", "commit"):
+    if facts.stage in ("script", "code", "commit"):
         return Step.TAKE_BACK
     if facts.stage in ("screen", "gate", "review", "offer"):
         return BUILD_STEPS[facts.stage]

@@ -3,13 +3,15 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from protoagent.sdk import Sandbox, Shared, digest
+from protoagent.sdk import Sandbox, Shared
 
 from ...delegates.api import Delegate
 from ..board.beads.rows import Row
 from ..board.board import Board
 from ..board.lanes import lane_of
+from ..board.transitions import how_to_resume
 from ..clones.repository import Repository
+from ..recipes.store import Recipes
 from ..records.budgets import daily_budget_spent
 from ..records.logs import FeatureLogs
 from ..records.work_log import WorkLog
@@ -35,6 +37,7 @@ class Team:
     shared: Shared
     sandbox: Sandbox
     reverts: Reverts
+    recipes: Recipes
     merges: Turns = field(default_factory=Turns)
     booking: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Budgets are checked and a run is booked under it, so that builds side by side cannot overspend."""
@@ -43,14 +46,10 @@ class Team:
     def name(self) -> str:
         return self.assignee.removeprefix(ASSIGNEE_PREFIX)
 
-    @property
-    def merges_by_itself(self) -> bool:
-        return self.settings.loop_enabled and self.settings.auto_merge and not self.work_log.paused
-
-    @property
-    def protection(self) -> str:
-        """A digest of the settings that say which files are protected."""
-        return digest(self.settings.setup_cmd, self.settings.local_gate_cmd, *self.settings.protected_paths)
+    def can_build(self, row: Row) -> bool:
+        if row.recipe:
+            return self.recipes.of(row) is not None
+        return self.coder is not None or how_to_resume(row) == "as_is"
 
     def claimant_of(self, row: Row | None) -> Claimant:
         """Several teams may share a board, and only the one that claimed a feature touches it."""

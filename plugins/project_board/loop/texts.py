@@ -36,15 +36,13 @@ async def repo_instructions(git: Git, base: str) -> dict[str, str]:
 
 
 def brief(row: Row, feature: Feature, work: Work, gate: str, instructions: dict[str, str], conflicts: list[str]) -> str:
-    comments = (str(comment.get("text") or "") for comment in row.record().get("comments") or [])
-    findings = [text.removeprefix("findings: ") for text in comments if text.startswith("findings: ")]
     sections = {
         "Spec": feature.spec,
         "Acceptance criteria": feature.acceptance_criteria,
         "Design": feature.design,
         "Files to modify": "\n".join(feature.files_to_modify),
         **{f"The repository's instructions ({name})": text for name, text in instructions.items()},
-        "Findings from the last review": findings[-1] if findings else "",
+        "Findings from the last review": last_comment(row, "findings: "),
         "What to fix now": _last_failure(work),
         "Conflicts": conflicts
         and "The base branch is being merged in. Resolve the conflicts in these files, and remove every marker. "
@@ -60,6 +58,11 @@ def brief(row: Row, feature: Feature, work: Work, gate: str, instructions: dict[
     }
     body = "".join(f"\n## {heading}\n\n{text}\n" for heading, text in sections.items() if text)
     return f"# {one_line(feature.title)}\n{body}"
+
+
+def last_comment(row: Row, prefix: str) -> str:
+    comments = (str(comment.get("text") or "") for comment in reversed(row.record().get("comments") or []))
+    return next((text.removeprefix(prefix) for text in comments if text.startswith(prefix)), "")
 
 
 def subject(title: str) -> str:

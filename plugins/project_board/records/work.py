@@ -7,7 +7,7 @@ from protoagent.sdk import Model, safe_name
 from ...forges.api import BRANCH_FOLDER, Offer
 
 FeedbackKind = Literal["gate", "ci", "review", "conflict", "coder", "screen", "hook", "reviewer", "spec"]
-Stage = Literal["code", "commit", "screen", "gate", "review", "offer", "offered", "kept"]
+Stage = Literal["script", "code", "commit", "screen", "gate", "review", "offer", "offered", "kept"]
 Place = Literal["workspace", "checkout", "forge"]
 """Where, besides the clone, a feature's branch is, and so where someone else can move it."""
 
@@ -68,6 +68,10 @@ class Work(Model):
     """The commit of the base whose conflicts the coder is resolving."""
     built_from: str = ""
     """A digest of the spec that the coder was last given."""
+    theirs: list[str] = []
+    """The commits that people added to its branch, the oldest first."""
+    coded: bool = True
+    """False while all of it is the work of its recipe's command."""
     as_is: bool = False
     """A person wants the branch offered as they left it, so a failed check blocks it and calls no coder."""
     failed_run: FailedRun | None = None

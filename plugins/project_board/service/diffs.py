@@ -16,6 +16,7 @@ class Diff(Model):
     of: str = ""
     """The merge commit or the branch that it shows. Empty when neither is there."""
     commit: str = Field("", description="The commit that it shows, which a merge can name.")
+    base_commit: str = Field("", description="The commit that it is compared with.")
     text: str = ""
     truncated: bool = False
     next_offset: int | None = omitted_if_empty(default=None, description="Pass it as offset to read on.")
@@ -29,11 +30,12 @@ async def diff_of(
     for git in places + ([repository.checkout.git] if repository.checkout else []):
         start, head = await (_merged(git, feature, merged) if feature.merge_commit else _unmerged(git, feature, work))
         if start and head:
-            text = redact(await git.run("diff", *_OPTIONS, start, head, "--"))
+            text = redact(await git.run("diff", *DIFF_OPTIONS, start, head, "--"))
             end = offset + PAGE_CHARS
             return Diff(
                 of=feature.merge_commit[:10] or branch_of(feature.id),
                 commit=head,
+                base_commit=start,
                 text=text[offset:end].encode(errors="replace").decode(),
                 truncated=len(text) > end,
                 next_offset=end if len(text) > end else None,
@@ -41,7 +43,7 @@ async def diff_of(
     return Diff()
 
 
-_OPTIONS = ("--no-ext-diff", "--no-textconv", "--no-color", "--find-renames", "--src-prefix=a/", "--dst-prefix=b/")
+DIFF_OPTIONS = ("--no-ext-diff", "--no-textconv", "--no-color", "--find-renames", "--src-prefix=a/", "--dst-prefix=b/")
 
 
 async def _merged(git: Git, feature: Feature, merged: MergedWork | None) -> tuple[str | None, str | None]:

@@ -7,10 +7,11 @@ from functools import partial
 
 from pydantic import Field
 
-from protoagent.sdk import Conflict, Model
+from protoagent.sdk import Conflict, Model, validate
 
+from ..board import transitions
 from ..board.beads.draft import Draft
-from ..board.beads.rows import Row
+from ..board.beads.rows import RECIPE_NOTE, Row
 from ..board.beads.store import BoardBroken
 from ..board.board import Board
 from ..board.creation import Made, NewFeature, create_feature
@@ -20,6 +21,8 @@ from ..board.pm_holds import note_holds
 from ..board.view import View
 from ..board.wire import Created, CreateFeature, FeatureRef, Work
 from ..loop.loop import Loop
+from ..loop.stages.merging import why_person_must_merge
+from ..recipes.recipe import Recipe
 from ..records.budgets import Spend
 from ..records.logs import FeatureLogs, LogPage
 from ..records.progress import Progress
@@ -39,6 +42,8 @@ class Status(Model):
     writable: bool
     paused: bool
     building: list[str]
+    in_hand: list[str] = Field(description="The features that the team has work on, or has yet to clear up after.")
+    accepts_commands: bool
     spent_today: Spend
     warnings: list[str]
 
@@ -59,7 +64,9 @@ class BoardService:
         repository = self.loop.team.repository if self.loop else None
         feature = Feature.of(view, row, *((repository.location, repository.base_branch) if repository else ()))
         if (work := self.work_log.work.get(row.id)) and work.offer and feature.state == "in_review":
-            feature.commit = work.offer.head
+            feature.commit, feature.verdict = work.offer.head, transitions.verdict_on(row, work.offer.head)
+            feature.base_commit = (work.screened and work.screened.fork) or work.base
+            feature.needs_person = bool(why_person_must_merge(row, work) or work.offer.requested_changes)
         return feature
 
     async def status(self) -> Status:
@@ -76,6 +83,8 @@ class BoardService:
             writable=not self.board.store.problem,
             paused=self.work_log.paused,
             building=self.loop.building if self.loop else [],
+            in_hand=[name for name, work in self.work_log.work.items() if work.stage != "kept"],
+            accepts_commands=self.loop is not None and self.loop.team.recipes.accepts_commands,
             spent_today=await self.work_log.spent_today(),
             warnings=self.board.warnings,
         )
@@ -90,13 +99,18 @@ class BoardService:
         """Create and ready a feature in one write."""
         new = NewFeature.model_construct(**request.model_dump(include=set(Work.model_fields)))
 
+        recipe = None if request.recipe is None else validate(Recipe, request.recipe, "Bad recipe")
+        if recipe:
+            await self.running_loop().team.recipes.add(recipe)
+
         def create(draft: Draft) -> Made:
             made = create_feature(
                 draft, new, key=request.key, reuse_open=request.reuse_open, reuse_same_spec=reuse_same_spec, ready=True
             )
-            if made.created and (request.hold or request.blockers):
+            if made.created and (request.hold or request.blockers or recipe):
                 with draft.edit(made.row.id) as issue:
                     note_holds(issue, {request.hold.id: request.hold.reason} if request.hold else {}, request.blockers)
+                    issue.note(RECIPE_NOTE, [f"{recipe.id} 0"] if recipe else [])
             return made
 
         return created(await self.board.write(create))
@@ -108,7 +122,7 @@ class BoardService:
         return await (self.loop.unless_merged(feature_id, apply) if self.loop and can_merge else apply())
 
     async def merge(self, feature_id: str, commit: str) -> Feature:
-        await self._running_loop().merge(feature_id, commit)
+        await self.running_loop().merge(feature_id, commit)
         merged = await self.work_log.merges.of(feature_id) if commit else None
         if merged and merged.head and not merged.head.startswith(commit):
             problem = f"{feature_id} had merged already, at {merged.head[:10]} and not at {commit[:10]}."
@@ -132,13 +146,13 @@ class BoardService:
     async def tags(self, feature_id: str) -> list[str]:
         if not (commit := (await self.feature(feature_id)).merge_commit):
             raise Conflict(f"{feature_id} has no merge commit for a tag to contain.", code="no_merge_commit")
-        return await self._running_loop().team.repository.tags_containing(commit)
+        return await self.running_loop().team.repository.tags_containing(commit)
 
     async def log(self, feature_id: str, offset: int | None) -> LogPage:
         await self.feature(feature_id)
         return await asyncio.to_thread(self._logs.read, feature_id, offset)
 
-    def _running_loop(self) -> Loop:
+    def running_loop(self) -> Loop:
         if self.loop is None:
             raise Conflict("This board has no git repository; set project_board.repo.", code="no_repo")
         return self.loop

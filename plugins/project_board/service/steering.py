@@ -74,7 +74,7 @@ class SteeringTools:
     async def board_requeue_feature(self, args: Requeue) -> FeatureRef:
         """Send an unfinished feature back to ready. The coder is shown the findings."""
         if args.mode != "continue":
-            self._check_can_build(needs_coder=args.mode == "fresh")
+            await self._check_can_build(args.feature_id, needs_coder=args.mode == "fresh", or_command=True)
 
         def requeue(draft: Draft, feature_id: str) -> None:
             transitions.requeue(draft, feature_id, args.findings, args.mode)
@@ -83,7 +83,7 @@ class SteeringTools:
 
     async def board_request_changes(self, args: WithComment) -> FeatureRef:
         """Send an offer back to the coder, with a comment."""
-        self._check_can_build(needs_coder=True)
+        await self._check_can_build(args.feature_id, needs_coder=True)
 
         def send_back(draft: Draft, feature_id: str) -> None:
             transitions.request_changes(draft, feature_id, args.comment)
@@ -123,9 +123,15 @@ class SteeringTools:
         change = self._service.change_unless_merged if args.hold.reason else self._service.change
         return reference(await change(args.feature_id, lambda draft, it: set_hold(draft, it, args.hold, args.blockers)))
 
-    def _check_can_build(self, *, needs_coder: bool) -> None:
+    async def _check_can_build(self, feature_id: str, *, needs_coder: bool, or_command: bool = False) -> None:
         loop = self._service.loop
         if loop is None or not loop.team.settings.loop_enabled:
             raise Conflict("This team builds nothing; set project_board.repo and loop_enabled.", code="no_loop")
-        if needs_coder and loop.team.coder is None:
-            raise Conflict("This team has no coder to do that; set project_board.coder.", code="no_coder")
+        recipe = loop.team.recipes.of((await self._service.board.read()).feature(feature_id))
+        can = (
+            (recipe.coder or (or_command and recipe.run))
+            if recipe and (recipe.coder or recipe.run)
+            else loop.team.coder
+        )
+        if needs_coder and not can:
+            raise Conflict("It has no coder to do that; give its team one, or its campaign's step.", code="no_coder")

@@ -1,7 +1,7 @@
 """From a spin-up's arguments to a team's config, checked before anything is created."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -108,12 +108,13 @@ class Blueprints:
     def gateway(self) -> dict[str, Any]:
         return {"model": {"api_base": self._host.settings.model.api_base}}
 
-    async def draw(self, args: SpinupArguments) -> Blueprint:
+    async def draw(self, args: SpinupArguments, inherited: Mapping[str, object]) -> Blueprint:
         """The team's config, once its coder and its gateway have been found to work."""
         repo = find_repo(args.repo)
         path = _absolute(args.template) if args.template else self._template
         template = await asyncio.to_thread(read_template, path) if path else {}
         start = fill(template, {"REPO": repo.location, "TEAM_NAME": args.name, "GATE": args.gate})
+        start = merge({key: it for key, it in inherited.items() if it}, start)
         start.pop("auth", None)
         given, configs = validate(_Template, start, f"The template {path}"), TeamConfigs(self._host)
         wraps_gate = uses(section(template, "project_board").get("local_gate_cmd"), "GATE")

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections.abc import Mapping
 from contextlib import suppress
 
 from pydantic import Field
@@ -97,13 +98,17 @@ class TeamTools:
 
     async def portfolio_spinup_team(self, args: SpinupArguments) -> SpunUp:
         """Start a team for a repo on this machine, as a board of that name. The same call again gives the same team."""
+        return await self.spin_up(args, {})
+
+    async def spin_up(self, args: SpinupArguments, inherited: Mapping[str, object]) -> SpunUp:
+        """`inherited` has sections of config for the team, which its template's own replace."""
         request = digest(args.model_dump_json(exclude={"name"}))
         async with self._records.lock(args.name):
             team = await self._settled(args.name)
             created = team is None
             if team is None:
                 await self._starter.check_free(args.name)
-                blueprint = await self._blueprints.draw(args)
+                blueprint = await self._blueprints.draw(args, inherited)
                 team = await self._starter.spin_up(blueprint.team(args, request), blueprint, args.port)
             elif team.request != request:
                 detail = f"{team.name} already runs on {team.repo}, with other arguments"

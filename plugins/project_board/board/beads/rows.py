@@ -22,6 +22,7 @@ BLOCKED_COMMENT = "blocked: "
 KEY_LABEL = "key:"
 KEY_NOTE = "key"
 HOLD_NOTE = "pm-hold"
+RECIPE_NOTE = "recipe"
 LONG_AGO = datetime(1970, 1, 1, tzinfo=UTC)
 
 # Statuses that people type and br accepts, as the shared status and the labels that mean the same.
@@ -106,6 +107,8 @@ class Row:
     blocked_reason: str
     holds: tuple[tuple[str, str], ...]
     """The id and the reason of each hold that a PM has put on it."""
+    recipe: str
+    """The id of its recipe and the number of its attempt, if it has one."""
 
     @property
     def merge_commit(self) -> str:
@@ -204,4 +207,5 @@ def _row(line: bytes, issue: _Issue) -> Row:
         close=read_close(issue.close_reason) if issue.close_reason and status == "closed" else BY_HAND,
         blocked_reason=shorten(reasons[-1].removeprefix(BLOCKED_COMMENT), 1000) if reasons else "",
         holds=tuple(it.partition(" ")[::2] for it in noted(issue.notes, HOLD_NOTE)),
+        recipe=next(iter(noted(issue.notes, RECIPE_NOTE)), ""),
     )

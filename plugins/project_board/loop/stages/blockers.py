@@ -1,4 +1,4 @@
-"""Showing a feature's jobs what its blockers shipped."""
+"""Showing a feature's jobs what its blockers shipped, and its recipe's files."""
 
 from ...board.lanes import blockers_of, ending_of
 from ...board.pm_holds import shipped_for
@@ -9,6 +9,8 @@ from ..build import Build
 
 async def shipped_blockers(build: Build) -> list[Shipped]:
     """Those that a PM has named, and then those on its own board."""
+    if build.blockers is not None:
+        return build.blockers
     rows = (await build.team.board.read()).rows
     if (row := rows.get(build.id)) is None:
         return []
@@ -28,8 +30,12 @@ async def shipped_blockers(build: Build) -> list[Shipped]:
     ]
 
 
-async def provide_blockers(build: Build) -> Provided:
+async def provide(build: Build) -> Provided:
     provided = await build.repository.blockers.provide(build.id, await shipped_blockers(build))
     for problem in provided.problems:
         await build.note("no_checkout", problem)
+    if build.recipe:
+        files = build.team.recipes.files_of(build.recipe)
+        provided.read.append(files)
+        provided.env["PROTOAGENT_FILES"] = str(files)
     return provided

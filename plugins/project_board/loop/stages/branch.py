@@ -51,6 +51,9 @@ async def take_in(build: Build, place: Place, tip: str, base: str) -> None:
     seen = work.seen.get(place)
     if tip == seen:
         return
+    if place != "workspace" and build.recipe:
+        known = (f"^{it}" for it in (base, work.head, *work.seen.values()) if it)
+        work.theirs += (await history.git.run("rev-list", "--reverse", "--no-merges", tip, *known)).split()
     if work.head in ("", seen) or await history.contains(tip, work.head):
         await move_head(build, tip)
     elif not await history.contains(work.head, tip):

@@ -6,7 +6,7 @@ from .. import texts
 from ..build import Build, GiveUp, Interrupted
 from .branch import take_in
 from .coding import prepare
-from .discarding import discard
+from .discarding import discard, restart_from_base
 
 
 async def claim(build: Build) -> None:
@@ -14,8 +14,14 @@ async def claim(build: Build) -> None:
     team, how = build.team, transitions.how_to_resume(await build.row())
     build.work.start_over()
     if how != "continue":
-        await {"changes": _with_changes, "fresh": _fresh, "as_is": _as_is}[how](build)
-    if build.recorded or how != "continue":
+        await {"changes": _with_changes, "fresh": _fresh, "as_is": _as_is, "redo": _redo}[how](build)
+    work, recipe = build.work, build.recipe
+    unscripted = not work.head or work.failed_run or (not work.coded and build.coder is None)
+    if recipe and (recipe.run or recipe.done_when) and (how in ("fresh", "redo") or (how == "continue" and unscripted)):
+        if how == "continue" and work.head and not work.coded:
+            await restart_from_base(build)
+        work.stage, work.coded = "script", False
+    if build.recorded or how != "continue" or recipe:
         await build.save()
     if not await team.board.write(lambda draft: transitions.claim(draft, build.id, team.assignee, how)):
         raise Interrupted
@@ -33,6 +39,12 @@ async def _with_changes(build: Build) -> None:
 async def _fresh(build: Build) -> None:
     await discard(build, with_peoples_commits=True)
     build.work = Work(feature_id=build.id, base=build.work.base)
+    await build.note("retried", "It starts again from the base.")
+
+
+async def _redo(build: Build) -> None:
+    if build.work.head or build.workspace.exists:
+        await restart_from_base(build)
     await build.note("retried", "It starts again from the base.")
 
 

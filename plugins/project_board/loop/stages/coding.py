@@ -9,7 +9,7 @@ from ...board import transitions
 from ...records.work import FailedRun, Feedback
 from .. import texts
 from ..build import Build, GiveUp
-from .blockers import provide_blockers
+from .blockers import provide
 from .branch import move_head, prepare_workspace, set_failed_run_aside, take_from_people, take_from_workspace
 from .commands import copy_into, files_to_copy, run_setup
 from .hooks import run_hooks
@@ -18,16 +18,18 @@ from .runs import book_run
 
 async def code(build: Build) -> None:
     work = build.work
+    if build.coder is None:
+        raise GiveUp("It needs a coder, and has none.", "Name one for its step or its team, and retry it.")
     await build.team.sandbox.require()
     async with AsyncExitStack() as stack:
         await build.take_slot(stack, build.team.shared.coders, "coders")
-        work.claimant, work.unshown = build.team.assignee, True
+        work.claimant, work.unshown, work.coded = build.team.assignee, True, True
         await build.save()
         base = await build.base()
         await prepare(build, base)
         start = work.head
         conflicts = await _merge_base(build, base)
-        await _set_up(build)
+        await set_up(build)
         outcome = await _run_coder(build, base, conflicts)
     if outcome.failure and conflicts:
         raise _conflict_stands(build, one_line(outcome.failure))
@@ -64,7 +66,7 @@ async def commit(build: Build) -> None:
 async def rebuild(build: Build) -> None:
     """What was built from the old spec must not merge under the new one."""
     work, summary = build.work, "The spec has changed since the work on this branch was done."
-    if build.team.coder is None:
+    if build.coder is None:
         work.built_from = ""
         raise GiveUp(f"{summary} This team has no coder.")
     work.start_over()
@@ -110,8 +112,8 @@ async def _merge_base(build: Build, base: str) -> list[str]:
     return []
 
 
-async def _set_up(build: Build) -> None:
-    settings, workspace = build.team.settings, build.workspace
+async def set_up(build: Build) -> None:
+    settings, workspace = build.settings, build.workspace
     if not (settings.setup_cmd.strip() or settings.copy_files):
         return
     files = await files_to_copy(build)
@@ -126,27 +128,30 @@ async def _set_up(build: Build) -> None:
 
 async def _run_coder(build: Build, base: str, conflicts: list[str]) -> Outcome:
     team, folder = build.team, build.workspace.folder
-    assert team.coder
+    coder = build.coder
+    assert coder
     instructions = await texts.repo_instructions(build.history.git, base)
-    blockers = await provide_blockers(build)
+    given = await provide(build)
     booked = await book_run(build)
     await team.board.write(lambda draft: transitions.count_attempt(draft, build.id))
     row, feature = await build.row(), await build.feature()
     build.work.built_from = texts.spec_digest(row)
+    checks = (build.settings.local_gate_cmd, build.recipe.done_when if build.recipe else "")
+    gate = "\n".join(filter(None, checks))
     heading = f"Coder run {feature.attempts[-1]}"
     await build.delay("")
     await build.note("coder_started", f"{heading} started in {folder}.")
     job = Job(
-        prompt=texts.brief(row, feature, build.work, team.settings.local_gate_cmd, instructions, conflicts),
+        prompt=texts.brief(row, feature, build.work, gate, instructions, conflicts),
         folder=folder,
-        read=[*build.repository.checkouts.borrowed, *blockers.read],
-        env={"PROTOAGENT_FEATURE_ID": row.id, "PROTOAGENT_FEATURE_TITLE": row.title.replace("\0", ""), **blockers.env},
+        read=[*build.repository.checkouts.borrowed, *given.read],
+        env={"PROTOAGENT_FEATURE_ID": row.id, "PROTOAGENT_FEATURE_TITLE": row.title.replace("\0", ""), **given.env},
         timeout_s=team.settings.coder_timeout_s,
         subject=row.id,
         on_waiting=build.delay,
         on_output=team.logs.writer(build.id, heading),
     )
-    outcome = await booked.run(team.coder, job)
+    outcome = await booked.run(coder, job)
     await build.note("coder_ended", f"{heading} {outcome.failure or 'finished'}.")
     return outcome
 

@@ -10,7 +10,7 @@ from ...clones.copies import copy_files, find_files
 from ...clones.errors import Unofferable
 from ...records.work import Feedback
 from ..build import Build, GiveUp
-from .blockers import provide_blockers, shipped_blockers
+from .blockers import provide, shipped_blockers
 from .scripts import strict_script
 
 
@@ -26,31 +26,42 @@ async def gate(build: Build) -> None:
 
 async def run_gate(build: Build, commit: str, what: str) -> Feedback | None:
     """Gate `commit` in a checkout of its own. What has passed the same commands and blockers is not run again."""
-    settings, work = build.team.settings, build.work
-    if not (command := settings.local_gate_cmd.strip()):
+    settings, work = build.settings, build.work
+    if not (checks := _checks(build)):
         return None
     base = await build.base()
-    scripts = [await strict_script(it) for it in (settings.setup_cmd.strip(), command) if it]
+    scripts = [await strict_script(it) for it in (settings.setup_cmd.strip(), *checks.values()) if it]
     shipped = [it.model_dump_json() for it in await shipped_blockers(build)]
     key = digest(*scripts, *shipped, await build.history.tree(commit))
     if key in work.passed_trees:
         return None
-    await build.team.sandbox.require()
-    async with AsyncExitStack() as stack:
-        await build.take_slot(stack, build.team.shared.gates, "gates")
-        try:
-            folder = await stack.enter_async_context(build.repository.checkouts.fresh(build.id, commit, base))
-        except Unofferable as error:
-            raise GiveUp(f"{error.detail} on {work.branch}.", "Then unblock it.") from None
-        await copy_into(build, folder, await files_to_copy(build))
-        failure = await run_setup(build, folder, what) or await _run(build, "gate", command, folder, what)
-    if failure:
+    if failure := await gate_in_checkout(build, commit, base, what):
         await build.note("gate_failed", failure.summary)
         return failure.model_copy(update={"id": f"gate:{commit}"})
     work.note_passed(key)
     await build.save()
     await build.note("gate_passed", f"The gate passed on {what}.")
     return None
+
+
+async def gate_in_checkout(build: Build, commit: str, base: str, what: str) -> Feedback | None:
+    await build.team.sandbox.require()
+    async with AsyncExitStack() as stack:
+        await build.take_slot(stack, build.team.shared.gates, "gates")
+        try:
+            folder = await stack.enter_async_context(build.repository.checkouts.fresh(build.id, commit, base))
+        except Unofferable as error:
+            raise GiveUp(f"{error.detail} on {build.work.branch}.", "Then unblock it.") from None
+        await copy_into(build, folder, await files_to_copy(build))
+        failure = await run_setup(build, folder, what)
+        for name, command in _checks(build).items():
+            failure = failure or await run_script(build, name, command, folder, what)
+        return failure
+
+
+def _checks(build: Build) -> dict[str, str]:
+    named = {"check done_when": build.recipe.done_when if build.recipe else "", "gate": build.settings.local_gate_cmd}
+    return {name: command.strip() for name, command in named.items() if command.strip()}
 
 
 async def files_to_copy(build: Build) -> list[str]:
@@ -67,8 +78,8 @@ async def copy_into(build: Build, folder: Path, files: list[str]) -> None:
 
 
 async def run_setup(build: Build, folder: Path, what: str) -> Feedback | None:
-    command = build.team.settings.setup_cmd.strip()
-    return await _run(build, "set-up", command, folder, what) if command else None
+    command = build.settings.setup_cmd.strip()
+    return await run_script(build, "set-up", command, folder, what) if command else None
 
 
 async def run_job(
@@ -87,10 +98,10 @@ async def run_job(
     """
     team = build.team
     await team.sandbox.require()
-    blockers = await provide_blockers(build)
+    given = await provide(build)
     access = JobAccess(
         folder,
-        read=[*build.repository.checkouts.borrowed, *blockers.read, *read],
+        read=[*build.repository.checkouts.borrowed, *given.read, *read],
         home="coder" if folder == build.workspace.folder else "gate",
         passthrough_key="project_board.env_passthrough",
     )
@@ -100,7 +111,7 @@ async def run_job(
         env={
             **job_environment(team.settings.env_passthrough),
             "PROTOAGENT_FEATURE_ID": build.id,
-            **blockers.env,
+            **given.env,
             **env,
         },
         timeout_s=team.settings.local_gate_timeout_s,
@@ -112,7 +123,7 @@ async def run_job(
         return Finished(127, error.detail)
 
 
-async def _run(build: Build, name: str, command: str, folder: Path, what: str) -> Feedback | None:
+async def run_script(build: Build, name: str, command: str, folder: Path, what: str) -> Feedback | None:
     finished = await run_job(build, name, ["/bin/sh", "-c", await strict_script(command)], folder, what)
     if finished.ok:
         return None

@@ -8,7 +8,7 @@ from protoagent.sdk import Conflict
 from ...clones.folders import move_aside
 from ...records.work import Place
 from ..build import Build, GiveUp
-from .branch import take_from_workspace
+from .branch import move_head, take_from_people, take_from_workspace
 
 
 async def discard(build: Build, *, with_peoples_commits: bool) -> None:
@@ -31,6 +31,45 @@ async def discard(build: Build, *, with_peoples_commits: bool) -> None:
     await _remove_workspace(build, base)
     await repository.clone.delete_ref(f"refs/heads/{work.branch}")
     work.seen, work.unshown = {}, False
+
+
+async def restart_from_base(build: Build) -> None:
+    """Drop the team's own work, and leave the pull request open for what comes next.
+
+    Where people have a part in the branch its history stays, and a commit on top has the base with their changes alone.
+    """
+    work, repository, base = build.work, build.repository, await build.base()
+    with suppress(GiveUp, Conflict):
+        await take_from_workspace(build, base)
+    await take_from_people(build, base)
+    if work.head:
+        await _keep(build, work.head)
+    tip = await repository.checkout.tip(work.branch) if repository.checkout else None
+    if work.theirs or (tip and repository.checkout and not await repository.checkout.take_back(work.branch, tip, "")):
+        tree, message = await _base_with_theirs(build, base), f"Start again from {repository.base_branch}\n"
+        parents = await build.history.newest_of([work.head, base])
+        await move_head(build, await build.history.commit(tree, parents, message, sign=repository.signs))
+    else:
+        await repository.clone.delete_ref(f"refs/heads/{work.branch}")
+        work.head, work.offer = "", None if repository.kind == "local" else work.offer
+        work.seen.pop("checkout", None)
+    await _remove_workspace(build, base)
+    work.seen.pop("workspace", None)
+    work.feedback = work.failed_run = work.screened = None
+    work.joining, work.left_out = "", []
+    await build.save()
+
+
+async def _base_with_theirs(build: Build, base: str) -> str:
+    """git merges from two commits' fork, so each step is made on a stand-in whose parent is that of their commit."""
+    history, tree = build.history, await build.history.tree(base)
+    for commit in dict.fromkeys(build.work.theirs):
+        stand_in = await history.commit(tree, [await history.parent(commit)], "stand-in\n", sign=False)
+        if not (trial := await history.trial_merge(stand_in, commit)).clean:
+            problem = f"{commit[:10]}, which a person added, does not apply without the work that it was made on."
+            raise GiveUp(problem, f"Finish {build.work.branch} by hand and retry it as it is, or retry it fresh.")
+        tree = trial.tree
+    return tree
 
 
 async def _may_go(build: Build, place: Place, tip: str, base: str, with_peoples_commits: bool) -> bool:

@@ -24,18 +24,27 @@ class GateFailed(Conflict):
     code = "gate_failed"
 
 
-def objection(view: View, row: Row, work: Work, *, automatic: bool) -> str:
-    """Why an open offer may not merge now; empty if it may."""
-    offer = work.offer
-    assert offer
-    if row.holds:
-        return held_by_pm(row)
-    if automatic and HOLD_LABEL in row.labels:
+def why_person_must_merge(row: Row, work: Work) -> str:
+    """What a recipe's command alone has changed is the user's own doing, so protected files do not hold it."""
+    if HOLD_LABEL in row.labels:
         return f"It has the label {HOLD_LABEL}."
-    if automatic and work.screened and work.screened.head == offer.head:
+    if work.coded and work.offer and work.screened and work.screened.head == work.offer.head:
         named = files_named_by(row)
         if unnamed := [f"{path} {why}" for path, why in work.screened.protected.items() if path not in named]:
             return f"It waits for a person to merge it, because {listed(unnamed, limit=5)}."
+    return ""
+
+
+def objection(view: View, row: Row, build: Build, *, automatic: bool) -> str:
+    """Why an open offer may not merge now; empty if it may."""
+    work, offer = build.work, build.work.offer
+    assert offer
+    if row.holds:
+        return held_by_pm(row)
+    if automatic and (reason := why_person_must_merge(row, work)):
+        return reason
+    if build.recipe and build.recipe.verified_first and transitions.verdict_on(row, offer.head) != "passed":
+        return "The gates of the repositories that use it have not passed against it yet."
     if work.built_from not in ("", texts.spec_digest(row)):
         return "Its spec has changed since it was built."
     if row.id in view.waiting:
@@ -50,7 +59,7 @@ async def merge(build: Build, *, automatic: bool) -> None:
     team, offer, row = build.team, build.work.offer, await build.row()
     assert offer
     screened = build.work.screened
-    if screened is None or (screened.head, screened.rules) != (offer.head, team.protection):
+    if screened is None or (screened.head, screened.rules) != (offer.head, build.protection):
         await describe(build, offer.head, await build.base())
         raise Interrupted
     async with AsyncExitStack() as stack:
@@ -61,7 +70,7 @@ async def merge(build: Build, *, automatic: bool) -> None:
             view = await team.board.read()
             row = view.feature(build.id)
             stopped = automatic and team.work_log.paused
-            if stopped or lane_of(row) != "in_review" or objection(view, row, build.work, automatic=automatic):
+            if stopped or lane_of(row) != "in_review" or objection(view, row, build, automatic=automatic):
                 raise Interrupted
             if await build.base() != gated.base:
                 raise Interrupted

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from protoagent.sdk import Conflict, listed
 
-from ....forges.api import Diverged, Offer
+from ....forges.api import Diverged, Offer, PullOptions
 from ...board import transitions
 from ...records.work import Feedback
 from .. import texts
@@ -71,9 +71,11 @@ async def look(build: Build, facts: Facts, *, on_forge: bool) -> None:
 
 async def _publish(build: Build, base: str) -> None:
     work, feature = build.work, await build.feature()
-    body = texts.offer_body(feature, build.team.settings.local_gate_cmd, work.left_out)
+    body = texts.offer_body(feature, build.settings.local_gate_cmd, work.left_out)
+    options = build.recipe.pull_request if build.recipe else PullOptions()
+    body = "\n\n".join(filter(None, (options.body, body)))
     try:
-        made = await build.repository.forge.offer(work.branch, work.head, texts.subject(feature.title), body)
+        made = await build.repository.forge.offer(work.branch, work.head, texts.subject(feature.title), body, options)
     except Diverged as diverged:
         await _join(build, diverged, base)
         return
@@ -127,6 +129,9 @@ async def _new_feedback(build: Build, found: Offer, base: str) -> Feedback | Non
             "nothing. Do what the spec asks on top of that."
         )
         problems.append(Feedback(kind="conflict", id=f"overtaken:{found.head}", summary=summary, needs_base=True))
+    if build.recipe and transitions.verdict_on(row := await build.row(), found.head) == "failed":
+        summary, detail = texts.last_comment(row, transitions.BROKE_COMMENT).partition("\n")[::2]
+        problems.append(Feedback(kind="ci", id=f"verify:{found.head}", summary=summary, detail=detail))
     if found.checks == "failed":
         summary = f"CI failed on {found.head[:10]}."
         problems.append(Feedback(kind="ci", id=f"ci:{found.head}", summary=summary, detail=found.failed_checks))

@@ -52,14 +52,14 @@ async def describe(build: Build, head: str, base: str) -> None:
 
 
 async def remember(build: Build, head: str, base: str, changes: list[FileChange], commits: list[Commit]) -> None:
-    settings = build.team.settings
+    settings = build.settings
     commands = list(filter(str.strip, (settings.setup_cmd, settings.local_gate_cmd)))
     before = {it.old_path: it.old_blob for it in changes} | {it.path: "" for it in changes if it.path != it.old_path}
     protected = await find_protected(build.history.git, base, changes, commands, settings.protected_paths)
     build.work.screened = Screened(
         head=head,
         fork=await build.history.fork(base, head),
-        rules=build.team.protection,
+        rules=build.protection,
         protected={_as_text(path): why for path, why in protected.items()},
         commits=[it.id for it in commits if not it.is_merge],
         trailers=commits_trailers(commits),

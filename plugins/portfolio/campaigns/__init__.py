@@ -1,0 +1,1 @@
+"""One change across many repos, from a file to its merges."""

@@ -1,0 +1,116 @@
+"""What applying a file would do. It changes nothing, and calls no model."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+
+from pydantic import Field
+
+from protoagent.sdk import Model, ProtoagentError, Sandbox
+
+from ...project_board.api import Recipe, Trial
+from .changes import Effect
+from .planning.resolving import CLONES_AT_ONCE
+from .records import Campaign, Item, key_of
+from .rules import Sequence, is_passed
+from .teams import CampaignTeams
+
+LONGEST_TEXT = 100_000
+_PLACES = re.compile(r"^(index \w+\.\.\w+.*|@@ .*| .*)\n", re.MULTILINE)
+
+
+class StepPreview(Model):
+    id: str
+    title: str
+    needs: list[str]
+    waves: list[list[str]]
+    after: dict[str, list[str]] = Field(description="For each repository, those of this step that it waits for.")
+
+
+class Outcome(Model):
+    step: str
+    outcome: str = Field(description="changed, unchanged, failed, needs_coder, or later if it needs unmerged work.")
+    repos: list[str]
+    text: str = Field(description="The diff in the first of them, or why it failed.")
+    truncated: bool = False
+
+
+class Preview(Effect):
+    name: str
+    repos: list[str]
+    steps: list[StepPreview]
+    outcomes: list[Outcome]
+
+
+async def preview(
+    campaign: Campaign, effect: Effect, recipes: Mapping[str, Recipe], teams: CampaignTeams, sandbox: Sandbox
+) -> Preview:
+    """`campaign` is as it would be after the file had been applied."""
+    sequence, places = Sequence(campaign), asyncio.Semaphore(CLONES_AT_ONCE)
+    items = [it for it in campaign.items.values() if not it.left_out]
+    to_try: dict[str, list[Item]] = {}
+    found: dict[str, tuple[str, str]] = {}
+    for item in (it for it in items if it.run.state in ("waiting", "failed")):
+        step = campaign.steps[item.step]
+        if not all(map(is_passed, _needed(sequence, item))):
+            found[item.key] = "later", ""
+        elif recipes[step.recipe].run or recipes[step.recipe].done_when:
+            to_try.setdefault(item.repo, []).append(item)
+        else:
+            found[item.key] = Trial("needs_coder")
+
+    async def try_in(repo: str, its: list[Item]) -> None:
+        try:
+            async with places, teams.specimen(campaign.repos[repo]) as specimen:
+                for item in its:
+                    found[item.key] = await specimen.try_out(recipes[campaign.steps[item.step].recipe], sandbox)
+        except ProtoagentError as error:
+            found.update({it.key: Trial("failed", error.detail) for it in its if it.key not in found})
+
+    await asyncio.gather(*(try_in(*it) for it in to_try.items()))
+    groups: dict[tuple[str, str, str], Outcome] = {}
+    for item in (it for it in items if it.key in found):
+        outcome, text = found[item.key]
+        first = Outcome(
+            step=item.step, outcome=outcome, repos=[], text=text[:LONGEST_TEXT], truncated=bool(text[LONGEST_TEXT:])
+        )
+        groups.setdefault((item.step, outcome, _PLACES.sub("", text)), first).repos.append(
+            campaign.repos[item.repo].name
+        )
+    return Preview(
+        **dict(effect),
+        name=campaign.name,
+        repos=list(dict.fromkeys(campaign.repos[it.repo].location for it in items)),
+        steps=[
+            _step(campaign, step, own)
+            for step, its in sequence.by_step.items()
+            if (own := [it for it in its if not it.left_out])
+        ],
+        outcomes=list(groups.values()),
+    )
+
+
+def _needed(sequence: Sequence, item: Item) -> list[Item]:
+    campaign = sequence.campaign
+    found = [campaign.items[key_of(item.step, repo)] for repo in item.after]
+    for need in campaign.steps[item.step].needs:
+        found += [it for it in sequence.by_step.get(need.step, ()) if not need.same_repo or it.repo == item.repo]
+    return found
+
+
+def _step(campaign: Campaign, step_id: str, items: list[Item]) -> StepPreview:
+    step, waves = campaign.steps[step_id], dict[int, list[str]]()
+    for item in items:
+        waves.setdefault(item.wave, []).append(campaign.repos[item.repo].name)
+    return StepPreview(
+        id=step.id,
+        title=step.title,
+        needs=[
+            " ".join(filter(None, (it.step, it.tag and f"tagged {it.tag}", it.command, it.approval)))
+            for it in step.needs
+        ],
+        waves=list(waves.values()),
+        after={
+            campaign.repos[it.repo].name: [campaign.repos[repo].name for repo in it.after] for it in items if it.after
+        },
+    )

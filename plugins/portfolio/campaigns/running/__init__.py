@@ -1,0 +1,1 @@
+"""Carrying a campaign's items through their teams."""

@@ -1,0 +1,137 @@
+"""A campaign as people and scripts read it. Pure."""
+
+from collections import Counter
+from typing import Literal
+
+from pydantic import Field
+
+from protoagent.sdk import Model, omitted_if_empty, utc_now
+
+from ...project_board.api import Spend
+from ..reports.causes import cause_of
+from .records import ACHIEVED, ENDED, Campaign, Item, State
+from .rules import Sequence, why_over_budget
+
+CampaignState = Literal["running", "paused", "waiting", "done", "aborted", "reverted"]
+
+
+class ItemRow(Model):
+    step: str
+    repo: str
+    name: str
+    wave: int
+    board: str
+    feature: str
+    state: State
+    pr_url: str
+    merge_commit: str
+    reason: str
+
+
+class WaveRow(Model):
+    step: str
+    wave: int
+    counts: dict[State, int]
+
+
+class Failure(Model):
+    cause: str
+    example: str
+    items: list[str] = Field(description="Each as `step repo`.")
+
+
+class Forecast(Model):
+    seconds: int
+    cost_usd: float | None
+
+
+class CampaignStatus(Model):
+    name: str
+    state: CampaignState = Field(description="`waiting` is for a person.")
+    reverting: bool = omitted_if_empty(default=False)
+    resting: bool = Field(description="Nothing more can happen without a person.")
+    reasons: list[str] = Field(description="Why it is paused, or what its steps wait for.")
+    counts: dict[State, int]
+    waves: list[WaveRow]
+    failures: list[Failure]
+    spend: Spend
+    forecast: Forecast | None = Field(description="What is still to come, going by the items so far.")
+    items: list[ItemRow]
+
+
+def state_of(item: Item) -> State:
+    if item.undo:
+        return (
+            "reverted"
+            if item.undo.state in ACHIEVED
+            else "merged"
+            if item.undo.state in ("waiting", "cancelled")
+            else item.undo.state
+        )
+    return "skipped" if item.left_out and item.run.state not in (*ACHIEVED, "reverted") else item.run.state
+
+
+def status_of(campaign: Campaign) -> CampaignStatus:
+    sequence = Sequence(campaign)
+    shown = [it for it in campaign.items.values() if it.left_out != "dropped" or it.run.state in ("merged", "reverted")]
+    rows = [_row(sequence, it) for it in shown]
+    waves: dict[tuple[str, int], Counter[State]] = {}
+    failed: dict[str, list[ItemRow]] = {}
+    for row in rows:
+        waves.setdefault((row.step, row.wave), Counter())[row.state] += 1
+        if row.state == "failed":
+            failed.setdefault(cause_of(row.reason), []).append(row)
+    over_budget = why_over_budget(campaign) if any(it.state == "waiting" for it in rows) else ""
+    waits = [f"{key.partition('#')[0]}: {it.reason}" for key, it in campaign.waits.items() if it.reason]
+    return CampaignStatus(
+        name=campaign.name,
+        state=_state(campaign, {it.state for it in rows}),
+        reverting=campaign.goal == "revert",
+        resting=campaign.resting,
+        reasons=list(filter(None, [campaign.paused, over_budget, *waits])),
+        counts=Counter(it.state for it in rows),
+        waves=[WaveRow(step=step, wave=wave, counts=counts) for (step, wave), counts in waves.items()],
+        failures=[
+            Failure(cause=cause, example=its[0].reason, items=[f"{it.step} {it.name}" for it in its])
+            for cause, its in sorted(failed.items(), key=lambda pair: -len(pair[1]))
+        ],
+        spend=campaign.spend,
+        forecast=_forecast(campaign),
+        items=rows,
+    )
+
+
+def _row(sequence: Sequence, item: Item) -> ItemRow:
+    run, repo, state = item.current, sequence.campaign.repos[item.repo], state_of(item)
+    shown = item.run if state == "merged" else run
+    return ItemRow(
+        step=item.step,
+        repo=repo.location,
+        name=repo.name,
+        wave=item.wave,
+        state=state,
+        reason=run.reason or (sequence.why_waiting(item) if state == "waiting" else ""),
+        **{key: getattr(shown, key) for key in ("board", "feature", "pr_url", "merge_commit")},
+    )
+
+
+def _state(campaign: Campaign, states: set[State]) -> CampaignState:
+    if campaign.paused:
+        return "paused"
+    if not campaign.resting:
+        return "running"
+    if campaign.goal == "abort":
+        return "aborted" if states <= set(ENDED) else "waiting"
+    if campaign.goal == "revert":
+        return "reverted" if states <= {"reverted", "unchanged", "cancelled", "skipped"} else "waiting"
+    return "done" if states <= {*ACHIEVED, "skipped"} else "waiting"
+
+
+def _forecast(campaign: Campaign) -> Forecast | None:
+    ended = sum(it.current.state in ENDED for it in campaign.items.values())
+    left, lately = len(campaign.items) - ended, ended - campaign.ended_before
+    if campaign.resting or not left or lately <= 0:
+        return None
+    cost = campaign.spend.cost_usd
+    seconds = (utc_now() - campaign.started).total_seconds() / lately * left
+    return Forecast(seconds=round(seconds), cost_usd=None if cost is None else round(cost / ended * left, 2))

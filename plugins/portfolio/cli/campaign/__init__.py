@@ -1,0 +1,1 @@
+"""`protoagent campaign`."""

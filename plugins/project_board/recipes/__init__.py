@@ -1,0 +1,1 @@
+"""Features that bring their own commands, as a campaign's do."""
