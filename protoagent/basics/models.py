@@ -46,7 +46,11 @@ class UnknownKey(ValueError):
     def __init__(self, key: object, known: Iterable[str]) -> None:
         name, *rest = re.split(r"[:=\s]", str(key), maxsplit=1)
         self.key = shorten(name, 80) + ("…" if rest else "")
-        hint = " (write it as key: value, with the space)" if rest else did_you_mean(name, known)
+        hint = (
+            " (write key: value with the space, and quote a text that has commas)"
+            if rest
+            else did_you_mean(name, known)
+        )
         super().__init__(f"is not a known key{hint}")
 
 

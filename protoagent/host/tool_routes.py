@@ -6,7 +6,7 @@ from typing import Any
 
 from aiohttp import web
 
-from protoagent.basics.errors import BadInput
+from protoagent.basics.errors import BadInput, NotFound
 from protoagent.server.http import read_json, respond
 from protoagent.tools.registry import Tools
 
@@ -43,6 +43,8 @@ def tool_route(
             raise BadInput("Bad request body: should be a mapping of keys to values.")
         query = {key: value for key, value in request.query.items() if value and key in found.arguments.model_fields}
         parts = {path.get(key, key): value for key, value in request.match_info.items()}
+        if any("\0" in value for value in parts.values()):
+            raise NotFound("Nothing has such an id.")
         result = await found.call(prepare(query | body | parts))
         return respond(await answer(result) if answer else result)
 

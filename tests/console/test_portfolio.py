@@ -119,8 +119,7 @@ def test_work_held_for_nothing_is_warned_of_and_needs_a_person(page, pm):
     follow(page, "Overview")
     row = page.locator("#needs li", has_text="Never due")
     expect(row).to_contain_text("Stranded")
-    [link] = [it for it in pm.call("portfolio_plan")["links"] if it["from_feature"] == "lost"]
-    pm.call("portfolio_link", remove=link["id"])
+    pm.call("portfolio_cancel_feature", board="web", feature_id="lost")
     expect(row).to_have_count(0)
 
 

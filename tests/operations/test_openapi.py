@@ -25,10 +25,8 @@ def test_it_is_valid_openapi_and_needs_the_token(everything, document):
 
 def test_every_route_of_the_router_is_in_it(everything, document):
     described = {(method, path) for method, path, _ in operations(document)}
-    switch = "/api/plugins/project_board/{switch}"
-    assert {("POST", switch.format(switch=it)) for it in ("pause", "resume")} <= described
     served = {(method, path) for method, path in everything.ok("GET", "/api/plugins/probe/routes") if method != "HEAD"}
-    assert served - described == {("POST", switch)}
+    assert served and served <= described
 
 
 def test_every_tool_is_in_it_with_schemas_that_fit_its_calls(everything, document):

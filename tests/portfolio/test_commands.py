@@ -52,8 +52,8 @@ def test_a_link_to_nothing_and_a_dropped_spec_are_pointed_out(fleet):
         in pm.cli("link", "team-web:a", "team-api:bd-nope", "--title", "T", "--spec", "S").stdout
     )
     assert "nothing is held" in pm.cli("link", "team-web:nope", f"team-api:{feature_id}").stdout
-    assert "dangling link, which the plan shows: team-web:a" in pm.cli("rollup").stdout
-    assert "left as it is" in pm.cli("dispatch", "team-api", "Search", "Clear.").stdout
+    assert "team-web:a is held. team-api:bd-nope is not there" in pm.cli("rollup").stdout
+    assert "but not this spec" in pm.cli("dispatch", "team-api", "Search", "Clear.").stderr
 
     fleet.api.call("board_block_feature", feature_id=feature_id)
     assert pm.cli("unblock", "team-api", feature_id, "--spec", "Clear.").stdout.endswith("is ready.\n")

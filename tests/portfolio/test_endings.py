@@ -101,6 +101,7 @@ def test_a_revert_holds_what_is_left_and_flags_what_is_out(daemons):
     plan = pm.call("portfolio_plan")
     assert [(it["status"], it["to_state"]) for it in plan["links"]] == [("dangling", "reverted")] * 2
     assert plan["at_risk"] == [{"board": "team-web", "feature": out, "blocker": "team-api:a"}]
-    assert f"team-web:{out} on team-api:a" in pm.call("portfolio_rollup")["warnings"][-1]
+    assert f"team-web:{out} on team-api:a" in pm.call("portfolio_rollup")["warnings"][0]
+    assert [it["id"] for it in pm.call("portfolio_report", since="2000-01-01")["reverted"]] == ["a"]
     eventually(lambda: "at_risk" in feed(pm, out) and "reverted" in feed(pm, "a") and "reverted" in feed(api, "a"))
     assert "Its merge was reverted by def5678" in pm.request("GET", "/console/overview").text

@@ -146,9 +146,10 @@ def test_follow_runs_a_chain_of_held_work_with_nobody_asking(daemons, via_proxy)
 
 def test_follow_retries_until_the_team_is_back(daemons):
     fleet = start_fleet(daemons, follow=True)
-    seed(fleet.api, issue("bd-1", status="closed"))
+    seed(fleet.api, issue("bd-1"))
     fleet.web.stop()
     hold(fleet.pm, "patient", "bd-1")
+    close(fleet.api, "bd-1")
     eventually(lambda: "is still held" in fleet.pm.log)
     fleet.web.start()
     eventually(lambda: titles(fleet.web) == ["Work patient"])

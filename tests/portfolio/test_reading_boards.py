@@ -122,7 +122,7 @@ def test_diff_reports_each_kind_of_change_once_to_each_reader(fleet, via_proxy):
         assert changes["newly_blocked"][0]["reason"] == "Needs a decision"
     snapshots = {path: path.stat().st_ino for path in (pm.home / "portfolio_snapshots").rglob("*.json")}
     assert pm.restart().call("portfolio_diff")["changes"] == {}
-    assert len(snapshots) == 3 and snapshots == {path: path.stat().st_ino for path in snapshots}
+    assert len(snapshots) == 4 and snapshots == {path: path.stat().st_ino for path in snapshots}
 
 
 @pytest.mark.processes
@@ -166,7 +166,7 @@ def test_a_bare_array_of_links_opens(fleet):
     (fleet.pm.home / "portfolio_links.json").write_bytes(json.dumps(stored).encode("utf-8-sig"))
     assert [it["link"] for it in fleet.pm.call("portfolio_autodispatch")["dispatched"]] == ["lnk-1"]
     assert [it["files_to_modify"] for it in fleet.web.features()] == [["a.py", "b.py"]]
-    assert json.loads((fleet.pm.home / "portfolio_links.json").read_text())["version"] == 1
+    assert json.loads((fleet.pm.home / "portfolio_links.json").read_text())["version"] == 2
 
 
 def test_a_state_file_that_does_not_parse_is_named_and_left_alone(fleet):

@@ -14,7 +14,7 @@ from tests.support.beads import close_as_merged, issue, seed
 from tests.support.daemons import BOARD, PROTOAGENT, run_cli
 from tests.support.diamond import ship_diamond
 from tests.support.portfolio import hold
-from tests.support.repos import git, make_repo
+from tests.support.repos import commit, git, make_repo
 from tests.support.servers import Answer
 from tests.support.teams import RUNS_THE_SPEC, WRITES_A_FILE, Latch, blocked, offered, shipped
 from tests.support.waiting import eventually
@@ -64,7 +64,11 @@ def test_one_command_retries_all_that_is_blocked_and_the_report_groups_it(daemon
 @pytest.mark.parametrize(
     ("reason", "cause"),
     [
-        ("The gate exited with status 2 on 0123456789. It said: x.", "The gate exited with status 2."),
+        (
+            "The gate exited with status 2 on 0123456789. It said: x. Mend it.",
+            "The gate exited with status 2. It said: x.",
+        ),
+        ("The gate failed. It said: /a/b.py: 3 failed in 0.2s.", "The gate failed. It said: …: … failed in …."),
         (
             "feat/bd-1.2 was deleted or reset without being merged. Unblock it.",
             "Its branch was deleted or reset without being merged.",
@@ -168,3 +172,46 @@ def test_doctor_says_that_an_edited_config_is_not_in_force(daemons):
     team.configure(team.config | {"project_board": team.config["project_board"] | {"local_gate_cmd": "false"}})
     assert "not taken effect" in run_cli("doctor", "--json", env=team.env).stdout
     assert "not taken effect" not in run_cli("doctor", "--json", env=team.restart().env).stdout
+
+
+def test_a_command_does_nothing_that_its_words_leave_in_doubt(daemons, tmp_path):
+    api, web = (daemons.team(name, coder=RUNS_THE_SPEC) for name in ("api", "web"))
+    pm, blocker, first, second = daemons.pm(api, web), offered(api, "Blocker"), offered(web, "A"), offered(web, "B")
+    (plan := tmp_path / "plan.yaml").write_text(f"- {{board: web, label: {first}, blockers: [api: {blocker}]}}")
+    for words, cause in (
+        (("request-changes", "web", first, second), "Say what to change"),
+        (("request-changes", "web", first, "Keep", "the", "name"), "Say what to change"),
+        (("retry", "web", first, "--as-is", "-m", "Again"), "nobody would read"),
+        (("link", f"web:{first}", f"api:{blocker}", "--title", "A", "--spec", "Other"), "is a feature on that board"),
+        (("link", "--file", str(plan), "--advisory"), "no other option"),
+        (("retry", "--state", "blokced"), "held, backlog"),
+    ):
+        refused = pm.cli(*words)
+        assert refused.returncode == 1 and cause in refused.stderr, words
+    assert {it["state"] for it in web.features()} == {"in_review"} and pm.call("portfolio_plan")["links"] == []
+
+    assert pm.cli("link", "--file", str(plan)).returncode == 0
+    assert "should wait" in pm.cli("link", "web:typo", f"api:{blocker}").stdout
+    assert pm.cli("release", "--state", "held").stdout == f"web:{first} is in_review.\n"
+    assert pm.cli("feature", f"web:{first}").stdout.startswith(f"{first} (in_review)")
+
+
+def test_a_retry_meets_the_base_as_it_has_been_mended(daemons):
+    npm = "for it in 'code EUSAGE' '' 'No lockfile' 'Usage:' 'npm ci' 'See the log'; do echo npm error $it; done"
+    team = daemons.team(coder=RUNS_THE_SPEC, local_gate_cmd=f"test -e lock || {{ {npm}; false; }}")
+    pm, feature = daemons.pm(team), blocked(team, "Needs a lock", "echo 1 > file")
+    assert "npm error No lockfile" in feature["reason"]
+    commit(team.repo, {"lock": "1"})
+    pm.call("portfolio_retry_feature", board="team", feature_id=feature["id"])
+    team.reaches(feature["id"], "in_review")
+
+
+def test_the_report_names_a_wait_that_cannot_end_and_files_that_a_merge_left_out(daemons):
+    api, web = (daemons.team(name, coder=RUNS_THE_SPEC) for name in ("api", "web"))
+    pm, unmerged = daemons.pm(api, web), offered(api, "Closed")
+    merged = shipped(api, "Lib", "echo lib/ > .gitignore; mkdir lib; echo 1 > lib/util.py")["id"]
+    hold(pm, "tagged", unmerged, board="web", on="api", until={"tag": "v*"})
+    hold(pm, "commanded", merged, board="web", on="api", until={"command": "no-such-program"})
+    pm.cli("done", "api", unmerged)
+    eventually(lambda: {it["id"] for it in pm.call("portfolio_report")["stranded"]} == {"tagged", "commanded"})
+    assert "It merged without lib/util.py" in pm.cli("report").stdout

@@ -1,12 +1,14 @@
 """A merge, a close by hand and a revert are told apart on a team's board."""
 
+from datetime import timedelta
+
 import pytest
 
 from protoagent.basics.clock import utc_now
 from protoagent_plugins.project_board.board import transitions
 from protoagent_plugins.project_board.board.wire import Changes
-from protoagent_plugins.project_board.service.daily_status import merged_on
 from protoagent_plugins.project_board.service.news import Announced, _compare
+from protoagent_plugins.project_board.service.report import merged_since
 from tests.support.boards import issue, jsonl
 from tests.support.repos import git
 from tests.support.teams import WRITES_A_FILE
@@ -35,13 +37,14 @@ def test_a_close_that_gives_the_work_up_is_cancelled(board):
 
 
 def test_any_other_close_by_hand_releases_and_is_no_merge(board):
+    start = utc_now() - timedelta(minutes=1)
     for reason in FINISHED.split("|"):
         board.edit_by_hand("a", status="closed", close_reason=reason, updated_at=(now := utc_now().isoformat()))
         board.edit_by_hand("a", closed_at=now)
         assert (reason, board.brief("a").ending, releases(board)) == (reason, "closed", True)
-    assert merged_on(board.view(), utc_now().date()) == 0
+    assert merged_since(board.view().features(), start) == []
     board.merge("a")
-    assert (board.brief("a").ending, merged_on(board.view(), utc_now().date())) == ("merged", 1)
+    assert (board.brief("a").ending, len(merged_since(board.view().features(), start))) == ("merged", 1)
 
 
 @pytest.mark.parametrize("marks", [{"labels": ["attempt:1"]}, {"labels": ["in-review"]}, {"notes": "pr: https://x/1"}])

@@ -168,3 +168,11 @@ def test_a_wrapper_is_given_the_command_and_a_description_and_keeps_the_users_ho
     assert (given["folder"], given["ports"]) == (str(jobs.folder), [5432])
     assert {inside, str(jobs.folder)} < set(given["write"]) and "/usr" in given["read"]
     assert str(jobs.box) in given["hidden"]
+
+
+def test_passing_homes_share_their_caches_and_nothing_else(jobs, tmp_path):
+    first, second = ({"home": "gate", "passing_home": tmp_path / name / "home"} for name in ("first", "second"))
+    jobs.says("mkdir -p ~/.local/lib ~/.cache/pip; echo 1 > ~/.local/lib/six.py; echo 2 > ~/.cache/pip/six", **first)
+    assert jobs.says("cat ~/.local/lib/six.py", **first) == "1"
+    assert jobs.says("cat ~/.cache/pip/six; echo 3 > ~/.npm/index; ls ~/.local | grep -c lib; true", **second) == "2\n0"
+    assert jobs.readable(first["passing_home"] / ".local/lib/six.py", **second) == set()

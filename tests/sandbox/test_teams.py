@@ -161,3 +161,14 @@ def test_a_script_means_the_same_until_a_line_fails(script, status, output):
     argv = ["/bin/sh", "-c", asyncio.run(strict_script(script))]
     done = subprocess.run(argv, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout) == (status, output), done.stderr
+
+
+def test_a_gate_sees_nothing_that_another_installed_but_shares_its_downloads(daemons, tmp_path):
+    need_kind("bubblewrap")
+    setup = "mkdir -p ~/.local ~/.cache/pip; ls ~/.cache/pip; for it in *.dep; do cp $it ~/.local; cp $it ~/.cache/pip; done"
+    settings = {"coder": RUNS_THE_SPEC, "setup_cmd": f"{setup} || true", "local_gate_cmd": "test -e ~/.local/six.dep"}
+    team = daemons.team(config={"sandbox": {"kind": "bubblewrap"}}, **settings)
+    offered(team, "Declares it", "touch six.dep")
+    forgetful = blocked(team, "Forgets it", "touch other.dep")
+    assert "The gate exited with status 1" in forgetful["reason"]
+    assert (team.home / "sandbox/homes/gate/.cache/pip/six.dep").exists()

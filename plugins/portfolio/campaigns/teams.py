@@ -90,7 +90,7 @@ class CampaignTeams:
 
     async def _name_for(self, campaign: str, repo: Repo) -> str:
         async with self._naming:
-            promised = {}
+            promised: dict[str, str] = {}
             for name in self._store.names():
                 promised |= (await self._store.get(name)).teams
             taken = {it.lower() for it in (*promised.values(), *await self._boards.all(), "host")}

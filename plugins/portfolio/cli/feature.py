@@ -7,18 +7,21 @@ import typer
 
 from protoagent.sdk import Client, JsonOption, TokenOption, UrlOption, print_json, printable, say
 
+from .selection import named
 from .shared import BoardArgument, show
 
 
 def feature(
     board: BoardArgument,
-    feature_id: Annotated[str, typer.Argument(metavar="FEATURE", help="The feature's id, or the label of held work.")],
+    feature_id: Annotated[
+        str, typer.Argument(metavar="FEATURE", help="The feature's id, or the label of held work.")
+    ] = "",
     diff: Annotated[bool, typer.Option("--diff", help="Print all that it changes.")] = False,
     url: UrlOption = None,
     token: TokenOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    client = Client(url, token)
+    client, [(board, feature_id)] = Client(url, token), named([board, *filter(None, [feature_id])])
     if not diff:
         return show(client.call("portfolio_feature", board=board, feature_id=feature_id), as_json, _print_story)
     whole = page = client.call("portfolio_feature_diff", board=board, feature_id=feature_id)

@@ -55,6 +55,9 @@ def link(
         raise BadInput(
             "Name both ends, as in `protoagent link web:render api:bd-1a2b`, or pass only --remove or --file."
         )
+    described = (title, spec, spec_file, criteria, files, priority, note, *until.values())
+    if not words and (advisory or replace or any(it is not None for it in described)):
+        raise BadInput("--file and --remove take no other option; a file gives them for each of its items.")
     if file:
         result = Client(url, token).request("POST", "/api/tools/portfolio_edit_plan", _read_edit(file))
     else:
@@ -102,7 +105,7 @@ def print_link(result: Any, spec: str | None = None) -> None:
             f"{it['from_board']}:{it['from_feature']}" + f", sent as {it['dispatched_feature']}," * it["dispatched"]
         )
         merges = [f"{it['to_board']}:{it['to_feature']} merges"] * bool(it["to_board"])
-        verb = "should wait" if it.get("advisory") else "is held"
+        verb = "is held" if result.get("holding") and not it.get("advisory") else "should wait"
         say(f"{it['id']}: {waiter} {verb} until {' and '.join(merges + _waits(it))}.")
     if spec and (held := result.get("held")) and held["spec"] != spec:
         say(f"Its spec, at priority {held['priority']}, is now as follows; `protoagent edit` changes it.")

@@ -9,6 +9,7 @@ import typer
 
 from protoagent.sdk import Client, JsonOption, TokenOption, UrlOption, listed, one_line, say, shorten
 
+from ..reports.causes import advice_in
 from .shared import show
 
 SHOWN = 5
@@ -41,13 +42,17 @@ def _print(report: Any, most: int) -> None:
     section(
         "Merged", report["merged"][::-1], lambda it: _named(it, it.get("pr_url") or it.get("merge_commit", "")[:10])
     )
+    section("Merged without files that git ignores", [it for it in report["merged"] if "reason" in it], _with_reason)
+    section("Reverted", report["reverted"], lambda it: _named(it, None))
     causes = [list(group) for _, group in groupby(report["blocked"], key=lambda it: it["cause"])]
     section("Blocked", causes, lambda group: _cause(group, most), len(report["blocked"]))
     section(
         "Offered, and not merged yet", report["offered"], lambda it: _named(it, it.get("reason") or it.get("pr_url"))
     )
-    section("Held until you act", report["stranded"], lambda it: _named(it, it["reason"]))
-    section("Questions, for `protoagent answer`", report["questions"], lambda it: f"{it['id']}  {_short(it['title'])}")
+    section("Held until you act", report["stranded"], _with_reason)
+    section(
+        "Questions, for `protoagent approvals`", report["questions"], lambda it: f"{it['id']}  {_short(it['title'])}"
+    )
     section("Missing from this report", list(report["errors"].values()), one_line)
 
 
@@ -55,13 +60,17 @@ def _named(it: Any, note: str | None) -> str:
     return f"{it['board']}:{it['id']}  {_short(it['title'], 60)}" + (f"  ({_short(note)})" if note else "")
 
 
+def _with_reason(it: Any) -> str:
+    return f"{_named(it, None)}\n    {_short(it['reason'], 300)}"
+
+
 def _cause(group: list[Any], most: int) -> str:
-    rest = group[0].get("reason", "").partition(". ")[2]
+    rest = advice_in(group[0].get("reason", ""))
     lines = [
         f"{len(group)} x {group[0]['cause']}",
         "    " + listed((f"{it['board']}:{it['id']}" for it in group), most),
     ]
-    return "\n".join(lines + [f"    {'The first: ' * (len(group) > 1)}{_short(rest, 150)}"] * bool(rest))
+    return "\n".join(lines + [f"    {'The first: ' * (len(group) > 1)}{_short(rest, 300)}"] * bool(rest))
 
 
 def cost_of(spend: Any) -> str:

@@ -15,6 +15,7 @@ Targets = Annotated[
 StateOption = Annotated[
     str | None, typer.Option(help="All work in this state, such as blocked or held, on the boards named or on all.")
 ]
+STATES = ("held", "backlog", "ready", "in_progress", "in_review", "blocked", "done", "cancelled")
 
 
 def for_each(
@@ -22,7 +23,7 @@ def for_each(
 ) -> None:
     """One that fails does not stop the rest. With one id, `--json` prints the tool's own result."""
     errors: list[str] = []
-    targets = list(_in_state(client, words or [], state, errors)) if state else _named(words or [])
+    targets = list(_in_state(client, words or [], state, errors)) if state else named(words or [])
     if len(targets) == 1 and not state:
         result = client.call(tool, board=targets[0][0], feature_id=targets[0][1], **arguments)
         return print_json(result) if as_json else _print_state(result)
@@ -46,7 +47,7 @@ def for_each(
     return None
 
 
-def _named(words: list[str]) -> list[tuple[str, str]]:
+def named(words: list[str]) -> list[tuple[str, str]]:
     """A first word with no colon is the board of the ids after it."""
     if words and all(":" in word for word in words):
         return list(dict.fromkeys(word.partition(":")[::2] for word in words))
@@ -56,12 +57,16 @@ def _named(words: list[str]) -> list[tuple[str, str]]:
 
 
 def _in_state(client: Client, boards: list[str], state: str, errors: list[str]) -> Iterator[tuple[str, str]]:
-    state = {"offered": "in_review", "building": "in_progress"}.get(state.lower(), state.lower())
+    state = {"offered": "in_review", "building": "in_progress"}.get(state.lower(), state.lower().replace("-", "_"))
     if state == "held":
         wanted = {name.lower() for name in boards}
-        held = client.call("portfolio_plan")["held"]
-        yield from ((it["board"], it["label"]) for it in held if not wanted or it["board"].lower() in wanted)
+        plan = client.call("portfolio_plan")
+        held = [(it["board"], it["label"]) for it in plan["held"]]
+        held += [(it["board"], it["feature"]) for it in plan["blocked"] if it.get("on_hold")]
+        yield from (it for it in held if not wanted or it[0].lower() in wanted)
         return
+    if state not in STATES:
+        raise BadInput(f"--state should be one of {', '.join(STATES)}.")
     for row in client.call("portfolio_rollup", boards=boards)["boards"]:
         if "error" in row:
             errors.append(row["error"])

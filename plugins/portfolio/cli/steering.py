@@ -40,9 +40,9 @@ def request_changes(
     token: TokenOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """The comment may also be the last argument."""
+    """A comment of several words may also be the last argument, in quotes."""
     words = list(targets or [])
-    if comment is None and len(words) > (0 if state else 1 if ":" in "".join(words[:1]) else 2):
+    if comment is None and words and len(words[-1].split()) > 1:
         comment = words.pop()
     if comment is None:
         raise BadInput('Say what to change, as in `protoagent request-changes api bd-1a2b -m "Keep the old name."`')

@@ -5,9 +5,24 @@ import re
 from protoagent.sdk import shorten
 
 _PARTICULARS = re.compile(r"( on| at)? \b[0-9a-f]{10,64}\b| (in|on) /\S*[^\s.]|\bfeat/\S*[^\s.]")
+_VARYING = re.compile(r"(?<![\w.])/[^\s:'\"]+|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\bbd-\w+|\b\d+(?:[.:]\d+)*m?s?\b")
+_ADVICE = re.compile(r" (?=No fix round is left|Mend |Its step has no coder|This team has no coder|Then unblock)")
+_SAID = " It said: "
 
 
 def cause_of(reason: str) -> str:
-    """The first sentence, without the commits, branches and folders that tell one feature from another."""
-    first = re.split(r"(?<=\.)\s", reason.strip(), maxsplit=1)[0]
-    return shorten(_PARTICULARS.sub(lambda found: "Its branch" if found[0].startswith("feat/") else "", first), 200)
+    """What failed and what it last said, without the commits, folders and counts that tell two features apart."""
+    what, _, said = _ADVICE.split(reason.strip(), maxsplit=1)[0].partition(_SAID)
+    if not said:
+        what = _sentences(what)[0]
+    what = _PARTICULARS.sub(lambda found: "Its branch" if found[0].startswith("feat/") else "", what)
+    return shorten(what, 200) + f"{_SAID}{shorten(_VARYING.sub('…', said), 200)}" * bool(said)
+
+
+def advice_in(reason: str) -> str:
+    """What `cause_of` leaves off the end."""
+    return " ".join(_ADVICE.split(reason, maxsplit=1)[1:] if _SAID in reason else _sentences(reason)[1:])
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=\.)\s", text.strip(), maxsplit=1)

@@ -61,6 +61,7 @@ class Stranded(Model):
 class Report(Model):
     since: datetime
     merged: list[Row] = []
+    reverted: list[Row] = []
     blocked: list[BlockedRow] = Field([], description="All that is blocked now, the commonest cause first.")
     offered: list[Row] = Field([], description="All that is offered now.")
     released: list[Released] = []
@@ -141,4 +142,5 @@ class MorningReport:
 
 def _add(report: Report, board: str, team: TeamReport) -> None:
     report.merged += [Row(board=board, **dict(it)) for it in team.merged]
+    report.reverted += [Row(board=board, **dict(it)) for it in team.reverted]
     report.spend += team.spend

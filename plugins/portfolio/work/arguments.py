@@ -16,10 +16,19 @@ def _from_text(given: Any) -> Any:
     return parse_json(given.encode(), "until") if isinstance(given, str) and given.strip() else given or None
 
 
+def _joined_names(given: Any) -> Any:
+    """YAML reads `api: bd-1`, with its space, as a mapping."""
+    if not isinstance(given, list):
+        return given
+    return [":".join(map(str, *it.items())) if isinstance(it, dict) and len(it) == 1 else it for it in given]
+
+
 class Wait(Arguments):
     """What one waiter waits for and, if it is to be held, the work itself."""
 
-    blockers: TextList = Field([], description="Each as board:feature or board:label.")
+    blockers: Annotated[TextList, BeforeValidator(_joined_names)] = Field(
+        [], description="Each as board:feature or board:label."
+    )
     until: Annotated[Until | None, BeforeValidator(_from_text)] = None
     advisory: bool = Field(False, description="Only show it in the plan, and hold nothing.")
     replace: bool = Field(False, description="Remove the waiter's other links.")
@@ -40,7 +49,9 @@ class Wait(Arguments):
     def check(self, *, has_blocker: bool) -> None:
         described = self.title or self.spec or self.acceptance_criteria or self.files_to_modify
         if described and not (self.title and self.spec.strip()):
-            raise ValueError("held work needs both a title and a spec")
+            raise ValueError(
+                "held work needs both a title and a spec; `protoagent edit` changes work that is held already"
+            )
         if self.advisory and self.title:
             raise ValueError("held work cannot be advisory; dispatch it, and link the feature")
         if self.until and self.until.tag and not has_blocker:

@@ -27,6 +27,12 @@ def hold_work(draft: Draft, mirrors: Mirrors, pm_name: str, node: Node, work: Fi
     """Hold `work` under a label. More for a label that is held joins it, and a repeat changes nothing."""
     graph, given = draft.graph, spec_digest(work["spec"], work.get("acceptance_criteria", ""))
     old = graph.items.get(node)
+    if node not in graph.held and (node in graph.holds or node.feature in (mirrors.get(node.board) or ())):
+        raise Conflict(
+            f"{node} is a feature on that board, so it cannot be the label of new work. Link it without a title and a "
+            "spec, and change those with `protoagent edit`.",
+            code="label_taken",
+        )
     same_title = old is not None and fold_title(old.title) == fold_title(work["title"])
     if old and old.state != "sent" and not same_title:
         problem = f'{node} is already held as "{old.title}"; use that title or another label, or edit it.'
@@ -60,7 +66,7 @@ def replace_spec(draft: Draft, node: Node, blockers: list[Node], work: Fields) -
 
 def edit_item(draft: Draft, node: Node, fields: Fields, **more: object) -> WorkItem:
     item = _held(draft, node).changed(**fields, **more)
-    validate(Work, item.model_dump(include=set(Work.model_fields)), f"The work held as {node} could not be sent")
+    validate(Work, item.model_dump(include=set(Work.model_fields)), f"The work held as {node} cannot be changed so")
     return draft.put_item(item)
 
 
@@ -130,7 +136,7 @@ def finish(draft: Draft, mirrors: Mirrors) -> None:
         ("items", graph.items, draft.items_before),
     ):
         if len(records) > MAX_LINKS and None in before.values():
-            raise BadInput(f"That passes the limit of {MAX_LINKS:,} {name}; remove finished ones.", code="too_many")
+            raise BadInput(f"That would pass {MAX_LINKS:,} {name}, the limit; remove finished ones.", code="too_many")
 
 
 def new_hold(node: Node) -> Hold:
@@ -140,7 +146,7 @@ def new_hold(node: Node) -> Hold:
 def _held(draft: Draft, node: Node) -> WorkItem:
     item = draft.graph.held.get(node)
     if item is None:
-        raise NotFound(f"No work is held as {shorten(str(node), 160)}; the plan lists it.", code="unknown_label")
+        raise NotFound(f"No work is held as {shorten(str(node), 160)}; the plan lists what is.", code="unknown_label")
     if item.state == "sending":
         raise Conflict(f"{node} is being sent to its board; try again in a moment.", code="being_sent")
     return item

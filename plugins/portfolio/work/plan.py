@@ -46,6 +46,9 @@ def standing(graph: Graph, mirrors: Mirrors, link: Link) -> Standing:
     if link.progress_for(merged.merge_commit).approval == "declined":
         reason = f'"{link.until.approval}" was declined. Link it again to ask again, or release it.'
         return Standing("dangling", "declined", merged.feature, reason)
+    if stage == "tag" and merged.feature and merged.feature.ending != "merged":
+        reason = f"{graph.resolve(link.blocker)} was closed without a merge, so no tag can contain it. Release this."
+        return merged._replace(status="dangling", reason=reason)
     waits_for = {"tag": f"a tag {link.until.tag}", "command": "its command to pass", "approval": "a person's approval"}
     check = graph.checks.get(link.id) or Check("blocking", f"It waits for {waits_for[stage]}.")
     return merged._replace(status=check.status, reason=check.reason)
@@ -127,6 +130,8 @@ def why_stranded(graph: Graph, mirrors: Mirrors, waiter: Node) -> str:
         if now.status == "dangling" or now.to_state == "closed_unmerged":
             found = f"was {now.to_state}" if now.to_state else "is not there"
             return now.reason or f"{graph.resolve(link.blocker)} {found}; relink, release or cancel this."
+        if now.status == "unknown" and now.reason and link.next_stage(now.merge_commit) == "command":
+            return f"{now.reason} Mend that, link it again with another command, or release it."
     item = graph.held.get(waiter)
     if item is None or item.state != "held" or item.released:
         return ""

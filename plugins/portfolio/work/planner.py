@@ -82,7 +82,7 @@ class Planner:
             it for it in waiting if it.node not in graph.held and (it.node in graph.items or not it.entry.title)
         ]
         to_hold = {it.node.board for it in features if not it.entry.advisory}
-        named = {it.node.board for it in features} | {blocker.board for it in waiting for blocker in it.blockers}
+        named = {it.node.board for it in waiting} | {blocker.board for it in waiting for blocker in it.blockers}
         named |= graph.blocker_boards([*(it.node for it in waiting), *unlinked])
 
         async def sync(board: BoardClient) -> None:

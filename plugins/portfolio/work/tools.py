@@ -28,6 +28,7 @@ class Linked(Model):
     link: LinkRow | None = omitted_if_empty(default=None)
     links: list[LinkRow] = omitted_if_empty(default_factory=list)
     held: HeldWork | None = omitted_if_empty(default=None, description="The held work as it now stands.")
+    holding: bool = omitted_if_empty(default=False, description="The waiter is now kept from starting or merging.")
     removed: str | None = omitted_if_empty(default=None)
     warnings: list[str] = omitted_if_empty(default_factory=list)
 
@@ -72,6 +73,7 @@ class WorkTools:
             link=next(iter(rows), None),
             links=rows,
             held=held_work(graph, edited.mirrors, item) if item else None,
+            holding=bool(item) or edited.waiters[0] in graph.holds,
             removed=args.remove,
             warnings=_warnings(graph, edited, asked),
         )

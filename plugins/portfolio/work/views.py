@@ -50,6 +50,7 @@ class Waiter(Model):
 
 class BlockedWaiter(Waiter):
     blockers: list[Blocker]
+    on_hold: bool = omitted_if_empty(default=False, description="It is on its board, where its team holds it.")
 
 
 class HeldWork(Model):
@@ -94,7 +95,7 @@ def make_plan(graph: Graph, mirrors: Mirrors) -> LinkPlan:
         if item and is_due(graph, mirrors, item, unasked=False):
             ready.append(Waiter(board=node.board, feature=node.feature))
         elif unmet and (item is None or item.state != "sent" or node in graph.holds):
-            blocked.append(BlockedWaiter(board=node.board, feature=node.feature, blockers=unmet))
+            blocked.append(BlockedWaiter(**node._asdict(), blockers=unmet, on_hold=node in graph.holds))
         elif links and item is None and (own is None or own.board_state in ("backlog", "ready")):
             ready.append(Waiter(board=node.board, feature=node.feature))
     return LinkPlan(
@@ -121,7 +122,10 @@ def link_warnings(graph: Graph, mirrors: Mirrors, link: Link) -> Iterator[str]:
     if own and own.finished and now.status != "satisfied":
         yield f"{own.id} is {own.board_state} already, so it cannot wait."
     if own is None and mirrors.get(waiter.board) is not None and not graph.item_of(waiter):
-        yield f"{link.from_feature} is not on {link.from_board}, and nothing is held without a title and a spec."
+        yield (
+            f"{link.from_feature} is not on {link.from_board}, and nothing is held without a title and a spec; "
+            f"if that is a mistake, remove {link.id}."
+        )
 
 
 def _row_fields(graph: Graph, link: Link) -> dict[str, object]:

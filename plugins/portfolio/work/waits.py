@@ -18,6 +18,7 @@ from protoagent.sdk import (
     Question,
     digest,
     job_environment,
+    listed,
     one_line,
     redact,
     shorten,
@@ -30,8 +31,8 @@ from ..settings import PortfolioSettings
 from .draft import Draft
 from .graph import Check, Graph
 from .link_store import LinkStore
-from .plan import Mirrors, blocker_standing, describe, is_finished
-from .records import STAGES, Link, Node, Stage, Until
+from .plan import Mirrors, blocker_standing, is_finished
+from .records import NO_BLOCKER, STAGES, Link, Node, Stage, Until
 from .shipped import as_shipped, done_blockers
 
 COMMANDS_AT_ONCE = 4
@@ -103,11 +104,11 @@ class Waits:
     ) -> None:
         blocker = graph.resolve(link.blocker)
         try:
-            listed = await find_board(known, blocker.board).request("GET", feature_path(blocker.feature, "tags"), Tags)
+            found = await find_board(known, blocker.board).request("GET", feature_path(blocker.feature, "tags"), Tags)
         except ProtoagentError as error:
             cause = f"{blocker.board} cannot list tags; upgrade it." if error.code == "no_board" else error.detail
             return self._not_yet(graph, [link], Check("unknown", f"Its tags cannot be read: {cause}"))
-        if tag := next((it for it in listed.tags if fnmatchcase(it, until.tag)), None):
+        if tag := next((it for it in found.tags if fnmatchcase(it, until.tag)), None):
             return await self._record({link: commit}, tag=tag)
         return self._not_yet(graph, [link], Check("blocking", f"No tag {until.tag} contains {commit[:10]} yet."))
 
@@ -119,13 +120,20 @@ class Waits:
                 done_blockers(graph, mirrors_of(known), waiter), known, self._links.archived_repos
             )
             async with self._commands:
-                with tempfile.TemporaryDirectory(prefix="protoagent-wait-", ignore_cleanup_errors=True) as folder:
-                    (file := Path(folder, "blockers.json")).write_bytes(
+                with tempfile.TemporaryDirectory(prefix="protoagent-wait-", ignore_cleanup_errors=True) as holder:
+                    (folder := Path(holder, "work")).mkdir()
+                    (file := folder / "blockers.json").write_bytes(
                         to_json([it.model_dump() | {"path": None} for it in shipped])
+                    )
+                    access = JobAccess(
+                        folder,
+                        home="gate",
+                        passing_home=Path(holder, "home"),
+                        passthrough_key="portfolio.env_passthrough",
                     )
                     finished = await self._host.sandbox.run(
                         ["/bin/sh", "-e", "-c", until.command],
-                        JobAccess(Path(folder), home="gate", passthrough_key="portfolio.env_passthrough"),
+                        access,
                         env={**job_environment(self._settings.env_passthrough), "PROTOAGENT_BLOCKERS": str(file)},
                         timeout_s=self._settings.wait_timeout_s,
                     )
@@ -145,7 +153,10 @@ class Waits:
         for until, links in due:
             item = graph.item_of(waiter)
             row = {"id": str(waiter), "title": item.title if item else waiter.feature}
-            row["description"] = f"Yes lets it go on. It waits for {', '.join(describe(graph, it) for it in links)}."
+            merged = [str(graph.resolve(it.blocker)) for it in links if it.blocker != NO_BLOCKER]
+            row["description"] = (
+                "Yes lets it go on." + f" {listed(merged, 10)} {'have' if merged[1:] else 'has'} merged." * bool(merged)
+            )
             key = digest(*sorted(f"{link.id} {link.asking} {commit}" for link, commit in links.items()))
             question = Question(title=until.approval, items=[row], input_schema=_YES_OR_NO, timeout_s=NEVER_EXPIRES_S)
             asked = await approvals.open(f"link:{key}", question)

@@ -196,9 +196,7 @@ class Build:
         await self.note("sent_back", f"{told}Fix round {used + 1} starts.")
 
     async def block(self, given_up: GiveUp) -> None:
-        where = self.work.branch if self.repository.checkout else f"it in {self.workspace.folder}"
-        way_out = given_up.way_out or f"Mend the cause or the spec and unblock it, or finish and merge {where} by hand."
-        reason = f"{given_up.why} {way_out}"
+        reason = f"{given_up.why} {given_up.way_out or self._usual_way_out()}"
         await self.save()
         await self.note("blocked", reason)
 
@@ -207,6 +205,14 @@ class Build:
                 transitions.block(draft, self.id, reason, back_to_ready=True)
 
         await self.team.board.write(block_unless_finished)
+
+    def _usual_way_out(self) -> str:
+        """A branch that failed its screening may be kept out of the user's checkout."""
+        work, mend = self.work, "Mend the cause or the spec and unblock it"
+        if not work.head:
+            return f"{mend}."
+        is_shown = self.repository.checkout and not (work.feedback and work.feedback.kind == "screen")
+        return f"{mend}, or finish and merge {work.branch if is_shown else f'it in {self.workspace.folder}'} by hand."
 
     def _take_requests(self) -> list[asyncio.Future[None]]:
         requests, self.merge_requests = self.merge_requests, {}

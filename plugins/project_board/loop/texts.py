@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from protoagent.sdk import Git, digest, fenced, one_line, shorten
 
@@ -113,5 +114,9 @@ def _last_failure(work: Work) -> str:
 
 
 def with_last_words(feedback: Feedback) -> str:
-    last = one_line(" / ".join(line.strip("=-_ ") for line in feedback.detail.strip().splitlines()[-3:]))
+    """Where the output ends in a long run of lines that start alike, as npm's do, the cause is at the run's start."""
+    lines = feedback.detail.strip().splitlines()
+    label = lines[-1].split()[:2] if lines else []
+    run = [it for it in takewhile(lambda it: it.split()[:2] == label, reversed(lines)) if it.split()[2:]][::-1]
+    last = one_line(" / ".join(line.strip("=-_ ") for line in (run[:3] if run[3:] else lines[-3:])))
     return f"{feedback.summary} It said: {shorten(last, 300)}".rstrip(".") + "." if last else feedback.summary

@@ -30,6 +30,7 @@ _MIGRATIONS = [
 ]
 _SPEND = "SELECT count(*), sum(tokens), sum(cost_usd), count(*) - count(cost_usd) FROM runs"
 SPEND_SINCE = f"{_SPEND} WHERE started >= ?"
+EVENTS_SINCE = "SELECT feature_id, text FROM events WHERE kind = ? AND at >= ? ORDER BY id"
 
 
 def spend_of(row: Sequence[object]) -> Spend:
@@ -126,6 +127,12 @@ class WorkLog:
             "SELECT at, kind, text FROM events WHERE feature_id = ? ORDER BY id DESC LIMIT ?", feature_id, KEPT_EVENTS
         )
         return [Event(at=at, kind=kind, text=text) for at, kind, text in reversed(rows)]
+
+    async def events_since(self, kind: str, moment: datetime) -> dict[str, str]:
+        """The text of each feature's last event of that kind."""
+        if not self.database.path.exists():
+            return {}
+        return dict(await self.database.execute(EVENTS_SINCE, kind, moment.isoformat()))
 
     async def shows_merge(self, feature_id: str) -> bool:
         """Whether the timeline has a merge since the feature was last claimed."""

@@ -73,6 +73,8 @@ class SteeringTools:
 
     async def board_requeue_feature(self, args: Requeue) -> FeatureRef:
         """Send an unfinished feature back to ready. The coder is shown the findings."""
+        if args.mode == "as_is" and args.findings.strip():
+            raise BadInput("No coder runs for work that is retried as it is, so nobody would read the comment.")
         if args.mode != "continue":
             await self._check_can_build(args.feature_id, needs_coder=args.mode == "fresh", or_command=True)
 

@@ -17,7 +17,7 @@ from ..board.wire import FeatureRef, LaneFilter, Listed, Tags
 from ..records.logs import LogPage
 from ..records.progress import Progress
 from .diffs import Diff
-from .report import TeamReport, merged_since
+from .report import TeamReport, endings_since
 from .service import BoardService, Status, created
 
 Clearable = Literal[
@@ -186,8 +186,11 @@ class BoardTools:
 
     async def board_report(self, args: ReportArguments) -> TeamReport:
         """Say what this team has merged and spent since some time."""
-        merged = await asyncio.to_thread(merged_since, (await self._board.read()).features(), args.since)
-        return TeamReport(merged=merged, spend=await self._service.work_log.spent_since(args.since))
+        work_log = self._service.work_log
+        report = await asyncio.to_thread(endings_since, list((await self._board.read()).features()), args.since)
+        report.spend = await work_log.spent_since(args.since)
+        report.note_left_out(await work_log.events_since("left_out", args.since))
+        return report
 
     async def board_pause(self, _: NoArguments) -> Status:
         """Start no coder and merge nothing unasked. Coders that are running finish."""

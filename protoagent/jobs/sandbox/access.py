@@ -47,6 +47,9 @@ class JobAccess:
     """It cannot write `folder` either."""
     home: str = "coder"
     """Which of the team's homes it has. What a coder installs in its own must not make the gate pass."""
+    passing_home: Path | None = None
+    """A new folder to be its home, which the caller deletes. It shares only the package caches of `home`, so what
+    one job installs is hidden from every other, earlier or at the same time."""
     logins: Sequence[Login] = ()
     temporary_variables: Sequence[str] = ()
     """Variables besides TMPDIR that are to name its temporary folder."""

@@ -9,9 +9,23 @@ import stat
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from protoagent.basics.text import digest
+from protoagent.jobs.sandbox.view import within
 from protoagent.storage.files import replace_file
+
+T = TypeVar("T")
+
+CACHES = [
+    Path(it)
+    for it in (
+        *(".cache", ".npm", ".yarn/berry/cache", ".local/share/pnpm/store", ".bun/install/cache", ".conda/pkgs"),
+        *(".cargo/registry", ".cargo/git", "go/pkg/mod", ".m2/repository", ".gradle/caches", ".gradle/wrapper"),
+        *(".nuget/packages", ".pub-cache"),
+    )
+]
+"""Where package managers keep their downloads. Nothing is found there unless a project asks for it."""
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
@@ -45,6 +59,24 @@ def furnish(home: Path, files: Mapping[str, str], links: Mapping[str, Path], sho
                 os.symlink(target, name, dir_fd=parent)
     if after != before:
         replace_file(record, json.dumps(after).encode(), durable=False)
+
+
+def furnish_passing(
+    home: Path, lasting: Path, files: Mapping[str, str], links: Mapping[str, Path], shown: Collection[Path]
+) -> None:
+    """As `furnish`, for a home whose caches are those of `lasting`. What belongs inside a cache is put there."""
+    caches = [it for it in CACHES if not within(it, map(Path, links))]
+    cached = {place for place in (*files, *links) if within(Path(place), caches)}
+    furnish(lasting, _only(files, cached), _only(links, cached), shown)
+    for cache in caches:
+        with _parent(lasting, f"{cache}/any"):
+            pass
+    own_links = _only(links, links.keys() - cached) | {str(it): lasting / it for it in caches}
+    furnish(home, _only(files, files.keys() - cached), own_links, shown)
+
+
+def _only(places: Mapping[str, T], wanted: Collection[str]) -> dict[str, T]:
+    return {place: it for place, it in places.items() if place in wanted}
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from protoagent.jobs.processes import CannotStart
 from protoagent.jobs.sandbox import toolchains
 from protoagent.jobs.sandbox.access import Command, JobAccess, Policy
 from protoagent.jobs.sandbox.daemons import Daemons
-from protoagent.jobs.sandbox.home import furnish
+from protoagent.jobs.sandbox.home import furnish, furnish_passing
 from protoagent.jobs.sandbox.logins import LentLogin
 from protoagent.jobs.sandbox.loopback import loopback_ports
 from protoagent.jobs.sandbox.mirrors import MirrorFile, mirror_files
@@ -81,7 +81,8 @@ class Preparer:
 
     def prepare(self, command: Command, access: JobAccess, scratch: Scratch) -> Prepared:
         policy, user_home = self.policy, Path(command.env.get("HOME") or Path.home())
-        home, folder = home_of(self.daemons.root, access.home), real(access.folder)
+        lasting, folder = home_of(self.daemons.root, access.home), real(access.folder)
+        home = real(access.passing_home) if access.passing_home else lasting
         _check_program(command, folder)
         logins = {
             it.variable: LentLogin(it, command.env, user_home, scratch.private / it.variable) for it in access.logins
@@ -94,7 +95,7 @@ class Preparer:
         aids = python_aids(env, user_home, home, scratch.private, landlock=self.kind == "landlock")
 
         hidden = [*map(real, [*self.daemons.roots, *self.hidden])]
-        write = [home, scratch.temporary, *(it.folder for it in logins.values()), *policy.write]
+        write = [home, lasting, scratch.temporary, *(it.folder for it in logins.values()), *policy.write]
         write += [] if access.read_only else [folder]
         named = _safe(_named(command.argv, env, copies, user_home), hidden, [folder, *write], user_home)
         programs = _safe(toolchains.on_path(env, user_home), hidden, [folder, *write], user_home)
@@ -105,7 +106,11 @@ class Preparer:
         links |= {it.place: it.source for it in mirrors if it not in copies and not within(it.source, links.values())}
         files = {it.place: it.text for it in copies} | aids.files
         files = {place: text for place, text in files.items() if not within(Path(place), map(Path, links))}
-        furnish(home, files, links | aids.links, [*shown, *(it.source for it in mirrors)])
+        contents = files, links | aids.links, [*shown, *(it.source for it in mirrors)]
+        if access.passing_home:
+            furnish_passing(home, lasting, *contents)
+        else:
+            furnish(home, *contents)
 
         lost = [it.source for it in copies if it.had_credentials]
         landlock = self.kind == "landlock"

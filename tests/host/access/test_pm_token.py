@@ -31,7 +31,8 @@ def test_the_pm_token_drives_the_board_and_nothing_else(daemons):
         ("POST", "/api/tools/delegate_to"),
     ):
         assert as_pm(method, path).status_code == 403, path
-    assert all(it["name"].startswith("board_") for it in as_pm("GET", "/api/tools").json()["tools"])
+    names = {it["name"] for it in as_pm("GET", "/api/tools").json()["tools"]}
+    assert {it for it in names if not it.startswith("board_")} == {"list_approvals", "get_approval", "answer_approval"}
     assert as_pm("GET", f"{BOARD}/summary").status_code == 200
     assert team.call("delegate_to", target="coder", query="x")["reply"] == ""
     assert NARROW not in team.log + pm.log

@@ -31,7 +31,7 @@ def test_a_team_is_kept_with_the_reason_until_it_is_drained(pm, name, repo):
     link = pm.call("portfolio_link", **hold(name, name, feature))["link"]
     assert "Held work" in kept(pm)[name]
     assert pm.refusal("portfolio_teardown_team", name=name)["code"] == "held_work"
-    pm.call("portfolio_link", remove=link["id"])
+    pm.call("portfolio_cancel_feature", board=name, feature_id=link["from_feature"])
 
     board = workspace(pm, name) / ".beads/issues.jsonl"
     good = board.read_bytes()

@@ -88,7 +88,7 @@ def test_a_removed_line_stays_removed_and_its_key_stays_used(board, merged, stat
 
 
 def test_a_line_removed_from_the_latest_batch_stays_removed(board):
-    kept, removed = board.do(create_batch, Batch(plan=[{"title": "One"}, {"title": "Two"}]))
+    kept, removed = (it.row.id for it in board.do(create_batch, Batch(plan=[{"title": "One"}, {"title": "Two"}])))
     board.remove_by_hand(removed)
     assert set(board.lanes()) == {"a", "b", kept}
 

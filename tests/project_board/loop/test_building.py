@@ -139,8 +139,11 @@ def test_a_cancel_stops_the_coder_and_keeps_its_work(team, tmp_path):
 
     all_end(latch.pids)
     eventually(lambda: "kept" in events(team, feature_id))
-    assert (workspace(team, feature_id) / "half").exists()
-    assert f"feat/{feature_id}" in branches(team.repo)
+    eventually(lambda: workspace(team, feature_id) is None)
+    [clone] = team.home.glob("boards/*/clone.git")
+    kept = git(clone, "for-each-ref", "--format=%(refname)", f"refs/kept/{feature_id}")
+    assert "half" in git(clone, "ls-tree", "--name-only", kept).split()
+    assert f"feat/{feature_id}" not in branches(team.repo)
 
 
 @pytest.mark.parametrize("then", ["true", f"{COMMIT} mine"], ids=["left", "committed"])

@@ -36,7 +36,8 @@ def dependencies_among(packages: Mapping[str, Packages], names: Mapping[str, str
             if other not in after[repo] and not find_path(other, repo, after.__getitem__):
                 after[repo].append(other)
     (sorter := graphlib.TopologicalSorter(after)).prepare()
-    place, ordered = {repo: number for number, repo in enumerate(packages)}, {}
+    place = {repo: number for number, repo in enumerate(packages)}
+    ordered: dict[str, list[str]] = {}
     while ready := sorted(sorter.get_ready(), key=place.__getitem__):
         ordered |= {repo: after[repo] for repo in ready}
         sorter.done(*ready)

@@ -59,8 +59,8 @@ class Resolver:
             )
             after = await self._order(entry, repos[entry.id])
             for (repo, others), wave in zip(after.items(), waves_of(len(after), entry.waves), strict=True):
-                problem = self._packages.get(repo) if entry.order == "dependencies" else None
-                run = Run(state="failed", reason=problem) if isinstance(problem, str) else Run()
+                packages = self._packages.get(repo) if entry.order == "dependencies" else None
+                run = Run(state="failed", reason=packages) if isinstance(packages, str) else Run()
                 item = Item(step=entry.id, repo=repo, wave=wave, after=others, run=run)
                 campaign.items[item.key] = item
         return campaign

@@ -5,6 +5,7 @@ from typing import Any
 
 from protoagent.sdk import listed, one_line, print_table, say, shorten
 
+from ...reports.causes import advice_in
 from ..morning import cost_of
 
 STATES = ("waiting", "building", "offered", "merged", "unchanged", "failed", "skipped", "cancelled", "reverted")
@@ -87,7 +88,7 @@ def print_status(status: Any) -> None:
         say()
         say(f"{len(failure['items'])} failed: {failure['cause']}")
         say(f"  {listed(failure['items'], NAMED)}")
-        if rest := failure["example"].partition(". ")[2]:
+        if rest := advice_in(failure["example"]):
             say(f"  {'The first: ' * (len(failure['items']) > 1)}{shorten(one_line(rest), 300)}")
     if status["failures"][NAMED:]:
         say(f"There are {len(status['failures']) - NAMED} more causes; --json has them.")
@@ -100,9 +101,8 @@ def print_status(status: Any) -> None:
         if told:
             say()
         for it in told[:NAMED]:
-            say(
-                f"{state}: {it['step']} {it['name']} ({it['board']}:{it['feature']}) {it['pr_url']} {it['reason']}".rstrip()
-            )
+            where = f"({it['board']}:{it['feature']})"
+            say(" ".join(filter(None, (f"{state}:", it["step"], it["name"], where, it["pr_url"], it["reason"]))))
         if told[NAMED:]:
             say(f"and {len(told) - NAMED} more; --json lists them.")
     _print_next(status)

@@ -16,6 +16,8 @@ async def claim(build: Build) -> None:
     if how != "continue":
         await {"changes": _with_changes, "fresh": _fresh, "as_is": _as_is, "redo": _redo}[how](build)
     work, recipe = build.work, build.recipe
+    if how == "continue" and work.coded and work.feedback and work.feedback.kind == "gate":
+        work.feedback.needs_base = True  # The base may have been mended since.
     unscripted = not work.head or work.failed_run or (not work.coded and build.coder is None)
     if recipe and (recipe.run or recipe.done_when) and (how in ("fresh", "redo") or (how == "continue" and unscripted)):
         if how == "continue" and work.head and not work.coded:
@@ -58,4 +60,4 @@ async def _as_is(build: Build) -> None:
         raise GiveUp(f"{work.branch} has no change to offer.", "Commit one there, then retry it as it is.")
     work.stage, work.as_is, work.unshown = "commit", True, True
     work.claimant, work.built_from = build.team.assignee, texts.spec_digest(await build.row())
-    await build.note("retried", f"{work.head[:10]} is checked and offered as it is.")
+    await build.note("retried", f"{work.head[:10]} will be offered as it is, if it passes its checks.")

@@ -103,7 +103,7 @@ async def _merge_base(build: Build, base: str) -> list[str]:
         return trial.conflicts
     message = f"Merge {build.repository.base_branch} into {work.branch}\n"
     merged = await history.commit(trial.tree, [work.head, base], message, sign=build.repository.signs)
-    if work.feedback.kind == "gate" and work.answering == work.head:
+    if work.feedback.kind == "gate" and work.answering == work.head and work.rounds:
         work.answering = merged  # The merge alone is not the coder's answer.
     await move_head(build, merged)
     await build.save()

@@ -98,11 +98,12 @@ async def run_job(
     """
     team = build.team
     await team.sandbox.require()
-    given = await provide(build)
+    given, in_workspace = await provide(build), folder == build.workspace.folder
     access = JobAccess(
         folder,
         read=[*build.repository.checkouts.borrowed, *given.read, *read],
-        home="coder" if folder == build.workspace.folder else "gate",
+        home="coder" if in_workspace else "gate",
+        passing_home=None if in_workspace else folder.with_name(".home"),
         passthrough_key="project_board.env_passthrough",
     )
     running = team.sandbox.run(

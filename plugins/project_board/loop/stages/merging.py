@@ -86,6 +86,8 @@ async def record_merge(build: Build) -> None:
     await build.save()
     if not await build.team.work_log.shows_merge(build.id):
         where = f"{build.repository.base_branch} as {merged.merge_commit[:10]}".removesuffix(" as ")
+        if build.work.left_out:
+            await build.note("left_out", f"It merged without {listed(build.work.left_out, 10)}, which git ignores.")
         await build.note("merged", f"Merged into {where}.")
     screened = build.work.screened if build.work.screened and build.work.screened.head == merged.head else None
     commits = dict.fromkeys([merged.merge_commit, merged.head, *(screened.commits if screened else ())])
