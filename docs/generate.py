@@ -22,6 +22,7 @@ from protoagent.daemon.lifecycle import open_host
 from protoagent.host.loading import load_plugins
 from protoagent.plugins.manifest import bundled_manifests
 from protoagent_plugins.delegates.plugin import TYPES
+from protoagent_plugins.portfolio.campaigns.planning.file import CampaignFile
 from protoagent_plugins.review import parent
 from protoagent_plugins.review.delivery.config import CloneConfig
 from protoagent_plugins.review.payload import Payload
@@ -185,6 +186,7 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1]) if sys.argv[1:] else FOLDER
     for name, text in asyncio.run(pages()).items():
         (folder / f"{name}.md").write_text(text, encoding="utf-8")
+    (folder / "campaign.schema.json").write_text(json.dumps(CampaignFile.model_json_schema(), indent=1) + "\n")
     if folder == FOLDER:
         schema = json.dumps(Result.model_json_schema(mode="serialization"), indent=1)
         parent.PRESET.with_name("result.schema.json").write_text(schema + "\n")

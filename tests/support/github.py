@@ -36,6 +36,8 @@ class GitHubRepo(HostedRepo):
         self._ids = itertools.count(100)
         self._lock = threading.RLock()
         self.items, self.statuses, self.runs, self.reviews, self.comments = [], {}, {}, {}, {}
+        self.others = []
+        """The owner's public repositories. This one is private."""
         self.not_modified = 0
         self.server = server(self.answer)
         super().__init__(self.server.url, TOKEN, TOKEN, folder)
@@ -116,6 +118,10 @@ class GitHubRepo(HostedRepo):
             r"GET /collaborators/(\w+)/permission": lambda _, user: Answer({"permission": PERMISSIONS[user]}),
             "GET /issues": self._list_issues,
             "POST /issues": self._create_issue,
+            r"POST /issues/(\d+)/labels": self._add_labels,
+            r"POST /pulls/(\d+)/requested_reviewers": self._ask_for_review,
+            "GET /api/v3/users/ann/repos": lambda url: self._list_repos(url, self.others),
+            "GET /api/v3/user/repos": lambda url: self._list_repos(url, [*self.others, {"name": "app"}]),
         }
         asked = f"{request.method} {url.path.removeprefix(f'/api/v3/repos/{self.name}')}"
         for pattern, handler in routes.items():
@@ -133,6 +139,23 @@ class GitHubRepo(HostedRepo):
     def _listed(self, url, items):
         wanted = [it for it in items if url.params.get("state", "open") in ("all", it["state"])]
         return self._page(url, wanted if url.params.get("direction") == "asc" else wanted[::-1])
+
+    def _list_repos(self, url, repos):
+        usual = {"archived": False, "fork": False, "topics": []}
+        return self._page(url, [usual | it | {"full_name": f"ann/{it['name']}"} for it in repos])
+
+    def _add_labels(self, fields, number):
+        labels = self.items[number - 1]["labels"]
+        labels += [
+            {"id": next(self._ids), "name": it} for it in fields["labels"] if it not in [x["name"] for x in labels]
+        ]
+        return Answer(labels)
+
+    def _ask_for_review(self, fields, number):
+        if not set(fields["reviewers"]) <= PERMISSIONS.keys():
+            return refusal(422, "Reviews may only be requested from collaborators.")
+        self.items[number - 1]["requested_reviewers"] = [{"login": it} for it in fields["reviewers"]]
+        return Answer(self._pull(self.items[number - 1]), 201)
 
     def _list_issues(self, url):
         return self._listed(url, self.items)
