@@ -30,6 +30,9 @@ AT_THE_PM = {
     "board_add_dependency": ("portfolio_link", "link"),
     "board_remove_dependency": ("portfolio_link", "link"),
     "board_hold": ("portfolio_release", "release"),
+    "board_set_recipe": ("portfolio_campaign_apply", "campaign"),
+    "board_record_verdict": ("portfolio_campaign_apply", "campaign"),
+    "board_try_gate": ("portfolio_campaign_apply", "campaign"),
     "board_pause": ("portfolio_pause", "pause"),
     "board_resume": ("portfolio_resume", "resume"),
 }

@@ -2,7 +2,7 @@ from collections.abc import Mapping
 from urllib.parse import quote
 
 from ..hosted.site_api import SiteApi
-from ..hosted.wire import Label, Pull, PullReview, ReviewComment
+from ..hosted.wire import Label, Pull, PullReview, ReviewComment, WireRepo
 from ..offers import Merge
 
 LABEL_COLOUR = "#ededed"
@@ -31,6 +31,11 @@ class Gitea(SiteApi):
             f"{self._path}/pulls/{number}/merge",
             {"head_commit_id": merge.offer.head, "Do": merge.method, **fields},
         )
+
+    async def repos_of(self, owner: str) -> list[WireRepo]:
+        """A search needs no scope beyond the repositories', as the owner's own list would. It also finds like names."""
+        found = await self._rest.pages("/repos/search", WireRepo, under="data", q=f"{owner}/", sort="id")
+        return [it for it in found if it.belongs_to(owner)]
 
     def _as_draft(self, fields: Mapping[str, str]) -> Mapping[str, object]:
         return {**fields, "title": f"WIP: {fields['title']}"}

@@ -70,11 +70,14 @@ class GitHub(SiteApi):
             said[1:1] = [f"{note.path}:{note.start_line}: {note.message}" for note in notes[:MAX_ANNOTATIONS]]
         return Check(f"{run.name}: {run.conclusion}", "failed", said)
 
-    async def _repos_of_user(self, owner: str) -> list[WireRepo]:
+    async def repos_of(self, owner: str) -> list[WireRepo]:
         """A user's own list has only public repositories; the private ones are in that of the token's user."""
-        reachable = await self._rest.pages("/user/repos", WireRepo, affiliation="owner,collaborator")
-        theirs = [it for it in reachable if it.full_name.lower().startswith(f"{owner.lower()}/")]
-        return list({it.full_name: it for it in (*await super()._repos_of_user(owner), *theirs)}.values())
+        name = quote(owner, safe="")
+        if await self._rest.find(f"/orgs/{name}", Model):
+            return await self._rest.pages(f"/orgs/{name}/repos", WireRepo)
+        found = await self._rest.pages(f"/users/{name}/repos", WireRepo)
+        found += await self._rest.pages("/user/repos", WireRepo, affiliation="owner,collaborator")
+        return [it for it in found if it.belongs_to(owner)]
 
     def _as_draft(self, fields: Mapping[str, str]) -> Mapping[str, object]:
         return {**fields, "draft": True}

@@ -5,9 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
-from urllib.parse import quote
 
-from protoagent.sdk import Model, PeerError, shorten
+from protoagent.sdk import PeerError, shorten
 
 from ..issues import MAX_BODY, MAX_TITLE, Issue
 from ..offers import Merge, PullOptions, Review
@@ -62,16 +61,6 @@ class SiteApi(ABC):
                     raise
                 log.warning("%s was not asked to review %s#%s: %s", login, self._repo, number, error.detail)
 
-    async def repos_of(self, owner: str) -> list[WireRepo]:
-        """All that the token may see of an organisation's or a user's."""
-        name = quote(owner, safe="")
-        if await self._rest.find(f"/orgs/{name}", Model):
-            return await self._rest.pages(f"/orgs/{name}/repos", WireRepo)
-        return await self._repos_of_user(owner)
-
-    async def _repos_of_user(self, owner: str) -> list[WireRepo]:
-        return await self._rest.pages(f"/users/{quote(owner, safe='')}/repos", WireRepo)
-
     async def close_pull(self, number: int) -> None:
         await self._rest.write("PATCH", f"{self._path}/pulls/{number}", {"state": "closed"})
 
@@ -115,6 +104,10 @@ class SiteApi(ABC):
     @abstractmethod
     async def merge(self, number: int, merge: Merge) -> None:
         """The site itself refuses if the head is no longer `merge.offer.head`."""
+
+    @abstractmethod
+    async def repos_of(self, owner: str) -> list[WireRepo]:
+        """All that the token may see of an organisation's or a user's."""
 
     @abstractmethod
     def _as_draft(self, fields: Mapping[str, str]) -> Mapping[str, object]: ...

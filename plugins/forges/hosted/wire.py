@@ -85,3 +85,6 @@ class WireRepo(Model):
     archived: bool = False
     fork: bool = False
     topics: list[str] | None = None
+
+    def belongs_to(self, owner: str) -> bool:
+        return self.full_name.lower().startswith(f"{owner.lower()}/")

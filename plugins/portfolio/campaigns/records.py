@@ -53,6 +53,8 @@ class Run(Model):
     """How many features this item had before it."""
     state: State = "waiting"
     reason: str = omitted_if_empty(default="")
+    trouble: str = omitted_if_empty(default="")
+    """Why the PM's last try to do something for it failed. It goes on trying."""
     board: str = omitted_if_empty(default="")
     """It is stored before anything is sent there."""
     feature: str = omitted_if_empty(default="")

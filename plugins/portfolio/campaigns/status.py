@@ -83,6 +83,8 @@ def status_of(campaign: Campaign) -> CampaignStatus:
             failed.setdefault(cause_of(row.reason), []).append(row)
     over_budget = why_over_budget(campaign) if any(it.state == "waiting" for it in rows) else ""
     waits = [f"{key.partition('#')[0]}: {it.reason}" for key, it in campaign.waits.items() if it.reason]
+    troubles = Counter(cause_of(it.current.trouble) for it in shown if it.current.trouble)
+    waits += [f"Held up, and tried again ({count}): {cause}" for cause, count in troubles.most_common(5)]
     return CampaignStatus(
         name=campaign.name,
         state=_state(campaign, {it.state for it in rows}),
@@ -110,7 +112,7 @@ def _row(sequence: Sequence, item: Item) -> ItemRow:
         name=repo.name,
         wave=item.wave,
         state=state,
-        reason=run.reason or (sequence.why_waiting(item) if state == "waiting" else ""),
+        reason=run.trouble or run.reason or (sequence.why_waiting(item) if state == "waiting" else ""),
         **{key: getattr(shown, key) for key in ("board", "feature", "pr_url", "merge_commit")},
     )
 

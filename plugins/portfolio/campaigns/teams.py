@@ -63,7 +63,8 @@ class CampaignTeams:
         if board is None or board.name == (await self._store.get(campaign)).teams.get(repo.key):
             name = await self._name_for(campaign, repo)
             inherited = {key: self._host.config.section(key, dict[str, object], {}) for key in _INHERITED}
-            await self._spawned.spin_up(SpinupArguments(name=name, repo=repo.location, auto_dispose=False), inherited)
+            asked = SpinupArguments(name=name, repo=repo.location, auto_dispose=False)
+            await self._spawned.spin_up(asked, inherited, needs_model=False)
             board = await self._boards.get(name)
         return board
 

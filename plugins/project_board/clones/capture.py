@@ -29,6 +29,11 @@ class Captured:
     """Sentences that say what is not in `head`, and where it is."""
     ignored: list[str] = field(default_factory=list)
 
+    @property
+    def has_set_aside(self) -> bool:
+        """Whether work other than ignored files is not in `head`."""
+        return len(self.notes) > bool(self.ignored)
+
 
 async def capture(workspace: Workspace, base: str, message: str) -> Captured:
     """Afterwards the workspace holds the result, with nothing half done. It is safe to repeat after a crash."""

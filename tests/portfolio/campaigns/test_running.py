@@ -69,6 +69,12 @@ def test_a_coder_is_called_only_where_the_script_is_not_enough_and_within_the_bu
     assert campaign.rests("done")["spend"]["runs"] == 2
 
 
+def test_a_change_that_a_command_leaves_half_made_is_not_taken_for_no_change(campaign, remotes):
+    remotes("a")
+    campaign.apply(on("a", run="git revert --no-commit HEAD"))
+    assert "left no change to offer" in campaign.rests("waiting")["failures"][0]["cause"]
+
+
 def test_failures_pause_it_and_retry_and_skip_let_it_go_on(campaign, remotes, tmp_path):
     remotes("a", "b", "c")
     run = f"test -e {tmp_path}/mended || {{ echo no tool in $PWD; exit 3; }}; {BUMP['run']}"
@@ -144,9 +150,11 @@ def test_revert_undoes_dependents_first_and_applying_again_redoes_it(campaign, r
 
 
 def test_a_step_waits_for_a_tag_a_command_and_a_person(campaign, remotes, tmp_path):
-    (lib, app), pm = remotes("lib", "app"), campaign.pm
+    (lib, _), pm = remotes("lib", "app"), campaign.pm
     needs = [{"step": "bump", "tag": "v*"}, {"command": f"test -e {tmp_path}/deployed"}, {"approval": "Go on?"}]
-    campaign.apply(on("lib"), on("app", id="use", run='cp "$PROTOAGENT_BLOCKERS" blockers.json', needs=needs))
+    campaign.apply(
+        on("lib"), on("app", id="use", run=f'cp "$PROTOAGENT_BLOCKERS" {tmp_path}/blockers; touch used', needs=needs)
+    )
     eventually(lambda: "No tag v*" in campaign.items()["use app"]["reason"], 60)
     git(lib, "tag", "v2", "main")
     eventually(lambda: "exited with status 1" in campaign.items()["use app"]["reason"], 60)
@@ -155,7 +163,7 @@ def test_a_step_waits_for_a_tag_a_command_and_a_person(campaign, remotes, tmp_pa
     [question] = pm.call("list_approvals")["approvals"]
     pm.call("answer_approval", id=question["id"], answer={})
     eventually(lambda: campaign.states()["use app"] == "merged", 60)
-    [blocker] = json.loads(git(app, "show", "main:blockers.json"))
+    [blocker] = json.loads((tmp_path / "blockers").read_text())
     assert (blocker["tag"], blocker["merge_commit"]) == ("v2", git(lib, "rev-parse", "main"))
 
 
@@ -173,7 +181,7 @@ def test_a_change_that_breaks_a_consumer_goes_back_to_the_coder_or_fails(campaig
 
 
 def test_a_team_of_the_fleet_is_used_only_if_it_accepts_commands(daemons, tmp_path):
-    teams = [daemons.team(name, accept_commands=name == "willing") for name in ("willing", "wary")]
+    teams = [daemons.team(name, accept_commands=name == "willing", process=True) for name in ("willing", "wary")]
     campaign = CampaignAt(daemons.pm(*teams), tmp_path)
     campaign.apply(BUMP | {"run": "touch made", "repos": [str(teams[0].repo), {"board": "wary"}]})
     campaign.rests("waiting")

@@ -200,11 +200,14 @@ class Engine:
             if item and item.current.state == "waiting" and not item.current.board:
                 await self._store_fields(name, subject, began, {"state": "building"})
             fields = await chore()
-            await self._store_fields(name, subject, began, fields or {})
+            mended = {"trouble": ""} if item and item.current.trouble else {}
+            await self._store_fields(name, subject, began, {**mended, **(fields or {})})
         except Exception as failure:  # noqa: BLE001 - `explained` logs a bug
             problem = explained(failure, f"The campaign {name}").detail
             if self._problems.get(subject) != problem:
                 log.warning("%s of the campaign %s is held up: %s", subject, name, problem)
+                with suppress(StorageError):
+                    await self._store_fields(name, subject, began, {"trouble": problem})
             self._problems[subject] = problem
             return False
         self._problems.pop(subject, None)

@@ -133,7 +133,7 @@ class Sender:
         given["verified_first"] = bool(step.verify.keys() - {item.repo})
         if item.undo:
             commits = f"{item.run.fork}..{item.run.merge_commit}" if item.run.fork else item.run.merge_commit
-            run = f"git revert --no-commit --mainline 1 {shlex.quote(commits)}"
+            run = f"git revert --no-commit --mainline 1 {shlex.quote(commits)} && git revert --quit"
             given |= {"run": run, "done_when": "", "verified_first": False}
             title = re.sub(r"^\w+(\([^()]+\))?!?: ", "", step.title)
             return Order(f"revert: {title}"[:120], f"Undo {commits}, which was: {step.title}", Recipe(**given))

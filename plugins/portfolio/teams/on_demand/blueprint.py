@@ -108,7 +108,7 @@ class Blueprints:
     def gateway(self) -> dict[str, Any]:
         return {"model": {"api_base": self._host.settings.model.api_base}}
 
-    async def draw(self, args: SpinupArguments, inherited: Mapping[str, object]) -> Blueprint:
+    async def draw(self, args: SpinupArguments, inherited: Mapping[str, object], *, needs_model: bool) -> Blueprint:
         """The team's config, once its coder and its gateway have been found to work."""
         repo = find_repo(args.repo)
         path = _absolute(args.template) if args.template else self._template
@@ -125,9 +125,9 @@ class Blueprints:
         )
         config = await asyncio.to_thread(configs.make, start, repo, options)
         config["project_board"]["db_path"] = _shared_board(repo) if args.shared_board else OWN_BOARD
-        return await self._with_gateway(config, (given.model or _Section()).api_base or "")
+        return await self._with_gateway(config, (given.model or _Section()).api_base or "", check=needs_model)
 
-    async def _with_gateway(self, config: dict[str, Any], theirs: str) -> Blueprint:
+    async def _with_gateway(self, config: dict[str, Any], theirs: str, *, check: bool) -> Blueprint:
         """The PM's key goes to the PM's gateway. Any other gets only the key that the PM's own config gives it."""
         ours = self._host.settings.model
         theirs = theirs.rstrip("/").removesuffix("/chat/completions")
@@ -135,7 +135,7 @@ class Blueprints:
         api_base = ours.api_base if inherits else theirs
         key_variable = GATEWAY_KEY if inherits else self._keys.get(theirs, "")
         try:
-            if api_base:
+            if api_base and check:
                 await check_gateway(api_base, key_variable)
         except PeerError as error:
             if error.code == "gateway_refused" and not key_variable:

@@ -98,9 +98,9 @@ class TeamTools:
 
     async def portfolio_spinup_team(self, args: SpinupArguments) -> SpunUp:
         """Start a team for a repo on this machine, as a board of that name. The same call again gives the same team."""
-        return await self.spin_up(args, {})
+        return await self.spin_up(args, {}, needs_model=True)
 
-    async def spin_up(self, args: SpinupArguments, inherited: Mapping[str, object]) -> SpunUp:
+    async def spin_up(self, args: SpinupArguments, inherited: Mapping[str, object], *, needs_model: bool) -> SpunUp:
         """`inherited` has sections of config for the team, which its template's own replace."""
         request = digest(args.model_dump_json(exclude={"name"}))
         async with self._records.lock(args.name):
@@ -108,7 +108,7 @@ class TeamTools:
             created = team is None
             if team is None:
                 await self._starter.check_free(args.name)
-                blueprint = await self._blueprints.draw(args, inherited)
+                blueprint = await self._blueprints.draw(args, inherited, needs_model=needs_model)
                 team = await self._starter.spin_up(blueprint.team(args, request), blueprint, args.port)
             elif team.request != request:
                 detail = f"{team.name} already runs on {team.repo}, with other arguments"

@@ -5,17 +5,17 @@ from contextlib import suppress
 from protoagent.sdk import listed
 
 from ....forges.api import Diverged
-from ...clones.capture import capture
+from ...clones.capture import Captured, capture
 from ...clones.errors import Unofferable
 from ...records.work import Place
 from ..build import Build, GiveUp
 
 
-async def take_from_workspace(build: Build, base: str) -> None:
+async def take_from_workspace(build: Build, base: str) -> Captured | None:
     """Commit what was left in the workspace, and add it to the work."""
     work, workspace = build.work, build.workspace
     if not workspace.exists:
-        return
+        return None
     try:
         captured = await capture(workspace, base, await build.commit_message())
     except Unofferable as error:
@@ -27,6 +27,7 @@ async def take_from_workspace(build: Build, base: str) -> None:
     work.left_out = sorted({*work.left_out, *(it.encode(errors="replace").decode() for it in captured.ignored)})[:100]
     if work.failed_run and work.failed_run.end is None:
         work.failed_run.end = work.head
+    return captured
 
 
 async def take_from_people(build: Build, base: str) -> bool:

@@ -35,10 +35,14 @@ async def script(build: Build) -> None:
                 return await _end_unchanged(build, "done_when passes on the base")
         failure = await run_script(build, "command", recipe.run, folder, "the base") if recipe.run else None
     if recipe.run and not failure:
-        await take_from_workspace(build, base)
-        if not work.head and not recipe.done_when:
+        captured = await take_from_workspace(build, base)
+        if not work.head and captured and captured.has_set_aside:
+            failure = Feedback(
+                kind="gate", id="command", summary=f"The command left no change to offer. {captured.notes[0]}"
+            )
+        elif not work.head and not recipe.done_when:
             return await _end_unchanged(build, "the command changed nothing")
-        if not work.head:
+        elif not work.head:
             failure = Feedback(kind="gate", id="command", summary="The command changed nothing, and done_when fails.")
     if failure and build.coder is None:
         raise GiveUp(texts.with_last_words(failure), "Mend the campaign's file and apply it again, or retry it.")
