@@ -49,6 +49,7 @@ def _no_secrets_of_other_modules():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(redaction, "_secrets", [])
         patch.setattr(redaction, "_only_masked", set())
+        redaction.holds_secret.cache_clear()
         yield
 
 

@@ -12,6 +12,7 @@ from .repos.merged import merge_commit_of
 from .repos.origins import Origin
 from .repos.remote import Remote, default_branch_of
 from .repos.repository import OnDisk, local_branches, open_repository, origin_of, usual_base
+from .repos.sighting import Sighting, current_sighting
 from .repos.source import Source
 from .repos.transfer import take_commits, take_from_checkout
 from .settings import ForgeSettings
@@ -39,9 +40,11 @@ __all__ = [
     "PullOptions",
     "Remote",
     "Review",
+    "Sighting",
     "Source",
     "Tracker",
     "TrialMerge",
+    "current_sighting",
     "default_branch_of",
     "lfs",
     "local_branches",

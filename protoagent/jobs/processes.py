@@ -10,6 +10,7 @@ from asyncio.subprocess import DEVNULL, PIPE, STDOUT, Process
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import psutil
@@ -75,6 +76,7 @@ def environment_without_secrets(also: Iterable[str] = ()) -> dict[str, str]:
     return basic_environment([*harmless, *also])
 
 
+@lru_cache(maxsize=1024)
 def looks_secret(name: str) -> bool:
     return bool(_SECRET_NAME.search(name))
 

@@ -6,7 +6,7 @@ from .forge import GitForge
 
 
 def _open(opening: Opening) -> GitForge:
-    return GitForge(Remote(opening.history, opening.access), opening.base_branch, opening.news)
+    return GitForge(Remote(opening.history, opening.access, only_source=True), opening.base_branch, opening.news)
 
 
 KIND = ForgeKind("git", _open)

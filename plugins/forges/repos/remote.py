@@ -12,6 +12,7 @@ from ..offers import BRANCH_FOLDER, Diverged, NotYet
 from . import lfs
 from .access import Access
 from .history import History
+from .sighting import Sighting, current_sighting
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +21,9 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-g
 
 
 class Remote:
-    def __init__(self, history: History, access: Access) -> None:
+    def __init__(self, history: History, access: Access, *, only_source: bool = False) -> None:
+        """`only_source` says that no API tells of it, whose news an earlier listing might contradict."""
+        self._only_source = only_source
         self.history = history
         self.access = access
         self._fetching = asyncio.Lock()  # Two fetches of one ref would fight over its lock file.
@@ -69,7 +72,15 @@ class Remote:
         ref = f"refs/heads/{branch}"
         options = ("--porcelain", "--no-follow-tags", "--recurse-submodules=no")
         lease = f"--force-with-lease={ref}:{expected or ''}"
-        await _reach(self.history.git, self.access, "push", *options, lease, "--", self.access.url, f"{head}:{ref}")
+        sighting = self._sighting_of(ref)
+        try:
+            await _reach(self.history.git, self.access, "push", *options, lease, "--", self.access.url, f"{head}:{ref}")
+        except BaseException:
+            if sighting:
+                sighting.forget()
+            raise
+        if sighting and sighting.tips is not None:
+            sighting.tips[ref] = head
 
     async def delete(self, branch: str, tip: str) -> None:
         """Delete the branch if it is still at `tip`."""
@@ -102,13 +113,27 @@ class Remote:
         return ours and (theirs is None or await self.history.contains(head, theirs))
 
     async def _fetch(self, ref: str, keep_as: str) -> str | None:
-        commit = (await list_refs(self.history.git, self.access, ref)).get(ref)
+        commit = (await self._list(ref)).get(ref) or None
         if commit is None or await self.history.has(commit):
             return commit
         await self.fetch(f"+{ref}:{keep_as}")
         if not await self.history.has(commit):
             raise NotYet(f"{ref} was rewritten on {self.access.url} while it was being fetched.")
         return commit
+
+    async def _list(self, ref: str) -> dict[str, str]:
+        if (sighting := self._sighting_of(ref)) is None:
+            return await list_refs(self.history.git, self.access, ref)
+        if (tips := sighting.tips) is None:
+            forgotten = sighting.forgotten
+            tips = await list_refs(self.history.git, self.access, *sighting.refs)
+            if sighting.forgotten == forgotten:
+                sighting.note(tips)
+        return tips
+
+    def _sighting_of(self, ref: str) -> Sighting | None:
+        sighting = current_sighting.get()
+        return sighting if self._only_source and sighting and ref in sighting.refs else None
 
 
 async def list_refs(git: Git, access: Access, *patterns: str) -> dict[str, str]:

@@ -58,7 +58,7 @@ class Graph:
 
     def everything(self) -> Change:
         items, links, holds = [*self.items.values()], [*self.links.values()], [*self.holds.values()]
-        return Change.model_construct(items=items, links=links, holds=holds)
+        return Change(items=items, links=links, holds=holds)
 
     def apply(self, change: Change) -> None:
         for node in change.removed_items:

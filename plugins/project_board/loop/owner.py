@@ -22,7 +22,7 @@ from protoagent.sdk import (
     explained,
 )
 
-from ...forges.api import NotYet
+from ...forges.api import NotYet, Sighting, current_sighting
 from ..board.lanes import ending_of, lane_of
 from ..board.wire import LaneName
 from . import texts
@@ -56,6 +56,7 @@ class Owner:
         """The forge lists a branch with this feature's name."""
         self._team = team
         self._build = Build(team, feature_id, self._interruptible)
+        self._sighting = Sighting([team.repository.base_branch, self._build.work.branch])
         self._wakeup = Wakeup()
         self._woken = False
         self._task: asyncio.Task[None] | None = None
@@ -77,6 +78,8 @@ class Owner:
 
     def wake(self, *, news: bool = False) -> None:
         """Its line on the board has changed or, with `news`, its branch, its offer or the base may have."""
+        if news or self._task is None:
+            self._sighting.forget()
         self._news |= news
         self._woken = True
         self._wakeup.set()
@@ -84,6 +87,7 @@ class Owner:
 
     def admit(self, admission: Admission) -> None:
         self.admission = admission
+        self._sighting.forget()
         self.wake()
 
     async def merge(self, commit: str) -> None:
@@ -91,7 +95,7 @@ class Owner:
         request = asyncio.get_running_loop().create_future()
         self._build.merge_requests[request] = commit
         self._merge_tries, self._must_look = 0, True
-        self.wake()
+        self.wake(news=True)
         await request
 
     async def unless_merged(self, change: Callable[[], Awaitable[T]]) -> T:
@@ -100,7 +104,7 @@ class Owner:
             if not await self._has_merged():
                 return await change()
         self._must_look = True
-        self.wake()
+        self.wake(news=True)
         raise BadInput(f"{self._build.id} has merged, so it is too late for that.", code="wrong_lane")
 
     async def close(self) -> None:
@@ -110,6 +114,7 @@ class Owner:
     # The machine.
 
     async def _run(self) -> None:
+        current_sighting.set(self._sighting)
         try:
             while self._woken:
                 self._woken = False
@@ -269,6 +274,7 @@ class Owner:
                 await self._wakeup.wait()
             return task.result()
         finally:
+            self._sighting.forget()
             await cancel_all([task])
 
     async def _check_still_wanted(self, lane: LaneName | None) -> None:
@@ -303,6 +309,7 @@ class Owner:
         """A forge that is down or a disk that is full is waited out. git failing again and again needs a person."""
         build = self._build
         failure = self._failure = self._failure if self._failure and self._failure.step is step else _Failure(step)
+        self._sighting.forget()
         failure.count += 1
         failure.git_count += isinstance(error, GitError)
         longest_s = LONGEST_MERGE_RETRY_S.get(build.repository.kind, 15) if step is Step.MERGE else LONGEST_RETRY_S

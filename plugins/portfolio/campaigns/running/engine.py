@@ -36,6 +36,7 @@ LONGEST_RETRY_S = 30
 REREAD_S = 15
 TRIES_BEFORE_REST = 6
 ARCHIVES_AT_ONCE = 4
+REST_PER_PASS, SHORTEST_REST_S, LONGEST_REST_S = 10, 0.05, 1
 
 Fields = Mapping[str, object]
 Chore = Callable[[], Awaitable[Fields | None]]
@@ -72,12 +73,16 @@ class Engine:
             try:
                 while True:
                     campaigns, known = await self._campaigns(), await self._boards.all()
+                    began = time.thread_time()
                     for campaign in campaigns:
                         await self._advance(campaign.name, campaigns, wakeup)
+                    cost_s = time.thread_time() - began
                     if not self._boards.settings.follow:
                         await following.only(known[it] for it in _boards_in_use(campaigns) if it in known)
                     times = [it.at for key, it in self._retries.items() if key not in self._running]
                     times += [at + REREAD_S for key, at in self._read_at.items() if key not in self._running]
+                    # A pass reads every item, so in a large campaign many changes share one.
+                    await asyncio.sleep(min(max(cost_s * REST_PER_PASS, SHORTEST_REST_S), LONGEST_REST_S))
                     await wakeup.wait(max(min(times) - time.monotonic(), 0.05) if times else None)
             finally:
                 await cancel_all(self._running.values())
@@ -117,8 +122,8 @@ class Engine:
         busy = any(self._retries.get((name, it), _Retry(0, 0)).tries < TRIES_BEFORE_REST for it in chores)
         waits = any(not campaign.waits.get(it.key, Wait()).needs_person for it in wanted) and not campaign.paused
         moving = any(_moves(campaign, it, graph, known) for it in campaign.items.values())
-        behind = self._catch_up(campaign, graph, known, write=False)
-        if campaign.resting != (resting := not (busy or waits or moving or behind)):
+        resting = not (busy or waits or moving or self._catch_up(campaign, graph, known, write=False))
+        if campaign.resting != resting:
             await self._note_rest(name, edits, resting=resting)
 
     def _catch_up(self, campaign: Campaign, graph: Graph, known: Mapping[str, BoardClient], *, write: bool) -> bool:
@@ -152,9 +157,9 @@ class Engine:
     ) -> Iterator[tuple[str, Chore]]:
         room = 2 * self._boards.settings.max_coders
         starting = {it.key for it in Sequence(campaign).may_start(room)}
-        for item in campaign.items.values():
-            if chore := self._chore_of(campaign, item, item.key in starting, graph, known):
-                yield item.key, chore
+        for key, item in campaign.items.items():
+            if chore := self._chore_of(campaign, item, key in starting, graph, known):
+                yield key, chore
         if campaign.teams:
             needed = {repo for it in campaigns for repo in _repos_in_use(campaign if it.name == campaign.name else it)}
             needed |= {it.repo for it in campaign.items.values() if (campaign.name, it.key) in self._running}

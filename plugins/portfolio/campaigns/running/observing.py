@@ -28,9 +28,8 @@ def news(campaign: Campaign, graph: Graph, mirrors: Mirrors) -> Iterator[tuple[I
     """Each item whose current run is behind, with the fields to set."""
     for item in campaign.items.values():
         run = item.current
-        if different := {
-            key: it for key, it in _seen(campaign, item, graph, mirrors).items() if getattr(run, key) != it
-        }:
+        seen = _seen(campaign, item, graph, mirrors)
+        if different := seen and {key: it for key, it in seen.items() if getattr(run, key) != it}:
             yield item, different
 
 
@@ -38,6 +37,8 @@ def _seen(campaign: Campaign, item: Item, graph: Graph, mirrors: Mirrors) -> dic
     run = item.current
     if not run.board:
         return {"state": "cancelled", "reason": ""} if is_unwanted(campaign, item) else {}
+    if run.state in ENDED and run.board not in mirrors and run.feature:
+        return {}
     if not run.feature:
         sent = graph.items.get(Node(run.board, campaign.label_of(item)))
         return {"feature": sent.feature, "state": "building", "reason": ""} if sent and sent.feature else {}

@@ -195,6 +195,7 @@ def _follow(call: Caller, name: str, *, quiet: bool) -> Any:
     """A PM that restarts meanwhile is waited for."""
     said, said_at, heard_at = "", 0.0, time.monotonic()
     while True:
+        asked_at = time.monotonic()
         try:
             status, heard_at = call("portfolio_campaign_status", name=name, items=False), time.monotonic()
         except PeerError as error:
@@ -206,4 +207,4 @@ def _follow(call: Caller, name: str, *, quiet: bool) -> Any:
             if not quiet and headline(status) != said and heard_at - said_at > PROGRESS_S:
                 say(said := headline(status))
                 said_at = heard_at
-        time.sleep(POLL_S)
+        time.sleep(min(max(POLL_S, 20 * (time.monotonic() - asked_at)), PROGRESS_S))  # A large one costs more to read.

@@ -17,16 +17,16 @@ async def script(build: Build) -> None:
     work, recipe = build.work, build.recipe
     assert recipe
     await build.team.sandbox.require()
+    work.claimant, work.unshown = build.team.assignee, True
+    if work.feedback and work.feedback.needs_base:
+        await restart_from_base(build)
+    base = await build.base()
+    await prepare(build, base)
+    start, folder = work.head, build.workspace.folder
+    work.failed_run, work.built_from = FailedRun(start=start), texts.spec_digest(await build.row())
+    await build.save()
     async with AsyncExitStack() as stack:
         await build.take_slot(stack, build.team.shared.gates, "gates")
-        work.claimant, work.unshown = build.team.assignee, True
-        if work.feedback and work.feedback.needs_base:
-            await restart_from_base(build)
-        base = await build.base()
-        await prepare(build, base)
-        start, folder = work.head, build.workspace.folder
-        work.failed_run, work.built_from = FailedRun(start=start), texts.spec_digest(await build.row())
-        await build.save()
         await set_up(build)
         if recipe.done_when and not start:
             async with build.workspace.setting_up():
