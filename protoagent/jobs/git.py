@@ -128,7 +128,9 @@ class Git:
             if log:
                 log.seek(0)
                 said = log.read()
-        return GitResult(await process.wait(), os.fsdecode(printed or b""), redact(said.decode(errors="replace")))
+        if (status := await process.wait()) < 0:  # It gave no answer, so this must not pass for a "no".
+            raise GitError(f"git {args[0]} was killed by signal {-status} in {self.folder}.")
+        return GitResult(status, os.fsdecode(printed or b""), redact(said.decode(errors="replace")))
 
     def _environment(self) -> dict[str, str]:
         """Nobody is there to answer a prompt."""

@@ -32,8 +32,7 @@ class Fleet:
     def __init__(self, folder, boards, local, record, keys):
         self._folder = folder
         self._stack = ExitStack()
-        self._env = {"HOME": str(folder), "PATH": f"{_git_that_sees_errors(folder)}:{os.environ['PATH']}"}
-        self._env |= {"GIT_CONFIG_NOSYSTEM": "1", "PROTOAGENT_BOX_ROOT": unconfined_box(folder / "box")}
+        self._env = fleet_environment(folder)
         repos = [_repo(folder / "repos" / name) for name in boards]
         settings = {"follow": True, "read_timeout_s": 2, "dispatch_timeout_s": 2}  # A SIGSTOP can outlast these.
         settings["max_coders"] = 3  # Two teams build two features each, so some must wait for a slot.
@@ -55,14 +54,7 @@ class Fleet:
             assert self.pm.call("portfolio_up", repos=list(local.values()))["added"] == list(local)
 
     def strays(self):
-        """Every process that a daemon of this fleet started, now or in an earlier life, and that still runs."""
-        found = [it for victim in self.processes for it in (*victim.orphans, *victim.children()) if it.is_running()]
-        for process in psutil.process_iter():
-            with suppress(psutil.Error, OSError):
-                if process.environ().get("HOME") == str(self._folder):
-                    found.append(process)
-        daemons = {process.pid for victim in self.processes if (process := victim.process_now())}
-        return [it for it in set(found) if it.pid not in daemons and is_running(it.pid)]
+        return strays(self._folder, self.processes)
 
     def close(self):
         started = [daemon for daemon in self.daemons if daemon.process]
@@ -88,6 +80,22 @@ class Fleet:
             team = Standalone(self._folder / "homes" / repo.name, config, self._env)
         team.repo = repo
         return team
+
+
+def fleet_environment(folder):
+    env = {"HOME": str(folder), "PATH": f"{_git_that_sees_errors(folder)}:{os.environ['PATH']}"}
+    return env | {"GIT_CONFIG_NOSYSTEM": "1", "PROTOAGENT_BOX_ROOT": unconfined_box(folder / "box")}
+
+
+def strays(folder, victims):
+    """Every process that a daemon of this fleet started, now or in an earlier life, and that still runs."""
+    found = [it for victim in victims for it in (*victim.orphans, *victim.children()) if it.is_running()]
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.environ().get("HOME") == str(folder):
+                found.append(process)
+    daemons = {process.pid for victim in victims if (process := victim.process_now())}
+    return [it for it in set(found) if it.pid not in daemons and is_running(it.pid)]
 
 
 def _repo(path):

@@ -4,10 +4,13 @@ from random import Random
 
 import pytest
 
+from tests.faults import campaign_checks
+from tests.faults.campaign import CampaignRun
 from tests.faults.checks import violations
 from tests.faults.evidence import Commit
 from tests.faults.graph import make_waves
 from tests.faults.run import Plan, Run
+from tests.support.gitea import running_gitea
 
 REPEATS = Plan(seed=1, faults=3, held=3, teams=2, local=0, kinds=("drop reply (dispatch)", "repeat request (dispatch)"))
 
@@ -55,6 +58,25 @@ def test_keys_alone_stop_a_repeated_dispatch_and_each_check_can_fail(tmp_path):
 def test_with_keys_off_the_same_faults_make_a_feature_twice(tmp_path):
     outcome = run(replace(REPEATS, keys=False), tmp_path)
     assert any("was created 2 times" in it or "was created 3 times" in it for it in outcome.violations["created_once"])
+
+
+def test_a_campaign_keeps_its_promises_under_faults_and_each_check_can_fail(tmp_path, tmp_path_factory):
+    run = CampaignRun(tmp_path, running_gitea(tmp_path_factory), seed=1, faults=20, repos=4)
+    evidence = run()
+    assert run.record.landed >= 10 and not run.record.server_errors
+    assert campaign_checks.violations(evidence) == {}
+
+    def broken_by(spoil):
+        spoil(spoilt := deepcopy(evidence), spoilt.repos[next(reversed(spoilt.repos))])
+        return set(campaign_checks.violations(spoilt))
+
+    assert broken_by(lambda _, repo: repo.commits.append("two")) == {"one_commit_each"}
+    assert broken_by(lambda _, repo: repo.started["one"].append(1e12)) == {"one_commit_each"}
+    assert broken_by(lambda _, repo: repo.started.update(two=[repo.merged["one"] - 1])) == {"none_early"}
+    assert broken_by(lambda _, repo: repo.pulls.append("three")) == {"one_pull_request_each"}
+    assert broken_by(lambda _, repo: repo.branches.append("feat/x")) == {"nothing_left"}
+    assert broken_by(lambda it, _: it.crashed.append("pm")) == {"no_crash"}
+    assert broken_by(lambda it, _: setattr(it, "state", "waiting")) == {"finished"}
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -165,7 +165,7 @@ def test_a_script_means_the_same_until_a_line_fails(script, status, output):
 
 def test_a_gate_sees_nothing_that_another_installed_but_shares_its_downloads(daemons, tmp_path):
     need_kind("bubblewrap")
-    setup = "mkdir -p ~/.local ~/.cache/pip; ls ~/.cache/pip; for it in *.dep; do cp $it ~/.local; cp $it ~/.cache/pip; done"
+    setup = "mkdir -p ~/.local ~/.cache/pip; for it in *.dep; do cp $it ~/.local; cp $it ~/.cache/pip; done"
     settings = {"coder": RUNS_THE_SPEC, "setup_cmd": f"{setup} || true", "local_gate_cmd": "test -e ~/.local/six.dep"}
     team = daemons.team(config={"sandbox": {"kind": "bubblewrap"}}, **settings)
     offered(team, "Declares it", "touch six.dep")

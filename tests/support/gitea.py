@@ -24,14 +24,19 @@ _http = httpx.Client(timeout=60, trust_env=False, limits=httpx.Limits(max_keepal
 
 def running_gitea(tmp_path_factory):
     """The run's Gitea. The first xdist worker to ask starts it, and it ends with the run's main process."""
-    mend = "put `gitea` on PATH or name it in TEST_GITEA (see docs/forges.md)"
-    binary = need(os.environ.get("TEST_GITEA") or "gitea", "Gitea", mend)
     worker = "PYTEST_XDIST_WORKER" in os.environ
     folder = tmp_path_factory.getbasetemp().parent if worker else tmp_path_factory.getbasetemp()
+    return gitea_in(folder, os.getppid() if worker else None)
+
+
+def gitea_in(folder, owner=None):
+    """It ends with the process `owner`, or with this one."""
+    mend = "put `gitea` on PATH or name it in TEST_GITEA (see docs/forges.md)"
+    binary = need(os.environ.get("TEST_GITEA") or "gitea", "Gitea", mend)
     report, users = folder / "gitea.json", folder / "gitea-users.json"
     with FileLock(folder / "gitea.lock"):
         if not report.exists():
-            _start(binary, os.getppid() if worker else os.getpid(), report, folder / "gitea.log")
+            _start(binary, owner or os.getpid(), report, folder / "gitea.log")
         url = json.loads(report.read_text())["url"]
         if not users.exists():
             users.write_text(json.dumps({name: _new_user(url, name) for name in ("ann", "bob", "bot", "stranger")}))

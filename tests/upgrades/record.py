@@ -14,6 +14,7 @@ from protoagent import __version__
 from tests.portfolio.test_mixed_fleets import TextTeam
 from tests.support import flows, spawned
 from tests.support.a2a import saying
+from tests.support.campaigns import BUMP, CampaignAt, make_remote
 from tests.support.daemons import Daemons
 from tests.support.gateway import says, serve_gateway
 from tests.support.portfolio import hold
@@ -23,6 +24,7 @@ from tests.support.waiting import eventually
 from tests.upgrades.states import STATES, save
 
 ESTATE = {"web/package.json": '{"scripts": {"start": "x"}}', "web/README.md": "# Web\n\n```sh\nnpm run serve\n```\n"}
+NEEDS = ["bump", {"approval": "Go on?"}]
 FOR_YEARS = 10**9
 
 
@@ -53,6 +55,15 @@ def leave_work_blocked(pm, folder):
     spawned.reaches(pm, "standing", spawned.send(pm, "standing"), "blocked")
 
 
+def run_a_campaign(pm, folder):
+    make_remote(folder, "changed")
+    campaign = CampaignAt(pm, folder)
+    campaign.apply(BUMP | {"repos": ["changed.git"]}, BUMP | {"id": "next", "repos": ["changed.git"], "needs": NEEDS})
+    campaign.rests("waiting")
+    campaign.do("abort")
+    campaign.rests("aborted")
+
+
 def review(pm, folder):
     estate = make_repo(folder / "estate", ESTATE)
     clone = {"repositories": [{"url": str(estate)}], "follow_up_filing": {"enabled": True, "tracker": "board:older"}}
@@ -76,6 +87,7 @@ def record(daemons, gateway, older):
     work_across_boards(pm, team)
     spawn_teams(pm, folder)
     leave_work_blocked(pm, folder)
+    run_a_campaign(pm, folder)
     gateway.script(says("Hello to you."))
     task = team.rpc("SendMessage", saying("Hello.", contextId="talk"))["result"]["task"]["id"]
     ids = {"task": task, "execution": review(pm, folder)}

@@ -34,6 +34,7 @@ DOCUMENTS = {
     "Announced": "team/boards/*/announced.json",
     "Archive": "pm/portfolio_archive/*/*board*.json",
     "Attempts": "pm/portfolio_text_dispatches.json",
+    "Campaign": "pm/portfolio_campaigns/*.json",
     "Choice": "team/boards/*/repository.json",
     "Deliveries": "pm/review/delivered/*.json",
     "Intents": "pm/portfolio_dispatches.json",

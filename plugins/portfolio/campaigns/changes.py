@@ -1,11 +1,15 @@
 """What applying a file, and each of a person's commands, does to a stored campaign. Pure."""
 
+import re
 from collections.abc import Iterable
 
 from protoagent.sdk import Model, utc_now
 
 from .records import ACHIEVED, ENDED, Campaign, Item, Run
 from .rules import why_to_pause
+
+# A shell or a sandbox reports the signal of its child as 128 plus its number.
+_KILLED = re.compile(r"The [\w -]+ (was killed by signal (9|15)|exited with status (137|143))\b")
 
 
 class Effect(Model):
@@ -42,7 +46,7 @@ def apply(stored: Campaign, wanted: Campaign) -> Effect:
             effect.stay_merged += [name(item)] * changed
         elif not item.run.board and new.run.state == "failed":
             item.run.state, item.run.reason = "failed", new.run.reason
-        elif not item.left_out and (changed or comes_back or (item.run.state == "failed" and not item.run.board)):
+        elif not item.left_out and (changed or comes_back or _had_no_fair_try(item.run)):
             effect.redo += [name(item)] * (item.run.state != "waiting")
             _start_again(stored, item)
     for key, item in stored.items.items():
@@ -106,6 +110,11 @@ def revert(campaign: Campaign) -> list[Item]:
             _start_again(campaign, item)
     resume(campaign)
     return [it for it in campaign.items.values() if it.run.state == "merged"]
+
+
+def _had_no_fair_try(run: Run) -> bool:
+    """It never reached a team, or something killed its command, gate or coder."""
+    return run.state == "failed" and (not run.board or bool(_KILLED.match(run.reason)))
 
 
 def _unfinished(campaign: Campaign) -> list[Item]:

@@ -51,6 +51,17 @@ class WebTest(unittest.TestCase):
     },
 }
 
+CAMPAIGN = """\
+name: editorconfig
+steps:
+  - id: add
+    repos: [api, web]
+    title: Add an .editorconfig
+    run: printf '[*]\\nindent_size = 4\\n' > .editorconfig
+    waves: [1]
+    merge: auto
+"""
+
 
 async def make_samples(folder: Path) -> list[Path]:
     for name, files in SAMPLES.items():

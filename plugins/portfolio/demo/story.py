@@ -12,10 +12,13 @@ import typer
 from protoagent.sdk import Client, Conflict, ensure_token, print_table, say
 
 from ..cli.boards import print_dispatched
+from ..cli.campaign.following import follow
+from ..cli.campaign.printing import print_preview, print_status
 from ..cli.links import print_link, print_plan
 from ..cli.reports import print_diff, print_rollup
 from .coder import API_TITLE, WEB_TITLE
 from .fleet import demo_fleet
+from .samples import CAMPAIGN
 
 STEP_TIMEOUT_S = 120
 _TOLD = ("claimed", "coder_ended", "gate_passed", "gate_failed", "offered", "merged", "blocked")
@@ -87,6 +90,21 @@ def _tell(pm: Client, folder: Path) -> None:
     print_rollup(pm.call("portfolio_rollup"))
     _heading("7. The diff since step 1.")
     print_diff(pm.call("portfolio_diff"))
+    _run_campaign(pm, folder / "campaign.yaml")
+
+
+def _run_campaign(pm: Client, file: Path) -> None:
+    _heading("8. A campaign carries one change across every repo, here with a script and no coder. This is its file:")
+    file.write_text(CAMPAIGN)
+    for line in CAMPAIGN.splitlines():
+        say(f"  | {line}")
+    _heading("9. `protoagent campaign preview` changes nothing.")
+    print_preview(pm.call("portfolio_campaign_preview", file=str(file)), whole=False)
+    _heading("10. `protoagent campaign apply` takes the canary first, and each repo through its own gate.")
+    status = follow(pm.call, pm.call("portfolio_campaign_apply", file=str(file))["name"], quiet=False)
+    print_status(status)
+    if status["state"] != "done":
+        raise Conflict(f"The campaign did not finish; it is {status['state']}.")
 
 
 def _say_sandbox(pm: Client) -> None:

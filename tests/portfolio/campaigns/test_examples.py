@@ -21,7 +21,7 @@ def pm(shared_daemons):
 
 
 def a_test(imports, assertion):
-    return f"import unittest\n{imports}\n\nclass Test(unittest.TestCase):\n    def test(self):\n        assert {assertion}\n"
+    return f"import unittest\n{imports}\nclass Test(unittest.TestCase):\n def test(self):\n  assert {assertion}\n"
 
 
 def start(pm, example, folder, repos):

@@ -75,6 +75,16 @@ def test_a_change_that_a_command_leaves_half_made_is_not_taken_for_no_change(cam
     assert "left no change to offer" in campaign.rests("waiting")["failures"][0]["cause"]
 
 
+def test_the_same_apply_starts_again_what_was_killed_and_not_what_failed(campaign, remotes, tmp_path):
+    remotes("a", "b")
+    killed = on("a", run=f"echo half >> version; mkdir {tmp_path}/once && kill -KILL $$; true")
+    campaign.apply(killed, on("b", id="wrong", run="false"))
+    campaign.rests("waiting")
+    assert campaign.apply()["redo"] == ["bump a"]
+    assert campaign.rests("waiting")["counts"] == {"merged": 1, "failed": 1}
+    assert git(tmp_path / "a.git", "show", "main:version") == "1\nhalf"
+
+
 def test_failures_pause_it_and_retry_and_skip_let_it_go_on(campaign, remotes, tmp_path):
     remotes("a", "b", "c")
     run = f"test -e {tmp_path}/mended || {{ echo no tool in $PWD; exit 3; }}; {BUMP['run']}"

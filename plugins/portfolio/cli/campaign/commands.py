@@ -1,20 +1,17 @@
 """The commands of `protoagent campaign`."""
 
 import sys
-import time
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from protoagent.sdk import JsonOption, PeerError, TokenOption, UrlOption, listed, print_json, printable, say
+from protoagent.sdk import JsonOption, TokenOption, UrlOption, listed, print_json, printable, say
 
 from ..shared import show
+from .following import follow
 from .own_pm import Caller, with_pm
-from .printing import NAMED, headline, print_effect, print_preview, print_status
-
-POLL_S = 0.25
-PROGRESS_S = 3
+from .printing import NAMED, print_effect, print_preview, print_status
 
 campaign = typer.Typer(rich_markup_mode=None, no_args_is_help=True)
 
@@ -180,7 +177,7 @@ def _act(
             say(f"{did}: {listed(result['items'], NAMED) if result['items'] else 'no item'}.")
         elif not as_json:
             print_effect(result, would=False)
-        last = _follow(call, result["name"], quiet=as_json) if wait or is_own else None
+        last = follow(call, result["name"], quiet=as_json) if wait or is_own else None
         if last and (wait or not as_json):
             show(last, as_json, print_status)
         for item, problem in result.get("errors", {}).items():
@@ -189,22 +186,3 @@ def _act(
             raise typer.Exit(1)
 
     with_pm(work, url, token)
-
-
-def _follow(call: Caller, name: str, *, quiet: bool) -> Any:
-    """A PM that restarts meanwhile is waited for."""
-    said, said_at, heard_at = "", 0.0, time.monotonic()
-    while True:
-        asked_at = time.monotonic()
-        try:
-            status, heard_at = call("portfolio_campaign_status", name=name, items=False), time.monotonic()
-        except PeerError as error:
-            if error.code != "peer_unreachable" or time.monotonic() - heard_at > 10 * PROGRESS_S:
-                raise
-        else:
-            if status["resting"]:
-                return call("portfolio_campaign_status", name=name)
-            if not quiet and headline(status) != said and heard_at - said_at > PROGRESS_S:
-                say(said := headline(status))
-                said_at = heard_at
-        time.sleep(min(max(POLL_S, 20 * (time.monotonic() - asked_at)), PROGRESS_S))  # A large one costs more to read.
