@@ -1,11 +1,11 @@
 BEGIN TRANSACTION;
 CREATE TABLE cursors (reader TEXT PRIMARY KEY, event INTEGER NOT NULL);
 CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, body TEXT NOT NULL);
-INSERT INTO "events" VALUES(1,'merged','{"kind":"merged","text":"team bd-z3wr32 \"Merged\"","board":"team","data":{"id":"bd-z3wr32","title":"Merged","state":"done","priority":2,"attempts":1,"merge_commit":"f2f98ddcbdcf557ae81ece6f11ef43cae0e2bb25"},"id":0,"time":"2026-12-29T10:00:26.959526Z"}');
-INSERT INTO "events" VALUES(2,'merged','{"kind":"merged","text":"team bd-e85pkj \"Keyed\"","board":"team","data":{"id":"bd-e85pkj","title":"Keyed","state":"done","priority":2,"attempts":1,"merge_commit":"106d90c9232936a24bb249b5877b671fac9e767c"},"id":0,"time":"2026-12-29T10:00:27.390344Z"}');
+INSERT INTO "events" VALUES(1,'merged','{"kind":"merged","text":"team bd-4kopm4 \"Merged\"","board":"team","data":{"id":"bd-4kopm4","title":"Merged","state":"done","priority":2,"attempts":1,"merge_commit":"ffbbbce7a8717d49f14a7d6aaefb0690b2989edf"},"id":0,"time":"2026-12-29T13:44:59.166653Z"}');
+INSERT INTO "events" VALUES(2,'merged','{"kind":"merged","text":"team bd-g1sm7r \"Keyed\"","board":"team","data":{"id":"bd-g1sm7r","title":"Keyed","state":"done","priority":2,"attempts":1,"merge_commit":"4fd0b6a4ffdbb6b9b34d0e4eb4445d0bdd9a21fe"},"id":0,"time":"2026-12-29T13:44:59.501018Z"}');
 CREATE TABLE keys (key TEXT PRIMARY KEY, event INTEGER NOT NULL);
-INSERT INTO "keys" VALUES('1481897dfd1b3aa11e9ae6747b0bcd7c',1);
-INSERT INTO "keys" VALUES('39e96058b100b939776933edd27bffde',2);
+INSERT INTO "keys" VALUES('5b9212f59af9034d34a4a1a88357e11c',1);
+INSERT INTO "keys" VALUES('d5b2ab7328d8eeb2e27da2f0877fe390',2);
 CREATE INDEX keys_by_event ON keys (event);
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('events',2);

@@ -8,7 +8,7 @@ CREATE TABLE turns (
         number INTEGER PRIMARY KEY, context_id TEXT NOT NULL, turn_id TEXT NOT NULL, started_at TEXT NOT NULL,
         title TEXT NOT NULL, UNIQUE (context_id, turn_id)
     );
-INSERT INTO "turns" VALUES(1,'talk','32021984fa6762eb258527dcfb4a217e','2026-12-29T10:00:30.833655+00:00','Hello.');
+INSERT INTO "turns" VALUES(1,'talk','33c7278d93c51f3f747006ac143b1fa8','2026-12-29T13:45:03.092033+00:00','Hello.');
 CREATE INDEX turns_in_order ON turns (context_id, number);
 COMMIT;
 PRAGMA user_version = 1;

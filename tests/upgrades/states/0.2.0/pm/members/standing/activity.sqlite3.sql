@@ -1,9 +1,9 @@
 BEGIN TRANSACTION;
 CREATE TABLE cursors (reader TEXT PRIMARY KEY, event INTEGER NOT NULL);
 CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, body TEXT NOT NULL);
-INSERT INTO "events" VALUES(1,'blocked','{"kind":"blocked","text":"standing bd-5qxbcj \"A feature\": The coder exited with status 1. Mend the cause or the spec and unblock it, or finish and merge feat/bd-5qxbcj by hand.","board":"standing","data":{"id":"bd-5qxbcj","title":"A feature","state":"blocked","priority":2,"attempts":1,"reason":"The coder exited with status 1. Mend the cause or the spec and unblock it, or finish and merge feat/bd-5qxbcj by hand."},"id":0,"time":"2026-12-29T10:00:30.752121Z"}');
+INSERT INTO "events" VALUES(1,'blocked','{"kind":"blocked","text":"standing bd-jkrstm \"A feature\": The coder exited with status 1. Mend the cause or the spec and unblock it, or finish and merge feat/bd-jkrstm by hand.","board":"standing","data":{"id":"bd-jkrstm","title":"A feature","state":"blocked","priority":2,"attempts":1,"reason":"The coder exited with status 1. Mend the cause or the spec and unblock it, or finish and merge feat/bd-jkrstm by hand."},"id":0,"time":"2026-12-29T13:45:01.965173Z"}');
 CREATE TABLE keys (key TEXT PRIMARY KEY, event INTEGER NOT NULL);
-INSERT INTO "keys" VALUES('f238904a51717842d709bd06744ac3f9',1);
+INSERT INTO "keys" VALUES('ac5216c409428fdb5dd3190baa03b255',1);
 CREATE INDEX keys_by_event ON keys (event);
 DELETE FROM "sqlite_sequence";
 INSERT INTO "sqlite_sequence" VALUES('events',1);
