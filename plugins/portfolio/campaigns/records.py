@@ -9,7 +9,7 @@ from protoagent.sdk import Document, Model, digest, omitted_if_empty, utc_now
 
 from ...forges.api import Source
 from ...project_board.api import Spend
-from .planning.file import CampaignBudget, Need
+from .planning.file import Need
 
 State = Literal["waiting", "building", "offered", "merged", "unchanged", "failed", "skipped", "cancelled", "reverted"]
 ACHIEVED: tuple[State, ...] = ("merged", "unchanged")
@@ -103,6 +103,11 @@ class Wait(Model):
     needs_person: bool = False
 
 
+class Budget(Model):
+    usd: float | None = None
+    runs: int | None = None
+
+
 class Campaign(Document):
     name: str = ""
     goal: Literal["apply", "abort", "revert"] = "apply"
@@ -114,7 +119,7 @@ class Campaign(Document):
     """When the items that are now being worked on were last applied, retried or resumed."""
     ended_before: int = 0
     """How many items had ended by then."""
-    budget: CampaignBudget = Field(default_factory=CampaignBudget)
+    budget: Budget = Field(default_factory=Budget)
     spent_on_replaced: Spend = Field(default_factory=Spend)
     repos: dict[str, Repo] = {}
     steps: dict[str, Step] = {}

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.project_board.test_dispatch import send
 from tests.support.campaigns import BUMP, CampaignAt, make_remote, subjects
 from tests.support.cli import run_cli
 from tests.support.gateway import calls, says
@@ -197,8 +198,7 @@ def test_a_team_of_the_fleet_is_used_only_if_it_accepts_commands(daemons, tmp_pa
     campaign.rests("waiting")
     assert [(it["board"], it["state"]) for it in campaign.items().values()] == [("willing", "merged"), ("", "failed")]
     assert "accept_commands" in campaign.items()["bump wary"]["reason"] and teams[1].features() == []
-    sent = {"title": "Sly", "spec": "Run it.", "recipe": {"run": "touch made"}}
-    assert teams[1].refusal("board_create_feature", **sent)["code"] == "commands_refused"
+    assert "accept_commands" in str(send(teams[1], recipe={"run": "touch made"})) and teams[1].features() == []
 
 
 def test_a_model_may_preview_and_a_person_must_agree_to_its_apply(daemons, gateway, tmp_path, remotes):

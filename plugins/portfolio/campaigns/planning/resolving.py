@@ -8,7 +8,7 @@ from protoagent.sdk import BadInput, ProtoagentError, did_you_mean, digest
 
 from ....forges.api import Forges, Source
 from ....project_board.api import Recipe
-from ..records import Campaign, Item, Repo, Run, Step
+from ..records import Budget, Campaign, Item, Repo, Run, Step
 from ..teams import CampaignTeams
 from .file import RepoEntry, StepEntry
 from .manifests import Packages, is_manifest, packages_in
@@ -42,7 +42,8 @@ class Resolver:
         if len(self._repos) > MAX_REPOS or sum(map(len, repos.values())) > MAX_ITEMS:
             problem = f"a campaign has at most {MAX_REPOS:,} repos and {MAX_ITEMS:,} items"
             raise written.source.error(["steps"], problem)
-        campaign = Campaign(name=written.file.name, budget=written.file.budget, repos=self._repos)
+        budget = Budget(**written.file.budget.model_dump())
+        campaign = Campaign(name=written.file.name, budget=budget, repos=self._repos)
         for entry in written.steps:
             recipe = written.recipes[entry.id]
             work = digest(entry.title, entry.spec, recipe.model_dump_json(include=_DEFINE_THE_WORK))
