@@ -73,4 +73,5 @@ def test_a_pms_first_request_is_small_and_reaches_every_tool(daemons, gateway):
     names = [tool["name"] for tool in pm.ok("GET", "/api/tools")["tools"]]
     unreachable = [it for it in names if it not in gateway.offered() and it not in str(request.json()["tools"][-1])]
     assert {"portfolio_mark_done", "portfolio_answer", "install_plugin", "fleet_add_remote"} <= set(unreachable)
-    assert [it for it in unreachable if it.startswith("portfolio_")] == ["portfolio_mark_done", "portfolio_answer"]
+    decisions = ["mark_done", "answer", "campaign_resume", "campaign_skip", "campaign_abort", "campaign_revert"]
+    assert [it.removeprefix("portfolio_") for it in unreachable if it.startswith("portfolio_")] == decisions

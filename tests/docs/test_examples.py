@@ -79,7 +79,9 @@ def run(line, daemon=None, cwd=None):
 def test_the_readme_and_the_pms_pages_run_as_written(daemons, tmp_path):
     repos = [make_repo(tmp_path / name) for name in ("api", "web", "docs")]
     pm = daemons.start("pm", command=("up", *repos, "--coder", "cat > BRIEF.md"))
-    dispatch, link, rollup, diff, merge, report, *_ = commands(ROOT / "README.md")
+    dispatch, link, rollup, diff, merge, report, *_ = (
+        it for it in commands(ROOT / "README.md") if " campaign " not in it
+    )
     feature_id = re.search(r"bd-\w+", run(dispatch, pm))[0]
     run(link.replace("bd-1a2b3c", feature_id), pm)
     eventually(lambda: pm.call("portfolio_rollup")["totals"] == {"in_review": 1})
@@ -104,6 +106,17 @@ def test_the_readme_and_the_pms_pages_run_as_written(daemons, tmp_path):
     for line in commands(ROOT / "docs" / "steering.md"):
         commit = eventually(offered)["commit"] if " merge " in line or "request-changes" in line else ""
         run(line.replace("bd-1a2b3c", feature_id).replace("3f2a9c1b7e", commit), pm)
+
+
+def test_the_readmes_campaign_runs_as_written(tmp_path):
+    repos = [make_repo(tmp_path / name, {"Makefile": "test:\n\tls\n"}) for name in ("api", "web", "cli")]
+    (tmp_path / "change.yaml").write_text(blocks(ROOT / "README.md", "yaml")[0])
+    preview, apply, revert = (it for it in commands(ROOT / "README.md") if " campaign " in it)
+    assert "+3.13" in run(preview, cwd=tmp_path)
+    run(apply, cwd=tmp_path)
+    assert [(it / ".python-version").read_text() for it in repos] == ["3.13\n"] * 3
+    run(revert, cwd=tmp_path)
+    assert not any((it / ".python-version").exists() for it in repos)
 
 
 def test_the_boards_page_runs_as_written(daemons):

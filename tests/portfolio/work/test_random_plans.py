@@ -13,7 +13,7 @@ from tests.support.beads import close, close_as_merged
 from tests.support.servers import forward
 from tests.support.waiting import eventually
 
-STEPS = 70
+STEPS = 60
 REVERTED = f"merged: commit {'c' * 40} (reverted)"
 
 
@@ -140,7 +140,8 @@ def play(daemons, server, seed, tamper=lambda request: request):
     world = World(daemons, server, seed, tamper)
     weights = {"dispatch": 2, "hold": 4, "link": 3, "unlink": 2, "edit": 3, "merge": 7, "autodispatch": 2}
     weights |= {"cancel": 0.5, "revert": 0.7}
-    for move in ["dispatch"] * 6 + world.random.choices(list(weights), list(weights.values()), k=STEPS):
+    opening = ["dispatch"] * 6 + ["hold"] * 8 + ["link"] * 6 + ["merge", "autodispatch"] * 2
+    for move in opening + world.random.choices(list(weights), list(weights.values()), k=STEPS):
         getattr(world, move)()
         if world.random.random() < 0.03:
             world.pm.restart()

@@ -45,11 +45,11 @@ def test_only_a_matching_tag_that_contains_the_merge_releases_the_work(daemons, 
     assert "tag v1.1" in released["spec"] and pm.call("portfolio_plan")["links"][0]["tag"] == "v1.1"
 
 
-def test_a_blocker_with_no_merge_commit_can_have_no_tag(following):
+def test_a_blocker_that_is_closed_without_a_merge_can_have_no_tag(following):
     hold(following.pm, "page", "bd-1", until={"tag": "v*"})
     close(following.api, "bd-1")
     [(status, reason)] = standing(following.pm)
-    assert status == "unknown" and "no merge commit" in reason and not following.web.features()
+    assert status == "dangling" and "closed without a merge" in reason and not following.web.features()
 
 
 def test_one_command_is_tried_after_all_its_blockers_less_and_less_often(following, tmp_path):

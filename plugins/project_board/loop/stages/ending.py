@@ -90,5 +90,8 @@ async def _remove_workspace(build: Build) -> str:
 async def _remove_branches(build: Build) -> str:
     work, merged, checkout = build.work, build.work.offer, build.repository.checkout
     assert merged
-    await build.repository.forge.clear_up(merged)
+    if build.recipe:  # A campaign's branches would pile up on sites that keep merged ones.
+        await build.repository.forge.unpublish(merged.branch, merged.head)
+    else:
+        await build.repository.forge.clear_up(merged)
     return await checkout.remove(work.branch, [merged.head, merged.merge_commit]) if checkout else ""
