@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from protoagent.basics.concurrency import Wakeup, backoff
-from protoagent.basics.errors import Conflict, ProtoagentError
+from protoagent.basics.errors import Conflict, explained
 from protoagent.daemon.lifecycle import TeamSpec, open_team, until_stopped
 from protoagent.host.host import Host
 from protoagent.jobs.shared import Shared
@@ -66,8 +66,8 @@ class HostedTeam:
             try:
                 await self._serve()
                 self.problem = "It stopped by itself."
-            except ProtoagentError as error:
-                self.problem = error.detail
+            except Exception as failure:  # noqa: BLE001 - `explained` logs a bug
+                self.problem = explained(failure, self.name).detail
             self._host = None
             self._report(self.problem)
             self._on_change(self)

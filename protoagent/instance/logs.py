@@ -4,6 +4,7 @@ import json
 import logging
 import sys
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -61,6 +62,10 @@ class _LogFile(RotatingFileHandler):
         """A line that a full disk refuses is dropped. Python would write a traceback for each, to the same disk."""
         if not isinstance(sys.exception(), OSError):
             super().handleError(record)
+
+    def close(self) -> None:
+        with suppress(OSError):  # It tries those lines once more.
+            super().close()
 
 
 def route_logs(own_log: logging.Handler) -> None:

@@ -2,20 +2,26 @@
 
 import asyncio
 import json
+import logging
 import os
 import signal
 import socket
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 
+from protoagent.basics.errors import Conflict
 from protoagent.daemon import hosted_team, team_host
+from protoagent.daemon.hosted_team import HostedTeam
 from protoagent.daemon.lifecycle import TeamSpec
 from protoagent.fleet.host_process import find_team_host
 from protoagent.instance.current import acting_as
+from protoagent.instance.logs import route_logs
 from protoagent.sdk import Fleet, NewMember, Shared, Slots, Wakeup, replace_file, run_command, running_daemon
 from tests.support.daemons import is_running
 from tests.support.repos import make_repo
@@ -258,3 +264,18 @@ def test_a_team_that_stops_ends_its_own_jobs_and_tasks_and_no_others(daemons, tm
     a.restart()
     eventually(lambda: not is_running(a_pid))
     assert a_task.cancelled() and not b_task.done() and is_running(b_pid)
+
+
+async def test_a_team_that_cannot_even_log_why_it_failed_is_tried_again(tmp_path):
+    (tmp_path / "config.yaml").write_text("no: [yaml")
+    spec = TeamSpec(dict(os.environ), 0, Path("/dev/full"))
+    route_logs(logging.lastResort)
+    team = HostedTeam(spec, tmp_path, Shared(), Slots(1), lambda _: None)
+    try:
+        async with asyncio.timeout(20):
+            with pytest.raises(Conflict, match=r"config\.yaml"):
+                await team.started()
+            (tmp_path / "config.yaml").write_text("{}")
+            assert await team.started()
+    finally:
+        await team.stop()

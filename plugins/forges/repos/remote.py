@@ -87,7 +87,9 @@ class Remote:
         if await self.tip(branch) == tip:
             try:
                 await self.push(branch, "", expected=tip)
-            except PeerError as error:  # Some remotes allow no deletion.
+            except PeerError as error:
+                if error.code != "push_rejected":  # Some remotes allow no deletion. Anything else may pass.
+                    raise
                 log.warning("%s stays on the remote: %s", branch, error.detail)
                 return
         await self.forget_pushes(branch)
@@ -159,9 +161,10 @@ async def _reach(git: Git, access: Access, *args: str) -> str:
     if "(stale info)" in result.stdout:
         raise NotYet(f"The branch moved on {access.url} while it was being pushed.")
     said = shorten(one_line(f"{result.stderr} {result.stdout}"), 500).rstrip(".")
-    raise PeerError(
+    problem = (
         f"git {args[0]} failed on {access.url}: {access.refused if 'terminal prompts disabled' in said else said}."
     )
+    raise PeerError(problem, code="push_rejected") if "[remote rejected]" in result.stdout else PeerError(problem)
 
 
 def _note(whose: str, branch: str) -> str:
