@@ -18,6 +18,7 @@ from .git_settings import GitSettings
 from .submodules import Submodules
 
 FILE = "blockers.json"
+TRIES = 3
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,7 @@ class BlockerCheckouts:
         folder = self._folder_of(feature_id) if shipped else self._folder / "none"
         provided, rows = Provided({"PROTOAGENT_BLOCKERS": str(folder / FILE)}, [folder]), []
         for it in shipped:
-            path = None
-            try:
-                path = await self._check_out(it, folder, provided) if it.repo and it.merge_commit else None
-            except ProtoagentError as error:
-                provided.problems.append(f"Jobs get no checkout of {it.board}:{it.feature}: {error.detail}")
+            path = await self._try_to_check_out(it, folder, provided) if it.repo and it.merge_commit else None
             rows.append(it.model_dump() | {"path": path})
         if (listed := to_json(rows, indent=1) + b"\n") != read_plain(folder / FILE):
             replace_file(folder / FILE, listed, durable=False)
@@ -59,6 +56,16 @@ class BlockerCheckouts:
 
     def _folder_of(self, feature_id: str) -> Path:
         return self._folder / "features" / safe_name(feature_id)
+
+    async def _try_to_check_out(self, shipped: Shipped, folder: Path, provided: Provided) -> Path | None:
+        """A job would go on without it, so one dropped connection must not decide."""
+        for _ in range(TRIES):
+            try:
+                return await self._check_out(shipped, folder, provided)
+            except ProtoagentError as error:
+                problem = f"Jobs get no checkout of {shipped.board}:{shipped.feature}: {error.detail}"
+        provided.problems.append(problem)
+        return None
 
     async def _check_out(self, shipped: Shipped, folder: Path, provided: Provided) -> Path:
         commit = shipped.merge_commit

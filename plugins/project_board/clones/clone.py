@@ -1,8 +1,11 @@
 """A bare repository that only the daemon writes to. Every git command on a job's files runs under its config."""
 
 import asyncio
+import math
 import os
+import time
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -17,6 +20,8 @@ from .leftovers import LITTER
 
 CHECKOUT_TIMEOUT_S = 3600
 TIDY_EVERY = 20
+STALE_LOCK_S = 5
+"""git holds the lock of a ref for milliseconds."""
 _OWN_SETTINGS = (
     ("core.splitIndex", "false"),
     ("core.untrackedCache", "false"),
@@ -53,11 +58,19 @@ class Clone:
     async def open(self, object_format: str) -> None:
         """Make it, or clear away the lock files that a killed git left in it."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        for lock in (*self.folder.glob("*.lock"), *self.folder.glob("refs/**/*.lock")):
-            lock.unlink(missing_ok=True)
+        self.clear_locks(older_than_s=-math.inf)
         if not self.exists:
             await self.git.run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
             (self.folder / "description").write_text("A protoagent team's clone.\n")
+
+    def clear_locks(self, older_than_s: float = STALE_LOCK_S) -> bool:
+        """Remove the lock files of a git that was killed, and say whether there were any, however new."""
+        locks = [*self.folder.glob("*.lock"), *self.folder.glob("refs/**/*.lock")]
+        for lock in locks:
+            with suppress(FileNotFoundError):
+                if time.time() - lock.stat().st_mtime > older_than_s:
+                    lock.unlink()
+        return bool(locks)
 
     def configure(self, settings: GitSettings, access: Access, users_folder: Path | None) -> None:
         """`users_folder` is the git folder of the user's checkout, whose large files need not be downloaded."""

@@ -311,7 +311,8 @@ class Owner:
         failure = self._failure = self._failure if self._failure and self._failure.step is step else _Failure(step)
         self._sighting.forget()
         failure.count += 1
-        failure.git_count += isinstance(error, GitError)
+        is_locked_out = "lock" in error.detail and build.repository.clone.clear_locks()
+        failure.git_count += isinstance(error, GitError) and not is_locked_out
         longest_s = LONGEST_MERGE_RETRY_S.get(build.repository.kind, 15) if step is Step.MERGE else LONGEST_RETRY_S
         failure.retry_at = time.monotonic() + backoff(failure.count, 0.5, longest_s)
         if step in BUILD_STEPS.values() and (failure.git_count >= GIT_TRIES or isinstance(error, OwnFault)):

@@ -1,6 +1,8 @@
 """Campaigns from `apply` to their end, on real repositories."""
 
 import json
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -84,6 +86,26 @@ def test_the_same_apply_starts_again_what_was_killed_and_not_what_failed(campaig
     assert campaign.apply()["redo"] == ["bump a"]
     assert campaign.rests("waiting")["counts"] == {"merged": 1, "failed": 1}
     assert git(tmp_path / "a.git", "show", "main:version") == "1\nhalf"
+
+
+def test_a_git_that_is_killed_leaves_no_lock_in_the_way_and_no_branch_behind(daemons, remotes, tmp_path):
+    (repo,), wrapper = remotes("a"), tmp_path / "bin" / "git"
+    wrapper.parent.mkdir()
+    wrapper.write_text(f"""#!/bin/sh
+        once() {{ mkdir {tmp_path}/$1 2>/dev/null; }}
+        for word; do case $word in
+            refs/protoagent/ours/*) case "$*" in *update-ref*) if once locked; then
+                mkdir -p "$2/${{word%/*}}"; touch "$2/$word.lock"; kill -9 $$; fi;; esac;;
+            :refs/heads/feat/*) once deleting && kill -9 $$;;
+        esac; done
+        exec {shutil.which("git")} "$@"
+    """)
+    wrapper.chmod(0o755)
+    pm = daemons.pm(env={"PATH": f"{wrapper.parent}:{os.environ['PATH']}"}, process=True)
+    (campaign := CampaignAt(pm, tmp_path)).apply(on("a"))
+    campaign.rests("done")
+    assert (tmp_path / "locked").exists() and (tmp_path / "deleting").exists()
+    assert (subjects(repo), branches(repo)) == (["feat: Bump"], ["main"])
 
 
 def test_failures_pause_it_and_retry_and_skip_let_it_go_on(campaign, remotes, tmp_path):

@@ -65,7 +65,8 @@ async def clear_up(build: Build) -> None:
 
 async def _was_built_here(build: Build) -> bool:
     """A branch that a person made, and that the team never built on, is left to them."""
-    return build.workspace.exists or bool(await build.team.work_log.runs(build.id))
+    is_scripted = build.recipe is not None and build.recorded
+    return build.workspace.exists or is_scripted or bool(await build.team.work_log.runs(build.id))
 
 
 async def _has_work(build: Build) -> bool:
