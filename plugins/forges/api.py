@@ -10,7 +10,7 @@ from .repos.checkout import Checkout, tags_of
 from .repos.history import History, TrialMerge
 from .repos.merged import merge_commit_of
 from .repos.origins import Origin
-from .repos.remote import Remote, default_branch_of
+from .repos.remote import PushRefused, Remote, default_branch_of
 from .repos.repository import OnDisk, local_branches, open_repository, origin_of, usual_base
 from .repos.sighting import Sighting, current_sighting
 from .repos.source import Source
@@ -38,6 +38,7 @@ __all__ = [
     "Opening",
     "Origin",
     "PullOptions",
+    "PushRefused",
     "Remote",
     "Review",
     "Sighting",

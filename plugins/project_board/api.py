@@ -40,7 +40,8 @@ from .clones.archived import settle_workspaces, workspaces_in
 from .clones.choice import stored_choice
 from .console.display import columns, file_diffs, log_parts
 from .recipes.recipe import Recipe, SentFile
-from .recipes.specimen import Specimen, Trial, open_specimen
+from .recipes.specimen import Specimen, Trial, destination_of, open_specimen
+from .recipes.store import UNCONFIRMED
 from .records.budgets import Spend
 from .records.logs import LogPage
 from .records.progress import Progress
@@ -55,6 +56,7 @@ __all__ = [
     "LANES",
     "MAX_SPEC_BYTES",
     "ROUTES",
+    "UNCONFIRMED",
     "BoardSettings",
     "Brief",
     "Changes",
@@ -94,6 +96,7 @@ __all__ = [
     "Trial",
     "Work",
     "columns",
+    "destination_of",
     "dispatch_text",
     "file_diffs",
     "fold_title",

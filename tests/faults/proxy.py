@@ -33,7 +33,9 @@ class Proxy:
 
     def answer(self, request):
         channel = "dispatch" if request.method == "POST" else "read"
-        question = _work(request.json())["title"] if channel == "dispatch" else request.path.partition("&wait")[0]
+        question = request.path.partition("&wait")[0]
+        if channel == "dispatch":  # A hold is mistreated too, but no cache would answer one.
+            question = _work(request.json())["title"] if _sends_work(request) else uuid.uuid4()
         way = self._take(channel, question) if self._team.url else None
         if way:
             self._record.fault(f"{way} ({channel})", self._team.name)
@@ -58,18 +60,22 @@ class Proxy:
         return None
 
     def _forward(self, request):
-        if request.method == "POST" and not self._keys:
+        if _sends_work(request) and not self._keys:
             message = request.json()
             _work(message)["key"] = str(uuid.uuid4())
             request = replace(request, body=json.dumps(message).encode())
         reply = forward(request, url) if (url := self._team.url) else None
         if reply and reply.status == 500:
             self._record.server_errors.append(f"{self._team.name} {request.path}")
-        if reply and request.method == "POST" and reply.status == 200 and "result" in (body := json.loads(reply.body)):
+        if reply and _sends_work(request) and reply.status == 200 and "result" in (body := json.loads(reply.body)):
             parts = body["result"]["task"]["artifacts"][0]["parts"]
             feature = next(part["data"]["feature"] for part in parts if "data" in part)
             self._record.acknowledged.add(Acknowledged(self._team.name, feature["id"], feature["title"]))
         return reply
+
+
+def _sends_work(request):
+    return request.method == "POST" and request.path.endswith("/a2a")
 
 
 def _work(message):

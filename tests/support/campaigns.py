@@ -8,6 +8,10 @@ from tests.support.waiting import eventually
 BUMP = {"id": "bump", "title": "Bump", "run": "sed -i s/1/2/ version", "merge": "auto"}
 
 
+def on(*names, **step):
+    return BUMP | {"repos": [f"{it}.git" for it in names]} | step
+
+
 def make_remote(folder, name, files=None):
     seed = make_repo(folder / "seeds" / name, files or {"version": "1\n"})
     git(seed, "clone", "-q", "--bare", ".", str(folder / f"{name}.git"))

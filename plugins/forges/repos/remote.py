@@ -18,6 +18,12 @@ log = logging.getLogger(__name__)
 
 TRANSFER_TIMEOUT_S = 3600
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--update-shallow")
+_REFUSED = re.compile(r"\[remote rejected\]|[Pp]ermission.* denied|error: 403|Authentication failed|prompts disabled")
+_MAY_PASS = re.compile(r"\((unpacker error|failed to|cannot lock|unable to)")
+
+
+class PushRefused(PeerError):
+    """The remote's hooks or permissions said no, and would again."""
 
 
 class Remote:
@@ -87,9 +93,7 @@ class Remote:
         if await self.tip(branch) == tip:
             try:
                 await self.push(branch, "", expected=tip)
-            except PeerError as error:
-                if error.code != "push_rejected":  # Some remotes allow no deletion. Anything else may pass.
-                    raise
+            except PushRefused as error:  # Some remotes allow no deletion.
                 log.warning("%s stays on the remote: %s", branch, error.detail)
                 return
         await self.forget_pushes(branch)
@@ -164,7 +168,8 @@ async def _reach(git: Git, access: Access, *args: str) -> str:
     problem = (
         f"git {args[0]} failed on {access.url}: {access.refused if 'terminal prompts disabled' in said else said}."
     )
-    raise PeerError(problem, code="push_rejected") if "[remote rejected]" in result.stdout else PeerError(problem)
+    is_refusal = _REFUSED.search(f"{result.stderr} {result.stdout}") and not _MAY_PASS.search(result.stdout)
+    raise (PushRefused if args[0] == "push" and is_refusal else PeerError)(problem)
 
 
 def _note(whose: str, branch: str) -> str:

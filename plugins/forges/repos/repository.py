@@ -8,7 +8,7 @@ from protoagent.sdk import BadInput, Git
 
 from .source import Source
 
-USUAL_BRANCHES = ("main", "master", "trunk")
+USUAL_BRANCHES = ("main", "master", "trunk", "develop")
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from protoagent.sdk import Model, utc_now
 
 from .records import ACHIEVED, ENDED, Campaign, Item, Run
-from .rules import why_to_pause
+from .rules import is_to_undo, is_unwanted, why_to_pause
 
 # A shell or a sandbox reports the signal of its child as 128 plus its number.
 _KILLED = re.compile(r"The [\w -]+ (was killed by signal (9|15)|exited with status (137|143))\b")
+
+BY_A_PERSON = "A person paused it."
 
 
 class Effect(Model):
@@ -20,6 +22,8 @@ class Effect(Model):
     drop: list[str] = []
     stay_merged: list[str] = []
     """Their steps have changed or gone, and they are not touched."""
+    paused: str = ""
+    """Why nothing starts all the same."""
 
 
 def apply(stored: Campaign, wanted: Campaign) -> Effect:
@@ -32,7 +36,8 @@ def apply(stored: Campaign, wanted: Campaign) -> Effect:
     for key, new in wanted.items.items():
         item = items[key] = stored.items.get(key, new)
         if item is new:
-            effect.add.append(name(item))
+            item.left_out = "skipped" if item.repo in stored.skipped else ""
+            effect.add += [name(item)] * (not item.left_out)
             continue
         item.wave, item.after = new.wave, new.after
         if item.undo:
@@ -41,7 +46,7 @@ def apply(stored: Campaign, wanted: Campaign) -> Effect:
             item.undos, item.undo = item.undo.number + 1, None
         changed = stored.steps[item.step].work != wanted.steps[item.step].work
         comes_back = item.left_out == "dropped" or (was_stopped and item.run.state in ("cancelled", "reverted"))
-        item.left_out = "" if item.left_out == "dropped" else item.left_out
+        item.left_out = "skipped" if item.left_out == "skipped" else ""
         if item.run.state == "merged":
             effect.stay_merged += [name(item)] * changed
         elif not item.run.board and new.run.state == "failed":
@@ -58,58 +63,82 @@ def apply(stored: Campaign, wanted: Campaign) -> Effect:
     stored.name, stored.goal, stored.budget, stored.items = wanted.name, "apply", wanted.budget, items
     stored.repos, stored.steps = stored.repos | wanted.repos, wanted.steps | stored.steps | wanted.steps
     if effect.add or effect.redo or was_stopped:
-        resume(stored)
-    stored.resting = False
+        _go_on(stored)
+    stored.resting, effect.paused = False, stored.paused
     return effect
 
 
 def pause(campaign: Campaign) -> list[Item]:
-    campaign.paused = campaign.paused or "A person paused it."
+    campaign.paused = BY_A_PERSON
     return _unfinished(campaign)
 
 
 def resume(campaign: Campaign) -> list[Item]:
-    campaign.paused, campaign.resting, campaign.started = "", False, utc_now()
-    campaign.ended_before = sum(it.current.state in ENDED for it in campaign.items.values())
-    for item in campaign.items.values():
-        item.current.excused = item.current.state == "failed"
-    return _unfinished(campaign)
+    was_paused = bool(campaign.paused)
+    _clear_the_way(campaign)
+    return _unfinished(campaign) if was_paused else []
 
 
-def retry(campaign: Campaign, items: Iterable[Item]) -> list[Item]:
-    again = [it for it in items if it.current.state in ("failed", "cancelled") and not it.left_out]
-    again = [it for it in again if it.undo or campaign.goal == "apply"]
-    for item in again:
-        _start_again(campaign, item)
+def retry(campaign: Campaign, items: Iterable[Item], *, also_skipped: bool = False) -> list[Item]:
+    again = []
+    for item in items:
+        if also_skipped and item.left_out in ("skipped", "kept"):
+            item.left_out, campaign.skipped = "", [it for it in campaign.skipped if it != item.repo]
+        if item.current.state in ("failed", "cancelled") and not is_unwanted(campaign, item):
+            _start_again(campaign, item)
+            again.append(item)
     if again:
-        resume(campaign)
+        _go_on(campaign)
     return again
 
 
-def skip(campaign: Campaign, items: Iterable[Item]) -> list[Item]:
-    """A pause for failures ends once too few of them are left."""
-    skipped = [it for it in items if it.run.state not in ("merged", "unchanged", "reverted") and not it.left_out]
-    paused_itself = campaign.paused and why_to_pause(campaign)
-    for item in skipped:
-        item.left_out = "skipped"
-    if paused_itself and not why_to_pause(campaign):
-        campaign.paused = ""
+def skip(campaign: Campaign, items: list[Item], *, every_step: bool = False) -> list[Item]:
+    """In a revert, the repository keeps what has merged."""
+    skipped = []
+    for item in (it for it in items if not is_unwanted(campaign, it)):
+        if item.current.state not in (*ACHIEVED, "reverted"):
+            item.left_out = "kept" if item.undo else "skipped"
+            skipped.append(item)
+    if every_step and campaign.goal == "apply":
+        campaign.skipped = sorted({*campaign.skipped, *(it.repo for it in items)})
+    _end_needless_pause(campaign)
     return skipped
 
 
 def abort(campaign: Campaign) -> list[Item]:
     campaign.goal = "abort"
-    return resume(campaign)
+    _clear_the_way(campaign)
+    return _unfinished(campaign)
 
 
 def revert(campaign: Campaign) -> list[Item]:
     """What is unmerged is cancelled, and each merge gets its undoing as it is seen."""
     campaign.goal = "revert"
     for item in campaign.items.values():
-        if item.undo and item.undo.state == "cancelled":
+        if item.undo and item.undo.state == "cancelled" and item.left_out != "kept":
             _start_again(campaign, item)
-    resume(campaign)
-    return [it for it in campaign.items.values() if it.run.state == "merged"]
+    _clear_the_way(campaign)
+    return [it for it in campaign.items.values() if is_to_undo(it)]
+
+
+def _go_on(campaign: Campaign) -> None:
+    """The forecast counts from here."""
+    campaign.resting, campaign.started = False, utc_now()
+    campaign.ended_before = sum(it.current.state in ENDED for it in campaign.items.values())
+    _end_needless_pause(campaign)
+
+
+def _end_needless_pause(campaign: Campaign) -> None:
+    """A pause for failures ends once too few of them are left. Only a person ends a person's."""
+    if campaign.paused and campaign.paused != BY_A_PERSON:
+        campaign.paused = why_to_pause(campaign)
+
+
+def _clear_the_way(campaign: Campaign) -> None:
+    campaign.paused = ""
+    for item in campaign.items.values():
+        item.current.excused = item.current.state == "failed"
+    _go_on(campaign)
 
 
 def _had_no_fair_try(run: Run) -> bool:
@@ -126,6 +155,7 @@ def _start_again(campaign: Campaign, item: Item) -> None:
     run = item.current
     if run.board and run.state not in ENDED:
         run.redo, run.state, run.reason, run.needs_person = True, "waiting", "", False
+        run.excused = False
         return
     _put_aside(campaign, run)
     new = Run(number=run.number + bool(run.board))

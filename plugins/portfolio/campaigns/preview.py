@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 
 from pydantic import Field
 
@@ -38,6 +39,7 @@ class Outcome(Model):
 class Preview(Effect):
     name: str
     repos: list[str]
+    destinations: dict[str, list[str]] = Field(description="For each branch and way of merging, its repositories.")
     steps: list[StepPreview]
     outcomes: list[Outcome]
 
@@ -67,7 +69,17 @@ async def preview(
         except ProtoagentError as error:
             found.update({it.key: Trial("failed", error.detail) for it in its if it.key not in found})
 
+    async def destination_of(repo: str) -> str:
+        with suppress(ProtoagentError):  # Its items say what is wrong.
+            async with places:
+                return await teams.destination(campaign.repos[repo])
+        return ""
+
     await asyncio.gather(*(try_in(*it) for it in to_try.items()))
+    repos, destinations = list(dict.fromkeys(it.repo for it in items)), dict[str, list[str]]()
+    for repo, where in zip(repos, await asyncio.gather(*map(destination_of, repos)), strict=True):
+        if where:
+            destinations.setdefault(where, []).append(campaign.repos[repo].name)
     groups: dict[tuple[str, str, str], Outcome] = {}
     for item in (it for it in items if it.key in found):
         outcome, text = found[item.key]
@@ -80,7 +92,8 @@ async def preview(
     return Preview(
         **dict(effect),
         name=campaign.name,
-        repos=list(dict.fromkeys(campaign.repos[it.repo].location for it in items)),
+        repos=[campaign.repos[it].location for it in repos],
+        destinations=destinations,
         steps=[
             _step(campaign, step, own)
             for step, its in sequence.by_step.items()

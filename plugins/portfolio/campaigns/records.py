@@ -57,6 +57,8 @@ class Run(Model):
     """Why the PM's last try to do something for it failed. It goes on trying."""
     board: str = omitted_if_empty(default="")
     """It is stored before anything is sent there."""
+    is_local: bool = omitted_if_empty(default=False)
+    """It merges in a person's checkout, and is not pushed."""
     feature: str = omitted_if_empty(default="")
     attempt: int = omitted_if_empty(default=0)
     redo: bool = omitted_if_empty(default=False)
@@ -81,7 +83,8 @@ class Item(Model):
     wave: int
     after: list[str] = omitted_if_empty(default_factory=list)
     """The repositories of its step that it depends on."""
-    left_out: Literal["", "skipped", "dropped"] = omitted_if_empty(default="")
+    left_out: Literal["", "skipped", "dropped", "kept"] = omitted_if_empty(default="")
+    """`kept` is a merge whose undoing was skipped."""
     run: Run = Field(default_factory=Run)
     undo: Run | None = omitted_if_empty(default=None)
     undos: int = omitted_if_empty(default=0)
@@ -125,6 +128,8 @@ class Campaign(Document):
     steps: dict[str, Step] = {}
     """Each comes after those that it needs."""
     items: dict[str, Item] = {}
+    skipped: list[str] = omitted_if_empty(default_factory=list)
+    """The repositories that were taken out of every step, also of those that the file gains later."""
     waits: dict[str, Wait] = {}
     teams: dict[str, str] = {}
     """By repository, the name of the team that was made for it. It is stored before that team is."""

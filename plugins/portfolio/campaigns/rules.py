@@ -15,8 +15,13 @@ def is_passed(item: Item) -> bool:
 def is_unwanted(campaign: Campaign, item: Item) -> bool:
     """Whether its current feature is to be cancelled."""
     if item.undo:
-        return campaign.goal != "revert"
+        return campaign.goal != "revert" or item.left_out == "kept"
     return bool(item.left_out) or campaign.goal != "apply"
+
+
+def is_to_undo(item: Item) -> bool:
+    """Whether a revert still has work on it."""
+    return item.run.state == "merged" and item.left_out != "kept" and not (item.undo and item.undo.state in ACHIEVED)
 
 
 def why_held(campaign: Campaign, item: Item) -> str:
@@ -119,7 +124,8 @@ class Sequence:
     def _to_undo(self) -> Iterator[Item]:
         """Dependents go first: of other steps, of its own step, and whatever came later in its repository."""
         campaign = self.campaign
-        standing = [it for it in campaign.items.values() if it.current.state not in ENDED or _stays_merged(it)]
+        standing = [it for it in campaign.items.values() if it.current.state not in ENDED or is_to_undo(it)]
+        standing = [it for it in standing if it.left_out != "kept"]
         steps_needed, same_repo_needed = set(), set()
         for step in reversed(campaign.steps.values()):
             if step.id in steps_needed or any(it.step == step.id for it in standing):
@@ -148,7 +154,3 @@ class Sequence:
             return 0
         promised = sum(campaign.steps[it.step].may_use_coder and not it.current.spend for it in building)
         return float("inf") if campaign.budget.runs is None else campaign.budget.runs - campaign.spend.runs - promised
-
-
-def _stays_merged(item: Item) -> bool:
-    return item.run.state == "merged" and not (item.undo and item.undo.state in ACHIEVED)

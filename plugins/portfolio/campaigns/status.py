@@ -1,17 +1,20 @@
 """A campaign as people and scripts read it. Pure."""
 
+import re
 from collections import Counter
 from typing import Literal
 
 from pydantic import Field
 
-from protoagent.sdk import Model, omitted_if_empty, utc_now
+from protoagent.sdk import Model, listed, omitted_if_empty, utc_now
 
 from ...project_board.api import Spend
 from ..reports.causes import cause_of
 from .records import ACHIEVED, ENDED, Campaign, Item, State
 from .rules import Sequence, why_over_budget
 
+NAMED = 10
+_IN_LINE = re.compile("It waits its turn|The campaign |Its PM ")
 CampaignState = Literal["running", "paused", "waiting", "done", "aborted", "reverted"]
 
 
@@ -50,7 +53,7 @@ class CampaignStatus(Model):
     state: CampaignState = Field(description="`waiting` is for a person.")
     reverting: bool = omitted_if_empty(default=False)
     resting: bool = Field(description="Nothing more can happen without a person.")
-    reasons: list[str] = Field(description="Why it is paused, or what its steps wait for.")
+    reasons: list[str] = Field(description="Why it is paused, what it waits for, and what is not pushed.")
     counts: dict[State, int]
     waves: list[WaveRow]
     failures: list[Failure]
@@ -60,14 +63,12 @@ class CampaignStatus(Model):
 
 
 def state_of(item: Item) -> State:
+    if item.undo and item.undo.state in ACHIEVED:
+        return "reverted"
+    if item.left_out == "kept":
+        return "skipped"
     if item.undo:
-        return (
-            "reverted"
-            if item.undo.state in ACHIEVED
-            else "merged"
-            if item.undo.state in ("waiting", "cancelled")
-            else item.undo.state
-        )
+        return "merged" if item.undo.state in ("waiting", "cancelled") else item.undo.state
     return "skipped" if item.left_out and item.run.state not in (*ACHIEVED, "reverted") else item.run.state
 
 
@@ -83,8 +84,9 @@ def status_of(campaign: Campaign) -> CampaignStatus:
             failed.setdefault(cause_of(row.reason), []).append(row)
     over_budget = why_over_budget(campaign) if any(it.state == "waiting" for it in rows) else ""
     waits = [f"{key.partition('#')[0]}: {it.reason}" for key, it in campaign.waits.items() if it.reason]
-    troubles = Counter(cause_of(it.current.trouble) for it in shown if it.current.trouble)
-    waits += [f"Held up, and tried again ({count}): {cause}" for cause, count in troubles.most_common(5)]
+    waits += _held_up(campaign, shown)
+    if local := [campaign.repos[it.repo].name for it in shown if it.current.is_local and it.current.merge_commit]:
+        waits.append(f"Merged in your checkouts, and not pushed: {listed(dict.fromkeys(local), NAMED)}.")
     return CampaignStatus(
         name=campaign.name,
         state=_state(campaign, {it.state for it in rows}),
@@ -101,6 +103,17 @@ def status_of(campaign: Campaign) -> CampaignStatus:
         forecast=_forecast(campaign),
         items=rows,
     )
+
+
+def _held_up(campaign: Campaign, items: list[Item]) -> list[str]:
+    """What the PM, or a team that is building, tries again and again."""
+    by_cause: dict[str, list[str]] = {}
+    for item in items:
+        run = item.current
+        if why := run.trouble or (run.reason if run.state == "building" and not _IN_LINE.match(run.reason) else ""):
+            by_cause.setdefault(cause_of(why), []).append(f"{item.step} {campaign.repos[item.repo].name}")
+    commonest = sorted(by_cause.items(), key=lambda pair: -len(pair[1]))[:5]
+    return [f"Held up ({listed(names, NAMED)}): {cause}" for cause, names in commonest]
 
 
 def _row(sequence: Sequence, item: Item) -> ItemRow:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from protoagent.sdk import Conflict, Host, Model, NotFound, ProtoagentError, validate
 
 from ...forges.api import Forges, Source
-from ...project_board.api import BoardSettings, Specimen, open_specimen, stored_choice
+from ...project_board.api import BoardSettings, Specimen, destination_of, open_specimen, stored_choice
 from ..boards.client import BoardClient
 from ..boards.directory import Boards
 from ..teams.config import board_config
@@ -25,6 +25,7 @@ _INHERITED = ("forges", "sandbox")
 class TeamStatus(Model):
     repo: str = ""
     base_branch: str = ""
+    forge: str = ""
     in_hand: list[str] = []
     accepts_commands: bool | None = None
     """None from a team that knows no campaigns."""
@@ -78,6 +79,14 @@ class CampaignTeams:
 
     @asynccontextmanager
     async def specimen(self, repo: Repo) -> AsyncIterator[Specimen]:
+        async with open_specimen(Source.of(repo.location, Path("/")), await self._settings(repo), self._forges) as it:
+            yield it
+
+    async def destination(self, repo: Repo) -> str:
+        return await destination_of(Source.of(repo.location, Path("/")), await self._settings(repo), self._forges)
+
+    async def _settings(self, repo: Repo) -> BoardSettings:
+        """Those of its team, as far as the PM knows them."""
         board, given = await self.find(repo), {}
         if board and board.agent.local:
             choice = await stored_choice(self._host.fleet.members.workspace(board.name))
@@ -85,9 +94,7 @@ class CampaignTeams:
             given |= {key: it for key, it in board_config(self._host.fleet, board.name).items() if it}
         elif board:
             given = {"base_branch": (await status_of(board)).base_branch}
-        settings = validate(BoardSettings, given, "The config of its team")
-        async with open_specimen(Source.of(repo.location, Path("/")), settings, self._forges) as specimen:
-            yield specimen
+        return validate(BoardSettings, given, "The config of its team")
 
     async def _name_for(self, campaign: str, repo: Repo) -> str:
         async with self._naming:

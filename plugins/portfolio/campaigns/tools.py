@@ -176,13 +176,13 @@ class CampaignTools:
         return done
 
     async def portfolio_campaign_retry(self, args: SomeItems) -> Done:
-        """Start a campaign's failed items again from a clean base, and go on after a pause."""
+        """Start a campaign's failed items again from a clean base. A skipped repo comes back if it is named."""
         await self._links.edit(partial(ask_again, campaign=await self._store.get(args.name)))
-        return await self._change(args, lambda it: changes.retry(it, _pick(it, args)))
+        return await self._change(args, lambda it: changes.retry(it, _pick(it, args), also_skipped=bool(args.repo)))
 
     async def portfolio_campaign_skip(self, args: SkipArguments) -> Done:
         """Take a repo out of a campaign, so that what waits for its step can go on. What has merged there stays."""
-        return await self._change(args, lambda it: changes.skip(it, _pick(it, args)))
+        return await self._change(args, lambda it: changes.skip(it, _pick(it, args), every_step=not args.step))
 
     async def portfolio_campaign_pause(self, args: OneCampaign) -> Done:
         """Start and merge nothing more of a campaign. Builds that have begun go on to their offers."""

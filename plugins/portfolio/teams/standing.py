@@ -86,7 +86,7 @@ class StandingTeams:
             needed = set(named if args.repos else changed)
             changed += await asyncio.to_thread(self._edited_since_start, [it for it in named if it not in changed])
             # A PM that is starting waits for every team, so that it can dispatch as soon as it answers.
-            wanted = named if self._host.url else [*standing, *added]
+            wanted = named if self._host.url else [*(it.name for it in agents if it.local), *added]
             async with AsyncExitStack() as undo:
                 await self._limits.apply()
                 if args.max_coders:

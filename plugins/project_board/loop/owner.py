@@ -22,7 +22,7 @@ from protoagent.sdk import (
     explained,
 )
 
-from ...forges.api import NotYet, Sighting, current_sighting
+from ...forges.api import NotYet, PushRefused, Sighting, current_sighting
 from ..board.lanes import ending_of, lane_of
 from ..board.wire import LaneName
 from . import texts
@@ -315,7 +315,10 @@ class Owner:
         failure.git_count += isinstance(error, GitError) and not is_locked_out
         longest_s = LONGEST_MERGE_RETRY_S.get(build.repository.kind, 15) if step is Step.MERGE else LONGEST_RETRY_S
         failure.retry_at = time.monotonic() + backoff(failure.count, 0.5, longest_s)
-        if step in BUILD_STEPS.values() and (failure.git_count >= GIT_TRIES or isinstance(error, OwnFault)):
+        is_broken = step in BUILD_STEPS.values() and (failure.git_count >= GIT_TRIES or isinstance(error, OwnFault))
+        # A campaign shows a failed item and can retry it, where one that waits would hold a place for ever.
+        is_refused = build.recipe and isinstance(error, PushRefused) and failure.count >= GIT_TRIES
+        if is_broken or is_refused:
             self._given_up = self._given_up or GiveUp(error.detail)
         build.refuse_merge(error)
         with suppress(ProtoagentError):

@@ -42,6 +42,13 @@ async def open_specimen(source: Source, settings: BoardSettings, forges: Forges)
         await asyncio.to_thread(remove, folder)
 
 
+async def destination_of(source: Source, settings: BoardSettings, forges: Forges) -> str:
+    """Where a team with these settings would merge, in words."""
+    choice = await decide(Choice(), await Place.of(source), settings, forges)
+    where = {"local": "in the checkout, with no push", "git": "on the remote"}
+    return f"{choice.base_branch} {where.get(choice.forge, f'on {choice.forge}, by pull request')}"
+
+
 class Specimen:
     def __init__(self, repository: Repository, base: str, settings: BoardSettings) -> None:
         self._repository = repository
@@ -81,15 +88,16 @@ class Specimen:
         if not recipe.run:
             return Trial("needs_coder")
         if not (finished := await run(recipe.run)).ok:
-            return _failed("The command", finished)
+            return _failed("The command", finished, goes_to_coder=bool(recipe.coder))
         state, changes = await workspace.state(), await Changes.find(workspace.git)
         await stage(workspace.git, [it for it in (*changes.modified, *changes.new) if workspace.is_offered(state, it)])
         diff = await workspace.git.run("diff-index", "--cached", "--patch", *DIFF_OPTIONS, self._base)
         if recipe.done_when and not (finished := await run(recipe.done_when)).ok:
-            return _failed("done_when", finished)
+            return _failed("done_when", finished, goes_to_coder=bool(recipe.coder))
         return Trial("changed", redact(diff).encode(errors="replace").decode()) if diff else Trial("unchanged")
 
 
-def _failed(what: str, finished: Finished) -> Trial:
+def _failed(what: str, finished: Finished, *, goes_to_coder: bool = False) -> Trial:
     last_lines = finished.output.strip().splitlines()[-3:]
-    return Trial("failed", "\n".join([f"{what} {finished.ending}. {finished.hint}".strip(), *last_lines]))
+    text = "\n".join([f"{what} {finished.ending}. {finished.hint}".strip(), *last_lines])
+    return Trial("needs_coder" if goes_to_coder else "failed", text)

@@ -10,11 +10,14 @@ from ..board.beads.rows import Row
 from .recipe import Recipe
 
 FILE = "recipe.json"
+UNCONFIRMED = "Its team has started again, and waits to hear that its campaign still wants it merged."
 
 
 class Recipes:
     def __init__(self, folder: Path, delegates: Delegates, *, accepts_commands: bool) -> None:
         self.accepts_commands = accepts_commands
+        self.confirmed: set[str] = set()
+        """The features whose campaigns have sent their recipes since this team started. Only these merge unasked."""
         self._folder = folder
         self._delegates = delegates
         self._known: dict[str, Recipe] = {}

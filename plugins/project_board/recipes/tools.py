@@ -56,7 +56,8 @@ class RecipeTools:
 
     async def board_set_recipe(self, args: NewRecipe) -> FeatureRef:
         """Give a campaign's feature another recipe. It is safe to repeat."""
-        await self._service.running_loop().team.recipes.add(args.recipe)
+        loop = self._service.running_loop()
+        await loop.team.recipes.add(args.recipe)
 
         def change(draft: Draft, feature_id: str) -> None:
             if draft.feature(feature_id).recipe.partition(" ")[2] != str(args.attempt):
@@ -66,7 +67,12 @@ class RecipeTools:
             with draft.edit(feature_id) as issue:
                 issue.note(RECIPE_NOTE, [f"{args.recipe.id} {args.attempt}"])
 
-        return reference(await self._service.change_unless_merged(args.feature_id, change))
+        feature = await self._service.change_unless_merged(args.feature_id, change)
+        if feature.id not in loop.team.recipes.confirmed:
+            loop.team.recipes.confirmed.add(feature.id)
+            await self._service.board.set_delay(feature.id, "")
+            loop.look_again(feature.id)
+        return reference(feature)
 
     async def board_record_verdict(self, args: Verdict) -> FeatureRef:
         """Say whether other repositories' gates pass against an offered commit. A failure goes back to the coder."""

@@ -113,7 +113,10 @@ class BoardService:
                     issue.note(RECIPE_NOTE, [f"{recipe.id} 0"] if recipe else [])
             return made
 
-        return created(await self.board.write(create))
+        answer = created(await self.board.write(create))
+        if recipe:
+            self.running_loop().team.recipes.confirmed.add(answer.feature.id)
+        return answer
 
     async def change_unless_merged(self, feature_id: str, change: Callable[[Draft, str], object]) -> Feature:
         """Like `change`, for one that must not meet the feature's merge."""

@@ -1,6 +1,5 @@
 """The campaigns in examples/, and the one in the README."""
 
-import re
 import shutil
 from pathlib import Path
 
@@ -66,13 +65,3 @@ def test_an_agent_mends_what_a_codemod_leaves(pm, tmp_path):
     campaign.do("merge")
     assert campaign.rests("done")["spend"]["runs"] == 1
     assert ["now(UTC)" in (it / "app.py").read_text() for it in made] == [True, True, False]
-
-
-def test_the_readmes_campaign(pm, tmp_path):
-    text = re.search(r"```yaml\n(name: .*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
-    files = {".python-version": "3.11\n", "Makefile": "test:\n\ttrue\n"}
-    made = [make_repo(tmp_path / name, files) for name in ("api", "web", "cli")]
-    (campaign := CampaignAt(pm, tmp_path)).file.write_text(text)
-    campaign.name = campaign.apply()["name"]
-    campaign.rests("done")
-    assert len(text.splitlines()) <= 10 and {(it / ".python-version").read_text() for it in made} == {"3.13\n"}

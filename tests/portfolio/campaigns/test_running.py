@@ -5,24 +5,13 @@ import os
 import shutil
 from pathlib import Path
 
-import pytest
-
 from tests.project_board.test_dispatch import send
-from tests.support.campaigns import BUMP, CampaignAt, make_remote, subjects
+from tests.support.campaigns import BUMP, CampaignAt, make_remote, on, subjects
 from tests.support.cli import run_cli
 from tests.support.gateway import calls, says
 from tests.support.repos import commit, git, make_repo
 from tests.support.teams import branches
 from tests.support.waiting import eventually
-
-
-@pytest.fixture
-def remotes(tmp_path):
-    return lambda *names: [make_remote(tmp_path, it) for it in names]
-
-
-def on(*names, **step):
-    return BUMP | {"repos": [f"{it}.git" for it in names]} | step
 
 
 def test_with_no_pm_one_command_previews_one_applies_and_a_repeat_does_nothing(tmp_path, remotes):

@@ -13,7 +13,7 @@ from functools import partial
 
 from protoagent.sdk import BadInput, Host, Model, StorageError, Wakeup, backoff, cancel_all, digest, explained, listen
 
-from ....project_board.api import PmHold
+from ....project_board.api import UNCONFIRMED, PmHold
 from ...boards.client import BoardClient, feature_path
 from ...boards.directory import Boards, mirrors_of
 from ...boards.following import Following
@@ -26,6 +26,7 @@ from ..status import status_of
 from ..store import CampaignStore
 from ..teams import CampaignTeams
 from . import waiting
+from .first_command import FIRST_COMMAND
 from .observing import brief_of, news, stamp_of
 from .reading import Reader
 from .sending import Sender, forget
@@ -68,6 +69,8 @@ class Engine:
         self._problems: dict[str, str] = {}
 
     async def run(self) -> None:
+        if command_given := FIRST_COMMAND.get():
+            await command_given.wait()
         following = Following()
         with listen(self._store.changed, self._boards.changed, self._links.changed, self._host.fleet.changed) as wakeup:
             try:
@@ -186,7 +189,7 @@ class Engine:
             reason = "" if brief.finished else why_held(campaign, item)
             if bool(reason) != (campaign.hold_id in brief.holds) and not brief.finished:
                 return partial(self._hold, board, run, PmHold(id=campaign.hold_id, reason=reason))
-            if not (brief.finished or run.redo) and run.recipe != step.recipe:
+            if not (brief.finished or run.redo) and (run.recipe != step.recipe or brief.reason == UNCONFIRMED):
                 return partial(self._sender.tell_recipe, campaign, item, redo=False)
             is_old = key in self._read_at and self._read_at[key] + REREAD_S <= time.monotonic()
             if not run.redo and (run.read_at != stamp_of(brief) or is_old):

@@ -64,7 +64,7 @@ class Sender:
                 )
         except (BadInput, Conflict, NotFound) as error:
             return {"state": "failed", "reason": error.detail}
-        return {"board": board.name, "recipe": campaign.steps[item.step].recipe}
+        return {"board": board.name, "is_local": status.forge == "local", "recipe": campaign.steps[item.step].recipe}
 
     async def send(self, campaign: Campaign, item: Item) -> dict[str, object]:
         known, node = await self._boards.all(), Node(item.current.board, campaign.label_of(item))
@@ -134,7 +134,7 @@ class Sender:
         if item.undo:
             commits = f"{item.run.fork}..{item.run.merge_commit}" if item.run.fork else item.run.merge_commit
             run = f"git revert --no-commit --mainline 1 {shlex.quote(commits)} && git revert --quit"
-            given |= {"run": run, "done_when": "", "verified_first": False}
+            given |= {"run": run, "done_when": "", "verified_first": False, "coder": "", "delegate": None}
             title = re.sub(r"^\w+(\([^()]+\))?!?: ", "", step.title)
             return Order(f"revert: {title}"[:120], f"Undo {commits}, which was: {step.title}", Recipe(**given))
         spec = (

@@ -15,6 +15,16 @@ from .printing import NAMED, print_effect, print_preview, print_status
 
 campaign = typer.Typer(rich_markup_mode=None, no_args_is_help=True)
 
+_WHEN_NONE = {
+    "Merged": "Nothing was merged.",
+    "Retrying": "No item has failed.",
+    "Skipped": "Nothing is left to do there, so nothing was skipped.",
+    "Holding": "No item is unfinished.",
+    "Resuming": "It was not paused.",
+    "Cancelling": "No item is unfinished.",
+    "Undoing": "No merge is left to undo.",
+}
+
 FileArgument = Annotated[Path, typer.Argument(metavar="FILE", help="The campaign's YAML file.")]
 NameArgument = Annotated[str, typer.Argument(metavar="NAME", help="The campaign's name.")]
 StepOption = Annotated[str | None, typer.Option(help="Only this step.")]
@@ -66,7 +76,7 @@ def status(
         result = call("portfolio_campaign_status", name=name)
         show(result, as_json, print_status)
         if is_own and not (result["resting"] or as_json):
-            say("No PM is running, so this is how it last stood. Apply its file again to go on.")
+            say(f"No PM is running, so this is how it stood. `protoagent campaign resume {result['name']}` goes on.")
 
     with_pm(work, url, token, only_looks=True)
 
@@ -174,7 +184,7 @@ def _act(
         if as_json and not wait:
             print_json(result)
         elif did and not as_json:
-            say(f"{did}: {listed(result['items'], NAMED) if result['items'] else 'no item'}.")
+            say(f"{did}: {listed(result['items'], NAMED)}." if result["items"] else _WHEN_NONE[did])
         elif not as_json:
             print_effect(result, would=False)
         last = follow(call, result["name"], quiet=as_json) if wait or is_own else None

@@ -34,6 +34,9 @@ def with_pm(work: Work, url: str | None, token: str | None, *, only_looks: bool 
 async def _in_this_process(root: Path, work: Work, *, only_looks: bool) -> None:
     from protoagent.sdk import load_plugins, open_host, serving
 
+    from ...campaigns.running.first_command import FIRST_COMMAND
+
+    FIRST_COMMAND.set(answered := asyncio.Event())
     flags: dict[str, Any] = {"network": {"port": 0}, "portfolio": {"follow": True}, "log": {"level": "error"}}
     if not only_looks:
         ensure_token(root)
@@ -45,10 +48,10 @@ async def _in_this_process(root: Path, work: Work, *, only_looks: bool) -> None:
                     stack.push_async_callback(hook)
         else:
             await stack.enter_async_context(serving(host, also=["portfolio"]))
-        await asyncio.to_thread(work, _caller(host, asyncio.get_running_loop()), True)
+        await asyncio.to_thread(work, _caller(host, asyncio.get_running_loop(), answered), True)
 
 
-def _caller(host: "Host", loop: asyncio.AbstractEventLoop) -> Caller:
+def _caller(host: "Host", loop: asyncio.AbstractEventLoop, answered: asyncio.Event) -> Caller:
     from protoagent.sdk import cancel_all, until_stopped
 
     async def unless_stopped(tool: str, arguments: dict[str, Any]) -> Any:
@@ -60,7 +63,9 @@ def _caller(host: "Host", loop: asyncio.AbstractEventLoop) -> Caller:
         await cancel_all([calling, stopping])
         if host.stopping:
             raise Conflict("It was stopped. Nothing is lost, and the same command goes on from here.")
-        return calling.result().model_dump(mode="json")
+        result = calling.result()
+        answered.set()
+        return result.model_dump(mode="json")
 
     def call(tool: str, /, **arguments: Any) -> Any:
         return asyncio.run_coroutine_threadsafe(unless_stopped(tool, arguments), loop).result()

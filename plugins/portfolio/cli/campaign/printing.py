@@ -34,11 +34,15 @@ def print_effect(effect: Any, *, would: bool) -> None:
         say(f"These have merged, and stay as they are: {listed(effect['stay_merged'], NAMED)}")
     if not any(effect[key] for key in verbs):
         say(f"{effect['name']} already has these items; none is added, redone or dropped.")
+    if effect["paused"]:
+        say(f"It stays paused until `protoagent campaign resume {effect['name']}`. {effect['paused']}")
 
 
 def print_preview(preview: Any, *, whole: bool) -> None:
     say(f"{preview['name']}: {_counted(preview['steps'], 'step')} in {_counted(preview['repos'], 'repo')}")
     most = 10**6 if whole else NAMED
+    for where, repos in preview["destinations"].items():
+        say(f"  merges into {where}: {listed(repos, most)}")
     for step in preview["steps"]:
         say()
         say(f"{step['id']}: {step['title']}" + (f"  (after {'; '.join(step['needs'])})" if step["needs"] else ""))
@@ -88,7 +92,7 @@ def print_status(status: Any) -> None:
         say()
         say(f"{len(failure['items'])} failed: {failure['cause']}")
         say(f"  {listed(failure['items'], NAMED)}")
-        if rest := advice_in(failure["example"]):
+        if not status.get("reverting") and (rest := advice_in(failure["example"])):
             say(f"  {'The first: ' * (len(failure['items']) > 1)}{shorten(one_line(rest), 300)}")
     if status["failures"][NAMED:]:
         say(f"There are {len(status['failures']) - NAMED} more causes; --json has them.")
@@ -112,7 +116,9 @@ def _print_next(status: Any) -> None:
     name, counts, hints = status["name"], status["counts"], []
     if status["resting"] and counts.get("offered") and status["state"] != "paused":
         hints.append(f"`protoagent campaign merge {name}` merges the offers.")
-    if status["resting"] and counts.get("failed"):
+    if status["resting"] and counts.get("failed") and status.get("reverting"):
+        hints.append(f"Undo those by hand and use `protoagent campaign retry {name}`; `skip {name} REPO` keeps one.")
+    elif status["resting"] and counts.get("failed"):
         hints.append(
             f"Mend the file and apply it again, or use `protoagent campaign retry {name}` or `skip {name} REPO`."
         )

@@ -10,6 +10,7 @@ from ...board.beads.rows import Row, instant
 from ...board.holds import held_by_pm
 from ...board.lanes import lane_of, why_waiting
 from ...board.view import View
+from ...recipes.store import UNCONFIRMED
 from ...records.merges import MergedWork
 from ...records.work import Work
 from .. import texts
@@ -43,6 +44,8 @@ def objection(view: View, row: Row, build: Build, *, automatic: bool) -> str:
         return held_by_pm(row)
     if automatic and (reason := why_person_must_merge(row, work)):
         return reason
+    if automatic and build.recipe and row.id not in build.team.recipes.confirmed:
+        return UNCONFIRMED
     if build.recipe and build.recipe.verified_first and transitions.verdict_on(row, offer.head) != "passed":
         return "The gates of the repositories that use it have not passed against it yet."
     if work.built_from not in ("", texts.spec_digest(row)):
