@@ -1,12 +1,10 @@
-"""Checking answers against a JSON Schema. A schema can make that slow, so call these off the event loop."""
+"""Checking answers against a JSON Schema. A schema can make that slow, so call these off the event loop.
+
+Each imports `jsonschema` itself: that takes a twentieth of a daemon's start, and few daemons ask for a typed answer.
+"""
 
 import re
 from typing import Any
-
-from jsonschema import Draft202012Validator, SchemaError
-from jsonschema.exceptions import UnknownType, best_match
-from referencing import Registry
-from referencing.exceptions import Unresolvable
 
 from protoagent.basics.errors import BadInput
 from protoagent.basics.text import shorten
@@ -16,6 +14,7 @@ _UNWORKABLE = (ArithmeticError, AttributeError, LookupError, RecursionError, Typ
 
 
 def check_schema(schema: dict[str, Any]) -> None:
+    from jsonschema import Draft202012Validator, SchemaError
 
     try:
         Draft202012Validator.check_schema(schema)
@@ -28,6 +27,11 @@ def check_schema(schema: dict[str, Any]) -> None:
 
 def check_answer(schema: dict[str, Any], answer: dict[str, Any]) -> None:
     """Raise a `BadInput` unless `answer` fits the JSON Schema."""
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import UnknownType, best_match
+    from referencing import Registry
+    from referencing.exceptions import Unresolvable
+
     try:
         # With no registry of our own, a `$ref` to a URL would be fetched.
         error = best_match(Draft202012Validator(schema, registry=Registry()).iter_errors(answer))
