@@ -1,4 +1,5 @@
 import logging
+from contextlib import closing
 from functools import partial
 
 from aiohttp import web
@@ -53,8 +54,8 @@ def register(registry: Registry) -> None:
     async def close() -> None:
         if service.loop:
             await service.loop.close()
-        journal.close()
-        work_log.close()
+        with closing(journal), closing(work_log):
+            await board.close()
 
     def pages() -> Pages:
         from .console.pages import board_pages

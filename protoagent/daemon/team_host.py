@@ -1,6 +1,7 @@
 """The team host: the one process that holds all of a PM's local teams. `fleet/host_link.py` has its protocol."""
 
 import asyncio
+import gc
 import hmac
 import json
 import logging
@@ -32,6 +33,7 @@ log = logging.getLogger("protoagent.team_host")
 
 STARTS_AT_ONCE = 50  # More would hold up the requests of the teams that are already serving.
 THREADS = 32  # With asyncio's few, some slow copies or deletions would hold up every team's database.
+FEWEST_TO_FREE = 25
 UNUSED_S = 5
 SECRET_TIMEOUT_S = 10
 
@@ -48,6 +50,7 @@ class TeamHost:
         """A team's starts and stops take effect in the order in which they were asked for."""
         self._callers: set[asyncio.StreamWriter] = set()
         self._requests: set[asyncio.Task[None]] = set()
+        self._unfreed = 0
         self._stopping = False
         self._changed = Wakeup()
 
@@ -124,7 +127,7 @@ class TeamHost:
             if (team := self._teams.get(name)) and _identity(team.spec) != _identity(spec):
                 await team.stop()
                 team = None
-            team = self._teams[name] = team or HostedTeam(spec, root, self._shared, self._starts, self._tell)
+            team = self._teams[name] = team or HostedTeam(spec, root, self._shared, self._starts, self._on_change)
         self._changed.set()
         return await team.started()
 
@@ -152,10 +155,22 @@ class TeamHost:
             problems={name: redact(team.problem) for name, team in self._teams.items() if team.problem},
         ).model_dump(mode="json")
 
-    def _tell(self, team: HostedTeam) -> None:
+    def _on_change(self, team: HostedTeam) -> None:
         for caller in self._callers:
             if not caller.is_closing():
                 caller.write(_news(team))
+        if not (team.url or self._stopping):
+            self._free_stopped_teams()
+
+    def _free_stopped_teams(self) -> None:
+        """A team's parts refer to each other, so only a full collection frees them, and Python's own come too seldom.
+
+        One reads every running team too, so it waits until as many have stopped.
+        """
+        self._unfreed += 1
+        if self._unfreed >= max(FEWEST_TO_FREE, len(self._teams)):
+            self._unfreed = 0
+            gc.collect()
 
 
 def _news(team: HostedTeam) -> bytes:

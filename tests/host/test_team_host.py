@@ -1,6 +1,7 @@
 """A PM's local teams in their team host, through real processes."""
 
 import asyncio
+import gc
 import json
 import logging
 import os
@@ -9,6 +10,7 @@ import socket
 import stat
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import httpx
@@ -279,3 +281,15 @@ async def test_a_team_that_cannot_even_log_why_it_failed_is_tried_again(tmp_path
             assert await team.started()
     finally:
         await team.stop()
+
+
+async def test_the_host_frees_teams_that_have_stopped(tmp_path, monkeypatch, request):
+    monkeypatch.setattr(team_host, "FEWEST_TO_FREE", 3)
+    gc.disable()
+    request.addfinalizer(gc.enable)
+    host, stopped = team_host.TeamHost(tmp_path, "secret"), []
+    for name in "abc":
+        await host._start(name, 0, dict(os.environ))
+        stopped.append(weakref.ref(host._teams[name]._host))
+        await host._stop(name)
+    assert [it() for it in stopped[:2]] == [None, None]

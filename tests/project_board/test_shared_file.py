@@ -1,6 +1,8 @@
 """A real daemon on a file that others write too."""
 
+import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -78,6 +80,17 @@ def test_a_line_appended_to_a_file_that_the_daemon_has_replaced_shows_up(daemons
         team.ready("Second")
         opened_before.write(jsonl(issue("late")))
     eventually(lambda: "late" in [it["id"] for it in team.features()])
+
+
+def test_a_team_that_stops_keeps_such_a_line_and_closes_the_replaced_files(daemons):
+    team = daemons.team(loop_enabled=False, process=False)
+    team.ready("First")
+    with (team.repo / FILE).open("ab") as opened_before:
+        team.ready("Second")
+        opened_before.write(jsonl(issue("late")))
+    team.stop()
+    assert jsonl(issue("late")) in (team.repo / FILE).read_bytes()
+    assert not [it for it in Path("/dev/fd").iterdir() if os.path.realpath(it).startswith(str(team.repo))]
 
 
 def test_a_repo_inside_another_does_not_adopt_its_board(daemons):

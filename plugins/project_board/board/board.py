@@ -114,6 +114,12 @@ class Board:
                     collect_at = time.monotonic() + LATE_LINES_EVERY_S / 2
                     await self._in_thread(self.store.collect_late_lines)
 
+    async def close(self) -> None:
+        """Lines that came late are moved one last time, since they go with the files that hold them."""
+        with closing(self.store.late_lines):
+            if self.store.late_lines.expected:
+                await self._in_thread(self.store.collect_late_lines)
+
     async def _wait(self, file: FileWatch) -> None:
         """Lines can come to need restoring while the file stays as it is, so a change of the board ends it too."""
         left = self._loaded_at + RESTORE_AFTER_S - time.monotonic() if self._has_lines_to_restore() else None

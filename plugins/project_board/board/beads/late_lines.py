@@ -62,6 +62,9 @@ class LateLines:
                 self._append([line for line in gained.split(b"\n") if line.strip() and _is_whole(line)])
                 old.size, old.grew_at = old.size + len(gained), time.monotonic()
 
+    def close(self) -> None:
+        self._old.clear()
+
     def _append(self, lines: list[bytes]) -> None:
         try:
             with self._path.open("a+b") as file:
