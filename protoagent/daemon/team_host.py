@@ -165,7 +165,8 @@ class TeamHost:
     def _free_stopped_teams(self) -> None:
         """A team's parts refer to each other, so only a full collection frees them, and Python's own come too seldom.
 
-        One reads every running team too, so it waits until as many have stopped.
+        One reads every running team too, so it waits until as many have stopped. aiohttp's cache of the last 1,024
+        handlers keeps some of them for longer.
         """
         self._unfreed += 1
         if self._unfreed >= max(FEWEST_TO_FREE, len(self._teams)):
