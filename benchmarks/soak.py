@@ -65,6 +65,7 @@ class Caller:
         link = (await self.tool("portfolio_link", **ends, title=f"Held {n}", spec="Later."))["link"]
         await self.tool("portfolio_autodispatch")
         await self.tool("portfolio_link", remove=link["id"])
+        await self.tool("portfolio_edit_plan", drop=[f"team:label-{n}"])
         await self.tool("schedule_task", when="every 9h", tool="portfolio_rollup", job_id=f"job-{n}")
         await self.tool("cancel_schedule", job_id=f"job-{n}")
         await self.send(self.pm, "GET", "/api/activity?limit=1", Accept="text/event-stream")
