@@ -110,7 +110,8 @@ def test_the_readme_and_the_pms_pages_run_as_written(daemons, tmp_path):
 
 def test_the_readmes_campaign_runs_as_written(tmp_path):
     repos = [make_repo(tmp_path / name, {"Makefile": "test:\n\tls\n"}) for name in ("api", "web", "cli")]
-    (tmp_path / "change.yaml").write_text(blocks(ROOT / "README.md", "yaml")[0])
+    (tmp_path / "change.yaml").write_text(text := blocks(ROOT / "README.md", "yaml")[0])
+    assert len(text.splitlines()) <= 10
     preview, apply, revert = (it for it in commands(ROOT / "README.md") if " campaign " in it)
     assert "+3.13" in run(preview, cwd=tmp_path)
     run(apply, cwd=tmp_path)
