@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-from protoagent.basics.errors import ProtoagentError
+from protoagent.basics.errors import Conflict, ProtoagentError
 from protoagent.basics.redaction import holds_secret, redact
 from protoagent.basics.text import digest
 from protoagent.instance.current import environment
@@ -113,6 +113,8 @@ async def spawn(
                 process_group=lifeline.pid,
             )
         except OSError as error:
+            if not psutil.pid_exists(lifeline.pid):  # There was no group to join, which is no fault of the program's.
+                raise Conflict(f"The process that watches over {argv[0]} was killed before it began.") from None
             raise CannotStart(f"{argv[0]} could not be started: {error.strerror} ({error.filename}).") from None
         except ValueError as error:
             raise CannotStart(f"{argv[0]} could not be started: {error}.") from None

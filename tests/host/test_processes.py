@@ -4,7 +4,14 @@ import sys
 import pytest
 
 from protoagent.jobs.processes import KEPT_OUTPUT_BYTES
-from protoagent.sdk import CannotStart, basic_environment, environment_without_secrets, remember_secret, run_command
+from protoagent.sdk import (
+    CannotStart,
+    Conflict,
+    basic_environment,
+    environment_without_secrets,
+    remember_secret,
+    run_command,
+)
 from tests.support.daemons import is_running
 from tests.support.waiting import eventually
 
@@ -79,3 +86,18 @@ def test_environments_hold_no_secrets(monkeypatch):
     assert given.keys() & basic_environment() == set()
     assert given.keys() & environment_without_secrets() == {"JAVA_HOME"}
     assert given.keys() & basic_environment(["OPENAI_API_KEY"]) == {"OPENAI_API_KEY"}
+
+
+async def test_a_killed_lifeline_is_not_blamed_on_the_program(run, monkeypatch):
+    start = asyncio.create_subprocess_exec
+
+    async def start_and_kill_a_leader(*argv, **options):
+        process = await start(*argv, **options)
+        if options["process_group"] == 0:
+            process.kill()
+            await process.wait()
+        return process
+
+    monkeypatch.setattr(asyncio, "create_subprocess_exec", start_and_kill_a_leader)
+    with pytest.raises(Conflict, match="was killed"):
+        await run("true")

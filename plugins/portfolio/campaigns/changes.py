@@ -10,6 +10,8 @@ from .rules import is_to_undo, is_unwanted, why_to_pause
 
 # A shell or a sandbox reports the signal of its child as 128 plus its number.
 _KILLED = re.compile(r"The [\w -]+ (was killed by signal (9|15)|exited with status (137|143))\b")
+# A git whose own child was killed only fails. One that a remote refused has failed `on` it.
+_GIT_BROKE = re.compile(r"git \S+ (failed|was killed by signal \d+) in ")
 
 BY_A_PERSON = "A person paused it."
 
@@ -142,8 +144,8 @@ def _clear_the_way(campaign: Campaign) -> None:
 
 
 def _had_no_fair_try(run: Run) -> bool:
-    """It never reached a team, or something killed its command, gate or coder."""
-    return run.state == "failed" and (not run.board or bool(_KILLED.match(run.reason)))
+    """It never reached a team, something killed its command, gate or coder, or git broke in its team's clone."""
+    return run.state == "failed" and bool(not run.board or _KILLED.match(run.reason) or _GIT_BROKE.match(run.reason))
 
 
 def _unfinished(campaign: Campaign) -> list[Item]:

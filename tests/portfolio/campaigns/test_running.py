@@ -77,6 +77,23 @@ def test_the_same_apply_starts_again_what_was_killed_and_not_what_failed(campaig
     assert git(tmp_path / "a.git", "show", "main:version") == "1\nhalf"
 
 
+def test_the_same_apply_starts_again_an_item_whose_git_was_killed_at_every_try(daemons, remotes, tmp_path):
+    (repo,), wrapper, spared = remotes("a"), tmp_path / "bin" / "git", tmp_path / "spared"
+    wrapper.parent.mkdir()
+    wrapper.write_text(f"""#!/bin/sh
+        case " $* " in *" write-tree "*) test -e {spared} || kill -9 $$;; esac
+        exec {shutil.which("git")} "$@"
+    """)
+    wrapper.chmod(0o755)
+    pm = daemons.pm(env={"PATH": f"{wrapper.parent}:{os.environ['PATH']}"}, process=True)
+    (campaign := CampaignAt(pm, tmp_path)).apply(on("a"))
+    assert "killed by signal" in campaign.rests("waiting")["failures"][0]["cause"]
+    spared.touch()
+    assert campaign.apply()["redo"] == ["bump a"]
+    campaign.rests("done")
+    assert subjects(repo) == ["feat: Bump"]
+
+
 def test_a_git_that_is_killed_leaves_no_lock_in_the_way_and_no_branch_behind(daemons, remotes, tmp_path):
     (repo,), wrapper = remotes("a"), tmp_path / "bin" / "git"
     wrapper.parent.mkdir()
