@@ -8,9 +8,10 @@ import pytest
 
 from protoagent_plugins.project_board.loop.stages.scripts import strict_script
 from tests.support.acp_agent import acp_coder
+from tests.support.programs import need
 from tests.support.repos import git, make_repo
 from tests.support.sandboxes import need_kind, path_without, write
-from tests.support.teams import COMMIT, RUNS_THE_SPEC, blocked, lane, offered
+from tests.support.teams import COMMIT, RUNS_THE_SPEC, blocked, lane, offered, shipped
 from tests.support.waiting import eventually
 
 TOKEN = "the-fleets-token"
@@ -127,6 +128,25 @@ def test_a_blocked_features_reason_names_the_setting(daemons, kind, tmp_path):
     team = daemons.team(coder=RUNS_THE_SPEC, local_gate_cmd="sh check", local_gate_max=0, config=config, token=TOKEN)
     for title, script in (("Coder", f"cat {needed}"), ("Gate", f"echo cat {needed} > check")):
         assert f"hid {needed}, which sandbox.read can show" in blocked(team, title, script)["reason"]
+
+
+@pytest.mark.parametrize("hook", ["pre-commit", "commit-msg"])
+def test_the_users_hooks_run_in_the_sandbox(daemons, kind, tmp_path, hook):
+    private = write(tmp_path / "private", "of-the-user\n")
+    team = daemons.team(coder=RUNS_THE_SPEC, local_gate_max=0, config={"sandbox": {"kind": kind}}, token=TOKEN)
+    write(team.repo / ".git/hooks" / hook, f"#!/bin/sh\ncat {private} 2> /dev/null || echo cannot read it\nexit 1\n")
+    reason = blocked(team, "Hooked", "touch work")["reason"]
+    assert f"{hook} hook refused" in reason and "cannot read it" in reason and "of-the-user" not in reason
+
+
+def test_a_merge_is_signed_with_a_key_that_no_job_can_read(daemons, kind, tmp_path):
+    key = tmp_path / "key"
+    subprocess.run([need("ssh-keygen"), "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)
+    team = daemons.team(coder=RUNS_THE_SPEC, config={"sandbox": {"kind": kind}}, token=TOKEN)
+    for name, value in {"commit.gpgsign": "true", "gpg.format": "ssh", "user.signingkey": key}.items():
+        git(team.repo, "config", name, value)
+    shipped(team, "Signed", f"cat {key} > /dev/null || touch hidden; {COMMIT} tried")
+    assert (team.repo / "hidden").exists() and "BEGIN SSH SIGNATURE" in git(team.repo, "cat-file", "commit", "main")
 
 
 def test_the_gate_gets_only_named_variables_and_their_values_are_masked_everywhere(daemons):

@@ -75,6 +75,23 @@ def test_a_secret_or_a_huge_file_is_in_no_commit_that_leaves(team, tmp_path, kin
     assert not [it for it in (NOISE[:12], NOISE[::-1][:12]) if it in told + team.log + str(team.features())]
 
 
+def test_a_secret_is_never_pushed_to_a_remote(daemons, tmp_path):
+    git(make_repo(tmp_path / "seed"), "clone", "-q", "--bare", ".", remote := tmp_path / "api.git")
+    (tmp_path / "secret").write_text(SECRETS["environment file"][1])
+    team = daemons.team(repo=remote, coder=RUNS_THE_SPEC)
+    first = f"cp {tmp_path}/secret .env; touch work; {COMMIT} first"
+    shipped(team, "Pushed", f"if [ -e work ]; then rm .env; else {first}; fi")
+
+    assert git(tmp_path, "hash-object", "secret") not in git(remote, "cat-file", "--batch-all-objects", "--batch-check")
+    assert git(remote, "ls-tree", "--name-only", "main").split() == ["README.md", "work"]
+
+
+def test_a_file_of_110_mib_goes_back_to_the_coder_with_no_limit_set(daemons):
+    team = daemons.team(coder=RUNS_THE_SPEC)
+    feature_id = offered(team, "Huge", "if [ -e data ]; then rm data; else touch work; truncate -s 110M data; fi")
+    assert git(team.repo, "log", "--format=", "--name-only", f"main..feat/{feature_id}").split() == ["work"]
+
+
 def test_a_blocked_branch_with_a_secret_is_not_put_in_the_users_repository(team, tmp_path):
     (tmp_path / "secret").write_text(SECRETS["environment file"][1])
     for title, then in (("Stubborn", "true"), ("Fails", "exit 1")):
