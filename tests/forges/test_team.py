@@ -162,6 +162,19 @@ def test_a_team_that_has_lost_its_token_waits_and_never_merges_locally(on_github
     assert team.restart().reaches(feature_id, "done")["merge_commit"] in on_github.look("main", "rev-list", "HEAD")
 
 
+def test_a_lost_token_passes_no_required_approval_and_releases_nothing(on_gitea, daemons):
+    on_gitea.api("POST", "/branch_protections", {"rule_name": "main", "required_approvals": 1})
+    team = team_on(on_gitea, daemons, WRITES_A_FILE, auto_merge=True)
+    feature_id, _, _ = in_review(team, on_gitea)
+    dependent, before = team.ready("Dependent", depends_on=[feature_id]), git(team.repo, "rev-parse", "main")
+    del team.env["GITEA_TOKEN"]
+    team.restart()
+
+    eventually(lambda: "set GITEA_TOKEN" in team.feature(feature_id)["reason"])
+    stays(lambda: lane(team, feature_id) == "in_review" and team.feature(dependent)["dag_blocked"])
+    assert git(team.repo, "rev-parse", "main") == before and on_gitea.pulls()[0]["state"] == "open"
+
+
 def test_a_person_steers_a_pull_request_from_the_pm(on_gitea, daemons):
     site = on_gitea
     team = team_on(site, daemons, KEEPS_ITS_BRIEF)

@@ -4,6 +4,7 @@ import pytest
 
 from tests.portfolio.test_mixed_fleets import TextTeam
 from tests.support.beads import close, close_as_merged, issue, seed
+from tests.support.portfolio import hold
 from tests.support.teams import WRITES_A_FILE, Latch, lane, runs
 from tests.support.waiting import eventually, stays
 
@@ -52,6 +53,25 @@ def test_a_feature_that_is_being_built_is_offered_and_does_not_merge(daemons, ap
     assert "api:bd-1" in pm.refusal("portfolio_merge_feature", board="web", feature_id=waiter)["detail"]
     stays(lambda: lane(web, waiter) == "in_review")
     pm.call("portfolio_link", remove=made["id"])
+    web.reaches(waiter, "done")
+
+
+def test_a_blocker_that_is_added_to_a_label_after_its_release_holds_the_feature(daemons, api, tmp_path):
+    latch = Latch(tmp_path)
+    web = daemons.team("web", coder=f"{latch.script}; {WRITES_A_FILE}", auto_merge=True)
+    pm = daemons.pm(api, web, follow=True)
+    seed(api, issue("bd-2"))
+    hold(pm, "page", "bd-1", board="web", on="api")
+    close_as_merged(api, "bd-1")
+    latch.reached()
+    [waiter] = [it["id"] for it in web.features()]
+    link(pm, "page", "bd-2")
+    latch.open()
+
+    web.reaches(waiter, "in_review")
+    stays(lambda: lane(web, waiter) == "in_review")
+    assert "api:bd-2" in web.feature(waiter)["reason"]
+    close_as_merged(api, "bd-2")
     web.reaches(waiter, "done")
 
 
