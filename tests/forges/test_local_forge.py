@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 from contextlib import closing
 from pathlib import Path
@@ -63,6 +64,32 @@ async def test_a_merge_is_found_after_later_edits_and_with_the_branch_gone(repo,
     assert (await forge.inspect(BRANCH)).merge_commit == merged
     git(repo, "branch", "-D", BRANCH)
     assert (await forge.inspect(BRANCH, head)).merge_commit == merged
+
+
+async def test_a_move_of_the_base_costs_the_same_however_long_the_offer_has_been_open(
+    repo, forges, tmp_path, monkeypatch
+):
+    calls, wrapper = tmp_path / "calls", tmp_path / "bin" / "git"
+    wrapper.parent.mkdir()
+    wrapper.write_text(f'#!/bin/sh\necho "$*" >> {calls}\nexec {shutil.which("git")} "$@"\n')
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{wrapper.parent}:{os.environ['PATH']}")
+    forge = await forges({}, {}).open(await open_repository(repo), "local")
+
+    async def git_calls_after(commits):
+        for _ in range(commits):
+            commit(repo, {"a": tip(repo)})
+        calls.write_text("")
+        assert (await forge.inspect(BRANCH)).state == "open"
+        return calls.read_text().splitlines()
+
+    await git_calls_after(1)
+    early = await git_calls_after(1)
+    await git_calls_after(20)
+    searched = tip(repo)
+    late = await git_calls_after(1)
+    assert 0 < len(late) <= len(early)
+    assert {word for call in late for word in call.split() if ".." in word} == {f"{searched}..{tip(repo)}"}
 
 
 async def test_a_rebase_with_resolved_conflicts_is_a_merge(repo, forge):

@@ -1,5 +1,6 @@
 """The rules of items and links, in-process."""
 
+import cProfile
 import graphlib
 
 import pytest
@@ -51,6 +52,34 @@ def test_a_chain_5000_deep_is_planned_and_checked():
     assert ([it.feature for it in shown.ready_to_dispatch], len(shown.blocked)) == (["1"], 4999)
     with pytest.raises(BadInput, match=r"b:0 -> b:5000 -> .* \(4972 more\) .* -> b:0"):
         plan.link("b:0", "b:5000")
+
+
+def calls_made_by(action):
+    """A measure of cost that, unlike time, is the same on a busy machine."""
+    with cProfile.Profile() as profile:
+        action()
+    return sum(it.callcount for it in profile.getstats())
+
+
+def chain(length, blockers=1):
+    """Held work in which each item waits for the ones just before it."""
+    return [entry(f"w:{n}", *(f"w:{n - 1 - it}" for it in range(blockers)), title=f"T{n}") for n in range(length)]
+
+
+def test_one_more_link_costs_the_same_among_500_and_5000():
+    def cost(size):
+        plan = Plan()
+        plan.edit(*chain(size))
+        return calls_made_by(lambda: plan.link("w:last", f"w:{size - 1}", title="Last"))
+
+    assert cost(5000) < 2 * cost(500)
+
+
+def test_a_batch_costs_in_proportion_to_its_links():
+    def cost(size):
+        return calls_made_by(lambda: Plan().edit(*chain(size, blockers=10)))
+
+    assert cost(500) < 12 * cost(50)
 
 
 def test_an_edit_that_fails_at_its_end_changes_nothing():
