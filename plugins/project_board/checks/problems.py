@@ -40,7 +40,9 @@ class Problem:
 class Rules:
     max_file_mb: float
     named: Collection[str]
-    """The files that the feature says it will change. They may be large, and may show conflict markers."""
+    """The files that the feature says it will change. They may be large."""
+    is_about_conflicts: bool
+    """Only then may a named file show conflict markers, since a real conflict is most likely in just those files."""
     own_folder: str
     """The team's instance root, which holds every workspace."""
     submodules: Collection[str]
@@ -88,7 +90,7 @@ def _is_used(change: FileChange) -> bool:
 
 def _passing(change: FileChange, new: dict[int, str], rules: Rules) -> Iterator[str]:
     markers = [number for number, line in new.items() if _MARKER.match(line)]
-    if markers and change.path not in rules.named:
+    if markers and not (rules.is_about_conflicts and change.path in rules.named):
         yield f":{markers[0]} has a conflict marker. Resolve the conflict."
     if change.is_gitlink:
         if change.path not in rules.submodules and not change.old_blob:

@@ -126,10 +126,10 @@ class _Capture:
 
     def _is_unresolved(self, unmerged: set[str], changes: Changes) -> bool:
         """A conflict is resolved once its file has no markers, and has been edited or staged."""
-        folder, conflicts = self._workspace.folder, self._state.conflicts
+        folder, conflicts = self._workspace.folder, {*self._state.conflicts, *unmerged}
         if any(is_within(folder, path) and _MARKER.search(read_plain(folder / path)) for path in conflicts):
             return True
-        return bool(unmerged - (set(conflicts) & set(changes.modified)))
+        return bool(unmerged - set(changes.modified))
 
     async def _is_on_our_history(self) -> bool:
         """Files from before the work's start, or from other history, would undo other people's commits."""
@@ -200,7 +200,7 @@ class _Capture:
         head = await self._commit()
         await self._keep_the_rest(head)
         await self._git.run("read-tree", "--reset", as_left)  # So that the move takes away the files that it added.
-        await workspace.record(commit=head, moving=True)
+        await workspace.record(commit=head, moving=True, cut_short=True)
         await workspace.move_to(head, self._base)
         return Captured(head, self._notes)
 

@@ -28,6 +28,8 @@ class WorkspaceState(Document):
     """Its files are on their way to `commit`, so a difference is not work."""
     conflicts: list[str] = []
     """The files that a merge left for the coder to resolve."""
+    cut_short: bool = False
+    """What the last run left after `commit` was set aside, so that commit is only part of the work."""
     submodules: list[str] = []
     setting_up: bool = False
     supplied: dict[str, list[int]] = {}

@@ -44,9 +44,30 @@ def test_what_is_broken_or_works_only_here_goes_back_to_the_coder(team, tmp_path
     assert "offered" not in events(team, feature["id"])
 
 
-def test_a_stash_that_a_coder_leaves_in_conflict_never_merges(team):
-    script = f"echo a > file; git stash; echo b > file; {COMMIT} b; git stash pop; true"
-    assert git(team.repo, "show", f"feat/{offered(team, 'Unmerged', script)}:file") == "b"
+@pytest.mark.parametrize(
+    "meanwhile",
+    [f"echo b > file; {COMMIT} b", "echo b > file; git add file", f"git rm -q file; {COMMIT} gone"],
+    ids=["committed", "staged", "deleted"],
+)
+def test_a_stash_that_a_coder_leaves_in_conflict_goes_back_to_it(team, tmp_path, meanwhile):
+    first = f"touch {tmp_path}/ran; echo a > file; git stash; {meanwhile}; git stash pop; touch half"
+    again = f'printf %s "$BRIEF" > {tmp_path}/brief; echo ab > file'
+    feature_id = offered(team, tmp_path.name, f"if [ -e {tmp_path}/ran ]; then {again}; else {first}; fi")
+    assert "unresolved conflict" in (tmp_path / "brief").read_text()
+    assert git(team.repo, "show", f"feat/{feature_id}:file") == "ab"
+
+
+def test_a_stash_that_is_resolved_but_not_staged_is_offered_whole(team):
+    script = f"echo a > file; git stash; echo b > file; {COMMIT} b; git stash pop; echo ab > file; echo rest > rest"
+    feature_id = offered(team, "Resolved", script)
+    assert [git(team.repo, "show", f"feat/{feature_id}:{it}") for it in ("file", "rest")] == ["ab", "rest"]
+    assert runs(team, feature_id) == 1
+
+
+def test_naming_a_file_does_not_excuse_a_marker_in_it(team):
+    script = f"echo a > file; git stash; echo b > file; {COMMIT} b; git stash pop; git reset -q"
+    feature_id = team.ready("Named", f"run: test -e once || {{ touch once; {script}; }}", files_to_modify=["file"])
+    assert "has a conflict marker" in team.reaches(feature_id, "blocked")["reason"]
 
 
 SECRETS = {

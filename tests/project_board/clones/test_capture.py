@@ -80,9 +80,10 @@ def test_a_coders_stash_and_other_branches_are_kept_and_named(team):
     ],
     ids=["rebase", "merge", "older history"],
 )
-def test_what_is_left_half_done_is_kept_and_the_last_whole_commit_is_offered(team, script):
-    feature_id = offered(team, script, f"echo whole > file; {COMMIT} whole; {script}; echo half > half")
-    assert changes(team, feature_id) == ["M", "file"]
+def test_what_is_left_half_done_is_kept_and_the_coder_goes_on_from_the_last_whole_commit(team, script):
+    first = f"echo whole > file; {COMMIT} whole; {script}; echo half > half"
+    feature_id = offered(team, script, f"if grep -q whole file; then touch rest; else {first}; fi")
+    assert changes(team, feature_id) == ["M", "file", "A", "rest"]
     assert git(team.repo, "show", f"feat/{feature_id}:file") == "whole"
     assert in_kept_commit(kept(team, feature_id)[0], "half") == "half"
     assert git(workspace(team, feature_id), "status", "--porcelain") == ""

@@ -15,6 +15,11 @@ from .commands import copy_into, files_to_copy, run_setup
 from .hooks import run_hooks
 from .runs import book_run
 
+CUT_SHORT = (
+    "The run ended with an unresolved conflict, in a merge or rebase, or on other history. All that came after the "
+    "branch's last whole commit was set aside, and has to be done again."
+)
+
 
 async def code(build: Build) -> None:
     work = build.work
@@ -48,6 +53,9 @@ async def commit(build: Build) -> None:
     await take_from_workspace(build, base)
     if work.joining and not await build.history.contains(work.head, work.joining):
         raise _conflict_stands(build, "did not resolve it")
+    if build.workspace.exists and (await build.workspace.state()).cut_short:
+        await build.send_back(Feedback(kind="screen", id=f"cut-short:{work.head}", summary=CUT_SHORT))
+        return
     if not (work.head and await build.history.adds_to(base, work.head)):
         raise GiveUp(
             "The coder changed nothing.",
@@ -86,6 +94,8 @@ async def prepare(build: Build, base: str) -> None:
     await set_failed_run_aside(build)
     await build.save()
     await prepare_workspace(build, base)
+    if (await build.workspace.state()).cut_short:
+        await build.workspace.record(cut_short=False)
     build.work.joining = ""
     await build.save()
 

@@ -117,6 +117,7 @@ async def _problems_in(build: Build, commit: str, base: str) -> tuple[list[FileC
     rules = Rules(
         max_file_mb=build.team.settings.max_file_mb,
         named=await build.named_files(),
+        is_about_conflicts="conflict marker" in (spec := (await build.feature()).spec.lower()) or "<" * 7 in spec,
         own_folder=str(instance_root()),
         submodules=await declared_paths(git, "--blob", f"{commit}:.gitmodules") if linked else (),
         has_large_file=clone.has_large_file,
