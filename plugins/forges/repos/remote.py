@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-from protoagent.sdk import Git, GitError, PeerError, digest, one_line, shorten
+from protoagent.sdk import Git, GitError, PeerError, backoff, digest, one_line, shorten
 
 from ..offers import BRANCH_FOLDER, Diverged, NotYet
 from . import lfs
@@ -17,6 +17,7 @@ from .sighting import Sighting, current_sighting
 log = logging.getLogger(__name__)
 
 TRANSFER_TIMEOUT_S = 3600
+DELETE_TRIES = 4
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--update-shallow")
 _REFUSED = re.compile(r"\[remote rejected\]|[Pp]ermission.* denied|error: 403|Authentication failed|prompts disabled")
 _MAY_PASS = re.compile(r"\((unpacker error|failed to|cannot lock|unable to)")
@@ -90,12 +91,16 @@ class Remote:
 
     async def delete(self, branch: str, tip: str) -> None:
         """Delete the branch if it is still at `tip`."""
-        if await self.tip(branch) == tip:
+        tries = 0
+        while await self.tip(branch) == tip:
             try:
                 await self.push(branch, "", expected=tip)
-            except PushRefused as error:  # Some remotes allow no deletion.
-                log.warning("%s stays on the remote: %s", branch, error.detail)
-                return
+                break
+            except PushRefused as error:  # Some remotes allow no deletion, but a hook may also just have crashed.
+                if (tries := tries + 1) == DELETE_TRIES or "hook declined" not in error.detail:
+                    log.warning("%s stays on the remote: %s", branch, error.detail)
+                    return
+                await asyncio.sleep(backoff(tries, 1, 4))
         await self.forget_pushes(branch)
 
     async def forget_pushes(self, branch: str) -> None:

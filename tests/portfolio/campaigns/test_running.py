@@ -94,6 +94,15 @@ def test_the_same_apply_starts_again_an_item_whose_git_was_killed_at_every_try(d
     assert subjects(repo) == ["feat: Bump"]
 
 
+def test_a_hook_that_fails_once_leaves_no_branch_behind(campaign, remotes):
+    (repo,) = remotes("a")
+    (hook := repo / "hooks/update").write_text("#!/bin/sh\ncase $3 in *[!0]*) ;; *) ! mkdir failed;; esac\n")
+    hook.chmod(0o755)
+    campaign.apply(on("a"))
+    campaign.rests("done")
+    assert (repo / "failed").exists() and branches(repo) == ["main"]
+
+
 def test_a_git_that_is_killed_leaves_no_lock_in_the_way_and_no_branch_behind(daemons, remotes, tmp_path):
     (repo,), wrapper = remotes("a"), tmp_path / "bin" / "git"
     wrapper.parent.mkdir()
