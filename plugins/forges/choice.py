@@ -75,7 +75,7 @@ class Forges:
             hosting = self._find(url, kind)
             site = hosting.site
             refused = f"it refused the token in {site.variables}"
-            return Access.with_login(f"{site.web_url}/{hosting.repo}.git", "x-access-token", site.token, refused)
+            return Access.with_login(f"{site.web_url}/{hosting.repo}.git", site.git_user, site.token, refused)
         if not url and kind != "local":
             raise NoForge("it has no remote named origin")
         return Access.as_user(url)
@@ -116,7 +116,7 @@ class Forges:
             raise BadInput(f"To list the repositories of {owner} on {kind}, {lack}.", code="no_forge")
         site.check_token()
         found = await listing(Hosting(site, "", self._connections), owner)
-        wanted = (it for it in found if not (it.archived or it.fork) and topic.lower() in ("", *(it.topics or ())))
+        wanted = (it for it in found if not (it.archived or it.fork) and topic.lower() in ("", *it.topics))
         return {it.name: f"{site.web_url}/{it.full_name}.git" for it in sorted(wanted, key=lambda it: it.name)}
 
     async def close(self) -> None:

@@ -10,7 +10,8 @@ from typing import Any
 from protoagent.sdk import Arguments
 
 from .hosted.connections import Connections
-from .hosted.wire import WireRepo
+from .hosted.rest import Rest
+from .hosted.site_api import ListedRepo
 from .issues import Tracker
 from .news import News
 from .offers import Forge
@@ -27,6 +28,10 @@ class Hosting:
     site: Site
     repo: str
     connections: Connections
+
+    @property
+    def rest(self) -> Rest:
+        return self.connections.rest(self.site)
 
 
 @dataclass(frozen=True)
@@ -52,7 +57,7 @@ class ForgeKind:
     site: Callable[[Any], Site | None] | None = None
     """For a hosted kind, the site that those settings name, if they name one."""
     tracker: Callable[[Hosting], Tracker] | None = None
-    repos: Callable[[Hosting, str], Awaitable[list[WireRepo]]] | None = None
+    repos: Callable[[Hosting, str], Awaitable[list[ListedRepo]]] | None = None
     """Lists an owner's repositories."""
 
 

@@ -7,16 +7,26 @@ from pydantic import Field
 
 from protoagent.sdk import Arguments, Conflict, Model, Text, TextList
 
-MergeMethod = Literal["squash", "merge"]
+MergeMethod = Literal["squash", "merge", "rebase"]
 BRANCH_FOLDER = "feat"
 """Each feature's branch is under it."""
 
 
 class Review(Model):
-    """A reviewer's standing request for changes."""
+    """A standing request for changes, or an unresolved comment."""
 
     id: str
+    """The coder is sent each id once, so it changes when there is more to read."""
     text: str
+
+
+class Hold(Model):
+    """Why the forge does not take an offer's merge now."""
+
+    kind: Literal["waiting", "needs_person", "behind", "queued"]
+    """`waiting` ends by itself, `behind` once the base is merged into the branch, and `queued` with the merge."""
+    text: str
+    """A whole sentence, for the feature's status."""
 
 
 class PullOptions(Arguments):
@@ -42,6 +52,7 @@ class Offer(Model):
     failed_checks: str = ""
     """Which checks failed and what they said, for the coder."""
     requested_changes: list[Review] = []
+    hold: Hold | None = None
 
     def merged_as(self, commit: str) -> "Offer":
         return self.model_copy(update={"state": "merged", "merge_commit": commit})

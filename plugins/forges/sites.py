@@ -30,6 +30,12 @@ class Site:
     web_url: str
     token_names: tuple[str, ...]
     write_interval_s: float = 0
+    headers: tuple[tuple[str, str], ...] = (("Accept", "application/json"),)
+    page_size_key: str = "per_page"
+    git_user: str = "x-access-token"
+    """The name that git signs in with; the token is its password."""
+    has_subgroups: bool = False
+    """A repository's path may be longer than `owner/name`."""
     token: str = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

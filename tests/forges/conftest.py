@@ -1,7 +1,8 @@
 import pytest
 
-from protoagent_plugins.forges.api import Forges
+from protoagent_plugins.forges.api import Forges, open_repository
 from protoagent_plugins.forges.settings import ForgeSettings
+from tests.forges.contract import LocalRepo, PlainRemote
 from tests.support.gitea import GiteaRepo, running_gitea
 from tests.support.github import GitHubRepo
 
@@ -35,3 +36,28 @@ async def forges(tmp_path, monkeypatch):
     yield make
     for each in made:
         await each.close()
+
+
+@pytest.fixture
+def site(request, tmp_path):
+    plain = {"local": LocalRepo, "git": PlainRemote}.get(request.param)
+    return plain(tmp_path / "repo") if plain else request.getfixturevalue(f"on_{request.param}")
+
+
+@pytest.fixture
+def reopen(site, forges):
+    async def opened(**settings):
+        return await forges(site.settings(**settings), site.env).open(await open_repository(site.checkout), asked)
+
+    asked = "git" if site.kind == "git" else "auto"
+    return opened
+
+
+@pytest.fixture
+async def forge(reopen):
+    return await reopen()
+
+
+@pytest.fixture
+async def tracker(site, forges):
+    return await forges(site.settings(), site.env).tracker(await open_repository(site.checkout))

@@ -1,16 +1,15 @@
 """A fake of GitHub's REST API and git endpoint for one repository, written from its docs. git's side is real."""
 
-import base64
 import hashlib
 import itertools
 import json
-import os
 import re
 import subprocess
 import threading
 
 import httpx
 
+from tests.support.git_http import serve_git
 from tests.support.hosted import HostedRepo
 from tests.support.repos import git, make_repo
 from tests.support.servers import Answer
@@ -28,6 +27,7 @@ class GitHubRepo(HostedRepo):
     kind = "github"
     variable = "GITHUB_TOKEN"
     name = "ann/app"
+    site_settings = {"write_interval_s": 0}
 
     def __init__(self, server, folder):
         self._root = folder / "site"
@@ -88,7 +88,7 @@ class GitHubRepo(HostedRepo):
     def answer(self, request):
         url = httpx.URL(request.path)
         if not url.path.startswith("/api/v3/"):
-            return self._serve_git(request, url)
+            return serve_git(request, self._root, TOKEN)
         if "user-agent" not in request.headers:
             return refusal(403, "Request forbidden by administrative rules.")
         if request.headers.get("authorization") != f"Bearer {TOKEN}":
@@ -227,24 +227,3 @@ class GitHubRepo(HostedRepo):
         git(self._bare, "update-ref", f"refs/heads/{base}", made)
         self.items[number - 1] |= {"state": "closed", "merged_at": "2026-01-01T00:00:00Z", "merge_commit_sha": made}
         return Answer({"sha": made, "merged": True, "message": "Pull Request successfully merged"})
-
-    def _serve_git(self, request, url):
-        basic = request.headers.get("authorization", "").removeprefix("Basic ")
-        if base64.b64decode(basic).decode().partition(":")[2] != TOKEN:
-            return Answer(status=401, headers={"WWW-Authenticate": 'Basic realm="GitHub"'})
-        env = {
-            "PATH": os.environ["PATH"],
-            "GIT_PROJECT_ROOT": str(self._root),
-            "GIT_HTTP_EXPORT_ALL": "1",
-            "GIT_PROTOCOL": request.headers.get("git-protocol", ""),
-            "REMOTE_USER": "bot",
-            "REQUEST_METHOD": request.method,
-            "PATH_INFO": url.path,
-            "QUERY_STRING": url.query.decode(),
-            "CONTENT_TYPE": request.headers.get("content-type", ""),
-            "HTTP_CONTENT_ENCODING": request.headers.get("content-encoding", ""),
-        }
-        output = subprocess.run(["git", "http-backend"], input=request.body, env=env, capture_output=True, check=False)
-        head, _, body = output.stdout.partition(b"\r\n\r\n")
-        headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
-        return Answer(body, int(headers.pop("Status", "200")[:3]), headers)

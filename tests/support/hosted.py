@@ -1,4 +1,4 @@
-"""What tests do with a repository on Gitea or on the GitHub fake."""
+"""What tests do with a repository on a hosted forge, real or fake."""
 
 import base64
 
@@ -6,6 +6,16 @@ from tests.support.repos import commit, git
 
 
 class HostedRepo:
+    """ann owns it, bob may write to it, and stranger may not. A subclass sets `kind`, `variable` and `name`, and has:
+
+    - `pulls()`, oldest first, `open_issue(title, body)`, `close(number)` and `squash(number)`;
+    - `status(commit, state, context, description)`, where `state` is pending, success or failure;
+    - `review(number, user, verdict, body, comments)`, where `verdict` is changes, approve or comment, and
+      `dismiss(number, review)`.
+    """
+
+    site_settings = {}
+
     def __init__(self, site_url, token, persons_token, folder):
         self.site_url, self.token, self.url = site_url, token, f"{site_url}/{self.name}.git"
         self.env = {self.variable: token}
@@ -18,7 +28,7 @@ class HostedRepo:
 
     def settings(self, api_url=None, **more):
         """The `forges` config section."""
-        site = {"api_url": api_url or self.site_url} | ({"write_interval_s": 0} if self.kind == "github" else {})
+        site = {"api_url": api_url or self.site_url} | self.site_settings
         return {self.kind: site, "poll_interval_s": 0.5, "checks_grace_s": 0, **more}
 
     def branches(self):

@@ -6,7 +6,8 @@ from protoagent.sdk import AgentUrl, Arguments
 
 from ..hosted.kind import hosted_kind
 from ..sites import Site, VariableName
-from .dialect import Gitea
+from .issues import GiteaIssues
+from .pulls import GiteaPulls
 
 
 class GiteaSettings(Arguments):
@@ -18,7 +19,8 @@ def _site(settings: GiteaSettings) -> Site | None:
     if not settings.api_url:
         return None
     web_url = settings.api_url.removesuffix("/api/v1")
-    return Site("gitea", "Gitea", f"{web_url}/api/v1", web_url, (settings.token_env or "GITEA_TOKEN",))
+    variables = (settings.token_env or "GITEA_TOKEN",)
+    return Site("gitea", "Gitea", f"{web_url}/api/v1", web_url, variables, page_size_key="limit")
 
 
-KIND = hosted_kind("gitea", Gitea, GiteaSettings, _site)
+KIND = hosted_kind("gitea", GiteaSettings, _site, GiteaPulls, GiteaIssues)

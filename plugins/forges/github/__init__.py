@@ -7,7 +7,10 @@ from protoagent.sdk import AgentUrl, Arguments
 
 from ..hosted.kind import hosted_kind
 from ..sites import Pause, Site, VariableName
-from .dialect import GitHub
+from .issues import GitHubIssues
+from .pulls import GitHubPulls
+
+HEADERS = (("Accept", "application/vnd.github+json"), ("X-GitHub-Api-Version", "2022-11-28"))
 
 
 class GitHubSettings(Arguments):
@@ -25,7 +28,7 @@ def _site(settings: GitHubSettings) -> Site:
         web_url = settings.api_url.removesuffix("/api/v3")
         api_url = f"{web_url}/api/v3"
     variables = (settings.token_env,) if settings.token_env else ("GITHUB_TOKEN", "GH_TOKEN")
-    return Site("github", "GitHub", api_url, web_url, variables, settings.write_interval_s)
+    return Site("github", "GitHub", api_url, web_url, variables, settings.write_interval_s, headers=HEADERS)
 
 
-KIND = hosted_kind("github", GitHub, GitHubSettings, _site)
+KIND = hosted_kind("github", GitHubSettings, _site, GitHubPulls, GitHubIssues)

@@ -1,1 +1,1 @@
-"""GitHub and Gitea. Nothing here is imported until one of them is chosen."""
+"""What all forges with pull requests and an API have in common."""

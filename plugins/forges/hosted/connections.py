@@ -9,7 +9,6 @@ from protoagent.sdk import environment
 
 from ..sites import Site
 from .rest import Rest
-from .site_api import SiteApi
 
 
 class Connections:
@@ -19,12 +18,12 @@ class Connections:
         self._client: httpx.AsyncClient | None = None
         self._rests: dict[Site, Rest] = {}
 
-    def api(self, dialect: type[SiteApi], site: Site, repo: str) -> SiteApi:
+    def rest(self, site: Site) -> Rest:
         if site not in self._rests:
             trusted = _certificates(environment().get("SSL_CERT_FILE") or None)
             self._client = self._client or httpx.AsyncClient(verify=trusted, timeout=None)
-            self._rests[site] = Rest(self._client, site, dialect.HEADERS, dialect.PAGE_SIZE_KEY, self._timeout_s)
-        return dialect(self._rests[site], repo)
+            self._rests[site] = Rest(self._client, site, self._timeout_s)
+        return self._rests[site]
 
     async def close(self) -> None:
         if self._client:

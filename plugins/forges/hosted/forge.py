@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from typing import Literal
 
 from protoagent.sdk import PeerError, shorten
 
@@ -9,8 +10,8 @@ from ..news import News
 from ..offers import Merge, NotYet, Offer, PullOptions
 from ..repos.merged import merge_commit_of
 from ..repos.remote import Remote
-from .site_api import Check, SiteApi, Verdict
-from .wire import Pull
+from .rest import Rest
+from .site_api import Check, Pull, SiteApi
 
 MERGE_PAUSES_S = (0.5, 1, 2)
 MAX_FAILURE_TEXT = 7_000
@@ -19,8 +20,8 @@ MAX_FAILURE_TEXT = 7_000
 class HostedForge:
     makes_merge_commits = True
 
-    def __init__(self, api: SiteApi, remote: Remote, base_branch: str, news: News, grace_s: float) -> None:
-        self.kind = api.kind
+    def __init__(self, api: SiteApi, rest: Rest, remote: Remote, base_branch: str, news: News, grace_s: float) -> None:
+        self.kind = rest.site.kind
         self.base_branch = base_branch
         self._api = api
         self._remote = remote
@@ -82,9 +83,9 @@ class HostedForge:
                 return now
             await self._check_unchanged(pull, now, merge)
             try:
-                await self._api.merge(pull.number, merge)
+                await self._api.merge(pull, merge, await self._api.rules(self.base_branch))
             except PeerError as error:
-                if (await self._api.pull(pull.number)).merged_at:
+                if (await self._api.pull(pull.number)).state == "merged":
                     continue
                 if error.peer_status not in (405, 409, 422):
                     raise
@@ -125,7 +126,7 @@ class HostedForge:
 
     async def _check_unchanged(self, pull: Pull, now: Offer, merge: Merge) -> None:
         """The gate on the merged result takes time, in which anything may have happened."""
-        if now.state != "open" or pull.base.ref != self.base_branch:
+        if now.state != "open" or pull.base != self.base_branch:
             raise NotYet(f"{now.url} is no longer an open pull request into {self.base_branch}.")
         if now.head != merge.offer.head:
             raise NotYet(f"{now.branch} moved while its merge was being checked.")
@@ -137,18 +138,19 @@ class HostedForge:
     async def _read(self, pull: Pull, branch: str, known_head: str = "") -> Offer:
         """git is asked for any head that is news. The API's lags a push, and Gitea's follows the branch for ever."""
         if pull.state == "open":
-            same = pull.head.sha == known_head and await self._history.has(known_head)
-            head = known_head if same else await self._remote.tip(branch) or await self._remote.pull_head(pull.number)
-            return await self._read_open(pull, branch, head or pull.head.sha)
+            same = pull.head == known_head and await self._history.has(known_head)
+            head = known_head if same else await self._remote.tip(branch) or await self._pull_head(pull)
+            return await self._read_open(pull, branch, head or pull.head)
         self._heads.pop(pull.number, None)
-        head = await self._remote.pull_head(pull.number) or pull.head.sha
-        closed = Offer(branch=branch, head=head, state="closed", number=pull.number, url=pull.html_url)
-        return await self._merged(pull, closed) if pull.merged_at and pull.base.ref == self.base_branch else closed
+        head = await self._pull_head(pull) or pull.head
+        closed = Offer(branch=branch, head=head, state="closed", number=pull.number, url=pull.url)
+        return await self._merged(pull, closed) if pull.state == "merged" and pull.base == self.base_branch else closed
+
+    async def _pull_head(self, pull: Pull) -> str | None:
+        return await self._remote.pull_head(self._api.pull_ref(pull.number))
 
     async def _merged(self, pull: Pull, offer: Offer) -> Offer:
-        # Until GitHub reports the merge, merge_commit_sha is only a trial; newer API versions leave it out.
-        commit = pull.merge_commit_sha if pull.merged_at else ""
-        commit = commit or await merge_commit_of(self._history, await self.base_commit(), offer.head) or ""
+        commit = pull.merge_commit or await merge_commit_of(self._history, await self.base_commit(), offer.head) or ""
         await self._remote.forget_pushes(offer.branch)
         return offer.merged_as(commit)
 
@@ -156,16 +158,16 @@ class HostedForge:
         if self._heads.get(pull.number, ("", 0))[0] != head:
             self._heads[pull.number] = head, time.monotonic()
         fresh = time.monotonic() - self._heads[pull.number][1] < self._grace_s
-        checks = await self._api.checks(head)
+        checks = await self._api.checks(pull, head)
         return Offer(
             branch=branch,
             head=head,
             state="open",
             number=pull.number,
-            url=pull.html_url,
+            url=pull.url,
             checks=_verdict(checks) or ("pending" if fresh else "none"),
             failed_checks=_failures(checks),
-            requested_changes=await self._api.requested_changes(pull.number),
+            requested_changes=await self._api.objections(pull),
         )
 
 
@@ -173,12 +175,14 @@ def _open_one(pulls: list[Pull]) -> Pull | None:
     return next((pull for pull in pulls if pull.state == "open"), None)
 
 
-def _verdict(checks: list[Check]) -> Verdict | None:
-    worst_first: tuple[Verdict, ...] = ("failed", "pending", "passed")
-    return next((it for it in worst_first if any(check.verdict == it for check in checks)), None)
+def _verdict(checks: list[Check]) -> Literal["failed", "pending", "passed"] | None:
+    verdicts = {check.verdict for check in checks}
+    if "failed" in verdicts:
+        return "failed"
+    return "pending" if verdicts & {"pending", "needs_person"} else "passed" if verdicts else None
 
 
 def _failures(checks: list[Check]) -> str:
     """Each failed check gets an equal share, so that one long log does not crowd out the others."""
-    failed = ["\n".join(filter(None, (it.name, *it.said))) for it in checks if it.verdict == "failed"]
+    failed = ["\n".join(filter(None, (f"{it.name}: {it.state}", *it.said))) for it in checks if it.verdict == "failed"]
     return "\n\n".join(shorten(text, max(MAX_FAILURE_TEXT // len(failed), 100)) for text in failed)

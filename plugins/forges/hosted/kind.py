@@ -1,4 +1,4 @@
-"""What makes a kind of forge out of a site's dialect of the pull request API."""
+"""What makes a kind of forge out of a site's APIs."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,26 +9,33 @@ from ..kinds import ForgeKind, Hosting, Opening
 from ..repos.remote import Remote
 from ..sites import Site
 from .forge import HostedForge
+from .issue_api import IssueApi
+from .rest import Rest
 from .site_api import SiteApi
 from .tracker import HostedTracker
 
 
 def hosted_kind(
-    name: str, dialect: type[SiteApi], settings: type[Arguments], site: Callable[[Any], Site | None]
+    name: str,
+    settings: type[Arguments],
+    site: Callable[[Any], Site | None],
+    pulls: Callable[[Rest, str], SiteApi],
+    issues: Callable[[Rest, str], IssueApi],
 ) -> ForgeKind:
-    def api(hosting: Hosting) -> SiteApi:
-        return hosting.connections.api(dialect, hosting.site, hosting.repo)
-
     def open_forge(opening: Opening) -> HostedForge:
         assert opening.hosting
-        remote, grace_s = Remote(opening.history, opening.access), opening.hosting.connections.checks_grace_s
-        return HostedForge(api(opening.hosting), remote, opening.base_branch, opening.news, grace_s)
+        return HostedForge(
+            pulls(opening.hosting.rest, opening.hosting.repo),
+            opening.hosting.rest,
+            Remote(opening.history, opening.access),
+            opening.base_branch,
+            opening.news,
+            opening.hosting.connections.checks_grace_s,
+        )
+
+    def open_tracker(hosting: Hosting) -> HostedTracker:
+        return HostedTracker(name, issues(hosting.rest, hosting.repo))
 
     return ForgeKind(
-        name,
-        open_forge,
-        settings,
-        site,
-        lambda hosting: HostedTracker(api(hosting)),
-        lambda hosting, owner: api(hosting).repos_of(owner),
+        name, open_forge, settings, site, open_tracker, lambda hosting, owner: pulls(hosting.rest, "").repos_of(owner)
     )

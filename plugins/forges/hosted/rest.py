@@ -24,13 +24,10 @@ CACHE_BYTES = 8 * 1024 * 1024
 
 
 class Rest:
-    def __init__(
-        self, client: httpx.AsyncClient, site: Site, headers: Mapping[str, str], page_size_key: str, timeout_s: float
-    ) -> None:
+    def __init__(self, client: httpx.AsyncClient, site: Site, timeout_s: float) -> None:
         self.site = site
         self._client = client
-        self._headers = {"Authorization": f"Bearer {site.token}", "User-Agent": "protoagent", **headers}
-        self._page_size_key = page_size_key
+        self._headers = {"Authorization": f"Bearer {site.token}", "User-Agent": "protoagent", **dict(site.headers)}
         self._timeout_s = timeout_s
         self._turn = asyncio.Lock()
         self._limit = RateLimit(site.name)
@@ -50,7 +47,7 @@ class Rest:
 
     async def pages(self, path: str, shape: type[M], *, under: str = "", **query: str) -> list[M]:
         """Every item of a list. `under` is the list's key, where the answer wraps it in an object."""
-        url = httpx.URL(self.site.api_url + path, params={**query, self._page_size_key: PAGE_SIZE})
+        url = httpx.URL(self.site.api_url + path, params={**query, self.site.page_size_key: PAGE_SIZE})
         found: list[M] = []
         for number in range(1, MAX_PAGES + 1):
             response = await self._read(url)

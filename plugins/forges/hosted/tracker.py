@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from protoagent.sdk import PeerError
 
 from ..issues import Filed, Issue, draft_issue, first_marked
-from .site_api import SiteApi
+from .issue_api import IssueApi
 
 
 class HostedTracker:
-    def __init__(self, api: SiteApi) -> None:
-        self.kind = api.kind
+    def __init__(self, kind: str, api: IssueApi) -> None:
+        self.kind = kind
         self._api = api
         self._filing = asyncio.Lock()
         self._unlisted: dict[str, Issue] = {}

@@ -45,4 +45,5 @@ class Origin:
         """`owner/name`, or None if the path is anything else. Only an HTTP URL has the site's own path before it."""
         prefix = "" if self.port is None else URL(site.web_url).path.strip("/")
         names = self.path.removeprefix(prefix).strip("/").split("/")
-        return "/".join(names) if len(names) == 2 and all(map(_NAME.fullmatch, names)) else None
+        fits = len(names) == 2 or (site.has_subgroups and len(names) > 2)
+        return "/".join(names) if fits and all(map(_NAME.fullmatch, names)) else None

@@ -44,8 +44,8 @@ class Remote:
             return commit
         raise NotYet(f"{self.access.url} has no branch {branch}; push it, or set base_branch.")
 
-    async def pull_head(self, number: int) -> str | None:
-        return await self._fetch(f"refs/pull/{number}/head", "")
+    async def pull_head(self, ref: str) -> str | None:
+        return await self._fetch(ref, "")
 
     async def feature_branches(self) -> set[str]:
         listed = await list_refs(self.history.git, self.access, f"refs/heads/{BRANCH_FOLDER}/*")

@@ -6,6 +6,8 @@ from pydantic import AliasChoices, BeforeValidator, Field
 
 from protoagent.sdk import Model
 
+from ..hosted.site_api import ListedRepo, Pull
+
 OrEmpty = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 Sha = Annotated[OrEmpty, Field(pattern=r"^[0-9a-f]*$")]
 
@@ -25,7 +27,7 @@ class End(Model):
     repo: Repo | None = None
 
 
-class Pull(Model):
+class WirePull(Model):
     number: int
     html_url: str
     state: Literal["open", "closed"]
@@ -37,6 +39,12 @@ class Pull(Model):
     @property
     def from_a_fork(self) -> bool:
         return self.head.repo != self.base.repo
+
+    def as_pull(self) -> Pull:
+        # Until GitHub reports the merge, merge_commit_sha is only a trial; newer API versions leave it out.
+        if self.merged_at:
+            return Pull(self.number, self.html_url, "merged", self.head.sha, self.base.ref, self.merge_commit_sha)
+        return Pull(self.number, self.html_url, self.state, self.head.sha, self.base.ref)
 
 
 class Status(Model):
@@ -69,22 +77,15 @@ class Label(Model):
     name: str
 
 
-class WireIssue(Model):
-    number: int
-    title: str
-    body: OrEmpty = ""
-    state: Literal["open", "closed"]
-    html_url: str
-    labels: list[Label] | None = None
-    pull_request: object = None
-
-
 class WireRepo(Model):
     name: str
     full_name: str
     archived: bool = False
     fork: bool = False
     topics: list[str] | None = None
+
+    def as_listed(self) -> ListedRepo:
+        return ListedRepo(self.name, self.full_name, self.archived, self.fork, self.topics or ())
 
     def belongs_to(self, owner: str) -> bool:
         return self.full_name.lower().startswith(f"{owner.lower()}/")
