@@ -37,7 +37,8 @@ SUBJECTS = {
     },
     "Config": {
         "config.cascade": "Config load_config merge",
-        "config.settings": "ANY_CASE DEFAULT_PORT VERSION GatewayUrl ModelSettings Prices",
+        "config.gateway": "GatewayOptions GatewayUrl",
+        "config.settings": "ANY_CASE DEFAULT_PORT VERSION ModelSettings Prices",
         "instance.variables": "GATEWAY_KEY",
     },
     "Instances": {
@@ -197,10 +198,11 @@ if TYPE_CHECKING:
     from protoagent.config.cascade import Config as Config
     from protoagent.config.cascade import load_config as load_config
     from protoagent.config.cascade import merge as merge
+    from protoagent.config.gateway import GatewayOptions as GatewayOptions
+    from protoagent.config.gateway import GatewayUrl as GatewayUrl
     from protoagent.config.settings import ANY_CASE as ANY_CASE
     from protoagent.config.settings import DEFAULT_PORT as DEFAULT_PORT
     from protoagent.config.settings import VERSION as VERSION
-    from protoagent.config.settings import GatewayUrl as GatewayUrl
     from protoagent.config.settings import ModelSettings as ModelSettings
     from protoagent.config.settings import Prices as Prices
     from protoagent.daemon.lifecycle import open_host as open_host

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from protoagent.sdk import (
     FILLED,
+    GatewayOptions,
     GatewayUrl,
     Message,
     ModelClient,
@@ -26,7 +27,7 @@ from protoagent.sdk import (
 from .jobs import DelegateSettings, Job, Outcome
 
 
-class OpenAiSettings(DelegateSettings):
+class OpenAiSettings(DelegateSettings, GatewayOptions):
     model: Annotated[Word, FILLED] = Field(description="The model to ask for.")
     url: GatewayUrl = Field("", description="The gateway. Default: `model.api_base`.")
     api_key: Secret = Field("", description="Its key. Default: OPENAI_API_KEY, but only for `model.api_base`.")
@@ -40,8 +41,8 @@ class OpenAiDelegate:
     def __init__(self, settings: OpenAiSettings, own: ModelSettings) -> None:
         url = settings.url or own.api_base
         key = settings.api_key or (environment().get("OPENAI_API_KEY", "") if url == own.api_base else "")
-        chosen = {"api_base": url, "name": settings.model, "prices": settings.prices, "timeout_s": settings.timeout_s}
-        self._client = ModelClient(own.model_copy(update=chosen), key)
+        chosen = {"name": settings.model, "prices": settings.prices, "timeout_s": settings.timeout_s}
+        self._client = ModelClient(own.for_gateway(url, settings).model_copy(update=chosen), key)
         self._system_prompt = settings.system_prompt
         self._timeout_s = settings.timeout_s
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from protoagent.agent.client import ModelClient
+from protoagent.agent.connection import secret_headers
 from protoagent.agent.conversations import Conversations
 from protoagent.agent.events import OnEvent, TurnResult, ignore
 from protoagent.agent.loop import Transcript, Turn
@@ -39,6 +40,7 @@ class ModelAgent:
         """What plugins add to the system prompt."""
         self._settings = settings
         remember_secret(environment().get(GATEWAY_KEY, "").strip())
+        secret_headers(settings.model)
         self._tools = tools
         self._root = root
         self._opened = AsyncExitStack()

@@ -4,23 +4,23 @@ import asyncio
 import json
 import logging
 import math
-import ssl
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from functools import cache
 from typing import Any
 
 import httpx
 from pydantic import ValidationError
 
+from protoagent.agent.connection import connect, secret_headers
 from protoagent.agent.events import OnEvent, Retrying, TextStreamed, ignore
 from protoagent.agent.messages import Message
-from protoagent.agent.stream import Chunk, Reply, bounded, event_data
-from protoagent.basics.addresses import is_loopback
+from protoagent.agent.stream import Reply, bounded, event_data
+from protoagent.agent.wire import Chunk, complaint, status_in
 from protoagent.basics.clock import utc_now
 from protoagent.basics.concurrency import backoff
-from protoagent.basics.errors import ConfigError, PeerError
+from protoagent.basics.errors import BadInput, ConfigError, PeerError
+from protoagent.basics.parsing import parse_json
 from protoagent.basics.redaction import redact, remember_secret
 from protoagent.basics.text import one_line, shorten
 from protoagent.config.settings import ModelSettings
@@ -29,6 +29,12 @@ log = logging.getLogger(__name__)
 
 FIRST_WAIT_S = 0.5
 LONGEST_WAIT_S = 120
+
+_MENDS = {
+    **dict.fromkeys((400, 422), "check name, and set extra_body if the model needs a field added or left out"),
+    **dict.fromkeys((401, 403), "check OPENAI_API_KEY, or a delegate's api_key"),
+    402: "add credit at the gateway",
+}
 
 
 class _Passing(Exception):
@@ -45,6 +51,7 @@ class ModelClient:
     def __init__(self, settings: ModelSettings, key: str) -> None:
         self.settings = settings
         self._key = remember_secret(key.strip())
+        secret_headers(settings)
         self._http: httpx.AsyncClient | None = None
 
     async def complete(
@@ -73,18 +80,19 @@ class ModelClient:
             await self._http.aclose()
 
     def _body(self, messages: Sequence[Message], tools: Sequence[Mapping[str, Any]]) -> bytes:
-        body = {
-            "model": self.settings.name,
-            "messages": [message.on_the_wire() for message in messages],
-            "stream": True,
-            "stream_options": {"include_usage": True},
-        }
-        return compact_json(body | {"tools": tools} if tools else body).encode()
+        settings = self.settings
+        shown = [it if it.echo_to == settings.fingerprint else it.without_echo() for it in messages]
+        body: dict[str, Any] = {"model": settings.name, "messages": [it.on_the_wire() for it in shown], "stream": True}
+        if settings.extra_body.get("stream", True):
+            body["stream_options"] = {"include_usage": True}
+        body |= settings.extra_body | {"tools": tools or None}
+        return compact_json({name: value for name, value in body.items() if value is not None}).encode()
 
     async def _attempt(self, body: bytes, on_event: OnEvent) -> Message:
         self._http = self._http or self._connect()
+        url, headers = f"{self.settings.api_base}/chat/completions", {"Content-Type": "application/json"}
         try:
-            async with self._http.stream("POST", f"{self.settings.api_base}/chat/completions", content=body) as answer:
+            async with self._http.stream("POST", url, content=body, headers=headers) as answer:
                 if not answer.is_success:
                     raise await self._refusal(answer)
                 reply = await self._read(answer, on_event)
@@ -94,6 +102,8 @@ class ModelClient:
             raise _Passing(f"could not be reached or broke off ({_quote(str(error) or 'no reason')})") from None
         except ValidationError:
             raise self._error("did not answer with a chat completion; check api_base") from None
+        if reply.ended_in_error:
+            raise _Passing(f"failed in mid-reply (finish_reason {_quote(reply.finish_reason)})")
         if rest := reply.rest():
             await on_event(TextStreamed(text=rest))
         return reply.message(self.settings)
@@ -103,8 +113,9 @@ class ModelClient:
 
         async def take(data: bytes) -> None:
             chunk = Chunk.model_validate_json(data)
-            if chunk.error:
-                raise _Passing(f"failed in mid-reply ({_quote(chunk.complaint)})")
+            if failure := chunk.failure:
+                cause = f"failed in mid-reply ({_quote(complaint(failure) or str(failure))})"
+                raise self._failure(status_in(failure) or 500, cause)
             if text := reply.add(chunk):
                 await on_event(TextStreamed(text=text))
 
@@ -123,26 +134,19 @@ class ModelClient:
         return reply
 
     async def _refusal(self, answer: httpx.Response) -> Exception:
-        status, said = answer.status_code, ""
-        with suppress(ValidationError):
-            said = _quote(Chunk.model_validate_json(await _whole(answer)).complaint)
+        status, said = answer.status_code, _quote(_cause_in(await _whole(answer)))
         cause = f"answered {status} ({said})" if said else f"answered {status}"
+        return self._failure(status, cause, asked_wait(answer.headers))
+
+    def _failure(self, status: int, cause: str, wait_s: float | None = None) -> Exception:
         if status in (408, 429) or status >= 500:
-            return _Passing(cause, asked_wait(answer.headers))
-        mend = "check OPENAI_API_KEY, or a delegate's api_key" if status in (401, 403) else "check api_base and name"
-        return self._error(f"{cause}; {mend}")
+            return _Passing(cause, wait_s)
+        return self._error(f"{cause}; {_MENDS.get(status, 'check api_base and name, and query if it needs one')}")
 
     def _connect(self) -> httpx.AsyncClient:
         if not (self._key.isascii() and self._key.isprintable()):
             raise ConfigError("The model's key must be printable ASCII; check OPENAI_API_KEY.")
-        url = httpx.URL(self.settings.api_base)
-        auth = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        return httpx.AsyncClient(
-            headers={"Content-Type": "application/json", **auth},
-            timeout=httpx.Timeout(self.settings.timeout_s, connect=10, pool=None),
-            verify=_trusted_roots() if url.scheme == "https" else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-            trust_env=not is_loopback(url.host),
-        )
+        return connect(self.settings.api_base, self._key, self.settings, self.settings.timeout_s)
 
     def _error(self, problem: str) -> PeerError:
         return PeerError(f"The model gateway at {self.settings.api_base} {problem}.", code="model_failed")
@@ -167,11 +171,14 @@ async def _whole(answer: httpx.Response) -> bytes:
     return b"".join([piece async for piece in bounded(answer.aiter_bytes())])
 
 
+def _cause_in(body: bytes) -> str:
+    """A page of HTML says nothing that its status does not."""
+    text = body.decode(errors="replace").strip()
+    with suppress(BadInput):
+        return complaint(parse_json(body, "The error")) or text
+    return "" if text.startswith("<") else text
+
+
 def _quote(said: str) -> str:
     """Masked before it is cut, since half a key would not be recognised."""
     return shorten(one_line(redact(said)), 300).rstrip(".")
-
-
-@cache
-def _trusted_roots() -> ssl.SSLContext:
-    return ssl.create_default_context()

@@ -124,7 +124,7 @@ class Conversations:
                 raise NotFound(f"No conversation has the id {shorten(context_id, 80)}.", code="unknown_conversation")
             turns = []
             for number, turn_id, started_at in rows[-limit:]:
-                messages = _messages(db, number)
+                messages = [message.without_echo() for message in _messages(db, number)]
                 usage = Usage.total(it.usage for it in messages if it.usage)
                 turns.append(StoredTurn(turn_id=turn_id, started_at=started_at, messages=messages, usage=usage))
             return Conversation(context_id=context_id, turns=turns, omitted=len(rows) - len(turns))

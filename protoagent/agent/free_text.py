@@ -6,6 +6,8 @@ from protoagent.basics.errors import Conflict
 from protoagent.basics.text import digest, listed, shorten
 from protoagent.tools.skills import ReplyStream, SkillReply, Skills, TextHandler, TextMessage
 
+CUT_SHORT = "\n\n[The answer was cut short. Ask the agent to go on.]"
+
 
 def free_text_handler(agent: ModelAgent, skills: Skills) -> TextHandler:
     def takes(message: TextMessage) -> bool:
@@ -26,7 +28,8 @@ def free_text_handler(agent: ModelAgent, skills: Skills) -> TextHandler:
         )
         if result.stop == "max_steps":
             raise Conflict(result.text, code=result.stop)
-        return SkillReply(result.text, result.model_dump(exclude={"text"}))
+        text = result.text + (CUT_SHORT if result.stop == "length" else "")
+        return SkillReply(text, result.model_dump(exclude={"text"}))
 
     return TextHandler(takes, answer)
 

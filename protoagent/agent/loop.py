@@ -85,7 +85,7 @@ class Turn:
         return ""
 
     async def _answer(self, call: ToolCall, objection: str) -> None:
-        await self._on_event(ToolCalled(**dict(call)))
+        await self._on_event(ToolCalled(id=call.id, name=call.name, arguments=call.arguments))
         result = refusal(call, objection) if objection else await self._toolbox.answer(call)
         await self._transcript.add(result)
         await self._on_event(ToolAnswered(id=call.id, name=call.name, text=result.text, failed=result.failed))
@@ -99,7 +99,7 @@ class Turn:
                 await self._on_event(TextStreamed(text=message.text))
             elif message.role == "tool":
                 call = calls[message.call_id]
-                await self._on_event(ToolCalled(**dict(call)))
+                await self._on_event(ToolCalled(id=call.id, name=call.name, arguments=call.arguments))
                 await self._on_event(ToolAnswered(id=call.id, name=call.name, text=message.text, failed=message.failed))
 
     async def _stop(self, stop: Stop, limit: str) -> TurnResult:

@@ -1,5 +1,6 @@
 """The steps of a turn, as they are stored and as a gateway is shown them."""
 
+import json
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -14,6 +15,8 @@ class ToolCall(Model):
     name: str = ""
     arguments: str = ""
     """As the model wrote them, so perhaps not JSON."""
+    echo: dict[str, Any] = omitted_if_empty(default={})
+    """As a message's `echo`."""
 
     def parsed(self) -> dict[str, Any]:
         value = parse_json(self.arguments.strip().encode() or b"{}", "The arguments' text")
@@ -27,7 +30,8 @@ class ToolCall(Model):
             arguments = self.arguments if self.parsed() else "{}"
         except BadInput:
             arguments = "{}"
-        return {"id": self.id, "type": "function", "function": {"name": self.name, "arguments": arguments}}
+        function = {"name": self.name, "arguments": arguments}
+        return {"id": self.id, "type": "function", "function": function, **self.echo}
 
 
 class Message(Model):
@@ -40,13 +44,25 @@ class Message(Model):
     failed: bool = omitted_if_empty(default=False)
     """A tool's result is an error, or the gateway cut the model's reply short."""
     usage: Usage | None = omitted_if_empty(default=None)
+    echo: dict[str, Any] = omitted_if_empty(default={})
+    """Fields of the model's reply that its gateway wants back as they came, such as signed reasoning."""
+    echo_to: str = omitted_if_empty(default="")
+    """The fingerprint of that gateway and model. Any other may refuse those fields."""
 
     @property
     def size(self) -> int:
-        return len(self.text.encode()) + sum(len(it.name) + len(it.arguments.encode()) for it in self.calls)
+        echoes = [it for it in (self.echo, *(call.echo for call in self.calls)) if it]
+        texts = [self.text, *(it.name + it.arguments for it in self.calls), *map(json.dumps, echoes)]
+        return sum(len(text.encode()) for text in texts)
+
+    def without_echo(self) -> "Message":
+        if not self.echo_to:
+            return self
+        calls = [call.model_copy(update={"echo": {}}) for call in self.calls]
+        return self.model_copy(update={"calls": calls, "echo": {}, "echo_to": ""})
 
     def on_the_wire(self) -> dict[str, Any]:
-        wire: dict[str, Any] = {"role": self.role, "content": self.text}
+        wire: dict[str, Any] = {"role": self.role, "content": self.text, **self.echo}
         if self.calls:
             wire |= {"content": self.text or None, "tool_calls": [call.on_the_wire() for call in self.calls]}
         if self.call_id:

@@ -3,67 +3,20 @@
 import re
 import uuid
 from collections.abc import AsyncIterator
-from typing import Annotated, Any
-
-from pydantic import Field, model_validator
+from typing import Any
 
 from protoagent.agent.messages import Message, ToolCall
-from protoagent.agent.usage import Usage
+from protoagent.agent.wire import CallPart, Chunk, Counts, Delta
 from protoagent.basics.errors import PeerError
-from protoagent.basics.models import Model
 from protoagent.basics.redaction import redact
+from protoagent.config.cascade import merge
 from protoagent.config.settings import ModelSettings
 
 MAX_STREAM_BYTES = 32 * 1024 * 1024
 
 _OPEN_WORD = re.compile(r"[!-~]{0,4096}")
-
-
-class _Wire(Model):
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, given: Any) -> Any:
-        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
-
-
-class _Function(_Wire):
-    name: str = ""
-    arguments: str = ""
-
-
-class _CallPart(_Wire):
-    index: int | None = None
-    id: str = ""
-    function: _Function = Field(default_factory=_Function)
-
-
-class _Delta(_Wire):
-    content: str = ""
-    refusal: str = ""
-    tool_calls: list[_CallPart] = []
-
-
-class _Choice(_Wire):
-    delta: _Delta = Field(default_factory=_Delta)
-    message: _Delta | None = None
-    """In place of `delta`, from a gateway that does not stream."""
-    finish_reason: str = ""
-
-
-class _Counts(_Wire):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    cost: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
-
-
-class Chunk(_Wire):
-    choices: list[_Choice] = []
-    usage: _Counts | None = None
-    error: Any = None
-
-    @property
-    def complaint(self) -> str:
-        return str(self.error.get("message", self.error) if isinstance(self.error, dict) else self.error or "")
+_ENDED_WHOLE = re.compile(r"|stop(_sequence)?|end(_turn)?|eos(_token)?|completed?|(tool|function)_(calls?|use)")
+_ENDED_IN_ERROR = re.compile(r"error|abort|malformed|insufficient_system_resource")
 
 
 class Reply:
@@ -73,16 +26,23 @@ class Reply:
         self._held = ""
         self._calls: list[ToolCall] = []
         self._by_index: dict[int | None, ToolCall] = {}
-        self._counts = _Counts()
+        self._counts = Counts()
+        self._reasoning = _Reasoning()
+
+    @property
+    def ended_in_error(self) -> bool:
+        return bool(_ENDED_IN_ERROR.search(self.finish_reason.lower()))
 
     def add(self, chunk: Chunk) -> str:
         """Gives the text that can be shown now. An unfinished word is held back, as it may be half a secret."""
         self._counts = chunk.usage or self._counts
         for choice in chunk.choices[:1]:
             delta = choice.message or choice.delta
-            self.finish_reason = choice.finish_reason or self.finish_reason
+            if _ENDED_WHOLE.fullmatch(self.finish_reason.lower()):  # A proxy may add a last chunk that says "stop".
+                self.finish_reason = choice.finish_reason or self.finish_reason
             self._text.append(delta.content + delta.refusal)
             self._held += self._text[-1]
+            self._reasoning.add(delta)
             for part in delta.tool_calls:
                 self._add_call(part)
         open_word = _OPEN_WORD.match(self._held[::-1])
@@ -100,10 +60,18 @@ class Reply:
                 call.id = f"call_{uuid.uuid4().hex[:24]}"
             seen.add(call.id)
             call.name, call.arguments = redact(call.name), redact(call.arguments)
-        text, cut = redact("".join(self._text)), self.finish_reason in ("length", "content_filter")
-        return Message(role="assistant", text=text, calls=self._calls, failed=cut, usage=self._usage(settings))
+        echo = self._reasoning.fields()
+        return Message(
+            role="assistant",
+            text=redact("".join(self._text)),
+            calls=self._calls,
+            failed=not _ENDED_WHOLE.fullmatch(self.finish_reason.lower()),
+            usage=self._counts.usage(settings.prices),
+            echo=echo,
+            echo_to=settings.fingerprint if echo or any(call.echo for call in self._calls) else "",
+        )
 
-    def _add_call(self, part: _CallPart) -> None:
+    def _add_call(self, part: CallPart) -> None:
         call = self._by_index.get(part.index)
         # Some gateways give every call the same index, or none.
         is_another = call and (part.id != call.id if part.id else part.index is None)
@@ -113,12 +81,40 @@ class Reply:
         call.id = call.id or part.id
         call.name = call.name or part.function.name
         call.arguments += part.function.arguments
+        if part.extra_content:
+            call.echo = merge(call.echo, {"extra_content": part.extra_content})
 
-    def _usage(self, settings: ModelSettings) -> Usage:
-        read, written, cost = self._counts.prompt_tokens, self._counts.completion_tokens, self._counts.cost
-        if cost is None and settings.prices and read is not None and written is not None:
-            cost = (read * settings.prices.input + written * settings.prices.output) / 1_000_000
-        return Usage(input_tokens=read, output_tokens=written, cost_usd=cost)
+
+class _Reasoning:
+    """What a model thought, and its signatures. Gateways refuse the step after a tool call that comes without them."""
+
+    def __init__(self) -> None:
+        self._text: list[str] = []
+        self._details: list[dict[str, Any]] = []
+        self._extra: dict[str, Any] = {}
+
+    def add(self, delta: Delta) -> None:
+        if delta.reasoning_content is not None:
+            self._text.append(delta.reasoning_content)
+        self._extra = merge(self._extra, delta.extra_content)
+        for piece in delta.reasoning_details:
+            self._add_detail(piece)
+
+    def fields(self) -> dict[str, Any]:
+        details = [it | {key: redact(str(it[key])) for key in it.keys() & {"text", "summary"}} for it in self._details]
+        found = {"reasoning_details": details, "extra_content": self._extra}
+        text = {"reasoning_content": redact("".join(self._text))} if self._text else {}
+        return text | {name: value for name, value in found.items() if value}
+
+    def _add_detail(self, piece: dict[str, Any]) -> None:
+        """A block of text comes in pieces and its signature last. An encrypted block comes whole."""
+        piece = {key: value for key, value in piece.items() if value is not None}
+        last = self._details[-1] if self._details else {}
+        words = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(str(piece.get("type")))
+        if words and not last.get("signature") and all(last.get(key) == piece.get(key) for key in ("type", "index")):
+            last |= piece | {words: f"{last.get(words, '')}{piece.get(words, '')}"}
+        else:
+            self._details.append(piece)
 
 
 async def bounded(body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from protoagent.agent.client import compact_json
 from protoagent.agent.messages import Message, ToolCall
-from protoagent.agent.schemas import function_schema
+from protoagent.agent.schemas import decoded, function_schema
 from protoagent.basics.callers import unattended
 from protoagent.basics.errors import BadInput, explained
 from protoagent.basics.models import Arguments, Model, TextList, validate
@@ -84,7 +84,7 @@ class Toolbox:
 
     def _arguments(self, tool: Tool, call: ToolCall) -> dict[str, Any]:
         """The key comes from what is asked, not from the step, so asking again after a timeout is harmless too."""
-        arguments = call.parsed()
+        arguments = decoded(tool, call.parsed())
         if tool.keyed:
             arguments.pop("key", None)
             arguments["key"] = digest(self._turn_key, tool.name, json.dumps(arguments, sort_keys=True))

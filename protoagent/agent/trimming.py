@@ -19,7 +19,7 @@ def trimmed(earlier: Sequence[Sequence[Message]], turn: Sequence[Message], budge
         room -= _size(closed)
         if room < 0:
             break
-        kept = [message for message in closed if message.size or message.role == "tool"] + kept
+        kept = [message for message in closed if message.text or message.calls or message.role == "tool"] + kept
     return kept
 
 

@@ -12,6 +12,7 @@ from protoagent.basics.errors import BadInput, ConfigError
 from protoagent.basics.models import UnknownKey, explain
 from protoagent.basics.parsing import MAX_YAML_BYTES, parse_yaml
 from protoagent.basics.text import digest
+from protoagent.config.gateway import GatewayOptions, same_gateway
 from protoagent.config.settings import Settings
 from protoagent.instance.current import environment
 from protoagent.instance.paths import box_root
@@ -48,7 +49,7 @@ class Config:
         self.layers = layers
         self._values: dict[str, Any] = {}
         for layer in layers:
-            self._values = merge(self._values, layer.values)
+            self._values = merge(_without_another_gateways_options(self._values, layer.values), layer.values)
         ours = {key: value for key, value in self._values.items() if key in Settings.model_fields}
         self.settings = self._validate(Settings, ours, ())
 
@@ -90,6 +91,16 @@ class Config:
         except ValidationError as failure:
             where, problem = explain(failure.errors()[0])
             raise self.error((*prefix, *where), problem) from None
+
+
+def _without_another_gateways_options(below: dict[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    """Headers may be secrets, so those of one gateway do not carry over to the gateway that a later layer names."""
+    old, new = below.get("model"), above.get("model")
+    if not (isinstance(old, Mapping) and isinstance(new, Mapping) and old.get("api_base") and new.get("api_base")):
+        return below
+    if same_gateway(str(old["api_base"]), str(new["api_base"])):
+        return below
+    return below | {"model": {key: value for key, value in old.items() if key not in GatewayOptions.model_fields}}
 
 
 @lru_cache(maxsize=256)

@@ -7,8 +7,10 @@ from yarl import URL
 
 from protoagent import __version__
 from protoagent.basics.models import FILLED, Arguments, Seconds, Secret, Text, TextList, Word
+from protoagent.basics.text import digest
 from protoagent.basics.urls import agent_url, host_names, networks
 from protoagent.config.activity import ActivitySettings
+from protoagent.config.gateway import GatewayOptions, GatewayUrl
 
 VERSION = __version__
 """The version of protoagent."""
@@ -44,14 +46,6 @@ class NetworkSettings(Arguments):
     port: int = Field(DEFAULT_PORT, ge=0, le=65535, description="The port to listen on; 0 picks a free one.")
 
 
-def _gateway_url(typed: str) -> str:
-    return typed and agent_url(typed).removesuffix("/chat/completions")
-
-
-GatewayUrl = Annotated[Word, AfterValidator(_gateway_url)]
-"""A field for a model gateway's base URL, which may be empty."""
-
-
 class Prices(Arguments):
     """What a model costs for a million tokens."""
 
@@ -59,7 +53,7 @@ class Prices(Arguments):
     output: float = Field(ge=0, description="US dollars for a million tokens written.")
 
 
-class ModelSettings(Arguments):
+class ModelSettings(GatewayOptions):
     """The config's `model` section."""
 
     api_base: GatewayUrl = Field("", description="The URL of an OpenAI-compatible gateway. Optional.")
@@ -70,6 +64,16 @@ class ModelSettings(Arguments):
     max_history_bytes: int = Field(120_000, ge=1000, description="A conversation is trimmed to this for the model.")
     max_retries: int = Field(4, ge=0, le=20, description="Further tries after a 429, a 5xx or a broken connection.")
     timeout_s: Seconds = Field(300, description="How long the gateway may stay silent.")
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells this gateway and model from any other."""
+        return digest(self.api_base, self.name)
+
+    def for_gateway(self, api_base: str, options: GatewayOptions) -> Self:
+        """These settings with `options` in place of their own. At another gateway, none of their own apply."""
+        cleared = {} if api_base == self.api_base else dict(GatewayOptions())
+        return self.model_copy(update={"api_base": api_base, **cleared, **options.gateway_options()})
 
 
 def _probe_host(host: str) -> str:

@@ -135,7 +135,7 @@ async def _examine_instance(subject: Examination, key_variable: str, loaded: Seq
         yield Finding("config in force", "note", f"{problem} {mend}")
     model = subject.config.settings.model
     if model.api_base:
-        yield await Finding.of("gateway", check_gateway(model.api_base, key_variable))
+        yield await Finding.of("gateway", check_gateway(model.api_base, key_variable, model))
         if not model.name:
             yield Finding("model", "note", "There are no model turns until model.name is set.")
     for manifest in plugins:

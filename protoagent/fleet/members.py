@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -80,10 +80,10 @@ class Members:
     def read_config(self, name: str) -> Mapping[str, Any]:
         return read_layer(self.workspace(name) / "config.yaml").values
 
-    def write_config(self, name: str, values: Mapping[str, Any]) -> bool:
-        """Lay `values` over the member's config file, and say whether that changed it."""
+    def write_config(self, name: str, values: Mapping[str, Any], *, whole: Collection[str] = ()) -> bool:
+        """Lay `values` over the member's config file, or replace its `whole` sections; say whether that changed it."""
         before = self.read_config(name)
-        if (after := merge(before, values)) == before:
+        if (after := merge(before, values) | {key: values[key] for key in whole}) == before:
             return False
         self.workspace(name).mkdir(parents=True, exist_ok=True, mode=0o700)
         replace_file(self.workspace(name) / "config.yaml", yaml.safe_dump(after, sort_keys=False).encode())

@@ -51,7 +51,7 @@ class Bench:
             await self.during_call()
         if args.text == "refuse":
             raise PeerError("The team is down.")
-        return Echo(text=args.text * args.times)
+        return Echo(text=args.text * getattr(args, "times", 1))
 
     def agent(self, **model):
         settings = Settings.model_validate({"model": self.gateway.config["model"] | model})

@@ -161,6 +161,15 @@ async def test_a_key_depends_on_the_turn_and_the_call_and_never_on_the_model(ben
         (USAGE, {"input": 3, "output": 15}, pytest.approx(0.0006)),
         (USAGE, {"input": 0, "output": 0}, 0),
         (USAGE | {"cost": 0.25}, {"input": 3, "output": 15}, 0.25),
+        (USAGE | {"cost": {"total_cost": 0.25}}, None, 0.25),
+        (USAGE | {"cost": 0}, None, 0),
+        (USAGE | {"cost": 0}, {"input": 3, "output": 15}, pytest.approx(0.0006)),
+        (USAGE | {"cost": 0, "is_byok": True}, None, None),
+        (USAGE | {"cost": 0.5, "is_byok": True}, {"input": 3, "output": 15}, pytest.approx(0.5006)),
+        (USAGE | {"cost": 0, "cost_details": {"upstream_inference_cost": 2}}, {"input": 3, "output": 15}, 2),
+        (USAGE | {"cost": 0.5, "is_byok": True, "cost_details": {"upstream_inference_cost": 2}}, None, 2.5),
+        (USAGE | {"cost": 2, "is_byok": False, "cost_details": {"upstream_inference_cost": 2}}, None, 2),
+        (USAGE | {"total_tokens": 1100}, {"input": 3, "output": 15}, pytest.approx(0.0153)),
     ],
 )
 async def test_cost_is_reported_priced_or_unknown(bench, gateway, usage, prices, cost):

@@ -1,12 +1,14 @@
 import dataclasses
-from typing import Literal
+import json
+from typing import Any, Literal
 
+import pytest
 from pydantic import Field
 
 from protoagent.agent.schemas import function_schema
 from protoagent.basics.models import Arguments
 from protoagent.plugins.manifest import bundled_manifests
-from tests.support.gateway import calls
+from tests.support.gateway import calls, tool_problems
 
 LIMIT_BYTES = 12_000
 
@@ -27,9 +29,59 @@ class Rich(Arguments):
     key: str = ""
 
 
+class Awkward(Arguments):
+    size: Literal["", "small"] = ""
+    state: Literal["open", "shut"] | Literal[""] = ""
+    level: Literal[1, 2] = 1
+    files: dict[str, str] = {}
+    rows: list[dict[str, int]] = []
+    anything: Any = None
+    either: int | str = 1
+    text: str = ""
+    key: str = ""
+
+
+def json_text(kind):
+    return {"type": "string", "description": f"A JSON {kind}, as text."}
+
+
+@pytest.mark.parametrize("spelled", [json.dumps, lambda it: it], ids=["as text", "as it is"])
+async def test_what_no_common_schema_describes_is_asked_for_as_json_text(bench, gateway, spelled):
+    bench.tools.add(dataclasses.replace(bench.tools.get("send"), name="odd", arguments=Awkward, description="x" * 2000))
+    given = {"files": spelled({"a": "[1]"}), "rows": [spelled({"n": 1})], "anything": spelled([1]), "either": "word"}
+    gateway.script(calls("odd", text="[1]", **given))
+    await bench.turn()
+
+    ((_, args),) = bench.made
+    assert [getattr(args, it) for it in (*given, "text")] == [{"a": "[1]"}, [{"n": 1}], [1], "word", "[1]"]
+    parameters = next(it["function"] for it in gateway.bodies[0]["tools"] if it["function"]["name"] == "odd")[
+        "parameters"
+    ]
+    shown = parameters["properties"]
+    assert (shown["size"]["enum"], shown["state"]["enum"]) == (["small"], ["open", "shut"])
+    assert shown["level"] == {"type": "integer", "description": "One of 1, 2."}
+    assert parameters["description"] == "x" * 2000
+
+
+def test_the_major_gateways_take_the_schema_of_every_tool(daemons, gateway):
+    config = gateway.config | {"plugins": {"enabled": list(bundled_manifests())}}
+    daemon = daemons.team(config=config)
+
+    def load_the_rest(body):
+        loader = body["tools"][-1]["function"]
+        listed = loader["parameters"].get("description", loader["description"]).partition(": ")[2]
+        return calls("load_tools", names=listed.rstrip("."))
+
+    gateway.script(load_the_rest)
+    done = daemon.cli("chat", "Hello")
+    assert done.returncode == 0, done.stderr
+    assert {"portfolio_dispatch", "portfolio_campaign_preview", "board_create_feature"} <= set(gateway.offered())
+    assert [problem for it in gateway.bodies[-1]["tools"] for problem in tool_problems(it["function"])] == []
+
+
 async def test_a_schema_keeps_only_what_a_call_needs(bench):
     tool = dataclasses.replace(bench.tools.get("write"), arguments=Rich)
-    part = {"title": {"type": "string"}, "parts": {"type": "array", "items": {"type": "object"}}}
+    part = {"title": {"type": "string"}, "parts": {"type": "array", "items": json_text("object")}}
     assert function_schema(tool)["function"]["parameters"] == {
         "type": "object",
         "required": ["title"],
@@ -37,7 +89,7 @@ async def test_a_schema_keeps_only_what_a_call_needs(bench):
             "title": {"type": "string", "description": "Its name."},
             "default": {"type": "integer", "minimum": 0, "maximum": 4},
             "lane": {"type": "string", "enum": ["a", "b"]},
-            "either": {"anyOf": [{"type": "integer"}, {"type": "string"}]},
+            "either": json_text("integer or string"),
             "part": {"type": "object", "required": ["title"], "properties": part},
         },
     }

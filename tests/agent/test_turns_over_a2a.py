@@ -38,6 +38,13 @@ def titled(team, start):
     return [it for it in team.features() if it["title"].startswith(start)]
 
 
+def test_an_answer_that_was_cut_short_says_so(pm, shared_gateway):
+    shared_gateway.script(says("The first half", finish="length"))
+    task = send(pm, "Tell me all.", "cut")
+    assert said(task).startswith("The first half") and "cut short" in said(task)
+    assert "cut short" in pm.request("GET", f"/console/chat?id={task['contextId']}").text
+
+
 def test_with_no_model_free_text_gets_an_error_that_says_what_to_set(daemons):
     bare = daemons.start("bare")
     assert "set model.api_base and model.name" in send(bare, "Hello", "m")["error"]["message"]

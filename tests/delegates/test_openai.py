@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.daemons import run_cli
 from tests.support.gateway import fails, says, serve_gateway
+from tests.support.servers import Answer
 
 KEY = "sk-the-daemons-own-key"
 
@@ -15,10 +16,14 @@ def setup(shared_daemons):
             {"name": "same", "model": "big", "system_prompt": "Be terse.", "prices": {"input": 1, "output": 5}},
             {"name": "other", "model": "m", "url": other.url},
             {"name": "keyed", "model": "m", "url": other.url, "api_key": "sk-the-delegates-key"},
+            {"name": "tuned", "model": "m", "extra_body": {"seed": 1}},
+            {"name": "azure", "model": "m", "url": other.url, "query": {"v": 2}, "headers_env": {"api-key": "AZURE"}},
             {"name": "hasty", "model": "m", "timeout_s": 0.2},
         ]
         config = {"plugins": {"enabled": ["delegates"]}, "delegates": [it | {"type": "OpenAI"} for it in delegates]}
-        yield shared_daemons.start("agent", config | own.config, env={"OPENAI_API_KEY": KEY}), own, other
+        model = own.config["model"] | {"extra_body": {"top_k": 3}, "headers": {"X-Team": "a"}, "query": {"v": 1}}
+        env = {"OPENAI_API_KEY": KEY, "AZURE": "the-azure-key"}
+        yield shared_daemons.start("agent", config | {"model": model}, env=env), own, other
 
 
 def test_a_query_is_answered_with_its_tokens_and_cost(setup):
@@ -40,10 +45,30 @@ def test_the_daemons_key_goes_to_no_other_gateway(setup):
 
 
 @pytest.mark.parametrize(
+    ("target", "sent"),
+    [
+        ("same", ("v=1", {"x-team": "a"}, {"top_k": 3})),
+        ("tuned", ("v=1", {"x-team": "a"}, {"seed": 1})),
+        ("other", ("", {}, {})),
+        ("azure", ("v=2", {"api-key": "the-azure-key"}, {})),
+    ],
+)
+def test_a_delegate_has_the_models_options_only_at_the_models_gateway(setup, target, sent):
+    daemon, own, other = setup
+    own.script(), other.script()
+    daemon.call("delegate_to", target=target, query="Hi")
+    (request,) = own.requests + other.requests
+    headers = {name: value for name, value in request.headers.items() if name in ("x-team", "api-key")}
+    fields = {name: value for name, value in request.json().items() if name in ("top_k", "seed")}
+    assert (request.path.partition("?")[2], headers, fields) == sent
+
+
+@pytest.mark.parametrize(
     ("target", "reply", "why"),
     [
         ("same", fails(401, f"Wrong key {KEY}"), "Wrong key [redacted]"),
         ("same", says("Half", finish="length"), "cut short"),
+        ("same", Answer([{"error": {"message": "No such field"}}], 400), "No such field"),
         ("hasty", says("Hm", pause=threading.Event()), "timed out"),
     ],
 )

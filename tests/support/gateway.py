@@ -1,10 +1,12 @@
-"""A scripted OpenAI-compatible gateway on loopback. It streams, and is as strict about messages as a hosted one.
+"""A scripted OpenAI-compatible gateway on loopback. It streams, and is as strict about messages and schemas as the
+strictest hosted one.
 
 gateway.script(calls("portfolio_rollup"), says("All is well."))
 pm = daemons.pm(config=gateway.config)
 """
 
 import json
+import re
 import threading
 import uuid
 from collections import deque
@@ -30,13 +32,18 @@ class Says:
     """The stream ends after its content, with no finish reason."""
     pause: threading.Event | None = None
     """The stream waits for this after its content."""
+    thinks: list = field(default_factory=list)
+    """Deltas that come before the content."""
+    on_calls: dict = field(default_factory=dict)
+    """More fields for each tool call."""
 
     def deltas(self):
         yield {"role": "assistant", "content": None}
+        yield from self.thinks
         for piece in _pieces(self.text):
             yield {"content": piece}
         for index, (name, arguments) in enumerate(self.calls):
-            opening = {"id": f"call_{uuid.uuid4().hex[:12]}", "type": "function"}
+            opening = {"id": f"call_{uuid.uuid4().hex[:12]}", "type": "function", **self.on_calls}
             yield {"tool_calls": [{"index": index, **opening, "function": {"name": name, "arguments": ""}}]}
             for piece in _pieces(arguments if isinstance(arguments, str) else json.dumps(arguments)):
                 yield {"tool_calls": [{"index": index, "function": {"arguments": piece}}]}
@@ -86,7 +93,7 @@ class Gateway:
 
     def reply_to(self, request):
         self.requests.append(request)
-        if request.path != "/v1/chat/completions":
+        if request.path.partition("?")[0] != "/v1/chat/completions":
             return fails(404, "No such route.")
         if problem := _problem(request.json()):
             return fails(400, problem)
@@ -111,7 +118,38 @@ def _problem(body):
             waiting = [call["id"] for call in message.get("tool_calls", [])]
     if waiting:
         return "Every tool call must be followed by its result."
-    return "tools must not be empty." if body.get("tools") == [] else ""
+    if body.get("tools") == []:
+        return "tools must not be empty."
+    return "; ".join(problem for tool in body.get("tools", []) for problem in tool_problems(tool["function"]))
+
+
+def tool_problems(function):
+    """What OpenAI, Azure, Anthropic, Gemini or Vertex would refuse, by their docs and their users' reports."""
+    if not re.fullmatch(r"[A-Za-z_][\w-]{0,63}", function["name"], re.ASCII):
+        yield f"{function['name']}: invalid function name"
+    if len(function["description"]) > 1024:
+        yield f"{function['name']}: the description is too long"
+    if function["parameters"].get("type") != "object" or "properties" not in function["parameters"]:
+        yield f"{function['name']}: parameters must be an object with properties"
+    yield from _schema_problems(function["parameters"], function["name"], nested=False)
+
+
+def _schema_problems(schema, where, nested=True):
+    kind, properties, choices = schema.get("type"), schema.get("properties", {}), schema.get("enum")
+    unknown = schema.keys() - {"type", "description", "enum", "properties", "required", "items", "minimum", "maximum"}
+    rules = {
+        f"unknown names {sorted(unknown)}": unknown,
+        "needs one type": kind not in ("string", "integer", "number", "boolean", "array", "object"),
+        "properties should be non-empty for OBJECT type": nested and kind == "object" and not properties,
+        "items is missing": kind == "array" and "items" not in schema,
+        "enum is only allowed for STRING type": choices is not None and kind != "string",
+        "enum cannot be empty": choices is not None and not (choices and all(choices)),
+        "a required property is not defined": set(schema.get("required", ())) - properties.keys(),
+        "invalid property name": not all(re.fullmatch(r"[A-Za-z_]\w{0,63}", name, re.ASCII) for name in properties),
+    }
+    yield from (f"{where}: {problem}" for problem, broken in rules.items() if broken)
+    for name, inner in (properties | ({"items": schema["items"]} if "items" in schema else {})).items():
+        yield from _schema_problems(inner, f"{where}.{name}")
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -40,6 +40,7 @@ const SHOW = {
   },
   done(event) {
     if (event.text && reply?.textContent.trim() !== event.text.trim()) add("p", "said assistant", event.text);
+    if (event.stop === "length") add("p", "notice bad", "The answer was cut short. Ask the agent to go on.");
   },
 };
 

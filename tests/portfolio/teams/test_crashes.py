@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import filelock
 import pytest
+import yaml
 
 from protoagent.basics.concurrency import Signal
 from protoagent.fleet import members
@@ -108,13 +109,24 @@ def test_a_disposal_is_called_off_by_a_feature_that_came_after_the_decision(daem
     assert answers(pm, "t") and feature in kept(pm)["t"]
 
 
-def test_a_team_follows_its_pm_to_a_new_gateway(daemons, repo, server):
+def test_a_team_follows_its_pm_to_a_new_gateway(daemons, repo, server, tmp_path):
     old, new = (server(lambda _: Answer({"data": []})) for _ in range(2))
-    pm = daemons.pm(config={"model": {"api_base": old.url}})
-    spin_up(pm, "t", repo)
-    pm.configure({**pm.config, "model": {"api_base": new.url}})
+    before = {"api_base": old.url, "name": "a", "headers": {"api-key": "for-the-old"}, "query": {"v": "1"}}
+    after = {"api_base": new.url, "name": "b", "headers_env": {"x-key": "NEW_KEY"}}
+    own = {"extra_body": {"seed": 1}, "max_steps": 3}
+    (tmp_path / "t.yaml").write_text(yaml.safe_dump({"model": own}))
+    pm = daemons.pm(config={"model": before | {"extra_body": {"top_k": 3}}})
+
+    def model():
+        return yaml.safe_load((workspace(pm, "t") / "config.yaml").read_text())["model"]
+
+    spin_up(pm, "t", repo, template=str(tmp_path / "t.yaml"))
+    assert model() == before | own
+    assert (old.requests[0].path, old.requests[0].headers["api-key"]) == ("/models?v=1", "for-the-old")
+    pm.config["model"] = after
+    pm.configure(pm.config)
     pm.restart()
-    assert f"api_base: {new.url}\n" in (workspace(pm, "t") / "config.yaml").read_text()
+    assert model() == after | own
 
 
 def test_a_broken_record_is_named_and_left_alone(daemons, repo):

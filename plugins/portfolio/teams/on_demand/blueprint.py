@@ -14,7 +14,9 @@ from protoagent.sdk import (
     AgentName,
     Arguments,
     BadInput,
+    GatewayOptions,
     Model,
+    ModelSettings,
     PeerError,
     Registry,
     Text,
@@ -35,6 +37,8 @@ from .templates import fill, read_template, uses
 NO_CODER = "It has no coder, so it will build nothing; pass coder, or give the PM a delegate named coder."
 NO_GATEWAY = "It has no model gateway, so it will take typed dispatches only, as portfolio_dispatch sends."
 NO_MODEL = "Its gateway answers, but with no model.name it will take typed dispatches only."
+
+_INHERITED = ("name", "prices", *GatewayOptions.model_fields)
 
 
 class SpinupArguments(Arguments):
@@ -78,6 +82,7 @@ class Blueprint:
     config: dict[str, Any]
     key_variable: str
     inherits_gateway: bool
+    own_model_keys: list[str]
 
     def team(self, args: SpinupArguments, request: str) -> SpawnedTeam:
         board, model = self.config["project_board"], self.config["model"]
@@ -93,6 +98,7 @@ class Blueprint:
             auto_dispose=args.auto_dispose,
             shared_board=args.shared_board,
             inherits_gateway=self.inherits_gateway,
+            own_model_keys=self.own_model_keys,
             notes=[note for note, applies in lacks.items() if applies],
         )
 
@@ -104,9 +110,14 @@ class Blueprints:
         template = settings.team_template
         self._template = registry.config_path(template, "team_template") if template else None
 
-    @property
-    def gateway(self) -> dict[str, Any]:
-        return {"model": {"api_base": self._host.settings.model.api_base}}
+    def inheriting(self, model: Mapping[str, Any], own_keys: Collection[str]) -> dict[str, Any]:
+        """A team's `model` section on the PM's gateway as it is today. What the team's template set stays."""
+        ours = self._host.settings.model
+        given = ours.model_dump(include=set(_INHERITED), exclude_defaults=True)
+        own = {key: value for key, value in model.items() if key in own_keys or key not in _INHERITED}
+        if own.get("name", ours.name) != ours.name:
+            given.pop("prices", None)
+        return {"name": ours.name} | given | own | {"api_base": ours.api_base}
 
     async def draw(self, args: SpinupArguments, inherited: Mapping[str, object], *, needs_model: bool) -> Blueprint:
         """The team's config, once its coder and its gateway have been found to work."""
@@ -132,18 +143,19 @@ class Blueprints:
         ours = self._host.settings.model
         theirs = theirs.rstrip("/").removesuffix("/chat/completions")
         inherits = theirs in ("", ours.api_base)
-        api_base = ours.api_base if inherits else theirs
+        given = {key: value for key, value in section(config, "model").items() if value is not None}
+        own_keys = [key for key in _INHERITED if key in given]
+        model = self.inheriting(given, own_keys) if inherits else {"name": ours.name} | given | {"api_base": theirs}
         key_variable = GATEWAY_KEY if inherits else self._keys.get(theirs, "")
         try:
-            if api_base and check:
-                await check_gateway(api_base, key_variable)
+            if model["api_base"] and check:
+                await check_gateway(model["api_base"], key_variable, validate(ModelSettings, model, "The team's model"))
         except PeerError as error:
             if error.code == "gateway_refused" and not key_variable:
                 mend = "as it is not the PM's; name its key's variable in portfolio.team_gateway_keys"
                 raise PeerError(f"{error.detail.rstrip('.')}, {mend}.", code=error.code) from None
             raise
-        config = merge(merge({"model": {"name": ours.name}}, config), {"model": {"api_base": api_base}})
-        return Blueprint(config, key_variable, inherits)
+        return Blueprint(config | {"model": model}, key_variable, inherits, own_keys)
 
 
 def _default_coder(template: _Template, delegates: Collection[str]) -> str:

@@ -24,6 +24,8 @@ class SpawnedTeam(Model):
     auto_dispose: bool
     shared_board: bool
     inherits_gateway: bool
+    own_model_keys: list[str] = ["name", "prices"]
+    """The keys of its `model` section that do not follow the PM's, since its template set them."""
     notes: list[str] = []
     id: str = ""
     """The member's id. Empty until spin-up has finished."""

@@ -25,6 +25,7 @@ from protoagent.sdk import (
 
 from ...boards.directory import Boards
 from ...boards.tools import Name
+from ..config import section
 from .blueprint import Blueprints, SpinupArguments
 from .disposal import Disposed, Disposer, Kept
 from .records import Disposal, Records, SpawnedTeam
@@ -208,6 +209,12 @@ class TeamTools:
                 log.warning("%s", error.detail)
         return await self._records.find(name)
 
+    def _follow_gateway(self, team: SpawnedTeam) -> bool:
+        """Give the team the PM's gateway settings of today, and say whether they had changed."""
+        model = section(self._members.read_config(team.name), "model")
+        inherited = self._blueprints.inheriting(model, team.own_model_keys)
+        return self._members.write_config(team.name, {"model": inherited}, whole=["model"])
+
     async def _recover(self) -> None:
         """Runs before the member supervisor does, which would start a team that is half disposed of."""
         try:
@@ -218,7 +225,7 @@ class TeamTools:
             try:
                 team = await self._settled(name)
                 # The key that a team inherits must never go to the gateway that the PM used to have.
-                if team and team.inherits_gateway and self._members.write_config(name, self._blueprints.gateway):
+                if team and team.inherits_gateway and self._follow_gateway(team):
                     await self._members.stop(name)
                     await self._members.start(name)
             except ProtoagentError as error:
