@@ -1,9 +1,10 @@
 """What other plugins may use."""
 
 from .choice import Forges, NoForge
+from .inert import inert_markdown, inert_text
 from .issues import Filed, Issue, Tracker
 from .kinds import ForgeKind, Opening
-from .offers import BRANCH_FOLDER, Diverged, Forge, Merge, MergeMethod, NotYet, Offer, PullOptions, Review
+from .offers import USUAL_PREFIX, Diverged, Forge, Merge, MergeMethod, NotYet, Offer, PullOptions, Review
 from .repos import lfs
 from .repos.access import Access
 from .repos.checkout import Checkout, tags_of
@@ -18,7 +19,7 @@ from .repos.transfer import take_commits, take_from_checkout
 from .settings import ForgeSettings
 
 __all__ = [
-    "BRANCH_FOLDER",
+    "USUAL_PREFIX",
     "Access",
     "Checkout",
     "Diverged",
@@ -47,6 +48,8 @@ __all__ = [
     "TrialMerge",
     "current_sighting",
     "default_branch_of",
+    "inert_markdown",
+    "inert_text",
     "lfs",
     "local_branches",
     "merge_commit_of",

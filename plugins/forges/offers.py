@@ -1,5 +1,6 @@
 """The interface that every forge has. An offer is a pull request or, where there are none, the branch itself."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -8,8 +9,8 @@ from pydantic import Field
 from protoagent.sdk import Arguments, Conflict, Model, Text, TextList
 
 MergeMethod = Literal["squash", "merge", "rebase"]
-BRANCH_FOLDER = "feat"
-"""Each feature's branch is under it."""
+USUAL_PREFIX = "feat/"
+"""What a feature's branch starts with, unless its team says otherwise."""
 
 
 class Review(Model):
@@ -102,8 +103,8 @@ class Forge(Protocol):
     async def fetch_tags(self) -> None:
         """Bring the forge's tags into the local repository."""
 
-    async def feature_branches(self) -> set[str]:
-        """The forge's branches under `BRANCH_FOLDER`."""
+    async def feature_branches(self, prefixes: Sequence[str]) -> set[str]:
+        """The forge's branches that start with one of `prefixes`."""
 
     async def base_commit(self) -> str:
         """The tip of the base branch as it is now, present in the local repository."""

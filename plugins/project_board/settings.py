@@ -4,7 +4,8 @@ from pydantic import Field
 
 from protoagent.sdk import ANY_CASE, Arguments, Seconds, Text, TextList, Word
 
-from ..forges.api import MergeMethod
+from ..forges.api import USUAL_PREFIX, MergeMethod
+from .habits import BranchPrefix, PullHabits
 
 Rounds = Annotated[int, Field(ge=0, le=100)]
 Cap = Annotated[int, Field(ge=0)]
@@ -56,6 +57,8 @@ class BoardSettings(Arguments):
     )
     auto_merge: bool = Field(False, description="Merge an offer once the merged result passes the gate.")
     merge_method: Annotated[MergeMethod, ANY_CASE] = Field("squash", description="How the daemon merges.")
+    branch_prefix: BranchPrefix = Field(USUAL_PREFIX, description="What the branch of each new feature starts with.")
+    pull_request: PullHabits = Field(default_factory=PullHabits)
     accept_commands: bool = Field(
         False, description="Run the commands that a campaign sends. A PM's own local teams always do."
     )

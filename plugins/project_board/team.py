@@ -14,6 +14,7 @@ from .board.sole_builder import TeamName
 from .clones.choice import FILE, Choice, Place, decide
 from .clones.folders import remove
 from .clones.obstacles import check_checkout
+from .clones.prefixes import use_prefix
 from .clones.repository import Repository
 from .loop.loop import Loop
 from .loop.reverts import Reverts
@@ -95,7 +96,10 @@ async def open_loop(
             await asyncio.to_thread(name.hold)
     except (BadInput, Conflict, StorageError) as error:
         raise registry.config_error(f"cannot be built in: {error.detail.rstrip('.')}", "repo") from None
-    repository = Repository(place, choice, forges, data, beads.folder, host.shared.clones)
+    if settings.branch_prefix.startswith(f"{choice.base_branch}/"):
+        raise registry.config_error(f"puts branches under {choice.base_branch}, which is a branch", "branch_prefix")
+    prefixes = await use_prefix(data, settings.branch_prefix)
+    repository = Repository(place, choice, forges, data, beads.folder, host.shared.clones, prefixes)
     if place.checkout and place.checkout.git.folder in beads.file.parents:
         git, git_folder = place.checkout.git, place.checkout.git_folder
         board.store.stash = StashGuard(git, git_folder, beads.file, data / "written", name.has_company)

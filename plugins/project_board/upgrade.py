@@ -11,6 +11,7 @@ from pathlib import Path
 
 from protoagent.sdk import Git, replace_file
 
+from ..forges.api import USUAL_PREFIX
 from .board.beads.folder import IGNORE_ALL, BeadsFolder
 from .clones.folders import move_aside, read_plain, remove
 from .clones.repository import Repository
@@ -51,7 +52,7 @@ async def move_work_into_clone(repository: Repository, work_log: WorkLog) -> Non
         await work_log.database.execute("DELETE FROM work_in_worktrees WHERE feature_id = ?", work.feature_id)
     # What is left belongs to merged features, whose worktrees were kept for their edits.
     for name in {*(it.name for it in folder.glob("worktrees/*")), *(it.name for it in folder.glob("indexes/*"))}:
-        await _adopt_worktree(repository, name, branch_of(name), "", base)
+        await _adopt_worktree(repository, name, branch_of(name, USUAL_PREFIX), "", base)
     await _clear_users_repository(checkout.git, checkout.git_folder, folder, repository.checkouts.kept)
     await asyncio.to_thread(remove, folder / "worktrees")
 

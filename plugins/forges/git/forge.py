@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from ..news import News
 from ..offers import Merge, NotYet, Offer, PullOptions
 from ..repos.merged import branch_as_offer, merged_offer
@@ -21,8 +23,8 @@ class GitForge:
     async def fetch_tags(self) -> None:
         await self._remote.fetch_tags()
 
-    async def feature_branches(self) -> set[str]:
-        return await self._remote.feature_branches()
+    async def feature_branches(self, prefixes: Sequence[str]) -> set[str]:
+        return await self._remote.feature_branches(prefixes)
 
     async def offer(self, branch: str, head: str, title: str, body: str, options: PullOptions | None = None) -> Offer:
         tip, base = await self._remote.tip(branch), await self.base_commit()

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Sequence
 from typing import Literal
 
 from protoagent.sdk import PeerError, shorten
@@ -38,8 +39,8 @@ class HostedForge:
     async def fetch_tags(self) -> None:
         await self._remote.fetch_tags()
 
-    async def feature_branches(self) -> set[str]:
-        return await self._remote.feature_branches()
+    async def feature_branches(self, prefixes: Sequence[str]) -> set[str]:
+        return await self._remote.feature_branches(prefixes)
 
     async def offer(self, branch: str, head: str, title: str, body: str, options: PullOptions | None = None) -> Offer:
         pulls = await self._api.pulls_from(branch, self.base_branch)

@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from ..offers import Merge, NotYet, Offer, PullOptions
 from ..repos.checkout import Checkout
 from ..repos.history import History
@@ -21,8 +23,8 @@ class LocalForge:
     async def fetch_tags(self) -> None:
         await self._checkout.take_tags()
 
-    async def feature_branches(self) -> set[str]:
-        return await self._checkout.feature_branches()
+    async def feature_branches(self, prefixes: Sequence[str]) -> set[str]:
+        return {it for it in await self._checkout.feature_branches() if it.startswith(tuple(prefixes))}
 
     async def offer(self, branch: str, head: str, title: str, body: str, options: PullOptions | None = None) -> Offer:
         if merged := await merged_offer(self._history, branch, await self.base_commit(), head):

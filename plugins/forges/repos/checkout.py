@@ -10,7 +10,7 @@ from pathlib import Path
 
 from protoagent.sdk import FileWatch, Git, GitError, Stamp, file_stamp, one_line, shorten
 
-from ..offers import BRANCH_FOLDER, Diverged, NotYet
+from ..offers import USUAL_PREFIX, Diverged, NotYet
 from . import lfs
 from .history import History
 from .repository import OnDisk
@@ -33,15 +33,19 @@ class _Branch:
 class Checkout:
     """`history` is where work is done: a team's clone, or for a plugin the repository itself."""
 
-    def __init__(self, repo: OnDisk, history: History, base_branch: str) -> None:
+    def __init__(
+        self, repo: OnDisk, history: History, base_branch: str, prefixes: Sequence[str] = (USUAL_PREFIX,)
+    ) -> None:
         self.git = repo.git
         self.git_folder = repo.git_folder
         self._history = history
         self._separate = history.git.folder != repo.git.folder
         self._base = base_branch
         self._ref_files = [repo.git_folder / name for name in (f"refs/heads/{base_branch}", "packed-refs")]
-        self._ref_folders = [repo.git_folder / name for name in (f"refs/heads/{BRANCH_FOLDER}", "reftable")]
-        self._watch = FileWatch([*self._ref_files, *self._ref_folders])
+        self._prefixes = prefixes
+        self._ref_patterns = [f"refs/heads/{it}*" for it in prefixes]
+        self._ref_globs = [repo.git_folder / it for it in (*self._ref_patterns, "reftable/*")]
+        self._watch = FileWatch([*self._ref_files, *(it.parent for it in self._ref_globs)])
         self._announced: object = None
         self._listing: tuple[object, dict[str, _Branch]] = (None, {})
         self._listing_lock = asyncio.Lock()
@@ -78,7 +82,7 @@ class Checkout:
 
     async def tip(self, branch: str) -> str | None:
         """The branch's commit, made present in `history`."""
-        if branch == self._base or branch.startswith(f"{BRANCH_FOLDER}/"):
+        if branch == self._base or any(branch.startswith(it) and "/" not in branch[len(it) :] for it in self._prefixes):
             found = (await self._branches()).get(branch)
             commit = found.tip if found else None
         else:
@@ -191,14 +195,14 @@ class Checkout:
         async with self._listing_lock:
             if (stamps := self._stamps()) != self._listing[0]:
                 fields = "--format=%(refname:lstrip=2) %(objectname) %(upstream:short) %(upstream:track,nobracket)"
-                refs = (f"refs/heads/{self._base}", f"refs/heads/{BRANCH_FOLDER}")
+                refs = (f"refs/heads/{self._base}", *self._ref_patterns)
                 rows = [it.split(" ", 3) for it in (await self.git.run("for-each-ref", fields, *refs)).splitlines()]
                 found = {name: _Branch(tip, up, track.partition("behind ")[2]) for name, tip, up, track in rows}
                 self._listing = stamps, found
             return self._listing[1]
 
     def _stamps(self) -> list[tuple[Path, Stamp | None]]:
-        inside = [it for folder in self._ref_folders for it in _matches(folder, "*") if it.suffix != ".lock"]
+        inside = [it for files in self._ref_globs for it in _matches(files.parent, files.name) if it.suffix != ".lock"]
         return [(path, file_stamp(path)) for path in (*self._ref_files, *inside)]
 
     def _is_being_rebased(self, branch: str) -> bool:

@@ -3,12 +3,12 @@
 import asyncio
 import logging
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from protoagent.sdk import Git, GitError, PeerError, backoff, digest, one_line, shorten
 
-from ..offers import BRANCH_FOLDER, Diverged, NotYet
+from ..offers import Diverged, NotYet
 from . import lfs
 from .access import Access
 from .history import History
@@ -47,8 +47,8 @@ class Remote:
     async def pull_head(self, ref: str) -> str | None:
         return await self._fetch(ref, "")
 
-    async def feature_branches(self) -> set[str]:
-        listed = await list_refs(self.history.git, self.access, f"refs/heads/{BRANCH_FOLDER}/*")
+    async def feature_branches(self, prefixes: Sequence[str]) -> set[str]:
+        listed = await list_refs(self.history.git, self.access, *(f"refs/heads/{it}*" for it in prefixes))
         return {ref.removeprefix("refs/heads/") for ref in listed}
 
     async def fetch(self, *refspecs: str) -> None:

@@ -14,6 +14,7 @@ from .checkouts import Checkouts
 from .clone import Clone
 from .folders import remove
 from .git_settings import GitSettings
+from .prefixes import used_prefixes
 from .repository import CLONE
 from .submodules import Submodules
 from .workspace import Workspace
@@ -32,11 +33,14 @@ async def settle_workspaces(root: Path, features: Iterable[Brief]) -> list[Path]
         checkouts = Checkouts(folder, clone, Submodules(folder / "submodules", None, Access.as_user), "")
         with suppress(ProtoagentError):
             clone.configure(await GitSettings.read(clone.bare_git), Access(""), None)
+            prefixes = await used_prefixes(folder)
             for feature_id, merge in merges.items():
-                workspace = Workspace(checkouts, feature_id, branch_of(feature_id), [".beads"])
+                branches = [branch_of(feature_id, it) for it in prefixes]
+                workspace = Workspace(checkouts, feature_id, branches[0], [".beads"])
                 if workspace.exists and await _holds_only(workspace, merge):
                     await workspace.remove()
-                    await clone.delete_ref(f"refs/heads/{workspace.branch}")
+                    for branch in branches:
+                        await clone.delete_ref(f"refs/heads/{branch}")
             unmerged = await clone.git.run("for-each-ref", "--count=1", "refs/heads", "refs/kept")
             if not (unmerged or any(folder.glob("workspaces/*"))):
                 for spent in (clone.folder, folder / "submodules"):

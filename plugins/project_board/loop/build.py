@@ -60,12 +60,12 @@ class Interruptible(Protocol):
 class Build:
     """Only the feature's owner calls this, one step at a time."""
 
-    def __init__(self, team: Team, feature_id: str, interruptible: Interruptible) -> None:
+    def __init__(self, team: Team, feature_id: str, branch_prefix: str, interruptible: Interruptible) -> None:
         self.team = team
         self.id = feature_id
         self.repository = team.repository
         self.history = team.repository.history
-        self.work = team.work_log.work.get(feature_id) or Work(feature_id=feature_id)
+        self.work = team.work_log.work.get(feature_id) or Work(feature_id=feature_id, branch_prefix=branch_prefix)
         self.workspace = team.repository.workspace(feature_id, self.work.branch)
         self.interruptible = interruptible
         self.recipe: Recipe | None = None
@@ -111,7 +111,7 @@ class Build:
 
     async def forget(self) -> None:
         await self.team.work_log.forget(self.id)
-        self.work = Work(feature_id=self.id)
+        self.work = Work(feature_id=self.id, branch_prefix=self.work.branch_prefix)
 
     async def row(self) -> Row:
         return (await self.team.board.read()).feature(self.id)
@@ -127,9 +127,8 @@ class Build:
 
     async def commit_message(self, trailers: Sequence[str] = ()) -> str:
         row = (await self.team.board.read()).rows.get(self.id)
-        return texts.commit_message(
-            self.id, self.work.message or texts.subject(row.title if row else self.id), trailers
-        )
+        subject = self.settings.pull_request.title_of(self.id, row.title if row else self.id)
+        return texts.commit_message(self.id, self.work.message or subject, trailers)
 
     async def base(self) -> str:
         self.work.base = await self.repository.base_commit()

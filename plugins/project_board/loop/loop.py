@@ -87,8 +87,14 @@ class Loop:
 
     def _owner(self, feature_id: str) -> Owner:
         if feature_id not in self._owners:
-            self._owners[feature_id] = Owner(self.team, feature_id)
+            present = self.team.settings.branch_prefix
+            self._owners[feature_id] = Owner(self.team, feature_id, self._prefix_of(feature_id) or present)
         return self._owners[feature_id]
+
+    def _prefix_of(self, feature_id: str) -> str:
+        """That of a branch which is named for the feature; empty if none is."""
+        named = {branch_of(feature_id, it): it for it in self.team.repository.prefixes}
+        return next((it for name, it in named.items() if name in self._in_checkout or name in self._on_forge), "")
 
     async def _run(self) -> None:
         team = self.team
@@ -108,10 +114,10 @@ class Loop:
 
     def _tell_owners(self, view: View) -> None:
         """Work in hand has an owner, and so has an unfinished feature whose branch someone else made."""
-        team, branches = self.team, self._in_checkout | self._on_forge
+        team, has_branches = self.team, bool(self._in_checkout or self._on_forge)
         owned = {it for it, work in team.work_log.work.items() if work.stage != "kept"}
         for row in view.features():
-            made_by_hand = "in-review" in row.labels or (branches and branch_of(row.id) in branches)
+            made_by_hand = "in-review" in row.labels or (has_branches and not row.closed and self._prefix_of(row.id))
             may_yet_merge = row.id in team.work_log.work and ending_of(row) == "closed_unmerged"
             if may_yet_merge or (made_by_hand and not row.closed):
                 owned.add(row.id)
@@ -121,7 +127,7 @@ class Loop:
                 self._told.pop(feature_id, None)
         for feature_id in owned | self._owners.keys():
             owner, stored = self._owner(feature_id), view.rows.get(feature_id)
-            owner.on_forge = branch_of(feature_id) in self._on_forge
+            owner.on_forge = owner.branch in self._on_forge
             state = (stored and stored.line, view.waiting.get(feature_id), team.work_log.paused)
             if self._told.get(feature_id) != state:
                 self._told[feature_id] = state
@@ -187,7 +193,7 @@ class Loop:
                         await team.reverts.look()
                     if unfinished - team.work_log.work.keys():
                         await team.repository.open()
-                        self._on_forge = await team.repository.forge.feature_branches()
+                        self._on_forge = await team.repository.forge.feature_branches(team.repository.prefixes)
                 if unfinished:
                     self._spread_news()
                 if unfinished or any(row.merge_commit and instant(row.updated_at) > lately for row in rows):

@@ -50,12 +50,12 @@ class _Failure:
 
 
 class Owner:
-    def __init__(self, team: Team, feature_id: str) -> None:
+    def __init__(self, team: Team, feature_id: str, branch_prefix: str) -> None:
         self.admission: Admission = None
         self.on_forge = False
         """The forge lists a branch with this feature's name."""
         self._team = team
-        self._build = Build(team, feature_id, self._interruptible)
+        self._build = Build(team, feature_id, branch_prefix, self._interruptible)
         self._sighting = Sighting([team.repository.base_branch, self._build.work.branch])
         self._wakeup = Wakeup()
         self._woken = False
@@ -69,6 +69,10 @@ class Owner:
         self._failure: _Failure | None = None
         self._given_up: GiveUp | None = None
         self._merge_tries = 0
+
+    @property
+    def branch(self) -> str:
+        return self._build.work.branch
 
     @property
     def busy(self) -> bool:

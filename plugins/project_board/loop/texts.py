@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from protoagent.sdk import Git, digest, fenced, one_line, shorten
 
+from ...forges.api import inert_markdown, inert_text
 from ..board.beads.rows import Row
 from ..board.feature import Feature
 from ..board.pm_holds import shipped_for
@@ -17,10 +18,6 @@ INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-ins
 MAX_INSTRUCTIONS = 20_000
 MAX_FEEDBACK = 8_000
 FEATURE_TRAILER = "Feature: "
-
-_CONVENTIONAL = re.compile(
-    r"(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)(\([^()]+\))?!?: \S", re.IGNORECASE
-)
 
 
 async def repo_instructions(git: Git, base: str) -> dict[str, str]:
@@ -66,16 +63,10 @@ def last_comment(row: Row, prefix: str) -> str:
     return next((text.removeprefix(prefix) for text in comments if text.startswith(prefix)), "")
 
 
-def subject(title: str) -> str:
-    """A title that already says what kind of change it is, as `fix(api): …` does, is the subject as it stands."""
-    line = one_line(title)
-    return shorten(line if _CONVENTIONAL.match(line) else f"feat: {line}", 200)
-
-
 def commit_message(feature_id: str, text: str, trailers: Sequence[str] = ()) -> str:
     """`text` with the feature's id, and those of `trailers` that it lacks."""
-    lines = text.strip().splitlines()
-    new = [it for it in (f"{FEATURE_TRAILER}{one_line(feature_id)}", *trailers) if it not in lines]
+    lines = inert_text(text.strip()).splitlines()
+    new = [it for it in (f"{FEATURE_TRAILER}{one_line(feature_id)}", *map(inert_text, trailers)) if it not in lines]
     has_trailers = "" in lines and re.match(r"[\w-]+: ", lines[-1])
     return "\n".join([*lines, *([] if has_trailers or not new else [""]), *new]) + "\n"
 
@@ -95,15 +86,15 @@ def spec_digest(row: Row) -> str:
 
 
 def offer_body(feature: Feature, gate: str, left_out: Sequence[str]) -> str:
-    """Board text goes in code blocks, where it cannot mention people, close issues or embed anything."""
+    """Board text reads as Markdown, but cannot mention people, close issues, run commands or embed anything."""
     sections = {
-        "Feature": feature.id,
+        "Feature": feature.id + (f" ({one_line(feature.source_issue)})" if feature.source_issue else ""),
         "Spec": shorten(feature.spec, 30_000),
         "Acceptance criteria": shorten(feature.acceptance_criteria, 10_000),
-        "Written, but ignored by git and so left out": "\n".join(left_out[:100]),
+        "Written, but ignored by git and so left out": fenced("\n".join(left_out[:100])) if left_out else "",
     }
     checked = "The team's gate passed on this commit before it was offered." if gate else "The team has no gate."
-    return "".join(f"### {heading}\n\n{fenced(text)}\n\n" for heading, text in sections.items() if text) + checked
+    return "".join(f"### {name}\n\n{inert_markdown(text)}\n\n" for name, text in sections.items() if text) + checked
 
 
 def _last_failure(work: Work) -> str:

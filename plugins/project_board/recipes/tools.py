@@ -86,7 +86,7 @@ class RecipeTools:
         """Run the gate on this team's base, with one commit of another repository as its blocker."""
         team = self._service.running_loop().team
         await team.recipes.add(args.recipe)
-        build = Build(team, f"trial-{secrets.token_hex(4)}", _to_its_end)
+        build = Build(team, f"trial-{secrets.token_hex(4)}", team.settings.branch_prefix, _to_its_end)
         build.recipe, build.blockers = args.recipe, [args.blocker]
         if not build.settings.local_gate_cmd.strip():
             raise Conflict("This team has no gate to run; give the campaign one, or the team.", code="no_gate")

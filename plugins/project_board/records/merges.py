@@ -2,12 +2,15 @@
 
 from protoagent.sdk import Database, Model
 
+from ...forges.api import USUAL_PREFIX
+
 
 class MergedWork(Model):
     feature_id: str
     commits: list[str]
     """Its merge commit first, then every other commit that stands for its work on the base."""
     head: str = ""
+    branch_prefix: str = USUAL_PREFIX
     fork: str = ""
     """The commit of the base that `head` was built on; empty if that is not known."""
     before: dict[str, str] = {}
@@ -25,6 +28,8 @@ class Merges:
         return {feature_id: MergedWork.model_validate_json(work) for feature_id, work in rows}
 
     async def of(self, feature_id: str) -> MergedWork | None:
+        if not self._database.path.exists():
+            return None
         rows = await self._database.execute("SELECT work FROM merges WHERE feature_id = ?", feature_id)
         return MergedWork.model_validate_json(rows[0][0]) if rows else None
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from protoagent.sdk import Model, safe_name
 
-from ...forges.api import BRANCH_FOLDER, Offer
+from ...forges.api import USUAL_PREFIX, Offer
 
 FeedbackKind = Literal["gate", "ci", "review", "conflict", "coder", "screen", "hook", "reviewer", "spec"]
 Stage = Literal["script", "code", "commit", "screen", "gate", "review", "offer", "offered", "kept"]
@@ -50,6 +50,8 @@ class Work(Model):
     """Saved before each step that it leads to, so that a restart takes up the step it was in."""
 
     feature_id: str
+    branch_prefix: str = USUAL_PREFIX
+    """The team's when the work began."""
     claimant: str = ""
     """The name under which this team claimed it, which outlasts a change of the team's name."""
     stage: Stage = "code"
@@ -89,7 +91,7 @@ class Work(Model):
 
     @property
     def branch(self) -> str:
-        return branch_of(self.feature_id)
+        return branch_of(self.feature_id, self.branch_prefix)
 
     def start_over(self) -> None:
         """A person readied it again: the rounds are theirs to spend anew, and the commits stay."""
@@ -99,5 +101,5 @@ class Work(Model):
         self.passed_trees = [*self.passed_trees[-7:], tree]
 
 
-def branch_of(feature_id: str) -> str:
-    return f"{BRANCH_FOLDER}/{safe_name(feature_id)}"
+def branch_of(feature_id: str, prefix: str) -> str:
+    return prefix + safe_name(feature_id)

@@ -7,7 +7,7 @@ from protoagent.sdk import Git, Model, omitted_if_empty, redact
 from ..board.feature import Feature
 from ..clones.repository import Repository
 from ..records.merges import MergedWork
-from ..records.work import Work, branch_of
+from ..records.work import Work
 
 PAGE_CHARS = 200_000
 
@@ -23,17 +23,19 @@ class Diff(Model):
 
 
 async def diff_of(
-    repository: Repository, feature: Feature, work: Work | None, merged: MergedWork | None, offset: int
+    repository: Repository, feature: Feature, work: Work | None, merged: MergedWork | None, branch: str, offset: int
 ) -> Diff:
     """It fetches nothing. What merged before the team had a clone is read from the user's checkout."""
     places = [repository.clone.git] if repository.clone.exists else []
     for git in places + ([repository.checkout.git] if repository.checkout else []):
-        start, head = await (_merged(git, feature, merged) if feature.merge_commit else _unmerged(git, feature, work))
+        start, head = await (
+            _merged(git, feature, merged) if feature.merge_commit else _unmerged(git, feature, work, branch)
+        )
         if start and head:
             text = redact(await git.run("diff", *DIFF_OPTIONS, start, head, "--"))
             end = offset + PAGE_CHARS
             return Diff(
-                of=feature.merge_commit[:10] or branch_of(feature.id),
+                of=feature.merge_commit[:10] or branch,
                 commit=head,
                 base_commit=start,
                 text=text[offset:end].encode(errors="replace").decode(),
@@ -55,9 +57,9 @@ async def _merged(git: Git, feature: Feature, merged: MergedWork | None) -> tupl
     return head and await git.resolve(f"{head}^"), head
 
 
-async def _unmerged(git: Git, feature: Feature, work: Work | None) -> tuple[str | None, str | None]:
+async def _unmerged(git: Git, feature: Feature, work: Work | None, branch: str) -> tuple[str | None, str | None]:
     known = work and (work.head or (work.offer and work.offer.head))
-    head = await git.resolve(f"{known or f'refs/heads/{branch_of(feature.id)}'}^{{commit}}")
+    head = await git.resolve(f"{known or f'refs/heads/{branch}'}^{{commit}}")
     if head is None:
         return None, None
     names = [f"refs/{kind}/{feature.base_branch}" for kind in ("heads", "remotes/origin")]

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from protoagent.sdk import Conflict, Model, validate
 
+from ...forges.api import USUAL_PREFIX
 from ..board import transitions
 from ..board.beads.draft import Draft
 from ..board.beads.rows import RECIPE_NOTE, Row
@@ -138,13 +139,17 @@ class BoardService:
             timeline=await self.work_log.timeline(feature_id),
             gens=await self.work_log.runs(feature_id),
             spend=await self.work_log.spent_on(feature_id),
-            branch=branch_of(feature_id),
+            branch=await self._branch(feature_id),
         )
 
     async def diff(self, feature_id: str, offset: int = 0) -> Diff:
         feature, work = await self.feature(feature_id), self.work_log.work.get(feature_id)
         merged = await self.work_log.merges.of(feature_id) if feature.merge_commit else None
-        return await diff_of(self.loop.team.repository, feature, work, merged, offset) if self.loop else Diff()
+        return (
+            await diff_of(self.loop.team.repository, feature, work, merged, await self._branch(feature_id), offset)
+            if self.loop
+            else Diff()
+        )
 
     async def tags(self, feature_id: str) -> list[str]:
         if not (commit := (await self.feature(feature_id)).merge_commit):
@@ -154,6 +159,12 @@ class BoardService:
     async def log(self, feature_id: str, offset: int | None) -> LogPage:
         await self.feature(feature_id)
         return await asyncio.to_thread(self._logs.read, feature_id, offset)
+
+    async def _branch(self, feature_id: str) -> str:
+        if self.loop is None:
+            return branch_of(feature_id, USUAL_PREFIX)
+        known = self.work_log.work.get(feature_id) or await self.work_log.merges.of(feature_id)
+        return branch_of(feature_id, known.branch_prefix if known else self.loop.team.settings.branch_prefix)
 
     def running_loop(self) -> Loop:
         if self.loop is None:

@@ -40,7 +40,7 @@ async def _with_changes(build: Build) -> None:
 
 async def _fresh(build: Build) -> None:
     await discard(build, with_peoples_commits=True)
-    build.work = Work(feature_id=build.id, base=build.work.base)
+    build.work = Work(feature_id=build.id, branch_prefix=build.work.branch_prefix, base=build.work.base)
     await build.note("retried", "It starts again from the base.")
 
 

@@ -94,7 +94,9 @@ async def record_merge(build: Build) -> None:
         await build.note("merged", f"Merged into {where}.")
     screened = build.work.screened if build.work.screened and build.work.screened.head == merged.head else None
     commits = dict.fromkeys([merged.merge_commit, merged.head, *(screened.commits if screened else ())])
-    work = MergedWork(feature_id=build.id, commits=list(commits), head=merged.head)
+    work = MergedWork(
+        feature_id=build.id, commits=list(commits), head=merged.head, branch_prefix=build.work.branch_prefix
+    )
     if screened:
         work.before, work.fork = screened.before, screened.fork
     elif build.work.screened and merged.merge_commit == merged.head:  # A person added commits, and fast-forwarded.

@@ -72,10 +72,12 @@ async def look(build: Build, facts: Facts, *, on_forge: bool) -> None:
 async def _publish(build: Build, base: str) -> None:
     work, feature = build.work, await build.feature()
     body = texts.offer_body(feature, build.settings.local_gate_cmd, work.left_out)
-    options = build.recipe.pull_request if build.recipe else PullOptions()
+    habits = build.settings.pull_request
+    options = habits.joined_with(build.recipe.pull_request if build.recipe else PullOptions())
+    title = habits.title_of(build.id, feature.title)
     body = "\n\n".join(filter(None, (options.body, body)))
     try:
-        made = await build.repository.forge.offer(work.branch, work.head, texts.subject(feature.title), body, options)
+        made = await build.repository.forge.offer(work.branch, work.head, title, body, options)
     except Diverged as diverged:
         await _join(build, diverged, base)
         return

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from protoagent.sdk import instance_root, listed
 
+from ....forges.api import inert_text
 from ...checks.changes import FileChange, read_changes
 from ...checks.problems import Problem, Rules, find_problems
 from ...checks.protected import find_protected
@@ -39,6 +40,10 @@ async def screen(build: Build) -> None:
     if await _earlier_commits_may_not_leave(build, commits, base):
         await condense(build, base, await build.commit_message(commits_trailers(commits)))
         await build.note("condensed", "An earlier commit held a secret or a huge file, so the new commits are now one.")
+        commits = await commits_of(build, base)
+    elif await _messages_would_act(build, commits, base):
+        await condense(build, base, await build.commit_message(commits_trailers(commits)))
+        await build.note("condensed", "A message would mention someone or close an issue, so the new commits are one.")
         commits = await commits_of(build, base)
     await remember(build, work.head, base, changes, commits)
     work.stage = "gate"
@@ -138,6 +143,14 @@ async def _earlier_commits_may_not_leave(build: Build, commits: list[Commit], ba
         if any(it.lasting for it in (await _problems_in(build, commit.id, base))[1]):
             return True
     return False
+
+
+async def _messages_would_act(build: Build, commits: list[Commit], base: str) -> bool:
+    """A coder may repeat the spec's words in its commits, and a forge acts on those too. A person's are their own."""
+    acting = {it.id for it in commits if inert_text(it.message) != it.message}
+    if build.work.as_is or not acting:
+        return False
+    return any(it.id in acting for it in await commits_of(build, base, "", *await published(build)))
 
 
 def _as_text(text: str) -> str:
