@@ -19,7 +19,8 @@ def on_gitea(gitea, tmp_path):
 
 @pytest.fixture
 def on_github(server, tmp_path):
-    return GitHubRepo(server, tmp_path / "github")
+    yield (repo := GitHubRepo(server, tmp_path / "github"))
+    assert repo.site.violations == []
 
 
 @pytest.fixture

@@ -51,8 +51,8 @@ def test_a_query_on_gitea_reads_every_page_and_leaves_out_archived_repos_and_for
 
 def test_a_campaign_on_github_finds_its_repos_and_ships_a_pull_request(on_github, daemons, tmp_path):
     site, campaign = on_github, campaign_on(on_github, daemons, tmp_path)
-    site.others = [{"name": f"other-{n}"} for n in range(120)]
-    site.others += [{"name": "app-old", "archived": True}, {"name": "app-copy", "fork": True}]
+    site.site.others = [{"name": f"other-{n}"} for n in range(120)]
+    site.site.others += [{"name": "app-old", "archived": True}, {"name": "app-copy", "fork": True}]
     options = {"labels": ["fleet"], "reviewers": ["bob", "nobody"]}
     query = {"forge": "github", "owner": "ann", "name": "app*"}
     campaign.apply(STEP | {"repos": [query], "merge": "auto", "pull_request": options})

@@ -41,13 +41,14 @@ def answers_first(site, *answers):
 async def test_check_runs_count_along_with_statuses(on_github, forge, head):
     await forge.offer(BRANCH, head, "A", "x" * 70_000)
     on_github.status(head, "success")
+    suite = on_github.suite(head, app="other-ci")
     for n in range(120):
-        on_github.check_run(head, f"job {n}", ("success", "neutral", "skipped")[n % 3])
+        suite.run(f"job {n}", ("success", "neutral", "skipped")[n % 3])
     assert (await forge.inspect(BRANCH)).checks == "passed"
-    on_github.check_run(head, "last", None)
+    suite.run("last", None)
     assert (await forge.inspect(BRANCH)).checks == "pending"
 
-    on_github.check_run(head, "last", "timed_out", "Slow.", [{"path": "a.txt", "start_line": 1, "message": "Here."}])
+    suite.run("last", "timed_out", "Slow.", [{"path": "a.txt", "start_line": 1, "message": "Here."}])
     red = await forge.inspect(BRANCH)
     assert (red.checks, red.failed_checks) == ("failed", "last: timed_out\na.txt:1: Here.\nSlow.")
 
@@ -56,10 +57,10 @@ async def test_a_poll_with_no_news_costs_no_quota(on_github, forge, head):
     offer = await forge.offer(BRANCH, head, "A", "")
     await forge.inspect(BRANCH, head, offer.number)
     on_github.server.requests.clear()
-    on_github.not_modified = 0
+    left = dict(on_github.site.limits.remaining)
 
     assert await forge.inspect(BRANCH, head, offer.number) == offer
-    assert len(on_github.server.requests) == on_github.not_modified == 4
+    assert on_github.server.requests and on_github.site.limits.remaining == left
 
 
 async def test_an_unchanged_full_page_does_not_hide_the_next(on_github, tracker):
@@ -73,7 +74,7 @@ async def test_an_unchanged_full_page_does_not_hide_the_next(on_github, tracker)
 async def test_a_merge_is_found_without_merge_commit_sha(on_github, forge, head):
     offer = await forge.offer(BRANCH, head, "A", "")
     on_github.squash(offer.number)
-    landed = on_github.items[0].pop("merge_commit_sha")
+    landed = on_github.pull_details[1].pop("merge_commit_sha")
     on_github.push("main", {"later.txt": "later\n"})
     assert (await forge.inspect(BRANCH, head, offer.number)).merge_commit == landed
 
