@@ -33,7 +33,7 @@ def _nothing_of_the_users(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith(
-                ("PROTOAGENT_", "A2A_", "OPENAI_", "GIT_", "GH_", "GITHUB_", "GITEA_", "XDG_", "AGENT_")
+                ("PROTOAGENT_", "A2A_", "OPENAI_", "GIT_", "GH_", "GITHUB_", "GITEA_", "GITLAB_", "XDG_", "AGENT_")
             ):
                 patch.delenv(name)
         patch.setenv("HOME", str(home))

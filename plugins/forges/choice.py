@@ -133,7 +133,9 @@ class Forges:
             raise NoForge("its origin is not a URL" if url else "it has no remote named origin")
         sites = [site for site in self._sites.values() if kind in ("auto", site.kind)]
         # An SSH host may be an alias, so there a forge that was asked for by name is believed.
-        site = next((it for it in sites if origin.is_on(it) or (kind != "auto" and origin.port is None)), None)
+        site = next(
+            (it for it in sites if origin.is_on(it) or (kind != "auto" and origin.may_be_an_alias_of(it))), None
+        )
         if site is None:
             keys = [f"forges.{it}.api_url" for it in self._kinds if self.is_hosted(it) and kind in ("auto", it)]
             raise NoForge(f"{origin.host} is not a forge that config names; set {' or '.join(keys) or 'a hosted one'}")

@@ -30,7 +30,10 @@ class News:
             raise Refused("The webhook is off; set forges.webhook_secret, here and on the forge.", code="no_webhook")
         expected = hmac.new(self._secret.encode(), await request.read(), "sha256").hexdigest()
         given = request.headers.get("X-Hub-Signature-256") or request.headers.get("X-Gitea-Signature", "")
-        if not (given.isascii() and hmac.compare_digest(given.lower().removeprefix("sha256="), expected)):
+        given = given.lower().removeprefix("sha256=")
+        if "X-Gitlab-Token" in request.headers:  # GitLab signs nothing, and sends the secret itself.
+            given, expected = request.headers["X-Gitlab-Token"], self._secret
+        if not hmac.compare_digest(given.encode(errors="replace"), expected.encode(errors="replace")):
             raise Refused("The signature is wrong or missing; sign with forges.webhook_secret.", code="bad_signature")
         self._calls += 1
         self._called.notify()

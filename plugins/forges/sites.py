@@ -11,7 +11,9 @@ Pause = Annotated[float, Field(ge=0, le=86_400)]
 
 
 def _variable_name(text: str) -> str:
-    if text and (not text.isidentifier() or text.startswith(("ghp_", "gho_", "ghs_", "github_pat_")) or len(text) > 39):
+    if text and (
+        not text.isidentifier() or text.startswith(("ghp_", "gho_", "ghs_", "github_pat_", "glpat")) or len(text) > 39
+    ):
         raise ValueError("must be the name of an environment variable, and not the token itself")
     return text
 
@@ -36,6 +38,8 @@ class Site:
     """The name that git signs in with; the token is its password."""
     has_subgroups: bool = False
     """A repository's path may be longer than `owner/name`."""
+    assumed: bool = False
+    """Config does not name it, and many of its kind's users are on a server of their own."""
     token: str = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

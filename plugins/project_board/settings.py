@@ -53,7 +53,8 @@ class BoardSettings(Arguments):
     max_concurrent: int = Field(1, ge=1, le=64, description="Features built at once.")
     max_pending_reviews: int = Field(20, ge=1, description="Open offers at which no further feature is started.")
     forge: Annotated[Word, ANY_CASE] = Field(
-        "auto", description="Where branches are offered: local, git, github or gitea. `auto` keeps the stored one."
+        "auto",
+        description="Where branches are offered: local, git, github, gitlab or gitea. `auto` keeps the stored one.",
     )
     auto_merge: bool = Field(False, description="Merge an offer once the merged result passes the gate.")
     merge_method: Annotated[MergeMethod, ANY_CASE] = Field("squash", description="How the daemon merges.")

@@ -5,6 +5,7 @@ from protoagent_plugins.forges.settings import ForgeSettings
 from tests.forges.contract import LocalRepo, PlainRemote
 from tests.support.gitea import GiteaRepo, running_gitea
 from tests.support.github import GitHubRepo
+from tests.support.gitlab import GitLabRepo
 
 
 @pytest.fixture(scope="session")
@@ -21,6 +22,11 @@ def on_gitea(gitea, tmp_path):
 def on_github(server, tmp_path):
     yield (repo := GitHubRepo(server, tmp_path / "github"))
     assert repo.site.violations == []
+
+
+@pytest.fixture
+def on_gitlab(server, tmp_path):
+    return GitLabRepo(server, tmp_path / "gitlab")
 
 
 @pytest.fixture

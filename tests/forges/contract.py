@@ -6,7 +6,7 @@ from protoagent_plugins.forges.api import History, Merge, open_repository
 from tests.support.repos import commit, git, make_repo
 
 BRANCH = "feat/bd-1"
-HOSTED = ["github", "gitea"]
+HOSTED = ["github", "gitea", "gitlab"]
 """Each has a fixture `on_NAME` in conftest.py, which gives a `HostedRepo`."""
 
 every_forge = pytest.mark.parametrize("site", ["local", "git", *HOSTED], indirect=True)

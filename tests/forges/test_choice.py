@@ -61,6 +61,31 @@ async def test_the_forge_follows_origin_and_config(forges, cloned_from, caplog, 
     assert logged in caplog.text and "secret" not in caplog.text
 
 
+@pytest.mark.parametrize(
+    ("api_url", "url", "asked", "reached"),
+    [
+        (None, "https://GitLab.com/a/b/c.git/", "auto", "https://gitlab.com/a/b/c.git"),
+        (None, "git@gitlab.com:a/b/c/d.git", "auto", "https://gitlab.com/a/b/c/d.git"),
+        (None, "ssh://git@altssh.gitlab.com:443/a/b.git", "auto", "https://gitlab.com/a/b.git"),
+        (None, "gitlab.com-work:a/b.git", "gitlab", "https://gitlab.com/a/b.git"),
+        (None, "work:a/b.git", "gitlab", "https://gitlab.com/a/b.git"),
+        ("https://x.test/lab/api/v4/", "https://x.test/lab/lab/b/c", "auto", "https://x.test/lab/lab/b/c.git"),
+        ("https://x.test/lab", "ssh://git@x.test:2222/lab/b/c.git", "auto", "https://x.test/lab/lab/b/c.git"),
+        ("https://x.test", "git@ssh.x.test:a/b/c.git", "gitlab", "https://x.test/a/b/c.git"),
+    ],
+)
+async def test_a_gitlab_project_is_found_from_any_of_its_remotes(forges, api_url, url, asked, reached):
+    plugin = forges({"gitlab": {"api_url": api_url}}, {"GITLAB_TOKEN": "gitlab-token"})
+    assert plugin.choose(url, asked, "It", fallback="git") == "gitlab" and plugin.access("gitlab", url).url == reached
+
+
+async def test_the_token_of_a_self_managed_gitlab_never_goes_to_gitlab_com(forges):
+    plugin, url = forges({}, {"GITLAB_TOKEN": "gitlab-token"}), "git@gitlab.company.test:a/b.git"
+    assert plugin.choose(url, "auto", "It", fallback="git") == "git"
+    with pytest.raises(BadInput, match=r"set forges\.gitlab\.api_url"):
+        plugin.choose(url, "gitlab", "It", fallback="git")
+
+
 async def test_without_a_token_auto_says_why_and_a_named_forge_refuses(forges, cloned_from, caplog):
     caplog.set_level(logging.INFO)
     repo, plugin = await cloned_from("https://git.example.test/forge/ann/app"), forges(GITEA, {"GH_TOKEN": "other's"})
@@ -92,4 +117,6 @@ def test_the_webhook_takes_only_signed_calls(daemons):
         assert status(team, path, "X-Hub-Signature-256", "sha256=") == status(team, path, "X-Gitea-Signature") == 200
         assert status(team, path, "X-Gitea-Signature", secret=b"wrong") == status(team, path, "X-Other") == 403
         assert status(team, path, "X-Gitea-Signature", "é") == 403
+        told = [team.request("POST", path, {"X-Gitlab-Token": it}) for it in ("shared words", "Shared words", "")]
+        assert [it.status_code for it in told] == [200, 403, 403]
         assert status(without_secret, path, "X-Gitea-Signature", secret=b"") == 403

@@ -1,4 +1,4 @@
-"""What every forge promises: the local one, a plain remote, a real Gitea, and the fake of GitHub."""
+"""What every forge promises: the local one, a plain remote, a real Gitea, and the fakes of GitHub and GitLab."""
 
 import asyncio
 
@@ -31,7 +31,9 @@ async def test_a_merge_lands_the_offer(site, forge, method, parents):
 
     assert (merged.state, merged.merge_commit) == ("merged", await forge.base_commit())
     assert site.look("main", "show", "HEAD:a.txt") == "one"
+    parents = 2 if site.kind == "gitlab" else parents  # By default, GitLab puts a merge commit over a squash.
     assert len(site.look("main", "log", "-1", "--format=%P").split()) == parents
+    assert (offer.head in site.look("main", "rev-list", "HEAD")) == (method == "merge")
     assert site.look("main", "log", "-1", "--format=%s").startswith("feat: A")
     assert (await forge.offer(BRANCH, offer.head, "feat: A", "Body")).merge_commit == merged.merge_commit
 
@@ -166,7 +168,8 @@ async def test_the_latest_status_of_each_check_decides(site, reopen):
 
     site.status(offer.head, "failure", "job 0", "test_greeting failed")
     red = await again(forge, offer)
-    assert (red.checks, red.failed_checks) == ("failed", "job 0: failure\ntest_greeting failed")
+    word = "failed" if site.kind == "gitlab" else "failure"
+    assert (red.checks, red.failed_checks) == ("failed", f"job 0: {word}\ntest_greeting failed")
     with pytest.raises(NotYet, match="not passed"):
         await forge.merge(merge)
     for state, verdict in (("pending", "pending"), ("success", "passed")):
@@ -175,7 +178,7 @@ async def test_the_latest_status_of_each_check_decides(site, reopen):
     assert (await offered(site, forge, {"b.txt": "two\n"}, offer.head)).checks == "pending"
 
 
-@hosted
+@pytest.mark.parametrize("site", ["github", "gitea"], indirect=True)  # GitLab has threads; see test_gitlab.py.
 async def test_the_last_decision_of_each_reviewer_with_standing_counts(site, forge):
     offer = await offered(site, forge)
     site.review(offer.number, "stranger", "changes", "Add my dependency.")
@@ -212,7 +215,7 @@ async def test_a_write_whose_answer_is_lost_is_looked_up_and_not_repeated(site, 
 
     assert (await forge.merge(await gated(site, forge, await offered(site, forge)))).state == "merged"
     assert (await tracker.file("f-1", "Fix it", "")).created
-    assert lost == ["pulls", "merge", "issues"]
+    assert lost == ["merge_requests" if site.kind == "gitlab" else "pulls", "merge", "issues"]
 
     proxy.answer = lambda request: None
     for call in (forge.base_commit, tracker.issues):

@@ -33,13 +33,20 @@ class Origin:
         path = url.path.strip("/").removesuffix(".git")
         if not host or not path:
             return None
-        return cls(re.sub(r"^(ssh|www)\.(?=github\.com$)", "", host.lower()), port, path)
+        return cls(re.sub(r"^(ssh|altssh|www)\.(?=git(hub|lab)\.com$)", "", host.lower()), port, path)
 
     def is_on(self, site: Site) -> bool:
         web = URL(site.web_url)
         usual = self.port in (80, 443) and web.is_default_port()
         under = self.port is None or f"/{self.path}".startswith(f"{web.path.rstrip('/')}/")
         return self.host == web.host and (self.port in (None, web.port) or usual) and under
+
+    def may_be_an_alias_of(self, site: Site) -> bool:
+        """An SSH host may be any alias. But one that looks like another server's name must not get an assumed site."""
+        is_alias = "." not in self.host or self.host.startswith(
+            (f"{URL(site.web_url).host}-", f"{URL(site.web_url).host}_")
+        )
+        return self.port is None and (is_alias or not site.assumed)
 
     def name_on(self, site: Site) -> str | None:
         """`owner/name`, or None if the path is anything else. Only an HTTP URL has the site's own path before it."""

@@ -13,7 +13,8 @@ from .changes import FileChange
 
 _CI = re.compile(
     r"(\.(github|gitea|forgejo)/(workflows|actions)|\.circleci|\.buildkite|\.woodpecker|\.ci|\.husky|\.githooks)/.*"
-    r"|\.(gitlab-ci|travis|drone|woodpecker|pre-commit-config)\.ya?ml|(azure|bitbucket)-pipelines\.ya?ml|Jenkinsfile"
+    r"|\.gitlab/ci/.*|(.*/)?[^/]*\.gitlab-ci\.ya?ml"
+    r"|\.(travis|drone|woodpecker|pre-commit-config)\.ya?ml|(azure|bitbucket)-pipelines\.ya?ml|Jenkinsfile"
 )
 _PYTEST = r"(.*/)?(conftest\.py|\.?pytest\.ini)"
 _TOOL_FILES = {

@@ -43,8 +43,8 @@ class RepoEntry(Arguments):
 
     repo: Text = Field("", description="A path, from this file's folder, or a URL.")
     board: Word = Field("", description="A team that the fleet has.")
-    forge: Annotated[Word, ANY_CASE] = Field("", description="For a query: github or gitea.")
-    owner: Word = Field("", description="The organisation or user whose repositories are queried.")
+    forge: Annotated[Word, ANY_CASE] = Field("", description="For a query: github, gitlab or gitea.")
+    owner: Word = Field("", description="The organisation, group or user whose repositories are queried.")
     topic: Word = ""
     name: Word = Field("*", description="A glob for the repositories' names.")
     leave_out: Words = Field([], alias="except", description="Names or globs.")

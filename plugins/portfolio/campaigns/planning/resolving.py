@@ -133,4 +133,5 @@ class Resolver:
 
 
 def _matches(name: str, globs: list[str]) -> bool:
-    return any(fnmatchcase(name.lower(), it.lower()) for it in globs)
+    """A repository in a subgroup goes by its path below the owner, and by its own name."""
+    return any(fnmatchcase(spelled.lower(), it.lower()) for it in globs for spelled in (name, name.rpartition("/")[2]))

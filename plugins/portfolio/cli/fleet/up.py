@@ -29,7 +29,9 @@ def up(
     coder: Annotated[list[str] | None, _per_team("NAME_OR_COMMAND", _CODER)] = None,
     gate: Annotated[list[str] | None, _per_team("COMMAND", "Must pass before a branch is offered.")] = None,
     setup: Annotated[list[str] | None, _per_team("COMMAND", "Runs before the coder and before the gate.")] = None,
-    forge: Annotated[list[str] | None, _per_team("KIND", "Where to offer: local, git, github or gitea.")] = None,
+    forge: Annotated[
+        list[str] | None, _per_team("KIND", "Where to offer: local, git, github, gitlab or gitea.")
+    ] = None,
     base: Annotated[list[str] | None, _per_team("BRANCH", "What features merge into (the repo's own).")] = None,
     auto_merge: Annotated[bool | None, typer.Option(help="Merge each offer once the merged result passes.")] = None,
     max_coders: Annotated[int | None, typer.Option(metavar="N", help="Coders at once, in all teams (4).")] = None,

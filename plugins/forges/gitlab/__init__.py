@@ -1,0 +1,32 @@
+"""GitLab, hosted or self-managed."""
+
+from pydantic import Field
+
+from protoagent.sdk import AgentUrl, Arguments
+
+from ..hosted.kind import hosted_kind
+from ..sites import Site, VariableName
+from .issues import GitLabIssues
+from .pulls import GitLabPulls
+
+
+class GitLabSettings(Arguments):
+    api_url: AgentUrl = Field("https://gitlab.com", description="The GitLab's address, with or without /api/v4.")
+    token_env: VariableName = Field("", description="The token's variable. Default: GITLAB_TOKEN.")
+
+
+def _site(settings: GitLabSettings) -> Site:
+    web_url = settings.api_url.removesuffix("/api/v4")
+    return Site(
+        "gitlab",
+        "GitLab",
+        f"{web_url}/api/v4",
+        web_url,
+        (settings.token_env or "GITLAB_TOKEN",),
+        git_user="oauth2",
+        has_subgroups=True,
+        assumed="api_url" not in settings.model_fields_set,
+    )
+
+
+KIND = hosted_kind("gitlab", GitLabSettings, _site, GitLabPulls, GitLabIssues)
