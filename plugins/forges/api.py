@@ -1,6 +1,7 @@
 """What other plugins may use."""
 
 from .choice import Forges, NoForge
+from .hosted.inbox import IssueInbox, NotAsked, TakenElsewhere
 from .inert import inert_markdown, inert_text
 from .issues import Filed, Issue, Tracker
 from .kinds import ForgeKind, Opening
@@ -30,9 +31,11 @@ __all__ = [
     "Forges",
     "History",
     "Issue",
+    "IssueInbox",
     "Merge",
     "MergeMethod",
     "NoForge",
+    "NotAsked",
     "NotYet",
     "Offer",
     "OnDisk",
@@ -44,6 +47,7 @@ __all__ = [
     "Review",
     "Sighting",
     "Source",
+    "TakenElsewhere",
     "Tracker",
     "TrialMerge",
     "current_sighting",

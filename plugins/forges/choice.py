@@ -6,6 +6,7 @@ from pathlib import Path
 from protoagent.sdk import BadInput, Git, JsonFile, digest, environment, listed, remember_secret
 
 from .hosted.connections import Connections
+from .hosted.inbox import IssueInbox
 from .issues import IssueFile, LocalTracker, Tracker
 from .kinds import ForgeKind, Hosting, Opening, bundled_kinds
 from .news import News
@@ -104,6 +105,11 @@ class Forges:
             return self._hosted_tracker(self._find(url, chosen))
         path = self._folder / f"issues-{digest(str((await OnDisk.at(repo.folder)).git_folder))[:12]}.json"
         return self._trackers.setdefault(path, LocalTracker(JsonFile(path, IssueFile)))
+
+    def inbox(self, kind: str, url: str) -> IssueInbox | None:
+        """The issues that a team on `url` can take work from; None if its kind of forge has none. Raises `NoForge`."""
+        make = self._kinds[kind].inbox if kind in self._kinds else None
+        return make(self._find(url, kind)) if make else None
 
     async def find_repos(self, kind: str, owner: str, topic: str) -> dict[str, str]:
         """The URL of each of an owner's repositories, by name. Archived ones and forks are left out."""

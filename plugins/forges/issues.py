@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Literal, Protocol
 
-from protoagent.sdk import BadInput, Document, JsonFile, Model, one_line, shorten
+from protoagent.sdk import BadInput, Document, JsonFile, Model, omitted_if_empty, one_line, shorten
 
 MAX_TITLE = 250
 MAX_BODY = 60_000
@@ -20,6 +21,12 @@ class Issue(Model):
     state: Literal["open", "closed"] = "open"
     labels: list[str] = []
     url: str = ""
+    id: str = omitted_if_empty(default="")
+    """On a hosted forge, what tells it from any other issue there, whatever its repository is called."""
+    updated_at: datetime | None = omitted_if_empty(default=None)
+
+    def has_label(self, label: str) -> bool:
+        return label.casefold() in map(str.casefold, self.labels)
 
     @property
     def marker(self) -> str:

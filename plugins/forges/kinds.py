@@ -10,6 +10,7 @@ from typing import Any
 from protoagent.sdk import Arguments
 
 from .hosted.connections import Connections
+from .hosted.inbox import IssueInbox
 from .hosted.rest import Rest
 from .hosted.site_api import ListedRepo
 from .issues import Tracker
@@ -59,6 +60,7 @@ class ForgeKind:
     tracker: Callable[[Hosting], Tracker] | None = None
     repos: Callable[[Hosting, str], Awaitable[list[ListedRepo]]] | None = None
     """Lists an owner's repositories."""
+    inbox: Callable[[Hosting], IssueInbox] | None = None
 
 
 @cache

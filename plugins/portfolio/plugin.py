@@ -6,6 +6,7 @@ from protoagent.sdk import Pages, Registry, StorageError
 from .boards.approval_tools import register_approval_tools
 from .boards.directory import Boards
 from .boards.dispatch import Dispatcher
+from .boards.labelled_issues import watch_label
 from .boards.team_questions import announce_team_questions
 from .boards.tools import BoardTools
 from .campaigns.wiring import register_campaigns
@@ -72,6 +73,9 @@ def register(registry: Registry) -> None:
     registry.on_stop(links.close)
     registry.on_stop(sender.close)
     registry.register_service("Keeping the links", Sequencer(host, boards, links, sender, holder, waits).run)
+    if settings.issue_label:
+        watching = partial(watch_label, boards, settings.issue_label, settings.issue_interval_s)
+        registry.register_service("Watching for labelled issues", watching)
     if settings.follow:
         registry.register_service("Following the boards", Follower(host, boards, feed).run)
         questions = partial(announce_team_questions, host, boards, settings.read_timeout_s)

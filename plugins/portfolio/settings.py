@@ -2,6 +2,8 @@ from pydantic import Field
 
 from protoagent.sdk import Arguments, Seconds, Text, TextList, Word
 
+from ..project_board.api import Label
+
 
 class FleetBudget(Arguments):
     runs_per_day: int | None = Field(None, ge=0, description="Coder runs in a UTC day, in all local teams together.")
@@ -22,6 +24,8 @@ class PortfolioSettings(Arguments):
     wait_timeout_s: Seconds = Field(300, description="How long one try of a link's command may take.")
     env_passthrough: TextList = Field([], description="Variables for links' commands, beyond the basic ones.")
     follow: bool = Field(False, description="Keep the feed live, and send held work once its last blocker merges.")
+    issue_label: Label = Field("", description="Have each board build the issues that a writer gives this label.")
+    issue_interval_s: Seconds = Field(60, description="How often the boards are told to look for that label.")
     team_template: Text = Field("", description="A config file to make spawned teams from.")
     team_gateway_keys: dict[Word, Word] = Field(
         {}, description="For a template's own gateway, by URL: the PM's environment variable that holds its key."

@@ -30,6 +30,7 @@ from .board.wire import (
     RetryMode,
     Shipped,
     Tags,
+    TakeIssue,
     Title,
     Work,
     fold_title,
@@ -39,6 +40,8 @@ from .board.wire import (
 from .clones.archived import settle_workspaces, workspaces_in
 from .clones.choice import stored_choice
 from .console.display import columns, file_diffs, log_parts
+from .habits import Label
+from .intake.records import merged_but_open
 from .recipes.recipe import Recipe, SentFile
 from .recipes.specimen import Specimen, Trial, destination_of, open_specimen
 from .recipes.store import UNCONFIRMED
@@ -71,6 +74,7 @@ __all__ = [
     "FeatureRef",
     "Highlight",
     "Item",
+    "Label",
     "Lane",
     "LaneFilter",
     "LaneName",
@@ -91,6 +95,7 @@ __all__ = [
     "StoredBoard",
     "Summary",
     "Tags",
+    "TakeIssue",
     "TeamReport",
     "Title",
     "Trial",
@@ -102,6 +107,7 @@ __all__ = [
     "fold_title",
     "how_to_release",
     "log_parts",
+    "merged_but_open",
     "open_specimen",
     "read_board",
     "report_on_disk",

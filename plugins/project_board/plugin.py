@@ -12,6 +12,7 @@ from .board.beads.journal import Journal
 from .board.beads.store import Store
 from .board.board import Board
 from .board.on_disk import data_folder
+from .intake.intake import Intake
 from .recipes.tools import RecipeTools
 from .records.logs import FeatureLogs
 from .records.work_log import WorkLog
@@ -41,11 +42,13 @@ def register(registry: Registry) -> None:
     board, logs = Board(Store(beads, journal, utc_now)), FeatureLogs(data / "logs")
     service = BoardService(board, work_log, logs)
     daily_status = DailyStatusReader(host, service)
+    intake = Intake(service, registry.require(Forges), data, settings.issue_label)
 
     async def start() -> None:
         """The forge is opened only now, since a plugin that loads later may register its kind."""
         await work_log.open()
         service.loop = await open_loop(registry, settings, service, logs, data)
+        await intake.open()
 
     async def run_loop() -> None:
         if service.loop and settings.loop_enabled:
@@ -54,7 +57,7 @@ def register(registry: Registry) -> None:
     async def close() -> None:
         if service.loop:
             await service.loop.close()
-        with closing(journal), closing(work_log):
+        with closing(journal), closing(work_log), closing(intake):
             await board.close()
 
     def pages() -> Pages:
@@ -70,6 +73,7 @@ def register(registry: Registry) -> None:
     BoardTools(service).register(registry)
     SteeringTools(service).register(registry)
     RecipeTools(service).register(registry)
+    intake.register(registry)
     registry.register_metrics(partial(board_metrics, service))
     registry.open_to_pm()
     registry.register_service("The board watcher", board.watch)

@@ -5,7 +5,7 @@ from pydantic import Field
 from protoagent.sdk import ANY_CASE, Arguments, Seconds, Text, TextList, Word
 
 from ..forges.api import USUAL_PREFIX, MergeMethod
-from .habits import BranchPrefix, PullHabits
+from .habits import BranchPrefix, Label, PullHabits
 
 Rounds = Annotated[int, Field(ge=0, le=100)]
 Cap = Annotated[int, Field(ge=0)]
@@ -60,6 +60,7 @@ class BoardSettings(Arguments):
     merge_method: Annotated[MergeMethod, ANY_CASE] = Field("squash", description="How the daemon merges.")
     branch_prefix: BranchPrefix = Field(USUAL_PREFIX, description="What the branch of each new feature starts with.")
     pull_request: PullHabits = Field(default_factory=PullHabits)
+    issue_label: Label = Field("", description="Build each open issue that someone with write access gives this label.")
     accept_commands: bool = Field(
         False, description="Run the commands that a campaign sends. A PM's own local teams always do."
     )

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -82,6 +83,7 @@ class GiteaRepo(HostedRepo):
 
     kind = "gitea"
     variable = "GITEA_TOKEN"
+    keeps_old_text = False
 
     def __init__(self, gitea, folder):
         self.gitea, self.name = gitea, f"ann/r{uuid.uuid4().hex[:10]}"
@@ -124,3 +126,42 @@ class GiteaRepo(HostedRepo):
 
     def open_issue(self, title, body=""):
         return self.api("POST", "/issues", {"title": title, "body": body})["number"]
+
+    def issue_url(self, number):
+        return f"{self.site_url}/{self.name}/issues/{number}"
+
+    def label(self, number, name, user="bob"):
+        self.api("POST", f"/issues/{number}/labels", {"labels": [self._label_id(name)]}, user)
+
+    def label_without_access(self, number, name):
+        """Gitea's API lets only writers label, so this one is a writer for a moment."""
+        self.api("PUT", "/collaborators/stranger", {"permission": "write"})
+        self.label(number, name, "stranger")
+        self.api("PUT", "/collaborators/stranger", {"permission": "read"})
+
+    def unlabel(self, number, name):
+        self.api("DELETE", f"/issues/{number}/labels/{self._label_id(name)}")
+
+    def edit_issue(self, number, **fields):
+        self.api("PATCH", f"/issues/{number}", fields)
+
+    def say(self, number, user, body):
+        self.api("POST", f"/issues/{number}/comments", {"body": body}, user)
+
+    def said(self, number):
+        return [it["body"] for it in self.api("GET", f"/issues/{number}/comments")]
+
+    def reopen(self, number):
+        self.edit_issue(number, state="open")
+
+    def times_closed(self, number):
+        return sum(it["type"] == "close" for it in self.api("GET", f"/issues/{number}/timeline") or [])
+
+    def tick(self):
+        """Gitea's times are whole seconds of this machine's clock."""
+        second = int(time.time())
+        eventually(lambda: int(time.time()) > second)
+
+    def _label_id(self, name):
+        known = [it["id"] for it in self.api("GET", "/labels") if it["name"] == name]
+        return known[0] if known else self.api("POST", "/labels", {"name": name, "color": "#ededed"})["id"]

@@ -11,7 +11,9 @@ class HostedRepo:
     - `pulls()`, oldest first, `open_issue(title, body)`, `close(number)` and `squash(number)`;
     - `status(commit, state, context, description)`, where `state` is pending, success or failure;
     - `review(number, user, verdict, body, comments)`, where `verdict` is changes, approve or comment, and
-      `dismiss(number, review)`.
+      `dismiss(number, review)`;
+    - for issues: `issue_url`, `label`, `label_without_access`, `unlabel`, `edit_issue`, `say`, `said`, `reopen`,
+      `times_closed`, `tick()`, after which the site's clock shows a later time, and the attribute `keeps_old_text`.
     """
 
     site_settings = {}

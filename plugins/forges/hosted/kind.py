@@ -9,6 +9,7 @@ from ..kinds import ForgeKind, Hosting, Opening
 from ..repos.remote import Remote
 from ..sites import Site
 from .forge import HostedForge
+from .inbox import IssueInbox
 from .issue_api import IssueApi
 from .rest import Rest
 from .site_api import SiteApi
@@ -37,5 +38,11 @@ def hosted_kind(
         return HostedTracker(name, issues(hosting.rest, hosting.repo))
 
     return ForgeKind(
-        name, open_forge, settings, site, open_tracker, lambda hosting, owner: pulls(hosting.rest, "").repos_of(owner)
+        name,
+        open_forge,
+        settings,
+        site,
+        open_tracker,
+        lambda hosting, owner: pulls(hosting.rest, "").repos_of(owner),
+        lambda hosting: IssueInbox(issues(hosting.rest, hosting.repo), hosting.site, hosting.repo),
     )

@@ -37,6 +37,10 @@ class Rest:
     async def get(self, path: str, shape: type[M]) -> M:
         return self._as(shape, self._json(await self._read(httpx.URL(self.site.api_url + path))))
 
+    async def get_from_web(self, path: str, shape: type[M]) -> M:
+        """For JSON that only the site's own pages use."""
+        return self._as(shape, self._json(await self._read(httpx.URL(self.site.web_url + path))))
+
     async def find(self, path: str, shape: type[M]) -> M | None:
         try:
             return await self.get(path, shape)
@@ -68,12 +72,22 @@ class Rest:
                 return found
         raise self._nonsense(f"a list goes on past {MAX_PAGES} pages")
 
-    async def write(self, method: str, path: str, body: Mapping[str, Any]) -> httpx.Response:
+    async def write(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> httpx.Response:
         """A write that fails may still have happened. It is never repeated here: the caller looks first."""
-        return await self._send(method, httpx.URL(self.site.api_url + path), json.dumps(body).encode(), {})
+        content = b"" if body is None else json.dumps(body).encode()
+        return await self._send(method, httpx.URL(self.site.api_url + path), content, {})
 
     async def create(self, path: str, body: Mapping[str, Any], shape: type[M]) -> M:
         return self._as(shape, self._json(await self.write("POST", path, body)))
+
+    async def graphql(self, query: str, shape: type[M], **variables: object) -> M:
+        url = httpx.URL(f"{self.site.api_url.removesuffix('/v3')}/graphql")
+        body = json.dumps({"query": query, "variables": variables}).encode()
+        response = await self._send("POST", url, body, {})
+        answer = self._json(response)
+        if not isinstance(answer, dict) or answer.get("errors"):  # They come with status 200.
+            raise self._refusal(response)
+        return self._as(shape, answer.get("data"))
 
     async def _read(self, url: httpx.URL) -> httpx.Response:
         cached = self._cache.get(url)

@@ -3,9 +3,9 @@
 import asyncio
 import base64
 import heapq
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field, TypeAdapter, model_validator
 
 from protoagent.sdk import (
     FILLED,
@@ -13,6 +13,7 @@ from protoagent.sdk import (
     BadInput,
     Model,
     NoArguments,
+    PeerError,
     ProtoagentError,
     Registry,
     TextList,
@@ -26,11 +27,15 @@ from ...project_board.api import (
     CreateFeature,
     LaneFilter,
     Listed,
+    Prose,
+    TakeIssue,
     Work,
 )
 from .client import BoardClient
 from .directory import Boards, sync_all
 from .dispatch import Dispatcher
+
+ISSUE_TIMEOUT_S = 50
 
 Place = tuple[bool, int, str]
 Name = Annotated[Word, FILLED]
@@ -45,8 +50,19 @@ class SomeBoards(Arguments):
 
 
 class DispatchArguments(Work, OneBoard):
+    title: Word = ""
+    spec: Prose = Field("", description="What to build.")
+    issue: Word = Field("", description="In place of title and spec: the URL of an issue of the board's repository.")
     key: Word = Field("", description="The same key gives the same feature, for ever.")
     force: bool = Field(False, description="Create it even if an unfinished feature has this title.")
+
+    @model_validator(mode="after")
+    def _says_what_to_build(self) -> Self:
+        if self.issue and (given := [it for it in ("title", "spec", "key", "force") if getattr(self, it)]):
+            raise ValueError(f"{given[0]} cannot go with issue, which has its own text and becomes one feature")
+        if not self.issue and (lacking := [it for it in ("title", "spec") if not getattr(self, it).strip()]):
+            raise ValueError("; ".join(f"{it} is required" for it in lacking))
+        return self
 
 
 class ReadArguments(OneBoard):
@@ -113,7 +129,10 @@ class BoardTools:
     async def portfolio_dispatch(self, args: DispatchArguments) -> Dispatched:
         """Send a feature to a team, which builds it. If an unfinished one is the same, that is returned instead."""
         board = await self._boards.get(args.board)
-        request = CreateFeature(**args.model_dump(exclude={"board", "force"}), reuse_open=not args.force)
+        if args.issue:
+            body = args.model_dump(include=set(TakeIssue.model_fields))
+            return Dispatched(board=board.name, **dict(await _send_issue(board, body)))
+        request = CreateFeature(**args.model_dump(exclude={"board", "force", "issue"}), reuse_open=not args.force)
         return Dispatched(board=board.name, **dict(await self._dispatcher.send(board, request)))
 
     async def portfolio_board_read(self, args: ReadArguments) -> BoardPage:
@@ -152,6 +171,16 @@ class BoardTools:
         result.paused.sort()
         result.resumed.sort()
         return result
+
+
+async def _send_issue(board: BoardClient, body: object) -> Created:
+    """The team reads the issue, so the PM needs no token for its forge."""
+    try:
+        return await board.request("POST", "/issues", Created, body, ISSUE_TIMEOUT_S)
+    except PeerError as error:
+        if error.code == "no_board":
+            raise PeerError(f"{board.name} cannot take issues; upgrade it, or send a title and a spec.") from None
+        raise
 
 
 def _place(feature: Brief) -> Place:

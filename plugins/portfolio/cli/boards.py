@@ -1,5 +1,6 @@
 """The commands that list, read and pause boards, and send them work."""
 
+from functools import partial
 from typing import Annotated, Any
 
 import typer
@@ -37,6 +38,7 @@ def dispatch(
     title: Annotated[str | None, typer.Option(help="The title, as an option.")] = None,
     spec: Annotated[str | None, typer.Option(help="What to build.")] = None,
     spec_file: SpecFileOption = None,
+    issue: Annotated[str | None, typer.Option(metavar="URL", help="Build this issue of the board's repo.")] = None,
     criteria: CriteriaOption = None,
     files: FilesOption = None,
     priority: PriorityOption = None,
@@ -57,6 +59,7 @@ def dispatch(
         board=board,
         title=title,
         spec=spec,
+        issue=issue,
         acceptance_criteria=criteria,
         files_to_modify=files,
         priority=priority,
@@ -64,13 +67,15 @@ def dispatch(
         key=key,
         force=force,
     )
-    show(result, as_json, print_dispatched)
+    show(result, as_json, partial(print_dispatched, of_issue=bool(issue)))
 
 
-def print_dispatched(result: Any) -> None:
+def print_dispatched(result: Any, *, of_issue: bool = False) -> None:
     made, verb = result["feature"], "now has" if result["created"] else "already has"
     say(f"{result['board']} {verb} {made['id']} ({made['state']}): {made['title']}")
-    if not result["created"]:
+    if of_issue and not result["created"]:
+        say("An issue becomes one feature only. `protoagent edit` changes it, and `protoagent retry` builds it again.")
+    elif not result["created"]:
         say("It was left as it is. --force makes another, and `protoagent edit` changes this one.")
 
 

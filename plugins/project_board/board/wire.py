@@ -236,6 +236,16 @@ class Work(Arguments):
     foundation: bool = Field(False, description="Other work builds on it.")
 
 
+class TakeIssue(Arguments):
+    """An issue to build. It gives the title and the spec."""
+
+    issue: Annotated[Word, FILLED] = Field(description="Its URL.")
+    acceptance_criteria: Criteria = ""
+    files_to_modify: TextList = []
+    priority: Priority = 2
+    foundation: bool = False
+
+
 class Shipped(Model):
     """A blocker that is done, as the jobs of the work that waited for it are told."""
 

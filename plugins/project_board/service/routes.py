@@ -46,6 +46,8 @@ def board_routes(tools: Tools, service: BoardService) -> list[web.RouteDef]:
         change("POST /features/{id}/hold", "board_hold"),
         change("POST /features/{id}/recipe", "board_set_recipe"),
         change("POST /features/{id}/verdict", "board_record_verdict"),
+        route("POST /issues", "board_take_issue"),
+        route("POST /issues/labelled", "board_take_labelled"),
         route("POST /try-gate", "board_try_gate"),
         route("POST /features/{id}/merge", "board_merge"),
         change("POST /features/{id}/dep", "board_add_dependency"),

@@ -1,5 +1,6 @@
 """The little that only GraphQL has: whether a thread is resolved, and the merge queue. No description checks it."""
 
+from tests.support.github.issues import versions_of
 from tests.support.github.pulls import as_listed
 from tests.support.github.rules import mergeable_state
 from tests.support.servers import Answer
@@ -9,6 +10,8 @@ PAGE_SIZE = 100
 
 def answer(site, query, variables):
     """An error comes with status 200."""
+    if "IssueVersions" in query:
+        return versions_of(site, **variables)
     _, repo_id, number = variables["id"].split("_")
     repo, number = next(it for it in site.repos.values() if it.id == int(repo_id)), int(number)
     head, has_queue = as_listed(repo, number)["head"]["sha"], bool(repo.protection and repo.protection.queue)

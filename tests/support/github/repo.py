@@ -11,7 +11,7 @@ from tests.support.hosted import HostedRepo
 from tests.support.repos import git, make_repo
 
 
-class GitHubRepo(HostedRepo):
+class GitHubRepo(HostedRepo, issues.IssuePeople):
     """The token is that of ann, who is an admin."""
 
     kind = "github"
@@ -24,6 +24,7 @@ class GitHubRepo(HostedRepo):
         self.permissions = {"ann": "admin", "bob": "write", "stranger": "read"}
         self.items, self.pull_details, self.worked_out = [], {}, {}
         self.comments, self.reviews, self.inline, self.resolved = {}, {}, {}, set()
+        self.issue_events, self.versions = {}, {}
         self.statuses, self.suites, self.annotations, self.disabled_workflows = {}, [], {}, ()
         self.methods, self.protection, self.queue = METHODS, None, set()
         self.refuses_merges = None

@@ -22,7 +22,7 @@ from protoagent.sdk import (
     utc_now,
 )
 
-from ....project_board.api import StoredBoard, read_board, settle_workspaces
+from ....project_board.api import StoredBoard, merged_but_open, read_board, settle_workspaces
 from ...work.link_store import LinkStore
 from ...work.waits import awaiting_tags
 from .archives import Archive, Archives
@@ -71,6 +71,8 @@ class Disposer:
             raise Kept(f"Its board cannot be read: {board.problem}", code="board_unreadable")
         if unfinished := [it.id for it in board.features if not it.finished]:
             raise Kept(f"It has open work: {listed(unfinished, 5)}.", code="open_work")
+        if issues := await merged_but_open(self._members.workspace(team.name), board.features):
+            raise Kept(f"It has yet to close {listed(issues, 5)}.", code="open_work")
         if held:
             raise Kept(f"Held work is aimed at it: {listed(held, 5)}.", code="held_work")
         if untagged := awaiting_tags(graph, team.name):

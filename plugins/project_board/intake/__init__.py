@@ -1,0 +1,1 @@
+"""Work that comes from a forge's issues."""
