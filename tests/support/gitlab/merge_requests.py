@@ -31,6 +31,9 @@ class MergeRequests:
         with self.lock:
             return [self.merge_request(it["iid"]) for it in self.merge_requests]
 
+    def body_of(self, pull):
+        return pull["description"]
+
     def squash(self, number):
         with self.lock:
             self.merge_request(number)["squash"] = True
@@ -204,7 +207,7 @@ class MergeRequests:
     def _land(self, request, fields):
         """A squash also gets a merge commit, unless the project fast-forwards."""
         base, tip, option = request["target_branch"], request["sha"], self.project["squash_option"]
-        tree = self._merged_tree(request)
+        tree, before = self._merged_tree(request), self.tip(base)
         if option == "always" or (request["squash"] and option != "never"):
             fork, message = (
                 git(self.bare, "merge-base", base, tip),
@@ -220,5 +223,8 @@ class MergeRequests:
             )
         git(self.bare, "update-ref", f"refs/heads/{base}", tip)
         request["state"] = "merged"
+        self.close_issues_named_in(
+            f"{request['description']} {git(self.bare, 'log', '--format=%B', f'{before}..{tip}')}"
+        )
         if request["force_remove_source_branch"]:
             git(self.bare, "update-ref", "-d", f"refs/heads/{request['source_branch']}")

@@ -110,7 +110,7 @@ class Site:
         for pattern, handler in _ROUTES.items():
             if found := re.fullmatch(pattern, f"{request.method} {path}"):
                 parts = [int(it) if it.isdecimal() and len(it) < 10 else unquote(it) for it in found.groups()]
-                answer = handler(self, dict(self._url.params) if request.method == "GET" else request.json(), *parts)
+                answer = handler(self, request.json() if request.body else dict(self._url.params), *parts)
                 if isinstance(answer, Answer):
                     return answer
                 if isinstance(answer, list) and request.method == "GET":
