@@ -25,7 +25,8 @@ def test_a_labelled_issue_is_built_linked_and_closed_by_its_merge(site, daemons)
     brief = site.look(f"feat/{feature['id']}", "show", "HEAD:brief.txt")
     assert f"```text\n{body}\n```".replace("\r", "") in brief and site.times_closed(number) == 0
     [pull] = site.pulls()
-    assert f"Say **hello** to @{BREAK}ann." in pull["body"] and site.issue_url(number) in pull["body"]
+    posted = pull.get("body") or pull["description"]
+    assert f"Say **hello** to @{BREAK}ann." in posted and site.issue_url(number) in posted
     assert "@bob" not in pull["title"]
     team.call("board_merge", feature_id=feature["id"])
     eventually(lambda: events(team, feature["id"]).count("issue") == 2)
@@ -41,7 +42,8 @@ def test_every_way_of_asking_gives_the_same_feature(site, daemons):
     team = team_on(site, daemons, issue_label=LABEL)
     pm, number = daemons.pm(team, issue_label=LABEL, issue_interval_s=0.1), labelled(site, "Greet")
     url = site.issue_url(number)
-    spellings = [url, f" {url}/ ", f"{url}#issuecomment-1", f"{url}?x=1", url.upper(), url.replace("//", "//me@")]
+    spellings = [url, f" {url}/ ", f"{url}#issuecomment-1", f"{url}?x=1", url.replace("http://", "HTTP://me@")]
+    spellings.append(url.replace(site.name, site.name.upper()))
     with ThreadPoolExecutor() as pool:
         answers = list(pool.map(lambda it: pm.call("portfolio_dispatch", board="api", issue=it), spellings))
     [feature] = team.features()

@@ -1,8 +1,8 @@
 """Issues, which are numbered apart from merge requests.
 
 It follows api/issues, api/labels, api/notes, api/resource_label_events, api/resource_state_events and
-user/project/issues/managing_issues (closing by a commit). From GitLab's code: the words of the notes of an edit, and that
-an edit which ticks a box gets only the note of the tick.
+user/project/issues/managing_issues (closing by a commit). From GitLab's code: the words of the notes of an edit, and
+that an edit which ticks a box gets only the note of the tick.
 """
 
 import re
