@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 BREAK = "\u200b"
 
 _KEYWORD = r"(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|(?:implement|reopen)(?:s|ed|ing)?|issues?)"
-_GAP = r"(?::[*_~:]{0,9}\s{0,99}|[*_~:]{0,9}\s{1,99})[\[*_~<\\`]{0,9}"
-_ISSUE = r"(?:[\w./-]{0,300}\\?[#!]\d|GH-\d|\[?issue:\d|https?://\S{1,500}/(?:issues|work_items|pulls?)/\d)"
+_GAP = r"(?:[*_~]*+:[*_~:]*+\s*+|[*_~]*+\s++)[\[*_~<\\`]*+"
+_ISSUE = r"(?:[\w./-]*+\\?[#!]\d|GH-\d|\[?issue:\d|https?://\S{1,2000}/(?:issues|work_items|pulls?)/\d)"
 
 # Each pattern ends where the break goes.
 _MENTION = r"(?<![a-z0-9])[@\uff20](?=[^\s\u200b])"
@@ -37,6 +37,8 @@ _IN_TEXT = re.compile(f"{_MENTION}|{_BEFORE_AN_ISSUE}", _FLAGS)
 _IN_PROSE = re.compile(f"{_HTML}|{_ENTITY}|{_IMAGE}|{_IN_TEXT.pattern}", _FLAGS)
 _DIALECTS_DIFFER = re.compile(r"\$|>>>|\[\^|(?:://|www\.)[^\s`]{0,2000}`|\A\s*(?:---|\+\+\+|;;;)")
 """Maths, GitLab's long quotes, footnotes, bare links and front matter can each make a forge see no code where we do."""
+_URL = re.compile(r"https?://[^\s<>()\[\]`]+")
+_AT = re.compile("@")
 _TAG = re.compile("\ue000(\\d+)\ue001")
 
 
@@ -50,7 +52,14 @@ def inert_markdown(text: str) -> str:
     text = re.sub("[\ue000\ue001]", "", re.sub(r"\r\n?", "\n", text))
     text = _with_fence_closed(_ALSO_IN_CODE.sub(rf"\g<0>{BREAK}", text))
     code = set() if _DIALECTS_DIFFER.search(_prose(text)) else _in_code(text)
-    return _IN_PROSE.sub(lambda found: found[0] if found.end() in code else found[0] + BREAK, text)
+    in_urls = {it.end() for url in _URL.finditer(text) for it in _AT.finditer(text, *url.span())}
+
+    def defuse(found: re.Match[str]) -> str:
+        if found.end() in code:
+            return found[0]
+        return "%40" if found.end() in in_urls else found[0] + BREAK  # A break would spoil the link.
+
+    return _IN_PROSE.sub(defuse, text)
 
 
 def _in_code(text: str) -> set[int]:

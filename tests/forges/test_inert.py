@@ -30,6 +30,7 @@ def shown_as_prose(markdown):
         ("Fixes #1, CLOSES: a/b#2", "Fixes| #1, CLOSES|: a/b#2"),
         ("**Resolves** GH-3", "**Resolves|** GH-3"),
         ("Implements issue https://h/a/b/-/issues/4", "Implements issue| https://h/a/b/-/issues/4"),
+        (f"Fixes{' ' * 500}#1", f"Fixes|{' ' * 500}#1"),
         ("Behebt #5", "Behebt| #5"),
         ("Fixes PROJ-6 in UTF-8", "Fixes| PROJ-6 in UTF-8"),
         ("Do it.\n/merge\n/assign me", "Do it.\n|/merge\n|/assign me"),
@@ -44,6 +45,10 @@ def test_only_what_would_act_is_broken(make_inert, text, safe):
 def test_markdown_renders_and_its_code_can_be_copied():
     spec = "## Goal\n\n- **Add** `@types/node` to <https://h/x>\n\n```py\n@cache\ndef f(): return '<b>' + '$'\n```"
     assert inert_markdown(spec) == spec == inert_markdown(spec.replace("\n", "\r\n"))
+
+
+def test_a_link_with_an_at_sign_still_leads_there():
+    assert inert_markdown("[x](https://h/@types/node) @ann") == f"[x](https://h/%40types/node) @{BREAK}ann"
 
 
 @pytest.mark.parametrize(

@@ -85,9 +85,11 @@ class GiteaRepo(HostedRepo):
     variable = "GITEA_TOKEN"
     keeps_old_text = False
 
-    def __init__(self, gitea, folder):
-        self.gitea, self.name = gitea, f"ann/r{uuid.uuid4().hex[:10]}"
-        made = gitea.call("POST", "/user/repos", {"name": self.name[4:], "auto_init": True, "readme": "Default"})
+    def __init__(self, gitea, folder, organisation=None):
+        name = f"r{uuid.uuid4().hex[:10]}"
+        self.gitea, self.name = gitea, f"{organisation or 'ann'}/{name}"
+        owner = f"/orgs/{organisation}" if organisation else "/user"
+        made = gitea.call("POST", f"{owner}/repos", {"name": name, "auto_init": True, "readme": "Default"})
         assert made.is_success, made.text
         for user in ("bob", "bot"):
             self.api("PUT", f"/collaborators/{user}", {"permission": "write"})

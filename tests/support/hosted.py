@@ -46,9 +46,9 @@ class HostedRepo:
     def delete(self, branch):
         git(self._persons, *self._signed_in, "push", "-q", self.url, f":refs/heads/{branch}")
 
-    def push(self, branch, files, start=None):
+    def push(self, branch, files, start=None, message="A person's change"):
         """A person adds a commit to the branch."""
         self.look(start or branch, "status")
-        made = commit(self._persons, files, "A person's change")
+        made = commit(self._persons, files, message)
         git(self._persons, *self._signed_in, "push", "-q", self.url, f"HEAD:refs/heads/{branch}")
         return made

@@ -42,10 +42,10 @@ class GitHubStylePulls(SiteApi):
             labels = await self._labels(options.labels)
             await self._rest.write("POST", f"{self._path}/issues/{number}/labels", {"labels": labels})
         for login in options.reviewers:
+            team = login.partition("/")[2]
+            asked = {"team_reviewers": [team]} if team else {"reviewers": [login]}
             try:
-                await self._rest.write(
-                    "POST", f"{self._path}/pulls/{number}/requested_reviewers", {"reviewers": [login]}
-                )
+                await self._rest.write("POST", f"{self._path}/pulls/{number}/requested_reviewers", asked)
             except PeerError as error:
                 if error.peer_status not in (403, 404, 422):
                     raise

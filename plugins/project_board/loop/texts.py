@@ -95,11 +95,14 @@ def spec_digest(row: Row) -> str:
 
 
 def offer_body(feature: Feature, gate: str, left_out: Sequence[str]) -> str:
-    """Board text reads as Markdown, but cannot mention people, close issues, run commands or embed anything."""
+    """Board text reads as Markdown, but cannot mention people, close issues, run commands or embed anything.
+
+    Making it so can double its length, and it must still fit: a cut could turn code back into prose.
+    """
     sections = {
         "Feature": feature.id + (f" ({one_line(feature.source_issue)})" if feature.source_issue else ""),
-        "Spec": shorten(feature.spec, 30_000),
-        "Acceptance criteria": shorten(feature.acceptance_criteria, 10_000),
+        "Spec": shorten(feature.spec, 20_000),
+        "Acceptance criteria": shorten(feature.acceptance_criteria, 6_000),
         "Written, but ignored by git and so left out": fenced("\n".join(left_out[:100])) if left_out else "",
     }
     checked = "The team's gate passed on this commit before it was offered." if gate else "The team has no gate."
