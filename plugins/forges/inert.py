@@ -6,7 +6,6 @@ that every forge looks for.
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -90,7 +89,6 @@ def _tokens(text: str) -> "Iterator[Token]":
         yield from token.children or ()
 
 
-@cache
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 

@@ -34,7 +34,8 @@ def test_a_spec_renders_but_mentions_nobody_and_closes_nothing(on_gitea, daemons
         return site.gitea.call("POST", "/markdown", {"Text": text, "Mode": "comment", "Context": site.name}).text
 
     html = rendered(site.pulls()[0]["body"])
-    assert "<strong>Goal</strong>" in html and 'href="/bob"' not in html and 'href="/bob"' in rendered(words)
+    assert "<strong>Goal</strong>" in html and '/bob"' not in html and '/bob"' in rendered(words)
+    assert "issue-keyword" not in html and "issue-keyword" in rendered(words)
     # The same words, as a person writes them, do close an issue. Gitea reads pushes in their order.
     site.push("main", {"b": "b"}, message=f"Fixes #{control}")
     eventually(lambda: site.times_closed(control))

@@ -1,5 +1,6 @@
 """The steps that offer a branch, and that follow what becomes of the offer."""
 
+import asyncio
 from contextlib import suppress
 
 from protoagent.sdk import Conflict, listed
@@ -71,7 +72,7 @@ async def look(build: Build, facts: Facts, *, on_forge: bool) -> None:
 
 async def _publish(build: Build, base: str) -> None:
     work, feature = build.work, await build.feature()
-    body = texts.offer_body(feature, build.settings.local_gate_cmd, work.left_out)
+    body = await asyncio.to_thread(texts.offer_body, feature, build.settings.local_gate_cmd, work.left_out)
     habits = build.settings.pull_request
     options = habits.joined_with(build.recipe.pull_request if build.recipe else PullOptions())
     title = habits.title_of(build.id, feature.title)
