@@ -33,9 +33,9 @@ class Hold(Model):
 class PullOptions(Arguments):
     """For a forge that has pull requests."""
 
-    labels: TextList = []
-    reviewers: TextList = []
-    draft: bool = False
+    labels: TextList = Field([], description="A label that the repository lacks is created.")
+    reviewers: TextList = Field([], description="Users, or ORG/TEAM, who are asked for a review.")
+    draft: bool = Field(False, description="Open it as a draft, which a person must mark as ready.")
     body: Text = Field("", description="Markdown for the top of the description.")
 
 

@@ -74,7 +74,7 @@ def print_dispatched(result: Any, *, of_issue: bool = False) -> None:
     made, verb = result["feature"], "now has" if result["created"] else "already has"
     say(f"{result['board']} {verb} {made['id']} ({made['state']}): {made['title']}")
     if of_issue and not result["created"]:
-        say("An issue becomes one feature only. `protoagent edit` changes it, and `protoagent retry` builds it again.")
+        say("An issue becomes one feature only. To have more built, dispatch a title and a spec.")
     elif not result["created"]:
         say("It was left as it is. --force makes another, and `protoagent edit` changes this one.")
 
