@@ -64,7 +64,7 @@ SUBJECTS = {
     },
     "Other programs": {
         "jobs.processes": "MARK CannotStart Finished basic_environment environment_without_secrets run_command spawn",
-        "jobs.git": "Git GitError",
+        "jobs.git": "Git GitError GitResult",
     },
     "The sandbox": {
         "jobs.sandbox.sandbox": "NoSandbox Sandbox SandboxedJob",
@@ -247,6 +247,7 @@ if TYPE_CHECKING:
     from protoagent.jobs.budget import Spend as Spend
     from protoagent.jobs.git import Git as Git
     from protoagent.jobs.git import GitError as GitError
+    from protoagent.jobs.git import GitResult as GitResult
     from protoagent.jobs.limits import FleetLimits as FleetLimits
     from protoagent.jobs.processes import MARK as MARK
     from protoagent.jobs.processes import CannotStart as CannotStart

@@ -1,18 +1,19 @@
 """What other plugins may use."""
 
 from .choice import Forges, NoForge
+from .hosted.forge import HostedForge
 from .hosted.inbox import IssueInbox, NotAsked, TakenElsewhere
 from .inert import inert_markdown, inert_text
 from .issues import Filed, Issue, Tracker
 from .kinds import ForgeKind, Opening
-from .offers import USUAL_PREFIX, Diverged, Forge, Merge, MergeMethod, NotYet, Offer, PullOptions, Review
+from .offers import RESOLVE, USUAL_PREFIX, Diverged, Forge, Hold, Merge, MergeMethod, NotYet, Offer, PullOptions, Review
 from .repos import lfs
 from .repos.access import Access
 from .repos.checkout import Checkout, tags_of
 from .repos.history import History, TrialMerge
 from .repos.merged import merge_commit_of
 from .repos.origins import Origin
-from .repos.remote import PushRefused, Remote, default_branch_of
+from .repos.remote import ContentRefused, PushRefused, Remote, default_branch_of
 from .repos.repository import OnDisk, local_branches, open_repository, origin_of, usual_base
 from .repos.sighting import Sighting, current_sighting
 from .repos.source import Source
@@ -20,9 +21,11 @@ from .repos.transfer import take_commits, take_from_checkout
 from .settings import ForgeSettings
 
 __all__ = [
+    "RESOLVE",
     "USUAL_PREFIX",
     "Access",
     "Checkout",
+    "ContentRefused",
     "Diverged",
     "Filed",
     "Forge",
@@ -30,6 +33,8 @@ __all__ = [
     "ForgeSettings",
     "Forges",
     "History",
+    "Hold",
+    "HostedForge",
     "Issue",
     "IssueInbox",
     "Merge",

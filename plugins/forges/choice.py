@@ -5,8 +5,10 @@ from pathlib import Path
 
 from protoagent.sdk import BadInput, Git, JsonFile, digest, environment, listed, remember_secret
 
+from .hosted.accounts import Accounts
 from .hosted.connections import Connections
 from .hosted.inbox import IssueInbox
+from .hosted.login import SiteLogin
 from .issues import IssueFile, LocalTracker, Tracker
 from .kinds import ForgeKind, Hosting, Opening, bundled_kinds
 from .news import News
@@ -29,12 +31,12 @@ class NoForge(BadInput):
 
 
 class Forges:
-    def __init__(self, settings: ForgeSettings, folder: Path) -> None:
+    def __init__(self, settings: ForgeSettings, folder: Path, accounts: Accounts | None = None) -> None:
         secret = settings.webhook_secret or remember_secret(environment().get(WEBHOOK_SECRET_ENV, "").strip())
         self.news = News(secret, settings.poll_interval_s)
         self._settings = settings
         self._folder = folder
-        self._connections = Connections(settings.request_timeout_s, settings.checks_grace_s)
+        self._connections = Connections(settings.request_timeout_s, settings.checks_grace_s, accounts or Accounts())
         self._kinds: dict[str, ForgeKind] = {}
         self._sites: dict[str, Site] = {}
         self._trackers: dict[object, Tracker] = {}
@@ -76,7 +78,8 @@ class Forges:
             hosting = self._find(url, kind)
             site = hosting.site
             refused = f"it refused the token in {site.variables}"
-            return Access.with_login(f"{site.web_url}/{hosting.repo}.git", site.git_user, site.token, refused)
+            login = SiteLogin(site, f"{site.web_url}/{hosting.repo}.git", lambda: hosting.rest)
+            return Access.with_login(login, refused)
         if not url and kind != "local":
             raise NoForge("it has no remote named origin")
         return Access.as_user(url)
@@ -120,7 +123,7 @@ class Forges:
         if site is None or not site.token:
             lack = f"set {site.variables}" if site else f"set forges.{kind}.api_url and its token"
             raise BadInput(f"To list the repositories of {owner} on {kind}, {lack}.", code="no_forge")
-        site.check_token()
+        site.token.check()
         found = await listing(Hosting(site, "", self._connections), owner)
         wanted = (it for it in found if not (it.archived or it.fork) and topic.lower() in ("", *it.topics))
         return {it.name: f"{site.web_url}/{it.full_name}.git" for it in sorted(wanted, key=lambda it: it.name)}
@@ -147,7 +150,7 @@ class Forges:
             raise NoForge(f"{origin.host} is not a forge that config names; set {' or '.join(keys) or 'a hosted one'}")
         if not site.token:
             raise NoForge(f"it is on {site.name}, but there is no token; set {site.variables}", code="no_token")
-        site.check_token()
+        site.token.check()
         if (name := origin.name_on(site)) is None:
             raise NoForge(f"{origin.path} is not the owner/name of a repository on {site.name}")
         return Hosting(site, name, self._connections)

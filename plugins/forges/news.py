@@ -14,7 +14,7 @@ class Refused(ProtoagentError):
 class News:
     def __init__(self, secret: str, poll_interval_s: float) -> None:
         self._secret = secret
-        self._poll_interval_s = poll_interval_s
+        self.poll_interval_s = poll_interval_s
         self._calls = 0
         self._called = Signal()
 
@@ -22,7 +22,7 @@ class News:
         """Wait for the next poll, or for a webhook call after the first `seen`. Returns the new `seen`."""
         with listen(self._called) as wakeup:
             if self._calls == seen:
-                await wakeup.wait(self._poll_interval_s)
+                await wakeup.wait(self.poll_interval_s)
         return self._calls
 
     async def webhook(self, request: web.Request) -> web.Response:

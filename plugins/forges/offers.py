@@ -9,6 +9,9 @@ from pydantic import Field
 from protoagent.sdk import Arguments, Conflict, Model, Text, TextList
 
 MergeMethod = Literal["squash", "merge", "rebase"]
+ChecksState = Literal["none", "pending", "passed", "failed"]
+RESOLVE = "/resolve"
+"""A comment that settles those before it which are in no thread."""
 USUAL_PREFIX = "feat/"
 """What a feature's branch starts with, unless its team says otherwise."""
 
@@ -19,13 +22,18 @@ class Review(Model):
     id: str
     """The coder is sent each id once, so it changes when there is more to read."""
     text: str
+    kind: Literal["changes", "comment"] = "changes"
+    """A comment may ask for no change at all."""
 
 
 class Hold(Model):
     """Why the forge does not take an offer's merge now."""
 
-    kind: Literal["waiting", "needs_person", "behind", "queued"]
-    """`waiting` ends by itself, `behind` once the base is merged into the branch, and `queued` with the merge."""
+    kind: Literal["waiting", "needs_person", "behind", "queued", "refused"]
+    """`waiting` ends by itself, `behind` once the base is merged into the branch, and `queued` with the merge.
+
+    `refused` is the forge's answer to the last tries, so it does not keep a person from asking for another.
+    """
     text: str
     """A whole sentence, for the feature's status."""
 
@@ -49,7 +57,7 @@ class Offer(Model):
     merge_commit: str = ""
     by_content: bool = False
     """Nothing names it as merged: the base merely gained the same change, in `merge_commit`."""
-    checks: Literal["none", "pending", "passed", "failed"] = "none"
+    checks: ChecksState = "none"
     failed_checks: str = ""
     """Which checks failed and what they said, for the coder."""
     requested_changes: list[Review] = []
@@ -120,7 +128,13 @@ class Forge(Protocol):
         """The offer for `branch` as it stands, or None. `head` and `number` are what the caller last knew."""
 
     async def merge(self, merge: Merge) -> Offer:
-        """Merge exactly `merge.offer.head` onto `merge.base`, or raise `NotYet` if either has moved."""
+        """Merge exactly `merge.offer.head` onto `merge.base`, or raise `NotYet` if either has moved.
+
+        The offer comes back open, with a hold, if the forge has put it in a queue or has refused.
+        """
+
+    async def dequeue(self, offer: Offer) -> None:
+        """Take an offer out of the queue that `merge` put it in, if it is still there."""
 
     async def withdraw(self, offer: Offer) -> None:
         """Close an open offer. Its branch stays."""

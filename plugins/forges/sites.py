@@ -5,7 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from protoagent.sdk import BadInput, Word, environment, remember_secret
+from protoagent.sdk import Text, Word
+
+from .tokens import Token
 
 Pause = Annotated[float, Field(ge=0, le=86_400)]
 
@@ -19,6 +21,17 @@ def _variable_name(text: str) -> str:
 
 
 VariableName = Annotated[Word, AfterValidator(_variable_name)]
+TokenCommand = Annotated[Text, Field(description="A shell command that prints a token, in place of the variable.")]
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What a site allows one account, and does not count out in its answers. 0 is no limit."""
+
+    points_per_minute: int = 0
+    """A read is one point, and a write five."""
+    writes_per_minute: int = 0
+    writes_per_hour: int = 0
 
 
 @dataclass(frozen=True)
@@ -40,17 +53,14 @@ class Site:
     """A repository's path may be longer than `owner/name`."""
     assumed: bool = False
     """Config does not name it, and many of its kind's users are on a server of their own."""
-    token: str = field(init=False, repr=False)
+    limits: Limits = Limits()
+    token_command: str = field(default="", repr=False)
+    token: Token = field(init=False, repr=False)
+    """False if there is none."""
 
     def __post_init__(self) -> None:
-        # Remembered even if this site is never chosen, so that no gate inherits a token under a harmless name.
-        tokens = [remember_secret(environment().get(name, "").strip()) for name in self.token_names]
-        object.__setattr__(self, "token", next(filter(None, tokens), ""))
+        object.__setattr__(self, "token", Token(self.kind, self.token_names, self.token_command.strip()))
 
     @property
     def variables(self) -> str:
-        return " or ".join(self.token_names)
-
-    def check_token(self) -> None:
-        if not (self.token.isascii() and self.token.isprintable()):
-            raise BadInput(f"The token in {self.variables} is not printable ASCII; copy it again.", code="bad_token")
+        return self.token.source

@@ -42,6 +42,8 @@ class GitError(Conflict):
 
 @dataclass(frozen=True)
 class GitResult:
+    """How a run of git ended, and what it printed."""
+
     status: int
     stdout: str
     stderr: str

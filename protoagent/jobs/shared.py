@@ -2,11 +2,14 @@
 
 import os
 from dataclasses import dataclass, field
+from typing import Any, TypeVar, cast
 
 from protoagent.jobs.budget import Budget
 from protoagent.jobs.limits import FleetLimits
 from protoagent.jobs.sandbox.choice import Probes
 from protoagent.jobs.slots import Slots
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,13 @@ class Shared:
     clones: Slots = field(default_factory=Slots)
     budget: Budget = field(default_factory=Budget)
     probes: Probes = field(default_factory=Probes)
+    _plugins_own: dict[type, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def one(self, kind: type[T]) -> T:
+        """The one object of a plugin's class that all these teams have. The first to ask makes it."""
+        if kind not in self._plugins_own:
+            self._plugins_own[kind] = kind()
+        return cast(T, self._plugins_own[kind])
 
     def set_limits(self, limits: FleetLimits) -> None:
         """A gate mostly computes and a clone mostly waits, so the cores bound gates more tightly than clones."""

@@ -47,6 +47,9 @@ class GitForge:
         await self._remote.push(self.base_branch, merge.commit, expected=merge.base)
         return merge.offer.merged_as(merge.commit)
 
+    async def dequeue(self, offer: Offer) -> None:
+        """There is no queue."""
+
     async def withdraw(self, offer: Offer) -> None:
         """A branch has nothing to close."""
 

@@ -12,6 +12,7 @@ from ..github_style.wire import Label, OrEmpty, User
 from ..hosted.issue_api import CannotTell, IssueEvent
 from ..issues import Issue
 from .labels import label_ids
+from .writers import may_write
 
 _EDITED_AT = re.compile(r'<relative-time [^<>]*datetime="(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:Z|[+-]\d\d:\d\d))"')
 
@@ -25,16 +26,6 @@ class Event(Model):
     """For a label, "1" where it was put on."""
     label: Label | None = None
     old_title: OrEmpty = ""
-
-
-class Team(Model):
-    id: int
-    permission: str
-    units_map: dict[str, str] | None = None
-
-    @property
-    def may_push(self) -> bool:
-        return (self.units_map or {}).get("repo.code", self.permission) in ("write", "admin", "owner")
 
 
 class Edit(Model):
@@ -60,33 +51,7 @@ class GiteaIssues(GitHubStyleIssues):
         return await super().labelled(label) if first and first[0].as_issue().has_label(label) else []
 
     async def may_write(self, login: str) -> bool:
-        """Only an admin may ask for another's permission, so it is worked out from who can be assigned an issue.
-
-        Those are the writers and, in an organisation, the members of teams that may only read.
-        """
-        if login not in [it.login for it in await self._rest.pages(f"{self._path}/assignees", User)]:
-            return False
-        try:
-            teams = await self._rest.pages(f"{self._path}/teams", Team)
-        except PeerError as error:
-            if error.peer_status == 405:  # A person owns it.
-                return True
-            raise
-        if all(it.may_push for it in teams):
-            return True
-        own = [it for it in teams if await self._is_member(login, it)]
-        return not own or any(it.may_push for it in own)
-
-    async def _is_member(self, login: str, team: Team) -> bool:
-        try:
-            return login in [it.login for it in await self._rest.pages(f"/teams/{team.id}/members", User)]
-        except PeerError as error:
-            if error.peer_status not in (403, 404):
-                raise
-            raise CannotTell(
-                f"Gitea does not show whether {login} has write access; the token in {self._rest.site.variables} "
-                "needs the scope read:organization, and an account that is in the organisation"
-            ) from None
+        return await may_write(self._rest, self._path, login)
 
     async def _history(self, number: int) -> Sequence[IssueEvent | Renaming]:
         found: list[IssueEvent | Renaming] = []

@@ -6,7 +6,7 @@ from yarl import URL
 from protoagent.sdk import AgentUrl, Arguments
 
 from ..hosted.kind import hosted_kind
-from ..sites import Pause, Site, VariableName
+from ..sites import Limits, Pause, Site, TokenCommand, VariableName
 from .issues import GitHubIssues
 from .pulls import GitHubPulls
 
@@ -16,6 +16,8 @@ HEADERS = (("Accept", "application/vnd.github+json"), ("X-GitHub-Api-Version", "
 class GitHubSettings(Arguments):
     api_url: AgentUrl = Field("https://api.github.com", description="For GitHub Enterprise: https://HOST/api/v3.")
     token_env: VariableName = Field("", description="The token's variable. Default: GITHUB_TOKEN, then GH_TOKEN.")
+    token_command: TokenCommand = ""
+    writes_per_hour: int = Field(500, ge=0, le=100_000, description="GitHub's limit on creating content; 0 for none.")
     write_interval_s: Pause = Field(1, description="The pause between two writes, which GitHub asks for.")
 
 
@@ -28,7 +30,17 @@ def _site(settings: GitHubSettings) -> Site:
         web_url = settings.api_url.removesuffix("/api/v3")
         api_url = f"{web_url}/api/v3"
     variables = (settings.token_env,) if settings.token_env else ("GITHUB_TOKEN", "GH_TOKEN")
-    return Site("github", "GitHub", api_url, web_url, variables, settings.write_interval_s, headers=HEADERS)
+    return Site(
+        "github",
+        "GitHub",
+        api_url,
+        web_url,
+        variables,
+        settings.write_interval_s,
+        headers=HEADERS,
+        limits=Limits(points_per_minute=900, writes_per_minute=80, writes_per_hour=settings.writes_per_hour),
+        token_command=settings.token_command,
+    )
 
 
 KIND = hosted_kind("github", GitHubSettings, _site, GitHubPulls, GitHubIssues)

@@ -1,5 +1,4 @@
 from collections.abc import Sequence
-from urllib.parse import quote
 
 from pydantic import AliasPath, AwareDatetime, Field
 
@@ -9,6 +8,7 @@ from ..github_style.issues import GitHubStyleIssues, Renaming
 from ..github_style.wire import User
 from ..hosted.issue_api import CannotTell, IssueEvent
 from ..issues import Issue
+from .writers import may_write
 
 KEPT_VERSIONS = 100
 """Past that many, GitHub drops the oldest edits, and the history has a gap."""
@@ -49,17 +49,11 @@ class VersionsAnswer(Model):
     issue: Versions = Field(validation_alias=AliasPath("repository", "issue"))
 
 
-class Permission(Model):
-    permission: str
-
-
 class GitHubIssues(GitHubStyleIssues):
     LIST_QUERY = {"sort": "created", "direction": "asc"}
 
     async def may_write(self, login: str) -> bool:
-        """`permission` counts the role maintain as write, and triage as read."""
-        found = await self._rest.find(f"{self._path}/collaborators/{quote(login, safe='')}/permission", Permission)
-        return found is not None and found.permission in ("admin", "write")
+        return await may_write(self._rest, self._path, login)
 
     async def _history(self, number: int) -> Sequence[IssueEvent | Renaming]:
         found: list[IssueEvent | Renaming] = []
@@ -76,7 +70,9 @@ class GitHubIssues(GitHubStyleIssues):
     async def _body_at(self, issue: Issue, labelling: IssueEvent) -> str:
         """Only the GraphQL API tells of edits to a body."""
         owner, _, name = self._repo.partition("/")
-        answer = await self._rest.graphql(_VERSIONS, VersionsAnswer, owner=owner, name=name, number=issue.number)
+        answer = await self._rest.graphql(
+            _VERSIONS, {"owner": owner, "name": name, "number": issue.number}, VersionsAnswer
+        )
         versions, moment = answer.issue, labelling.at
         if versions.last_edited_at is None or versions.last_edited_at < moment:
             return issue.body

@@ -1,54 +1,91 @@
-from collections.abc import Mapping
+import asyncio
+from collections.abc import Mapping, Sequence
 from urllib.parse import quote
 
-from protoagent.sdk import Model
+from protoagent.sdk import Model, PeerError
 
-from ..github_style.pulls import GitHubStylePulls
-from ..github_style.wire import OrEmpty, PullReview, ReviewComment, WirePull, WireRepo
+from ..github_style.pulls import DRAFT, GitHubStylePulls
+from ..github_style.wire import PullReview, ReviewComment, WirePull, WireRepo
+from ..github_style.workflows import GITHUB_FOLDER, workflows_for
+from ..hosted.rest import Rest
 from ..hosted.site_api import Check, ListedRepo, Pull, Rules
-from ..offers import Merge
+from ..offers import Hold, Merge, Review
+from ..repos.history import History
+from . import graphql
+from .checks import CheckReader
+from .rules import Branch, Rule, Settings, rules_from
+from .writers import may_write
 
-MAX_ANNOTATIONS = 20
-
-
-class Output(Model):
-    title: OrEmpty = ""
-    summary: OrEmpty = ""
-    text: OrEmpty = ""
-    annotations_count: int = 0
-
-
-class CheckRun(Model):
-    id: int
-    name: str
-    status: str
-    conclusion: OrEmpty = ""
-    html_url: OrEmpty = ""
-    output: Output
-
-
-class Annotation(Model):
-    path: str
-    start_line: int
-    message: OrEmpty = ""
-
-
-class Permission(Model):
-    permission: str
+WORKING_OUT_PAUSES_S = (0.2, 1, 2)
+_WORKING_OUT = Hold(kind="waiting", text="GitHub is still working out whether it can merge.")
+_UNSEEN_CHECK = Hold(kind="needs_person", text="A check that the token may not read has not passed.")
+_HOLDS = {
+    "clean": None,
+    "has_hooks": None,
+    "unstable": None,
+    "draft": DRAFT,
+    "behind": Hold(kind="behind", text="GitHub wants its branch up to date with the base."),
+    "dirty": Hold(kind="waiting", text="GitHub finds that it conflicts with the base."),
+    "blocked": Hold(kind="needs_person", text="GitHub's rules for the base block it, as for want of an approval."),
+}
 
 
 class GitHubPulls(GitHubStylePulls):
+    def __init__(self, rest: Rest, repo: str) -> None:
+        super().__init__(rest, repo)
+        self._checks = CheckReader(rest)
+        self._may_have_queue = True
+
     async def pulls_from(self, branch: str, base: str) -> list[Pull]:
+        await self._settings()
         head = f"{self._repo.partition('/')[0]}:{branch}"
         pulls = await self._rest.pages(f"{self._path}/pulls", WirePull, head=head, base=base, state="all")
         return [pull.as_pull() for pull in pulls if pull.head.ref == branch and not pull.from_a_fork]
 
     async def checks(self, pull: Pull, head: str) -> list[Check]:
         """Actions writes check runs, and most other services write statuses."""
-        runs = await self._rest.pages(f"{self._path}/commits/{head}/check-runs", CheckRun, under="check_runs")
-        return [*await self._statuses(head), *[await self._check(run) for run in runs]]
+        return [*await self._statuses(head), *await self._checks.read(self._path, head)]
+
+    async def expected_workflows(self, pull: Pull, history: History, base: str, head: str) -> list[str]:
+        workflows = await self._workflows(pull, history, base, head)
+        return workflows if self._checks.sees_actions else []
+
+    async def rules(self, base: str) -> Rules:
+        self._checks.ask_again()
+        settings, name = await self._settings(), quote(base)
+        branch = await self._rest.get(f"{self._path}/branches/{name}", Branch)
+        rules = rules_from(settings, branch, await self._rulesets(name))
+        self._may_have_queue = rules.queue or branch.protection.enabled  # Classic protection does not show its queue.
+        return rules
+
+    def sees_every_check(self) -> bool:
+        return self._checks.sees_checks
+
+    async def hold(self, pull: Pull, head: str) -> Hold | None:
+        """Protection may spare the token's owner, but `mergeable_state` says what it asks of everyone."""
+        wire = await self._in_full(pull)
+        if wire.draft:
+            return DRAFT
+        if self._may_have_queue:
+            queue = await graphql.queue_of(self._rest, wire.node_id)
+            self._may_have_queue = queue.is_used
+            if queue.has_it:
+                return Hold(kind="queued", text="It is in the merge queue.")
+        for pause_s in WORKING_OUT_PAUSES_S:
+            if wire.state != "open" or (wire.mergeable_state in _HOLDS and wire.head.sha == head):
+                break
+            await asyncio.sleep(pause_s)
+            wire = await self._read(pull.number)
+        if wire.head.sha != head:
+            return _WORKING_OUT
+        if wire.mergeable_state == "unstable" and not self._checks.sees_checks:
+            return _UNSEEN_CHECK
+        return _HOLDS.get(wire.mergeable_state, _WORKING_OUT)
 
     async def merge(self, pull: Pull, merge: Merge, rules: Rules) -> None:
+        if self._may_have_queue:
+            await graphql.enqueue(self._rest, (await self._in_full(pull)).node_id, merge.offer.head)
+            return
         title, _, message = merge.message.partition("\n")
         fields = {"commit_title": f"{title} (#{pull.number})", "commit_message": message.strip()}
         await self._rest.write(
@@ -57,16 +94,18 @@ class GitHubPulls(GitHubStylePulls):
             {"sha": merge.offer.head, "merge_method": merge.method, **fields},
         )
 
-    async def _check(self, run: CheckRun) -> Check:
-        if run.status != "completed":
-            return Check(run.name, "pending")
-        if run.conclusion in ("success", "neutral", "skipped"):
-            return Check(run.name, "passed")
-        said = [run.html_url, run.output.title, run.output.summary, run.output.text]
-        if run.output.annotations_count:
-            notes = await self._rest.pages(f"{self._path}/check-runs/{run.id}/annotations", Annotation)
-            said[1:1] = [f"{note.path}:{note.start_line}: {note.message}" for note in notes[:MAX_ANNOTATIONS]]
-        return Check(run.name, "failed", run.conclusion, said)
+    async def dequeue(self, pull: Pull) -> None:
+        node_id = (await self._in_full(pull)).node_id
+        if (await graphql.queue_of(self._rest, node_id)).has_it:
+            await graphql.dequeue(self._rest, node_id)
+
+    async def check_access(self, base: str, commit: str) -> str:
+        await super().check_access(base, commit)
+        await self._checks.read(self._path, commit)
+        await self._checks.disabled_workflows(self._path)
+        if not self._checks.sees_checks:
+            return "It may not read checks, so CI is read through Actions and statuses."
+        return "" if self._checks.sees_actions else "It may not read Actions, so no job's log reaches the coder."
 
     async def repos_of(self, owner: str) -> list[ListedRepo]:
         """A user's own list has only public repositories; the private ones are in that of the token's user."""
@@ -77,16 +116,46 @@ class GitHubPulls(GitHubStylePulls):
         found += await self._rest.pages("/user/repos", WireRepo, affiliation="owner,collaborator")
         return [it.as_listed() for it in found if it.belongs_to(owner)]
 
+    async def _settings(self) -> Settings:
+        """A repository that has moved is asked for under its new name from here on."""
+        settings = await self._rest.get(self._path, Settings)
+        self._repo = settings.full_name
+        return settings
+
+    async def _rulesets(self, branch: str) -> list[Rule]:
+        try:
+            return await self._rest.pages(f"{self._path}/rules/branches/{branch}", Rule)
+        except PeerError as error:
+            if error.peer_status in (403, 404):  # A free plan's private repository has none, nor has an old server.
+                return []
+            raise
+
+    async def _workflows(self, pull: Pull, history: History, base: str, head: str) -> list[str]:
+        branches = (await self._in_full(pull)).head.ref, pull.base
+        found = await workflows_for(history, base, head, branches, GITHUB_FOLDER)
+        return sorted(set(found) - await self._checks.disabled_workflows(self._path)) if found else []
+
+    async def _was_checked(self, commit: str) -> bool:
+        """Runs of Actions on the base may be of workflows that no pull request starts."""
+        return await super()._was_checked(commit) or await self._checks.has_runs_of_other_apps(self._path, commit)
+
+    async def _threads(self, wire: WirePull, reviews: Sequence[PullReview]) -> list[list[ReviewComment]]:
+        threads: dict[int, list[ReviewComment]] = {}
+        path, submitted = f"{self._path}/pulls/{wire.number}/comments", {None, *(it.id for it in reviews)}
+        for comment in await self._rest.pages(path, ReviewComment) if wire.review_comments else ():
+            if comment.review_id in submitted:
+                threads.setdefault(comment.in_reply_to_id or comment.id, []).append(comment)
+        return list(threads.values())
+
+    async def _unresolved(self, wire: WirePull, threads: Sequence[tuple[ReviewComment, Review]]) -> list[Review]:
+        resolved = await graphql.resolved_threads(self._rest, wire.node_id) if threads else set()
+        return [objection for first, objection in threads if first.node_id not in resolved]
+
+    async def _may_write(self, login: str) -> bool:
+        return await may_write(self._rest, self._path, login)
+
     def _as_draft(self, fields: Mapping[str, str]) -> Mapping[str, object]:
         return {**fields, "draft": True}
-
-    async def _may_steer(self, login: str, review: PullReview) -> bool:
-        found = await self._rest.find(f"{self._path}/collaborators/{quote(login, safe='')}/permission", Permission)
-        return found is not None and found.permission in ("admin", "write")
-
-    async def _comments(self, number: int, review: PullReview) -> list[ReviewComment]:
-        comments = await self._rest.pages(f"{self._path}/pulls/{number}/comments", ReviewComment)
-        return [comment for comment in comments if comment.pull_request_review_id == review.id]
 
     async def _labels(self, names: list[str]) -> list[str]:
         return names

@@ -2,35 +2,41 @@
 
 import logging
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from protoagent.sdk import PeerError, shorten
 
 from ..hosted.rest import Rest
-from ..hosted.site_api import Check, Pull, Rules, SiteApi, Verdict
+from ..hosted.site_api import Check, Pull, SiteApi, Verdict
 from ..issues import MAX_BODY, MAX_TITLE
 from ..offers import Hold, PullOptions, Review
 from ..repos.history import History
-from .wire import PullReview, ReviewComment, Status, WirePull
+from .objections import Discussion, Objections
+from .wire import Comment, FullPull, PullReview, ReviewComment, Status, WirePull
 
 log = logging.getLogger(__name__)
 
 _STATUS_VERDICTS: dict[str, Verdict] = {"success": "passed", "skipped": "skipped", "pending": "pending"}
-_ASKS_FOR_CHANGES = ("CHANGES_REQUESTED", "REQUEST_CHANGES")
-_DECIDES = (*_ASKS_FOR_CHANGES, "APPROVED", "DISMISSED")
+BASE_COMMITS_READ = 3
+"""CI may not have reported on the base's newest commits yet."""
+DRAFT = Hold(kind="needs_person", text="It is a draft; mark it as ready on the forge.")
 
 
 class GitHubStylePulls(SiteApi):
     def __init__(self, rest: Rest, repo: str) -> None:
         self._rest = rest
         self._repo = repo
-        self._path = f"/repos/{repo}"
+
+    @property
+    def _path(self) -> str:
+        return f"/repos/{self._repo}"
 
     def pull_ref(self, number: int) -> str:
         return f"refs/pull/{number}/head"
 
     async def pull(self, number: int) -> Pull:
-        return (await self._rest.get(f"{self._path}/pulls/{number}", WirePull)).as_pull()
+        wire = await self._read(number)
+        return FullPull(**vars(wire.as_pull()), wire=wire)
 
     async def open_pull(self, branch: str, base: str, title: str, body: str, *, draft: bool) -> Pull:
         fields = {"head": branch, "base": base, "title": shorten(title, MAX_TITLE), "body": shorten(body, MAX_BODY)}
@@ -58,27 +64,38 @@ class GitHubStylePulls(SiteApi):
         return await self._statuses(head)
 
     async def expects_checks(self, pull: Pull, history: History, base: str, head: str) -> bool:
-        return bool(await self._statuses(base))
-
-    async def rules(self, base: str) -> Rules:
-        return Rules()
-
-    async def hold(self, pull: Pull, head: str) -> Hold | None:
-        return None
+        if await self._workflows(pull, history, base, head):
+            return True
+        for commit in (await history.git.run("rev-list", "--first-parent", f"-{BASE_COMMITS_READ}", base)).split():
+            if await self._was_checked(commit):
+                return True
+        return False
 
     async def objections(self, pull: Pull) -> list[Review]:
-        """Each reviewer's last decision counts. A mere comment decides nothing."""
-        reviews = await self._rest.pages(f"{self._path}/pulls/{pull.number}/reviews", PullReview)
-        latest = {it.user.login: it for it in sorted(reviews, key=lambda it: it.id) if it.user and it.state in _DECIDES}
-        standing = []
-        for login, review in latest.items():
-            if review.state in _ASKS_FOR_CHANGES and not review.dismissed and await self._may_steer(login, review):
-                lines = [f"{login} asks for changes:", review.body.strip()]
-                for comment in await self._comments(pull.number, review):
-                    line = comment.line or comment.original_line
-                    lines.append(f"{comment.path}{f':{line}' if line else ''}: {comment.body.strip()}")
-                standing.append(Review(id=str(review.id), text="\n".join(filter(None, lines))))
-        return standing
+        wire = await self._in_full(pull)
+        reviews = [it for it in await self._reviews(pull.number) if it.state != "PENDING"]
+        path = f"{self._path}/issues/{pull.number}/comments"
+        comments = await self._rest.pages(path, Comment) if wire.comments else []
+        discussion = Discussion(reviews, await self._threads(wire, reviews), comments)
+        found = Objections(discussion, [it for it in sorted(discussion.people) if await self._may_write(it)])
+        return [*found.requests(), *await self._unresolved(wire, list(found.threads())), *found.comments()]
+
+    async def check_access(self, base: str, commit: str) -> str:
+        await self._statuses(commit)
+        return await super().check_access(base, commit)
+
+    async def _read(self, number: int) -> WirePull:
+        return await self._rest.get(f"{self._path}/pulls/{number}", WirePull)
+
+    async def _in_full(self, pull: Pull) -> WirePull:
+        return pull.wire if isinstance(pull, FullPull) else await self._read(pull.number)
+
+    async def _reviews(self, number: int) -> list[PullReview]:
+        reviews = await self._rest.pages(f"{self._path}/pulls/{number}/reviews", PullReview)
+        return sorted(reviews, key=lambda it: (it.at, it.id))
+
+    async def _was_checked(self, commit: str) -> bool:
+        return bool(await self._statuses(commit))
 
     async def _statuses(self, commit: str) -> list[Check]:
         statuses = await self._rest.pages(f"{self._path}/commits/{commit}/statuses", Status)
@@ -92,11 +109,17 @@ class GitHubStylePulls(SiteApi):
     def _as_draft(self, fields: Mapping[str, str]) -> Mapping[str, object]: ...
 
     @abstractmethod
-    async def _may_steer(self, login: str, review: PullReview) -> bool:
-        """Whether the reviewer may write to the repository. Anyone at all can review a public one."""
+    async def _workflows(self, pull: Pull, history: History, base: str, head: str) -> list[str]:
+        """The base's workflows that the site would run on this change."""
 
     @abstractmethod
-    async def _comments(self, number: int, review: PullReview) -> list[ReviewComment]: ...
+    async def _threads(self, wire: WirePull, reviews: Sequence[PullReview]) -> list[list[ReviewComment]]: ...
+
+    @abstractmethod
+    async def _unresolved(self, wire: WirePull, threads: Sequence[tuple[ReviewComment, Review]]) -> list[Review]: ...
+
+    @abstractmethod
+    async def _may_write(self, login: str) -> bool: ...
 
     @abstractmethod
     async def _labels(self, names: list[str]) -> list[str] | list[int]:

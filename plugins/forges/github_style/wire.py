@@ -1,5 +1,7 @@
 """The parts of GitHub's and Gitea's answers that are read. The two mostly agree on names."""
 
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 from pydantic import AliasChoices, BeforeValidator, Field
@@ -14,6 +16,11 @@ Sha = Annotated[OrEmpty, Field(pattern=r"^[0-9a-f]*$")]
 
 class User(Model):
     login: str
+    type: str = ""
+
+    @property
+    def is_bot(self) -> bool:
+        return self.type == "Bot"
 
 
 class Repo(Model):
@@ -35,6 +42,11 @@ class WirePull(Model):
     base: End
     merged_at: str | None = None
     merge_commit_sha: Sha = ""
+    node_id: str = ""
+    draft: bool = False
+    mergeable_state: str = ""
+    comments: int = 0
+    review_comments: int = 0
 
     @property
     def from_a_fork(self) -> bool:
@@ -47,6 +59,13 @@ class WirePull(Model):
         return Pull(self.number, self.html_url, self.state, self.head.sha, self.base.ref)
 
 
+@dataclass(frozen=True)
+class FullPull(Pull):
+    """One that was read by its number. A list leaves out some of `wire`."""
+
+    wire: WirePull = field(kw_only=True, compare=False)
+
+
 class Status(Model):
     id: int
     context: OrEmpty = ""
@@ -55,21 +74,37 @@ class Status(Model):
     target_url: OrEmpty = ""
 
 
-class PullReview(Model):
+class Comment(Model):
     id: int
     user: User | None = None
-    state: str
     body: OrEmpty = ""
+    at: datetime = Field(datetime.max.replace(tzinfo=UTC), validation_alias=AliasChoices("submitted_at", "created_at"))
+
+    @property
+    def login(self) -> str:
+        return self.user.login if self.user else ""
+
+
+class PullReview(Comment):
+    state: str
     official: bool = False
     dismissed: bool = False
+    comments_count: int = 0
 
 
-class ReviewComment(Model):
-    pull_request_review_id: int | None = None
+class ReviewComment(Comment):
+    node_id: str = ""
+    review_id: int | None = Field(None, validation_alias="pull_request_review_id")
+    in_reply_to_id: int | None = None
+    resolver: User | None = None
     path: OrEmpty = ""
-    body: OrEmpty = ""
     line: int | None = Field(None, validation_alias=AliasChoices("line", "position"))
     original_line: int | None = Field(None, validation_alias=AliasChoices("original_line", "original_position"))
+
+    @property
+    def place(self) -> str:
+        line = self.line or self.original_line
+        return f"{self.path}:{line}" if line else self.path
 
 
 class Label(Model):

@@ -5,7 +5,7 @@ from pydantic import Field
 from protoagent.sdk import AgentUrl, Arguments
 
 from ..hosted.kind import hosted_kind
-from ..sites import Site, VariableName
+from ..sites import Site, TokenCommand, VariableName
 from .issues import GitLabIssues
 from .pulls import GitLabPulls
 
@@ -13,6 +13,7 @@ from .pulls import GitLabPulls
 class GitLabSettings(Arguments):
     api_url: AgentUrl = Field("https://gitlab.com", description="The GitLab's address, with or without /api/v4.")
     token_env: VariableName = Field("", description="The token's variable. Default: GITLAB_TOKEN.")
+    token_command: TokenCommand = ""
 
 
 def _site(settings: GitLabSettings) -> Site:
@@ -25,6 +26,7 @@ def _site(settings: GitLabSettings) -> Site:
         (settings.token_env or "GITLAB_TOKEN",),
         git_user="oauth2",
         has_subgroups=True,
+        token_command=settings.token_command,
         assumed="api_url" not in settings.model_fields_set,
     )
 

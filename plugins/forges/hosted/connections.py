@@ -1,4 +1,4 @@
-"""One HTTP client for every site, and one queue of requests for each."""
+"""A team's one HTTP client, and its line to each site."""
 
 import ssl
 from functools import cache
@@ -8,11 +8,13 @@ import httpx
 from protoagent.sdk import environment
 
 from ..sites import Site
+from .accounts import Accounts
 from .rest import Rest
 
 
 class Connections:
-    def __init__(self, request_timeout_s: float, checks_grace_s: float) -> None:
+    def __init__(self, request_timeout_s: float, checks_grace_s: float, accounts: Accounts) -> None:
+        self._accounts = accounts
         self.checks_grace_s = checks_grace_s
         self._timeout_s = request_timeout_s
         self._client: httpx.AsyncClient | None = None
@@ -22,7 +24,7 @@ class Connections:
         if site not in self._rests:
             trusted = _certificates(environment().get("SSL_CERT_FILE") or None)
             self._client = self._client or httpx.AsyncClient(verify=trusted, timeout=None)
-            self._rests[site] = Rest(self._client, site, self._timeout_s)
+            self._rests[site] = Rest(self._client, site, self._accounts.of(site), self._timeout_s)
         return self._rests[site]
 
     async def close(self) -> None:

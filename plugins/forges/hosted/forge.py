@@ -1,21 +1,21 @@
 """Offers as pull requests."""
 
 import asyncio
-import time
 from collections.abc import Sequence
-from typing import Literal
+from dataclasses import replace
 
-from protoagent.sdk import PeerError, shorten
+from protoagent.sdk import PeerError
 
 from ..news import News
-from ..offers import Merge, NotYet, Offer, PullOptions
+from ..offers import Hold, Merge, NotYet, Offer, PullOptions
 from ..repos.merged import merge_commit_of
 from ..repos.remote import Remote
-from .rest import Rest
-from .site_api import Check, Pull, SiteApi
+from .rest import Refusal, Rest
+from .site_api import Behind, Pull, SiteApi
+from .standing import Standing
 
 MERGE_PAUSES_S = (0.5, 1, 2)
-MAX_FAILURE_TEXT = 7_000
+POLLS_BETWEEN_RULES = 10
 
 
 class HostedForge:
@@ -29,9 +29,9 @@ class HostedForge:
         self._history = remote.history
         self._news = news
         self._heard = 0
-        self._grace_s = grace_s
-        self._heads: dict[int, tuple[str, float]] = {}
-        """Each open pull request's head, and when it was first seen. After a restart every head is fresh again."""
+        self._polls = 0
+        self._rest = rest
+        self._standing = Standing(api, rest, remote, base_branch, grace_s)
 
     async def base_commit(self) -> str:
         return await self._remote.base_tip(self.base_branch)
@@ -57,7 +57,7 @@ class HostedForge:
             pull = await self._open_pull(branch, title, body, draft=bool(options and options.draft))
         if options:  # At each offer, since a crash may have come right after the pull request was opened.
             await self._api.decorate(pull.number, options)
-        return await self._read_open(pull, branch, tip)
+        return await self._standing.read(pull, branch, tip)
 
     async def inspect(self, branch: str, head: str = "", number: int | None = None) -> Offer | None:
         known = await self._read(await self._api.pull(number), branch, head) if number else None
@@ -76,25 +76,37 @@ class HostedForge:
         return known
 
     async def merge(self, merge: Merge) -> Offer:
-        pauses = list(MERGE_PAUSES_S)
+        self._standing.forget_rules()
+        rules, pauses = await self._standing.rules(), list(MERGE_PAUSES_S)
+        if rules.methods and merge.method not in rules.methods:  # Each method gives the files that were gated.
+            merge = replace(merge, method=rules.methods[0])
         while True:
             pull = await self._pull_of(merge.offer)
             now = await self._read(pull, merge.offer.branch)
             if now.state == "merged":
                 return now
             await self._check_unchanged(pull, now, merge)
+            if now.hold and now.hold.kind != "refused":
+                return now
             try:
-                await self._api.merge(pull, merge, await self._api.rules(self.base_branch))
+                await self._api.merge(pull, merge, rules)
+            except Behind:
+                text = f"Its branch must be up to date with {self.base_branch}."
+                return self._held(pull, now, Hold(kind="behind", text=text))
             except PeerError as error:
                 if (await self._api.pull(pull.number)).state == "merged":
                     continue
-                if error.peer_status not in (405, 409, 422):
+                if not (isinstance(error, Refusal) and error.peer_status in (400, 403, 405, 406, 409, 422)):
                     raise
-                if error.peer_status != 405 or not pauses:
-                    raise NotYet(error.detail) from None
+                if error.peer_status != 405 or not pauses or now.hold:
+                    text = f"{self._rest.site.name} refuses to merge it: {error.said}."
+                    return self._held(pull, now, Hold(kind="refused", text=text))
                 await asyncio.sleep(pauses.pop(0))  # 405 also means that it is still working out whether it can.
             else:
-                return await self._merged(await self._api.pull(pull.number), merge.offer)
+                return await self._taken(pull.number, now.model_copy(update={"hold": None}))
+
+    async def dequeue(self, offer: Offer) -> None:
+        await self._api.dequeue(await self._pull_of(offer))
 
     async def withdraw(self, offer: Offer) -> None:
         if (pull := await self._pull_of(offer)).state == "open":
@@ -111,6 +123,15 @@ class HostedForge:
 
     async def wait_for_news(self) -> None:
         self._heard = await self._news.wait(self._heard)
+        await self._rest.account.wait_for_poll()
+        self._polls += 1
+        if self._polls % POLLS_BETWEEN_RULES == 0:
+            self._standing.forget_rules()
+
+    async def check_access(self) -> str:
+        """Raise if the token cannot do what offers need. Gives a remark on what it lacks, or nothing."""
+        await self._api.pulls_from(self.base_branch, self.base_branch)
+        return await self._api.check_access(self.base_branch, await self._remote.listed_tip(self.base_branch))
 
     async def _open_pull(self, branch: str, title: str, body: str, *, draft: bool) -> Pull:
         try:
@@ -132,7 +153,7 @@ class HostedForge:
         if now.head != merge.offer.head:
             raise NotYet(f"{now.branch} moved while its merge was being checked.")
         if now.checks in ("pending", "failed") or now.requested_changes:
-            raise NotYet(f"{now.url} has a check that has not passed, or a request for changes.")
+            raise NotYet(f"{now.url} has a check that has not passed, a request for changes or a comment.")
         if await self.base_commit() != merge.base:
             raise NotYet(f"{self.base_branch} moved while the merge was being checked.")
 
@@ -141,8 +162,8 @@ class HostedForge:
         if pull.state == "open":
             same = pull.head == known_head and await self._history.has(known_head)
             head = known_head if same else await self._remote.tip(branch) or await self._pull_head(pull)
-            return await self._read_open(pull, branch, head or pull.head)
-        self._heads.pop(pull.number, None)
+            return await self._standing.read(pull, branch, head or pull.head)
+        self._standing.forget(pull.number)
         head = await self._pull_head(pull) or pull.head
         closed = Offer(branch=branch, head=head, state="closed", number=pull.number, url=pull.url)
         return await self._merged(pull, closed) if pull.state == "merged" and pull.base == self.base_branch else closed
@@ -151,39 +172,26 @@ class HostedForge:
         return await self._remote.pull_head(self._api.pull_ref(pull.number))
 
     async def _merged(self, pull: Pull, offer: Offer) -> Offer:
+        self._standing.forget(pull.number)
         commit = pull.merge_commit or await merge_commit_of(self._history, await self.base_commit(), offer.head) or ""
         await self._remote.forget_pushes(offer.branch)
         return offer.merged_as(commit)
 
-    async def _read_open(self, pull: Pull, branch: str, head: str) -> Offer:
-        if self._heads.get(pull.number, ("", 0))[0] != head:
-            self._heads[pull.number] = head, time.monotonic()
-        fresh = time.monotonic() - self._heads[pull.number][1] < self._grace_s
-        checks = await self._api.checks(pull, head)
-        return Offer(
-            branch=branch,
-            head=head,
-            state="open",
-            number=pull.number,
-            url=pull.url,
-            checks=_verdict(checks) or ("pending" if fresh else "none"),
-            failed_checks=_failures(checks),
-            requested_changes=await self._api.objections(pull),
-        )
+    async def _taken(self, number: int, offer: Offer) -> Offer:
+        """The site has taken the request. Only its word that the pull request has merged makes it merged."""
+        for pause_s in (0, *MERGE_PAUSES_S):
+            await asyncio.sleep(pause_s)
+            if (pull := await self._api.pull(number)).state == "merged":
+                return await self._merged(pull, offer)
+            if (hold := await self._api.hold(pull, offer.head)) and hold.kind == "queued":
+                return offer.model_copy(update={"hold": hold})
+        text = f"{self._rest.site.name} has taken its merge, and does not show it yet."
+        return offer.model_copy(update={"hold": Hold(kind="queued", text=text)})
+
+    def _held(self, pull: Pull, offer: Offer, refusal: Hold) -> Offer:
+        hold = self._standing.note_refusal(pull.number, refusal, self._news.poll_interval_s)
+        return offer.model_copy(update={"hold": hold})
 
 
 def _open_one(pulls: list[Pull]) -> Pull | None:
     return next((pull for pull in pulls if pull.state == "open"), None)
-
-
-def _verdict(checks: list[Check]) -> Literal["failed", "pending", "passed"] | None:
-    verdicts = {check.verdict for check in checks}
-    if "failed" in verdicts:
-        return "failed"
-    return "pending" if verdicts & {"pending", "needs_person"} else "passed" if verdicts else None
-
-
-def _failures(checks: list[Check]) -> str:
-    """Each failed check gets an equal share, so that one long log does not crowd out the others."""
-    failed = ["\n".join(filter(None, (f"{it.name}: {it.state}", *it.said))) for it in checks if it.verdict == "failed"]
-    return "\n\n".join(shorten(text, max(MAX_FAILURE_TEXT // len(failed), 100)) for text in failed)

@@ -34,6 +34,8 @@ class Check:
     said: Sequence[str] = ()
     log_path: str = ""
     """Where the API has its log as plain text. The tail of a failed one goes to the coder."""
+    workflow: str = ""
+    """The file of which it is a run."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,10 @@ class ListedRepo:
     archived: bool = False
     fork: bool = False
     topics: Sequence[str] = ()
+
+
+class Behind(Exception):
+    """The site refused a merge because the head lacks the base's tip."""
 
 
 class SiteApi(Protocol):
@@ -83,6 +89,14 @@ class SiteApi(Protocol):
     async def expects_checks(self, pull: Pull, history: History, base: str, head: str) -> bool:
         """Whether the base's CI would run on this change. `base` and `head` are commits in `history`."""
 
+    async def expected_workflows(self, pull: Pull, history: History, base: str, head: str) -> list[str]:
+        """Where CI is several files, those that must each have a run, as `Check.workflow` names them."""
+        return []
+
+    def sees_every_check(self) -> bool:
+        """If not, required checks are left to `hold`."""
+        return True
+
     async def objections(self, pull: Pull) -> list[Review]:
         """Standing requests for changes, and unresolved comments, of those who may write to the repository."""
 
@@ -95,7 +109,19 @@ class SiteApi(Protocol):
         """
 
     async def merge(self, pull: Pull, merge: Merge, rules: Rules) -> None:
-        """Merge it, or put it in the queue. The site itself must refuse if the head is not `merge.offer.head`."""
+        """Merge it, or put it in the queue. The site itself must refuse if the head is not `merge.offer.head`.
+
+        `merge.method` is one of `rules.methods`. It raises `Behind` if only the refusal tells of that rule.
+        """
+
+    async def dequeue(self, pull: Pull) -> None:
+        """Take it out of the queue, if it is there."""
+        return
+
+    async def check_access(self, base: str, commit: str) -> str:
+        """Raise if the token cannot do what offers need. `commit` is the tip of `base`. Gives a remark, or nothing."""
+        await self.rules(base)
+        return ""
 
     async def repos_of(self, owner: str) -> list[ListedRepo]:
         """All that the token may see of an organisation's or a user's."""

@@ -44,6 +44,9 @@ class LocalForge:
         await self._checkout.move(self.base_branch, merge.commit, merge.base)
         return merge.offer.merged_as(merge.commit)
 
+    async def dequeue(self, offer: Offer) -> None:
+        """There is no queue."""
+
     async def withdraw(self, offer: Offer) -> None:
         """A branch has nothing to close."""
 

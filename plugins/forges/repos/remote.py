@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from protoagent.sdk import Git, GitError, PeerError, backoff, digest, one_line, shorten
+from protoagent.sdk import Git, GitError, GitResult, PeerError, backoff, digest, one_line, redact, shorten
 
 from ..offers import Diverged, NotYet
 from . import lfs
@@ -21,10 +21,23 @@ DELETE_TRIES = 4
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--update-shallow")
 _REFUSED = re.compile(r"\[remote rejected\]|[Pp]ermission.* denied|error: 403|Authentication failed|prompts disabled")
 _MAY_PASS = re.compile(r"\((unpacker error|failed to|cannot lock|unable to)")
+_ABOUT_CONTENT = re.compile(
+    r"cannot contain secrets|secrets? detected|GH001|GH009|file size limit|larger than the allowed size", re.IGNORECASE
+)
+_NEEDS_LOGIN = "terminal prompts disabled"
+_MOVED = re.compile(r"returned error: 30[1278]")
 
 
 class PushRefused(PeerError):
     """The remote's hooks or permissions said no, and would again."""
+
+
+class ContentRefused(PushRefused):
+    """It said no to a secret or a huge file in the commits, which their author can take out."""
+
+    def __init__(self, detail: str, said: str) -> None:
+        super().__init__(detail)
+        self.said = said
 
 
 class Remote:
@@ -42,7 +55,13 @@ class Remote:
     async def base_tip(self, branch: str) -> str:
         if commit := await self.tip(branch):
             return commit
-        raise NotYet(f"{self.access.url} has no branch {branch}; push it, or set base_branch.")
+        raise self._no_base(branch)
+
+    async def listed_tip(self, branch: str) -> str:
+        """The base's commit, which is not fetched."""
+        if commit := (await self._list(ref := f"refs/heads/{branch}")).get(ref):
+            return commit
+        raise self._no_base(branch)
 
     async def pull_head(self, ref: str) -> str | None:
         return await self._fetch(ref, "")
@@ -70,7 +89,8 @@ class Remote:
             raise Diverged(f"{branch} has commits on the forge ({live[:10]}) that this work lacks.", live)
         await self._note_push(branch, head, over=live)
         if lfs.has_files(history.git):
-            await lfs.upload(self.access.applied_to(history.git), self.access.url, head, await self.tip(base_branch))
+            sender = await self.access.applied_to(history.git)
+            await lfs.upload(sender, self.access.url, head, await self.tip(base_branch))
         await self.push(branch, head, expected=tip)
         return head
 
@@ -106,6 +126,9 @@ class Remote:
     async def forget_pushes(self, branch: str) -> None:
         deletions = "".join(f"delete {_note(whose, branch)}\n" for whose in ("ours", "theirs"))
         await self.history.git.attempt("update-ref", "--stdin", stdin=deletions)
+
+    def _no_base(self, branch: str) -> NotYet:
+        return NotYet(f"{self.access.url} has no branch {branch}; push it, or set base_branch.")
 
     async def _note_push(self, branch: str, head: str, over: str | None) -> None:
         """Record a push before it is made. Whatever it builds on that we did not push is someone else's."""
@@ -162,19 +185,39 @@ async def default_branch_of(git: Git, access: Access) -> tuple[str, dict[str, st
 
 async def _reach(git: Git, access: Access, *args: str) -> str:
     try:
-        result = await replace(access.applied_to(git), timeout_s=TRANSFER_TIMEOUT_S).attempt(*args)
+        result = await _attempt(git, access, args)
     except GitError as error:
         raise PeerError(error.detail) from None
     if result.status == 0:
         return result.stdout
     if "(stale info)" in result.stdout:
         raise NotYet(f"The branch moved on {access.url} while it was being pushed.")
-    said = shorten(one_line(f"{result.stderr} {result.stdout}"), 500).rstrip(".")
-    problem = (
-        f"git {args[0]} failed on {access.url}: {access.refused if 'terminal prompts disabled' in said else said}."
-    )
+    # A server pads its words with rulers and blank lines, and a refusal's cause would be cut off behind them.
+    lines = [it.removeprefix("remote:").strip(" \t-—") for it in redact(result.stderr).splitlines()]
+    said = shorten(one_line(f"{' '.join(lines)} {result.stdout}"), 500).rstrip(".")
+    problem = f"git {args[0]} failed on {access.url}: {access.refused if _NEEDS_LOGIN in said else said}."
     is_refusal = _REFUSED.search(f"{result.stderr} {result.stdout}") and not _MAY_PASS.search(result.stdout)
-    raise (PushRefused if args[0] == "push" and is_refusal else PeerError)(problem)
+    if args[0] != "push" or not is_refusal:
+        raise PeerError(problem)
+    if _ABOUT_CONTENT.search(result.stderr):
+        raise ContentRefused(problem, "\n".join(filter(None, lines)))
+    raise PushRefused(problem)
+
+
+async def _attempt(git: Git, access: Access, args: Sequence[str]) -> GitResult:
+    """It is tried once more if the token had run out, and if the repository has moved."""
+
+    async def run() -> GitResult:
+        return await replace(await access.applied_to(git), timeout_s=TRANSFER_TIMEOUT_S).attempt(*args)
+
+    if (login := access.login) is None:
+        return await run()
+    password, result = await login.password(), await run()
+    if result.status and _NEEDS_LOGIN in result.stderr and await login.renew(password):
+        result = await run()
+    if result.status and _MOVED.search(result.stderr) and await login.follow():
+        result = await run()
+    return result
 
 
 def _note(whose: str, branch: str) -> str:

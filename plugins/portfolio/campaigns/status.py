@@ -10,7 +10,7 @@ from protoagent.sdk import Model, listed, omitted_if_empty, utc_now
 
 from ...project_board.api import Spend
 from ..reports.causes import cause_of
-from .records import ACHIEVED, ENDED, Campaign, Item, State
+from .records import ACHIEVED, ENDED, UNDER_WAY, Campaign, Item, State
 from .rules import Sequence, why_over_budget
 
 NAMED = 10
@@ -106,11 +106,11 @@ def status_of(campaign: Campaign) -> CampaignStatus:
 
 
 def _held_up(campaign: Campaign, items: list[Item]) -> list[str]:
-    """What the PM, or a team that is building, tries again and again."""
+    """What the PM, or a team that is building, tries again and again, and what holds an offer."""
     by_cause: dict[str, list[str]] = {}
     for item in items:
         run = item.current
-        if why := run.trouble or (run.reason if run.state == "building" and not _IN_LINE.match(run.reason) else ""):
+        if why := run.trouble or (run.reason if run.state in UNDER_WAY and not _IN_LINE.match(run.reason) else ""):
             by_cause.setdefault(cause_of(why), []).append(f"{item.step} {campaign.repos[item.repo].name}")
     commonest = sorted(by_cause.items(), key=lambda pair: -len(pair[1]))[:5]
     return [f"Held up ({listed(names, NAMED)}): {cause}" for cause, names in commonest]

@@ -93,7 +93,7 @@ class Clone:
 
     async def check_out(self, tree: str, checkout: Path, index: Path) -> None:
         """Make the files that `index` tracks be those of `tree`. Untracked files stay."""
-        git = replace(self.access.applied_to(self.at(checkout, index)), timeout_s=CHECKOUT_TIMEOUT_S)
+        git = replace(await self.access.applied_to(self.at(checkout, index)), timeout_s=CHECKOUT_TIMEOUT_S)
         if self._users_folder:
             git = _borrowing(git, self._users_folder / "objects")
         index.with_name(f"{index.name}.lock").unlink(missing_ok=True)

@@ -7,15 +7,13 @@ from pathlib import Path
 
 from protoagent.sdk import BadInput, Examination, Finding, JsonFile, ProtoagentError, Slots
 
-from ...forges.api import Forges, ForgeSettings, Source, default_branch_of
+from ...forges.api import Forges, ForgeSettings, HostedForge, Source, default_branch_of
 from ..board.beads.folder import BeadsFolder
 from ..board.on_disk import data_folder
 from ..settings import BoardSettings
 from .choice import FILE, Choice, Place, decide
 from .obstacles import check_checkout
 from .repository import Repository
-
-NO_SUCH_BRANCH = "protoagent/doctor"
 
 
 async def examine_repository(
@@ -44,7 +42,7 @@ async def examine_repository(
 
 
 async def _try_forge(repository: Repository, settings: BoardSettings, forges: Forges) -> str:
-    """A remote one is asked one question, which changes nothing."""
+    """A remote one is only asked questions, which change nothing."""
     forge, place, base = repository.forge, repository.place, repository.base_branch
     if forge.kind == "local":
         assert repository.checkout
@@ -58,9 +56,8 @@ async def _try_forge(repository: Repository, settings: BoardSettings, forges: Fo
             )
         return "It is local: a branch is the offer, and no token is needed."
     await repository.open()
-    if forges.is_hosted(forge.kind):
-        await forge.inspect(NO_SUCH_BRANCH)
-        return f"{forge.kind} takes the token for reading pull requests."
+    if isinstance(forge, HostedForge):
+        return f"{forge.kind} takes the token for pull requests and checks. {await forge.check_access()}".strip()
     access = repository.clone.access
     if base not in (await default_branch_of(repository.clone.git, access))[1]:
         raise BadInput(f"{access.url} has no branch {base}; push it, or set project_board.base_branch.")

@@ -15,6 +15,8 @@ from .git_settings import GitSettings, has_git_lfs
 
 async def check_checkout(place: Place, choice: Choice, settings: BoardSettings) -> None:
     """What can be told before there is a clone. Raises `BadInput` with the cause."""
+    if settings.merge_method == "rebase" and choice.forge in ("local", "git"):
+        raise BadInput(f"merge_method rebase needs pull requests, which {choice.forge} lacks; use squash or merge.")
     if place.checkout is None:
         if settings.copy_files:
             raise BadInput(f"copy_files needs a checkout to copy from, and {place.source.location} is not one.")

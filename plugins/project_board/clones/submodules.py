@@ -77,7 +77,9 @@ class Submodules:
             protocols = "http:https:ssh:git" + ("" if Origin.parse(parent.access.url) else ":file")
             access = replace(access, env={"GIT_ALLOW_PROTOCOL": protocols, **access.env})
         else:  # A coder wrote the URL.
-            access = Access(url, [("credential.helper", "")], {"GIT_ALLOW_PROTOCOL": "https", "GIT_ASKPASS": ""})
+            access = Access(
+                url, env={"GIT_ALLOW_PROTOCOL": "https", "GIT_ASKPASS": ""}, config=[("credential.helper", "")]
+            )
         name = digest(url, str(trusted))[:12]
         if name not in self._clones:
             clone = Clone(self._folder / f"{name}.git")

@@ -27,7 +27,7 @@ from ..board.lanes import ending_of, lane_of
 from ..board.wire import LaneName
 from . import texts
 from .build import Build, GiveUp, Interrupted
-from .stages import claiming, coding, commands, ending, merging, offering, reviewing, screening, scripting
+from .stages import claiming, coding, commands, ending, holds, merging, offering, reviewing, screening, scripting
 from .steps import BUILD_STEPS, Admission, Facts, Step, next_step
 from .team import Team
 
@@ -227,7 +227,9 @@ class Owner:
         else:
             self._refuse_for_lane()
         self._failure = None
-        await build.delay(objection if facts.claimant == "this team" and build.merges_by_itself else "")
+        if objection and not build.merges_by_itself:
+            objection = holds.forges_objection(build.work, automatic=True)
+        await build.delay(objection if facts.claimant == "this team" else "")
 
     async def _look(self, facts: Facts) -> None:
         self._news, self._must_look, self._looked_in = False, False, facts.lane
@@ -258,7 +260,7 @@ class Owner:
         build, view = self._build, await self._team.board.read()
         if build.work.offer is None or build.id not in view.rows:
             return ""
-        return merging.objection(view, view.rows[build.id], build, automatic=not build.merge_requests)
+        return holds.objection(view, view.rows[build.id], build, automatic=not build.merge_requests)
 
     async def _has_merged(self) -> bool:
         offer = self._build.work.offer
@@ -320,8 +322,7 @@ class Owner:
         longest_s = LONGEST_MERGE_RETRY_S.get(build.repository.kind, 15) if step is Step.MERGE else LONGEST_RETRY_S
         failure.retry_at = time.monotonic() + backoff(failure.count, 0.5, longest_s)
         is_broken = step in BUILD_STEPS.values() and (failure.git_count >= GIT_TRIES or isinstance(error, OwnFault))
-        # A campaign shows a failed item and can retry it, where one that waits would hold a place for ever.
-        is_refused = build.recipe and isinstance(error, PushRefused) and failure.count >= GIT_TRIES
+        is_refused = isinstance(error, PushRefused) and failure.count >= GIT_TRIES
         if is_broken or is_refused:
             self._given_up = self._given_up or GiveUp(error.detail)
         build.refuse_merge(error)

@@ -20,6 +20,8 @@ class Feedback(Model):
     detail: str = ""
     needs_base: bool = False
     """It concerns the branch joined with today's base, so the base is merged in first."""
+    may_need_nothing: bool = False
+    """A coder that changes nothing in answer has not failed."""
 
 
 class Screened(Model):
@@ -85,6 +87,12 @@ class Work(Model):
     passed_trees: list[str] = []
     """Digests of a tree and of the gate, or the reviewer, that passed it."""
     offer: Offer | None = None
+    queued: str = ""
+    """The commit that the team put in the forge's merge queue."""
+    caught_up: str = ""
+    """The last commit that merged the base in because the forge wants branches up to date."""
+    push_refused: bool = False
+    """The remote refused what a commit holds, so the next push must not have that commit in its history."""
     feedback: Feedback | None = None
     answered: list[str] = []
     rounds: dict[FeedbackKind, int] = {}

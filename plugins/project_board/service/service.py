@@ -22,7 +22,7 @@ from ..board.pm_holds import note_holds
 from ..board.view import View
 from ..board.wire import Created, CreateFeature, FeatureRef, Work
 from ..loop.loop import Loop
-from ..loop.stages.merging import why_person_must_merge
+from ..loop.stages.holds import needs_person
 from ..recipes.recipe import Recipe
 from ..records.budgets import Spend
 from ..records.logs import FeatureLogs, LogPage
@@ -67,7 +67,7 @@ class BoardService:
         if (work := self.work_log.work.get(row.id)) and work.offer and feature.state == "in_review":
             feature.commit, feature.verdict = work.offer.head, transitions.verdict_on(row, work.offer.head)
             feature.base_commit = (work.screened and work.screened.fork) or work.base
-            feature.needs_person = bool(why_person_must_merge(row, work) or work.offer.requested_changes)
+            feature.needs_person = needs_person(row, work)
         return feature
 
     async def status(self) -> Status:

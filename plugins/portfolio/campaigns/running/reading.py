@@ -32,12 +32,12 @@ class Reader:
         step, found = campaign.steps[item.step], dict[str, object](read_at=stamp_of(brief), needs_person=False)
         if brief.attempts:
             found["spend"] = (await board.request("GET", feature_path(brief.id, "progress"), Progress)).spend
-        if brief.merge_commit and not step.auto_merge:
+        if brief.merge_commit and (brief.attempts or not step.auto_merge):
             diff = await board.request("GET", feature_path(brief.id, f"diff?offset={PAST_ANY_DIFF}"), Diff)
             found["fork"] = diff.base_commit if diff.commit == brief.merge_commit else ""
         if brief.board_state == "in_review":
             consumers = [] if item.undo else [it for it in step.verify if it != item.repo]
-            found["needs_person"] = not step.auto_merge
+            found |= {"needs_person": not step.auto_merge, "reason": brief.reason}
             if consumers or brief.reason:
                 feature = await board.request("GET", feature_path(brief.id), Feature)
                 found["needs_person"] = (feature.needs_person or not step.auto_merge) and feature.verdict != "failed"

@@ -61,7 +61,7 @@ async def commit(build: Build) -> None:
             "The coder changed nothing.",
             "Make the spec clearer and retry it, say that it is done (`protoagent done`), or cancel it.",
         )
-    if work.rounds and work.feedback and work.head == work.answering:
+    if work.rounds and work.feedback and work.head == work.answering and not work.feedback.may_need_nothing:
         raise GiveUp(f"{texts.with_last_words(work.feedback)} The coder changed nothing in answer.")
     work.joining = ""
     if refusal := await run_hooks(build, base):

@@ -1,60 +1,24 @@
 """The steps that merge an offer, once the merged result has passed the gate, and that record a merge."""
 
+from collections.abc import Sequence
 from contextlib import AsyncExitStack
 
 from protoagent.sdk import Conflict, listed
 
 from ....forges.api import Merge, NotYet, Offer
 from ...board import transitions
-from ...board.beads.rows import Row, instant
-from ...board.holds import held_by_pm
-from ...board.lanes import lane_of, why_waiting
-from ...board.view import View
-from ...recipes.store import UNCONFIRMED
+from ...board.beads.rows import instant
+from ...board.lanes import lane_of
 from ...records.merges import MergedWork
-from ...records.work import Work
-from .. import texts
-from ..build import Build, Interrupted, files_named_by
+from ..build import Build, Interrupted
+from .branch import move_head
 from .commands import run_gate
+from .holds import is_behind, objection
 from .screening import describe
-
-HOLD_LABEL = "merge-hold"
 
 
 class GateFailed(Conflict):
     code = "gate_failed"
-
-
-def why_person_must_merge(row: Row, work: Work) -> str:
-    """What a recipe's command alone has changed is the user's own doing, so protected files do not hold it."""
-    if HOLD_LABEL in row.labels:
-        return f"It has the label {HOLD_LABEL}."
-    if work.coded and work.offer and work.screened and work.screened.head == work.offer.head:
-        named = files_named_by(row)
-        if unnamed := [f"{path} {why}" for path, why in work.screened.protected.items() if path not in named]:
-            return f"It waits for a person to merge it, because {listed(unnamed, limit=5)}."
-    return ""
-
-
-def objection(view: View, row: Row, build: Build, *, automatic: bool) -> str:
-    """Why an open offer may not merge now; empty if it may."""
-    work, offer = build.work, build.work.offer
-    assert offer
-    if row.holds:
-        return held_by_pm(row)
-    if automatic and (reason := why_person_must_merge(row, work)):
-        return reason
-    if automatic and build.recipe and row.id not in build.team.recipes.confirmed:
-        return UNCONFIRMED
-    if build.recipe and build.recipe.verified_first and transitions.verdict_on(row, offer.head) != "passed":
-        return "The gates of the repositories that use it have not passed against it yet."
-    if work.built_from not in ("", texts.spec_digest(row)):
-        return "Its spec has changed since it was built."
-    if row.id in view.waiting:
-        return why_waiting(view.rows, view.waiting[row.id])
-    if offer.checks in ("pending", "failed"):
-        return "Its checks are still running." if offer.checks == "pending" else "Its checks failed."
-    return "A reviewer's request for changes still stands." if offer.requested_changes else ""
 
 
 async def merge(build: Build, *, automatic: bool) -> None:
@@ -68,6 +32,11 @@ async def merge(build: Build, *, automatic: bool) -> None:
     async with AsyncExitStack() as stack:
         turn = team.merges.take((row.priority, instant(row.created_at), row.id))
         await build.interruptible(stack.enter_async_context(turn))
+        if is_behind(build.work):
+            if objection(await team.board.read(), row, build, automatic=automatic):
+                raise Interrupted
+            await _catch_up(build, offer)
+            return
         gated = await _gated(build, offer, await build.commit_message(screened.trailers))
         async with build.landing:
             view = await team.board.read()
@@ -78,8 +47,11 @@ async def merge(build: Build, *, automatic: bool) -> None:
             if await build.base() != gated.base:
                 raise Interrupted
             team.reverts.expect(gated.base, gated.commit)
-            build.work.offer = await build.repository.forge.merge(gated)
+            build.work.offer = answer = await build.repository.forge.merge(gated)
+            build.work.queued = answer.head if answer.hold and answer.hold.kind == "queued" else ""
             await build.save()
+            if answer.hold and not is_behind(build.work):
+                build.refuse_merge(NotYet(answer.hold.text, code="queued" if build.work.queued else None))
 
 
 async def record_merge(build: Build) -> None:
@@ -99,11 +71,45 @@ async def record_merge(build: Build) -> None:
     )
     if screened:
         work.before, work.fork = screened.before, screened.fork
+        if fork := await _rebased_from(build, screened.commits, merged):
+            work.fork, work.head = fork, merged.merge_commit
     elif build.work.screened and merged.merge_commit == merged.head:  # A person added commits, and fast-forwarded.
         work.fork = build.work.screened.fork
     await build.team.reverts.add(
         work, lambda draft: transitions.mark_merged(draft, build.id, merged.url, merged.merge_commit)
     )
+
+
+async def _catch_up(build: Build, offer: Offer) -> None:
+    """Merge the base into the branch, as the forge demands. The result is gated and offered like any other."""
+    work, base, name = build.work, await build.base(), build.repository.base_branch
+    if work.head != offer.head or build.team.claimant_of(await build.row()) != "this team":
+        raise NotYet(f"The forge wants {offer.branch} up to date with {name}; merge {name} into it.")
+    trial = await build.history.trial_merge(offer.head, base)
+    if not trial.clean or await build.history.contains(offer.head, base):
+        raise NotYet(f"{name} moved while {offer.branch} was being brought up to date.")
+    message = f"Merge {name} into {work.branch}\n"
+    await move_head(
+        build, await build.history.commit(trial.tree, [offer.head, base], message, sign=build.repository.signs)
+    )
+    work.stage, work.caught_up = "screen", work.head
+    await build.save()
+    await build.note("joined", f"Merged in {name}, since the forge wants the branch up to date.")
+
+
+async def _rebased_from(build: Build, commits: Sequence[str], merged: Offer) -> str:
+    """Where a forge's copies of several commits begin on the base; empty if it did not merge by a rebase."""
+    history, git = build.history, build.history.git
+    if len(commits) < 2 or not build.repository.forge.makes_merge_commits:
+        return ""
+    await build.base()
+    if not await history.has(merged.merge_commit) or await history.contains(merged.merge_commit, merged.head):
+        return ""
+    log = ("log", "--no-show-signature", "--format=%s")
+    copies = await git.run(*log, "--first-parent", f"-{len(commits)}", merged.merge_commit)
+    if copies != await git.run(*log, "--no-walk=unsorted", *commits):
+        return ""
+    return await git.resolve(f"{merged.merge_commit}~{len(commits)}") or ""
 
 
 async def _gated(build: Build, offer: Offer, message: str) -> Merge:

@@ -5,13 +5,14 @@ from contextlib import suppress
 
 from protoagent.sdk import Conflict, listed
 
-from ....forges.api import Diverged, Offer, PullOptions
+from ....forges.api import ContentRefused, Diverged, Offer, PullOptions
 from ...board import transitions
 from ...records.work import Feedback
 from .. import texts
 from ..build import Build, GiveUp
 from ..steps import Facts
 from .branch import show_in_checkout, take_from_people, take_in, work_in_checkout
+from .holds import HOLD_LABEL, own_objection
 from .proof import proved
 
 _IN_PART = "Unblock it to have the rest built again, or say that it is done (`protoagent done`)."
@@ -64,10 +65,23 @@ async def look(build: Build, facts: Facts, *, on_forge: bool) -> None:
         work.offer = found
         if in_review and (facts.claimant == "no team" or not build.recorded) and not work.rounds:
             work.stage, work.head = "offered", found.head  # A person made it, so it is theirs to gate.
+    is_queued = found is not None and found.state == "open" and work.queued == found.head
+    if found and is_queued and await _must_leave_queue(build, found, in_review=in_review):
+        await build.repository.forge.dequeue(found)
+        work.queued = ""
     if work != before:
         await build.save()
     if found and found.state != "merged" and in_review and work.stage == "offered":
         await _review(build, found, ours=facts.claimant == "this team")
+
+
+async def _must_leave_queue(build: Build, found: Offer, *, in_review: bool) -> bool:
+    """The queue would merge it in spite of what has come up since it went in."""
+    if not in_review or found.requested_changes or found.checks == "failed":
+        return True
+    view = await build.team.board.read()
+    row = view.feature(build.id)
+    return HOLD_LABEL in row.labels or bool(own_objection(view, row, build, automatic=False))
 
 
 async def _publish(build: Build, base: str) -> None:
@@ -82,11 +96,15 @@ async def _publish(build: Build, base: str) -> None:
     except Diverged as diverged:
         await _join(build, diverged, base)
         return
+    except ContentRefused as refusal:
+        work.push_refused, summary = True, "The remote refused the push for what it holds."
+        await build.send_back(Feedback(kind="screen", id=f"push:{work.head}", summary=summary, detail=refusal.said))
+        return
     work.offer, work.seen["forge"] = await proved(build, made), work.head
     with suppress(Conflict):  # The offer stands even if the user's checkout cannot take the branch just now.
         await show_in_checkout(build)
     await build.note("offered", f"Offered {work.head[:10]} as {work.offer.url or work.branch}.")
-    work.stage, work.as_is = "offered", False
+    work.stage, work.as_is, work.push_refused = "offered", False, False
 
 
 async def _join(build: Build, diverged: Diverged, base: str) -> None:
@@ -115,12 +133,28 @@ async def _review(build: Build, found: Offer, *, ours: bool) -> None:
         await build.send_back(feedback)
 
 
+def _new_objections(build: Build, found: Offer) -> Feedback | None:
+    """Mere comments that no coder can be given go on holding the offer, and do not block it."""
+    work = build.work
+    reviews = [it for it in found.requested_changes if f"review:{it.id}" not in work.answered]
+    only_comments = all(it.kind == "comment" for it in reviews)
+    has_round = build.coder and not work.as_is and work.rounds.get("review", 0) < build.settings.review_fix_max
+    if not reviews or (only_comments and not has_round):
+        return None
+    work.answered += [f"review:{it.id}" for it in reviews[1:]]
+    return Feedback(
+        kind="review",
+        id=f"review:{reviews[0].id}",
+        summary="It has new comments, which may ask for no change." if only_comments else "Changes were requested.",
+        detail="\n\n".join(it.text for it in reviews),
+        may_need_nothing=only_comments,
+    )
+
+
 async def _new_feedback(build: Build, found: Offer, base: str) -> Feedback | None:
     work = build.work
-    if reviews := [it for it in found.requested_changes if f"review:{it.id}" not in work.answered]:
-        work.answered += [f"review:{it.id}" for it in reviews[1:]]
-        text = "\n\n".join(it.text for it in reviews)
-        return Feedback(kind="review", id=f"review:{reviews[0].id}", summary="Changes were requested.", detail=text)
+    if feedback := _new_objections(build, found):
+        return feedback
     problems = []
     trial = await build.history.trial_merge(base, found.head)
     if not trial.clean:

@@ -140,7 +140,7 @@ async def _earlier_commits_may_not_leave(build: Build, commits: list[Commit], ba
     for commit in commits:
         if commit.id == build.work.head or any([await build.history.contains(it, commit.id) for it in out]):
             continue
-        if any(it.lasting for it in (await _problems_in(build, commit.id, base))[1]):
+        if build.work.push_refused or any(it.lasting for it in (await _problems_in(build, commit.id, base))[1]):
             return True
     return False
 
