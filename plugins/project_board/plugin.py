@@ -42,7 +42,7 @@ def register(registry: Registry) -> None:
     board, logs = Board(Store(beads, journal, utc_now)), FeatureLogs(data / "logs")
     service = BoardService(board, work_log, logs)
     daily_status = DailyStatusReader(host, service)
-    intake = Intake(service, registry.require(Forges), data, settings.issue_label)
+    intake = Intake(service, registry.require(Forges), settings.issue_label)
 
     async def start() -> None:
         """The forge is opened only now, since a plugin that loads later may register its kind."""
@@ -57,7 +57,7 @@ def register(registry: Registry) -> None:
     async def close() -> None:
         if service.loop:
             await service.loop.close()
-        with closing(journal), closing(work_log), closing(intake):
+        with closing(journal), closing(work_log):
             await board.close()
 
     def pages() -> Pages:

@@ -14,7 +14,6 @@ from .board.sole_builder import TeamName
 from .clones.choice import FILE, Choice, Place, decide
 from .clones.folders import remove
 from .clones.obstacles import check_checkout
-from .clones.prefixes import use_prefix
 from .clones.repository import Repository
 from .loop.loop import Loop
 from .loop.reverts import Reverts
@@ -98,8 +97,7 @@ async def open_loop(
         raise registry.config_error(f"cannot be built in: {error.detail.rstrip('.')}", "repo") from None
     if settings.branch_prefix.startswith(f"{choice.base_branch}/"):
         raise registry.config_error(f"puts branches under {choice.base_branch}, which is a branch", "branch_prefix")
-    prefixes = await use_prefix(data, settings.branch_prefix)
-    repository = Repository(place, choice, forges, data, beads.folder, host.shared.clones, prefixes)
+    repository = Repository(place, choice, forges, data, beads.folder, host.shared.clones)
     if place.checkout and place.checkout.git.folder in beads.file.parents:
         git, git_folder = place.checkout.git, place.checkout.git_folder
         board.store.stash = StashGuard(git, git_folder, beads.file, data / "written", name.has_company)
@@ -140,7 +138,8 @@ async def _stored_choice(
     stored = before = await file.read()
     if not before.repo and (site := forges.site_of(place.url)) and await upgrade.offered_pull_requests(work_log):
         stored = Choice(repo=place.source.identity, forge=site.kind)
-    choice = await decide(stored, place, settings, forges)
+    prefixes = list(dict.fromkeys([settings.branch_prefix, *before.branch_prefixes]))
+    choice = (await decide(stored, place, settings, forges)).model_copy(update={"branch_prefixes": prefixes})
     if choice != before:
         await Git(Path("/")).check_version()
     if builds and (choice != before or settings.copy_files):

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from protoagent.sdk import ProtoagentError
+from protoagent.sdk import JsonFile, ProtoagentError
 
 from ...forges.api import Access
 from ..board.wire import Brief
 from ..records.work import branch_of
 from .checkouts import Checkouts
+from .choice import FILE, Choice
 from .clone import Clone
 from .folders import remove
 from .git_settings import GitSettings
-from .prefixes import used_prefixes
 from .repository import CLONE
 from .submodules import Submodules
 from .workspace import Workspace
@@ -33,7 +33,7 @@ async def settle_workspaces(root: Path, features: Iterable[Brief]) -> list[Path]
         checkouts = Checkouts(folder, clone, Submodules(folder / "submodules", None, Access.as_user), "")
         with suppress(ProtoagentError):
             clone.configure(await GitSettings.read(clone.bare_git), Access(""), None)
-            prefixes = await used_prefixes(folder)
+            prefixes = (await JsonFile(folder / FILE, Choice).read()).branch_prefixes
             for feature_id, merge in merges.items():
                 branches = [branch_of(feature_id, it) for it in prefixes]
                 workspace = Workspace(checkouts, feature_id, branches[0], [".beads"])

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from protoagent.sdk import BadInput, Document, Git, JsonFile, PeerError, listed
 
-from ...forges.api import Forges, OnDisk, Source, default_branch_of, local_branches, origin_of, usual_base
+from ...forges.api import USUAL_PREFIX, Forges, OnDisk, Source, default_branch_of, local_branches, origin_of, usual_base
 from ..settings import BoardSettings
 
 FILE = "repository.json"
@@ -17,6 +17,8 @@ class Choice(Document):
     forge: str = ""
     base_branch: str = ""
     object_format: str = "sha1"
+    branch_prefixes: list[str] = [USUAL_PREFIX]
+    """Every prefix that the team has had, the present one first. It still follows branches under the others."""
 
 
 async def stored_choice(root: Path) -> Choice | None:

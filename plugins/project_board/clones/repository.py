@@ -1,13 +1,12 @@
 """A team's repository as the loop sees it: its clone, its forge and, if there is one, the user's checkout."""
 
 import asyncio
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from protoagent.sdk import Slots, environment
 
-from ...forges.api import USUAL_PREFIX, Access, Checkout, Forge, Forges, History, NoForge, NotYet
+from ...forges.api import Access, Checkout, Forge, Forges, History, NoForge, NotYet
 from .blockers import BlockerCheckouts
 from .checkouts import Checkouts
 from .choice import Choice, Place
@@ -23,25 +22,17 @@ CLONE = "clone.git"
 class Repository:
     """Making one runs no git and writes nothing: the clone is made when the team first has work."""
 
-    def __init__(
-        self,
-        place: Place,
-        choice: Choice,
-        forges: Forges,
-        folder: Path,
-        board: Path,
-        slots: Slots,
-        prefixes: Sequence[str] = (USUAL_PREFIX,),
-    ) -> None:
+    def __init__(self, place: Place, choice: Choice, forges: Forges, folder: Path, board: Path, slots: Slots) -> None:
         self.place = place
         self.location = place.source.location
         self.kind = choice.forge
         self.base_branch = choice.base_branch
-        self.prefixes = prefixes
-        """What its features' branches start with, the present prefix first."""
+        self.prefixes = choice.branch_prefixes
         self.clone = Clone(folder / CLONE)
         self.history = self.clone.history
-        self.checkout = Checkout(place.checkout, self.history, self.base_branch, prefixes) if place.checkout else None
+        self.checkout = (
+            Checkout(place.checkout, self.history, self.base_branch, self.prefixes) if place.checkout else None
+        )
         top = place.checkout.git.folder if place.checkout else None
         submodules = Submodules(folder / "submodules", top, self._access_to)
         self.checkouts = Checkouts(folder, self.clone, submodules, self.base_branch)

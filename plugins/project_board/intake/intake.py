@@ -4,7 +4,6 @@ import logging
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Annotated
 
 from protoagent.sdk import FILLED, Arguments, Conflict, ProtoagentError, Registry, backoff, listen
@@ -15,7 +14,7 @@ from ..board.wire import Created, TakeIssue
 from ..habits import Label
 from ..service.service import BoardService, created
 from .answering import Answerer
-from .records import FILE, IssueRecord, IssueRecords
+from .records import IssueRecord, IssueRecords
 from .taking import Taker
 from .watching import Look, Watcher
 
@@ -44,12 +43,12 @@ class _Failure:
 
 
 class Intake:
-    def __init__(self, service: BoardService, forges: Forges, folder: Path, label: str) -> None:
+    def __init__(self, service: BoardService, forges: Forges, label: str) -> None:
         self._service = service
         self._board = service.board
         self._forges = forges
         self._label = label
-        self._records = IssueRecords(folder / FILE)
+        self._records = IssueRecords(service.work_log.database)
         self._failures: dict[str, _Failure] = {}
         self._parts: _Parts | None = None
         self._lack = "it has no repository"
@@ -78,9 +77,6 @@ class Intake:
             warning = f"issue_label is set, but this team cannot take issues: {self._lack}."
             self._board.set_notice("issues", warning)
             log.warning("%s", warning)
-
-    def close(self) -> None:
-        self._records.close()
 
     async def board_take_issue(self, args: TakeIssue) -> Created:
         """Make a ready feature of an issue of this board's repository, as it stands now. Each issue gives one."""

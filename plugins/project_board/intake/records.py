@@ -7,14 +7,11 @@ from pathlib import Path
 
 from pydantic import Field
 
-from protoagent.sdk import Database, Model
+from protoagent.sdk import Database, Model, utc_now
 
 from ..board.creation import NewFeature
 from ..board.wire import Brief
-
-FILE = "issues.sqlite3"
-
-_MIGRATIONS = ["CREATE TABLE issues (key TEXT PRIMARY KEY, record TEXT NOT NULL)"]
+from ..records.work_log import WorkLog
 
 
 class IssueRecord(Model):
@@ -37,17 +34,14 @@ class IssueRecord(Model):
 
 
 class IssueRecords:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, database: Database) -> None:
         self.by_key: dict[str, IssueRecord] = {}
-        self._database = Database(path, _MIGRATIONS)
+        self._database = database
 
     async def open(self) -> None:
         if self._database.path.exists():
             rows = await self._database.execute("SELECT key, record FROM issues")
             self.by_key = {key: IssueRecord.model_validate_json(record) for key, record in rows}
-
-    def close(self) -> None:
-        self._database.close()
 
     async def save(self, record: IssueRecord, **changes: object) -> IssueRecord:
         record = record.model_copy(update=changes)
@@ -60,8 +54,9 @@ async def merged_but_open(root: Path, features: Iterable[Brief]) -> list[str]:
     """The URLs of the issues that the team at `root` has yet to close. It need not be running."""
     merged = {it.id for it in features if it.ending == "merged"}
     owed: list[str] = []
-    for file in root.glob(f"boards/*/{FILE}"):
-        with closing(IssueRecords(file)) as records:
+    for file in root.glob("boards/*/loop.sqlite3") if merged else ():
+        with closing(WorkLog(file, utc_now)) as work_log:
+            records = IssueRecords(work_log.database)
             await records.open()
             owed += [it.url for it in records.by_key.values() if it.feature_id in merged and not it.finished]
     return owed

@@ -27,6 +27,7 @@ _MIGRATIONS = [
     CREATE TABLE work (feature_id TEXT PRIMARY KEY, work TEXT NOT NULL);
     CREATE TABLE merges (feature_id TEXT PRIMARY KEY, work TEXT NOT NULL);
     CREATE TABLE searched (id INTEGER PRIMARY KEY, base TEXT NOT NULL)""",
+    "CREATE TABLE issues (key TEXT PRIMARY KEY, record TEXT NOT NULL)",
 ]
 _SPEND = "SELECT count(*), sum(tokens), sum(cost_usd), count(*) - count(cost_usd) FROM runs"
 SPEND_SINCE = f"{_SPEND} WHERE started >= ?"
