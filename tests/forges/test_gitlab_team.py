@@ -1,6 +1,74 @@
 """Real daemons shipping merge requests on the fake of GitLab."""
 
+import pytest
+
 from tests.forges.test_campaigns import STEP, campaign_on
+from tests.forges.test_gitlab import HAS_CI, TRAINS
+from tests.forges.test_team import KEEPS_ITS_BRIEF, after_run, in_review, team_on
+from tests.support.repos import git
+from tests.support.teams import runs
+from tests.support.waiting import eventually
+
+
+def waits_for(team, feature_id, words):
+    eventually(lambda: words in team.feature(feature_id)["reason"], explain=lambda: team.feature(feature_id))
+
+
+def test_a_team_ships_through_a_red_pipeline_an_approval_and_a_train(on_gitlab, daemons, tmp_path):
+    site, seen = on_gitlab, tmp_path / "environments"
+    site.project |= TRAINS
+    site.protect(approvals=1)
+    site.push("main", HAS_CI)
+    git(site.checkout, "remote", "set-url", "origin", f"git@127.0.0.1:{site.name}.git")
+    team = team_on(site, daemons, f"{KEEPS_ITS_BRIEF}; env >> {seen}", local_gate_cmd=f"env >> {seen}", auto_merge=True)
+    feature_id, branch, request = in_review(team, site)
+
+    site.job(site.pipeline(site.tip(branch)), "test", "failed", "test_greeting wants a comma")
+    after_run(team, feature_id, 2)
+    assert "test_greeting wants a comma" in site.look(branch, "show", "HEAD:brief.txt")
+    site.job(site.pipeline(site.tip(branch)), "test", "success")
+    waits_for(team, feature_id, "wants an approval")
+    site.review(1, "bob", "approve", "Good.")
+    waits_for(team, feature_id, "merge train")
+    site.run_train(1, passes=True)
+
+    done = team.reaches(feature_id, "done")
+    assert (done["merge_commit"], done["pr_url"], runs(team, feature_id)) == (site.tip("main"), request["web_url"], 2)
+    assert "PATH=" in seen.read_text() and "extraHeader" not in seen.read_text()
+    for file in (seen, site.checkout / ".git/config", *filter(lambda it: it.is_file(), team.home.rglob("*"))):
+        assert site.token.encode() not in file.read_bytes(), file
+
+
+def test_a_comment_reaches_the_coder_and_a_branch_that_is_behind_is_brought_up_to_date(on_gitlab, daemons):
+    site = on_gitlab
+    site.project |= {"merge_method": "ff", "remove_source_branch_after_merge": True}
+    site.protect(approvals=1)
+    team = team_on(site, daemons, KEEPS_ITS_BRIEF, auto_merge=True)
+    feature_id, branch, _ = in_review(team, site)
+    site.comment(1, "ann", "Do not merge before it has a comma.")
+    after_run(team, feature_id, 2)
+    assert "before it has a comma" in site.look(branch, "show", "HEAD:brief.txt")
+
+    site.push("main", {"theirs.txt": "A colleague's.\n"})
+    site.review(1, "bob", "approve", "")
+    waits_for(team, feature_id, "comment is unresolved")
+    site.comment(1, "ann", "/resolve")
+    assert team.reaches(feature_id, "done")["merge_commit"] == site.tip("main") and runs(team, feature_id) == 2
+    assert site.look("main", "log", "--format=%s").splitlines() == ["feat: Greet (!1)", "A person's change", "first"]
+
+
+@pytest.mark.parametrize(
+    ("words", "to_coder"),
+    [
+        ("GitLab: Branch name 'feat/x' does not follow the pattern 'JIRA-.*'", False),
+        ("GitLab:\nPUSH BLOCKED: Secrets detected in code changes\n-- runs.txt:1 | A token", True),
+    ],
+)
+def test_a_refused_push_blocks_with_its_cause_or_goes_to_the_coder(on_gitlab, daemons, words, to_coder):
+    on_gitlab.refuse_pushes(words)
+    team = team_on(on_gitlab, daemons, "cat > /dev/null; date +%N >> runs.txt")
+    blocked = team.reaches(team.ready("Greet"), "blocked", timeout=90)
+    assert (runs(team, blocked["id"]) > 1) == to_coder and ("pattern" in blocked["reason"]) != to_coder
 
 
 def test_a_campaign_finds_a_groups_projects_and_ships_a_merge_request(on_gitlab, daemons, tmp_path):

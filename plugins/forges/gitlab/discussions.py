@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
-from ..offers import Review
+from protoagent.sdk import digest
+
+from ..offers import RESOLVE, Review
 from .project import Project
 from .wire import User, Wire
 
 # The notes that GitLab itself writes, in English whatever the user's language.
 _APPROVED = "approved this merge request"
 _ASKED_FOR_CHANGES = "requested changes"
+_OUR_MARK = "<!-- protoagent:"
 
 
 class _Position(Wire):
@@ -57,24 +60,28 @@ async def objections(project: Project, number: int) -> list[Review]:
         Review(id=f"{it.username}:{_latest(events, it, _ASKED_FOR_CHANGES)}", text=f"{it.username} asks for changes.")
         for it in asking
     ]
+    comments: list[Review] = []
     for discussion in discussions:
-        notes = [note for note in discussion.notes if not note.system]
-        if not any(_is_open(note, events) for note in notes):
-            continue
+        notes = [it for it in discussion.notes if not (it.system or it.resolved or it.body.startswith(_OUR_MARK))]
         for author in (note.author for note in notes):
             if author.id not in standing:
                 standing[author.id] = await project.may_write(author)
-        notes = [note for note in notes if standing[note.author.id]]
-        # A bot's lone comments are reports, such as of coverage, which nobody could ever close.
-        if notes and (notes[0].resolvable or not await project.is_bot(notes[0].author)):
-            said = [f"{it.author.username} comments{it.place}:\n{it.body.strip()}" for it in notes]
-            found.append(Review(id=str(notes[-1].id), text="\n".join(said)))
-    return found
+        if not (notes := [note for note in notes if standing[note.author.id]]):
+            continue
+        first = notes[0]
+        if first.resolvable:
+            found.append(_as_review(notes))
+        elif first.body.lower().split()[:1] == [RESOLVE]:
+            comments.clear()
+        # A lone comment has no mark for being resolved. A bot's is a report, such as of coverage.
+        elif first.id > _latest(events, first.author, _APPROVED) and not await project.is_bot(first.author):
+            comments.append(_as_review(notes))
+    return found + comments
 
 
-def _is_open(note: Note, events: Sequence[Note]) -> bool:
-    """A thread is open until it is resolved. A lone comment cannot be, so it is open until its author approves."""
-    return not note.resolved if note.resolvable else note.id > _latest(events, note.author, _APPROVED)
+def _as_review(notes: Sequence[Note]) -> Review:
+    text = "\n".join(f"{it.author.username} comments{it.place}:\n{it.body.strip()}" for it in notes)
+    return Review(id=f"{notes[0].id}-{digest(text)[:8]}", text=text, kind="comment")
 
 
 def _latest(events: Sequence[Note], user: User, what: str) -> int:

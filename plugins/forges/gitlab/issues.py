@@ -84,7 +84,7 @@ class GitLabIssues(IssueApi):
 
     async def issue(self, number: int) -> Issue | None:
         if (found := await self._rest.find(await self._path(number), _WireIssue)) is None:
-            await self._project.settings()  # A project that the token may not see answers 404 too.
+            await self._project.read_settings()  # A project that the token may not see answers 404 too.
         return found.as_issue() if found and found.moved_to_id is None else None
 
     async def labelled(self, label: str) -> list[Issue]:

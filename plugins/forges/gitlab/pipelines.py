@@ -1,6 +1,9 @@
 """A merge request's pipelines, as checks."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from urllib.parse import quote
+
+from pydantic import RootModel
 
 from protoagent.sdk import PeerError
 
@@ -45,6 +48,10 @@ class Pipeline(Wire):
         return f"/projects/{self.project_id}/pipelines/{self.id}"
 
 
+class _Latest(RootModel[list[Pipeline]]):
+    """The first page of a list of them."""
+
+
 class _Job(Wire):
     """A job, a job that starts another pipeline, or a status that an outside CI has set."""
 
@@ -83,10 +90,15 @@ class Pipelines:
         try:
             listed = await self._rest.pages(f"{await self._project.path()}/merge_requests/{number}/pipelines", Pipeline)
         except PeerError as error:
-            if error.peer_status == 403 and not (await self._project.settings()).has_ci:
+            if error.peer_status == 403 and not (await self._project.read_settings()).has_ci:
                 return []
             raise
         return [check for it in await self._newest(listed, number, head) for check in await self._checks_of(it)]
+
+    async def ran_on(self, branch: str, commits: Collection[str]) -> set[str]:
+        """What started the latest pipelines of those commits of a branch, such as `push` or `external`."""
+        latest = await self._rest.get(f"{await self._project.path()}/pipelines?ref={quote(branch, safe='')}", _Latest)
+        return {it.source for it in latest.root if it.sha in commits}
 
     async def _newest(self, listed: Sequence[Pipeline], number: int, head: str) -> list[Pipeline]:
         """A commit may have one pipeline for its branch, one for its merge request and one of an outside CI."""
@@ -97,9 +109,9 @@ class Pipelines:
             if it.sha == head or (it is merged_result and head in await self._parents_of(it.sha)):
                 newest.setdefault((it.ref.startswith(refs), it.source == "external"), it)
         found = list(newest.values())
-        # A train's commit need not descend from the head. Its pipeline counts only if it took this head off the train.
+        # A train's commit need not descend from the head. Its pipeline counts only if it failed with this head.
         train = next((it for it in latest_first if it.ref == f"{refs}train"), None)
-        if train and found and train.id > max(it.id for it in found) and train.status in ("failed", "canceled"):
+        if train and found and train.id > max(it.id for it in found) and train.status == "failed":
             found.append(train)
         return found
 
@@ -113,10 +125,11 @@ class Pipelines:
         """GitLab's own verdict on the whole stands, as it knows which jobs may fail, are retried or are optional."""
         if pipeline.status == "failed":
             return await self._failures(pipeline)
-        verdict = _VERDICTS.get(pipeline.status, "pending")
+        verdict, settings = _VERDICTS.get(pipeline.status, "pending"), await self._project.settings()
         if pipeline.status == "skipped":  # A `[skip ci]` in a commit's message is enough for that.
-            verdict = "passed" if (await self._project.settings()).allow_merge_on_skipped_pipeline else "needs_person"
-        return [Check(f"pipeline {pipeline.id}", verdict, pipeline.status, (pipeline.web_url,))]
+            verdict = "passed" if settings.allow_merge_on_skipped_pipeline else "needs_person"
+        workflow = "" if pipeline.source == "external" else settings.ci_file
+        return [Check(f"pipeline {pipeline.id}", verdict, pipeline.status, (pipeline.web_url,), workflow=workflow)]
 
     async def _failures(self, pipeline: Pipeline, prefix: str = "", depth: int = 0) -> list[Check]:
         project = f"/projects/{pipeline.project_id}"

@@ -10,6 +10,7 @@ from .wire import User, Wire
 
 DEVELOPER = 30
 """The lowest role that may push."""
+MAINTAINER = 40
 
 
 class ProjectSettings(Wire):
@@ -29,6 +30,10 @@ class ProjectSettings(Wire):
         return self.merge_trains_enabled and self.merge_pipelines_enabled
 
     @property
+    def ci_file(self) -> str:
+        return self.ci_config_path or ".gitlab-ci.yml"
+
+    @property
     def has_ci(self) -> bool:
         return self.builds_access_level != "disabled"
 
@@ -46,27 +51,35 @@ class Project:
     def __init__(self, rest: Rest, name: str) -> None:
         self.rest = rest
         self.name = name
-        self._path = ""
+        self._settings: ProjectSettings | None = None
+        self._bots: dict[int, bool] = {}
 
     async def path(self) -> str:
         """By its id: once a project is renamed or transferred, GitLab refuses every write to its old name."""
-        if not self._path:
-            await self.settings()
-        return self._path
+        return f"/projects/{(await self.settings()).id}"
 
     async def settings(self) -> ProjectSettings:
-        found = await self.rest.get(self._path or f"/projects/{quote(self.name, safe='')}", ProjectSettings)
-        self._path = f"/projects/{found.id}"
-        return found
+        """As they were last read. GitLab has a lower rate limit for reading a project, and for reading a user."""
+        return self._settings or await self.read_settings()
 
-    async def may_write(self, user: User) -> bool:
+    async def read_settings(self) -> ProjectSettings:
+        known_as = self._settings.id if self._settings else quote(self.name, safe="")
+        self._settings = await self.rest.get(f"/projects/{known_as}", ProjectSettings)
+        return self._settings
+
+    async def role_of(self, user: User) -> int:
         """`members/all` also has those whose role comes from a group."""
         member = await self.rest.find(f"{await self.path()}/members/all/{user.id}", _Member)
-        return member is not None and member.access_level >= DEVELOPER and member.state == "active"
+        return member.access_level if member and member.state == "active" else 0
+
+    async def may_write(self, user: User) -> bool:
+        return await self.role_of(user) >= DEVELOPER
 
     async def is_bot(self, user: User) -> bool:
-        account = await self.rest.find(f"/users/{user.id}", _Account)
-        return account is not None and account.bot
+        if user.id not in self._bots:
+            account = await self.rest.find(f"/users/{user.id}", _Account)
+            self._bots[user.id] = account is not None and account.bot
+        return self._bots[user.id]
 
     async def user_named(self, name: str) -> User | None:
         return next(iter(await self.rest.pages("/users", User, username=name.removeprefix("@"))), None)

@@ -12,14 +12,17 @@ from ..hosted.site_api import Check, ListedRepo, Pull, Rules, SiteApi
 from ..issues import MAX_BODY, MAX_TITLE
 from ..offers import Hold, Merge, MergeMethod, PullOptions, Review
 from ..repos.history import History
+from .access import check_access
 from .ci_file import may_run_for_changes
 from .discussions import objections
 from .merge_status import hold_for
-from .pipelines import Pipeline, Pipelines
+from .pipelines import Pipelines
 from .project import Project, projects_of
 from .wire import User, Wire, label_names, without_quick_actions
 
 log = logging.getLogger(__name__)
+
+COMMITS_THAT_SHOW_CI = 5
 
 _Sha = Annotated[str, Field(pattern=r"^[0-9a-f]*$")]
 
@@ -84,7 +87,7 @@ class GitLabPulls(SiteApi):
             "target_branch": base,
             "title": shorten(f"Draft: {title}" if draft else title, MAX_TITLE),
             "description": without_quick_actions(shorten(body, MAX_BODY)),
-            "remove_source_branch": (await self._project.settings()).remove_source_branch_after_merge,
+            "remove_source_branch": (await self._project.read_settings()).remove_source_branch_after_merge,
         }
         return (
             await self._rest.create(f"{await self._project.path()}/merge_requests", fields, _MergeRequest)
@@ -112,26 +115,32 @@ class GitLabPulls(SiteApi):
     async def checks(self, pull: Pull, head: str) -> list[Check]:
         return await self._pipelines.checks(pull.number, head)
 
+    async def expected_workflows(self, pull: Pull, history: History, base: str, head: str) -> list[str]:
+        """The CI file, so that an outside service's status does not stand in for its pipeline."""
+        settings = await self._project.settings()
+        if not settings.has_ci:
+            return []
+        config = await history.git.attempt("cat-file", "blob", f"{base}:{settings.ci_file}")
+        is_elsewhere = "@" in settings.ci_file or "://" in settings.ci_file
+        runs = is_elsewhere or (config.status == 0 and may_run_for_changes(config.stdout, pull.base))
+        return [settings.ci_file] if runs else []
+
     async def expects_checks(self, pull: Pull, history: History, base: str, head: str) -> bool:
         """A CI with no file in the repository, such as Auto DevOps or Jenkins, shows in the base's own pipelines."""
         settings = await self._project.settings()
-        file = settings.ci_config_path or ".gitlab-ci.yml"
         if not settings.has_ci:
             return False
-        if settings.only_allow_merge_if_pipeline_succeeds or "@" in file or "://" in file:
-            return True
-        config = await history.git.attempt("cat-file", "blob", f"{base}:{file}")
-        if config.status == 0 and may_run_for_changes(config.stdout, pull.base):
-            return True
-        ran = await self._rest.pages(f"{await self._project.path()}/pipelines", Pipeline, sha=base)
-        return any(it.source == "external" or (config.status and it.source == "push") for it in ran)
+        latest = await history.git.run("rev-list", "--first-parent", f"-{COMMITS_THAT_SHOW_CI}", base)
+        ran = await self._pipelines.ran_on(pull.base, latest.split())
+        has_file = await history.git.resolve(f"{base}:{settings.ci_file}")
+        return settings.only_allow_merge_if_pipeline_succeeds or "external" in ran or ("push" in ran and not has_file)
 
     async def objections(self, pull: Pull) -> list[Review]:
         return await objections(self._project, pull.number)
 
     async def rules(self, base: str) -> Rules:
         """The project decides whether there is a merge commit. A merge request can only choose to be squashed."""
-        settings = await self._project.settings()
+        settings = await self._project.read_settings()
         methods: list[MergeMethod] = [] if settings.squash_option == "never" else ["squash"]
         if settings.squash_option != "always":
             methods.append("rebase" if settings.merge_method == "ff" else "merge")
@@ -139,10 +148,8 @@ class GitLabPulls(SiteApi):
         return Rules(methods, up_to_date=linear and not settings.has_trains, queue=settings.has_trains)
 
     async def hold(self, pull: Pull, head: str) -> Hold | None:
-        if (await self._project.settings()).has_trains:
-            car = await self._rest.find(await self._train_path(pull.number), _TrainCar)
-            if car is not None and car.status not in ("merged", "skip_merged"):
-                return Hold(kind="queued", text="It is on GitLab's merge train.")
+        if await self._is_on_train(pull.number):
+            return Hold(kind="queued", text="It is on GitLab's merge train.")
         now = await self._read(pull.number)
         if now.state == "locked":
             return Hold(kind="queued", text="GitLab is merging it.")
@@ -168,8 +175,21 @@ class GitLabPulls(SiteApi):
         messages = {"merge_commit_message": message, "squash_commit_message": message}
         await self._rest.write("PUT", f"{path}/merge", fields | messages)
 
+    async def dequeue(self, pull: Pull) -> None:
+        if await self._is_on_train(pull.number):
+            await self._rest.write("POST", f"{await self._path(pull.number)}/cancel_merge_when_pipeline_succeeds")
+
+    async def check_access(self, base: str, commit: str) -> str:
+        return await check_access(self._project, base)
+
     async def repos_of(self, owner: str) -> list[ListedRepo]:
         return await projects_of(self._rest, owner)
+
+    async def _is_on_train(self, number: int) -> bool:
+        if not (await self._project.settings()).has_trains:
+            return False
+        car = await self._rest.find(await self._train_path(number), _TrainCar)
+        return car is not None and car.status not in ("merged", "skip_merged")
 
     async def _path(self, number: int) -> str:
         return f"{await self._project.path()}/merge_requests/{number}"

@@ -1,6 +1,6 @@
 """Merge requests and merge trains.
 
-It follows api/merge_requests, api/merge_trains, user/project/merge_requests/methods and ci/pipelines/merge_trains. From
+It follows api/merge_requests, api/merge_trains, api/branches, user/project/merge_requests/methods and ci/pipelines/merge_trains. From
 GitLab's API code: the order of a merge's refusals, that `squash: false` in a merge changes nothing, and that
 `detailed_merge_status` names only the first check that fails, with the pipeline's last.
 """
@@ -39,8 +39,11 @@ class MergeRequests:
             self.merge_request(number)["squash"] = True
             self._land(self.merge_request(number), {})
 
-    def close_pull(self, number):
-        self.merge_request(number)["state"] = "closed"
+    def protect(self, approvals=0):
+        self.approvals_required = approvals
+
+    def mark_ready(self, number):
+        self._edit_merge_request({"title": _DRAFT.sub("", self.merge_request(number)["title"]).strip()}, number)
 
     def run_train(self, number, *, passes, log=""):
         with self.lock:
@@ -164,6 +167,14 @@ class MergeRequests:
             return refused if refused and refused.status != 405 else refusal(400, "Failed to merge")
         self.train[number] = "idle"
         return Answer([self._get_train_car({}, it) for it in self.train], 201)
+
+    @route(r"POST ~/merge_requests/(\d+)/cancel_merge_when_pipeline_succeeds")
+    def _leave_train(self, _, number):
+        return {"status": "success"} if self.train.pop(number, None) else refusal(406, "406 Not Acceptable")
+
+    @route("GET ~/repository/branches/([^/]+)")
+    def _get_branch(self, _, name):
+        return {"name": name, "protected": name == self.project["default_branch"], "developers_can_merge": False}
 
     @property
     def _may_merge(self):

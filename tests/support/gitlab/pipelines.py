@@ -74,7 +74,7 @@ class Pipelines:
     @route("GET ~/pipelines")
     def _list_pipelines(self, query):
         return self._unless_off(
-            [self._shown(it) for it in self.pipelines[::-1] if query.get("sha") in (None, it["sha"])]
+            [self._shown(it) for it in self.pipelines[::-1] if query.get("ref") in (None, it["ref"])]
         )
 
     @route(r"GET ~/pipelines/(\d+)")

@@ -39,17 +39,22 @@ class Projects:
         """More projects for the lists. One with `shared` is another group's, and is shared with this one."""
         self.old_names = []
 
-    def transfer(self, name):
+    def transfer(self, name="other/app"):
         """git goes on answering at the old path."""
         self.old_names.append(self.project["path_with_namespace"])
         self.project["path_with_namespace"] = name
         (self.root / name).parent.mkdir(parents=True, exist_ok=True)
         (self.root / f"{name}.git").symlink_to(self.bare)
 
+    def refuse_pushes(self, words):
+        """As a push rule or secret push protection does."""
+        hook = self.bare / "hooks/pre-receive"
+        hook.write_text(f"#!/bin/sh\ncat <<'END' >&2\n{words}\nEND\nexit 1\n")
+        hook.chmod(0o755)
+
     @route("GET ~")
     def _get_project(self, _):
-        access = {"project_access": None, "group_access": {"access_level": self.roles[ME]}}
-        return self.project | {"permissions": access}
+        return self.project
 
     @route(r"GET ~/members/all/(\d+)")
     def _get_member(self, _, user_id):

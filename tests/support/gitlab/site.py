@@ -45,11 +45,13 @@ class Site:
     def __init__(self):
         self.lock = threading.RLock()
         self.ids = itertools.count(100)
-        self.scopes = ["api"]
-        self.requests_left = None
-        """With a number, the rate limit is on. It is lifted `limit_s` after it has been used up."""
-        self.limit_s, self.throttled, self._reset = 60, 0, 0
+        self.scopes, self.valid_token = ["api"], TOKEN
+        self.requests_left, self.throttled, self._reset = None, 0, 0
         self._started = datetime.now(UTC)
+
+    def limit(self, requests_left):
+        """Turn the rate limit on, for a minute that begins now."""
+        self.requests_left, self._reset = requests_left, int(time.time()) + 60
 
     def now(self):
         """Each call is a second later than the last."""
@@ -61,22 +63,22 @@ class Site:
             return Answer(b"<html>Not Found</html>", 404, {"Content-Type": "text/html"})
         request = replace(request, path=request.path.removeprefix(PREFIX))
         if not request.path.startswith("/api/v4/"):
-            return serve_git(request, self.root, TOKEN)
-        if TOKEN not in (
+            return serve_git(request, self.root, self.valid_token)
+        if self.valid_token not in (
             request.headers.get("private-token"),
             request.headers.get("authorization", "")[len("Bearer ") :],
         ):
             return refusal(401, "401 Unauthorized")
         with self.lock:
-            if self.requests_left == 0 and time.time() >= self._reset:
+            if time.time() >= self._reset:
                 self.requests_left = None
             if self.requests_left == 0:
                 self.throttled += 1
-                wait = {"Retry-After": self.limit_s, "Content-Type": "text/plain"}
+                wait = {"Retry-After": self._reset - int(time.time()), "Content-Type": "text/plain"}
                 return Answer(b"Retry later\n", 429, self._limit_headers() | wait)
             answer = self._conditional(request, self._route(request))
             if self.requests_left:  # A 304 counts like any other answer.
-                self.requests_left, self._reset = self.requests_left - 1, int(time.time()) + self.limit_s
+                self.requests_left -= 1
                 answer.headers = (answer.headers or {}) | self._limit_headers()
             return answer
 
