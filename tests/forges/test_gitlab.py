@@ -62,10 +62,10 @@ async def test_a_forks_merge_request_from_a_branch_of_the_same_name_is_not_ours(
 async def test_a_transferred_project_is_followed(site, forge, reopen, tracker):
     offer = await offered(site, forge)
     site.transfer("other/app")
-    restarted = await reopen()
+    newer, restarted = await offered(site, forge, {"b.txt": "two\n"}, offer.head), await reopen()
 
-    merged = await restarted.merge(await gated(site, restarted, await again(restarted, offer)))
-    assert merged.state == "merged" and (await tracker.file("f-1", "Fix it", "")).created
+    assert (newer.number, (await merged(site, restarted, newer)).state) == (offer.number, "merged")
+    assert (await tracker.file("f-1", "Fix it", "")).created
 
 
 async def test_what_people_with_standing_say_holds_until_it_is_closed(site, forge):

@@ -1,12 +1,16 @@
 """Real daemons shipping merge requests on the fake of GitLab."""
 
+import json
+
 import pytest
+import yaml
 
 from tests.forges.test_campaigns import STEP, campaign_on
 from tests.forges.test_gitlab import HAS_CI, TRAINS
 from tests.forges.test_team import KEEPS_ITS_BRIEF, after_run, in_review, team_on
+from tests.support.daemons import run_cli
 from tests.support.repos import git
-from tests.support.teams import runs
+from tests.support.teams import WRITES_A_FILE, runs
 from tests.support.waiting import eventually
 
 
@@ -69,6 +73,32 @@ def test_a_refused_push_blocks_with_its_cause_or_goes_to_the_coder(on_gitlab, da
     team = team_on(on_gitlab, daemons, "cat > /dev/null; date +%N >> runs.txt")
     blocked = team.reaches(team.ready("Greet"), "blocked", timeout=90)
     assert (runs(team, blocked["id"]) > 1) == to_coder and ("pattern" in blocked["reason"]) != to_coder
+
+
+def test_up_on_a_url_chooses_gitlab_and_doctor_says_what_the_token_lacks(on_gitlab, tmp_path):
+    site, box = on_gitlab, tmp_path / "box"
+    box.mkdir()
+    (box / "host-config.yaml").write_text(yaml.safe_dump({"forges": site.settings(), "sandbox": {"kind": "off"}}))
+
+    def cli(*args):
+        return run_cli(*args, env={"PROTOAGENT_BOX_ROOT": str(box), **site.env}, fresh="--detach" in args)
+
+    def forge_finding():
+        return next(it for it in json.loads(cli("doctor", "--json").stdout)["findings"] if it["check"] == "app: forge")
+
+    try:
+        started = cli("up", site.url, "--coder", WRITES_A_FILE, "--auto-merge", "--port", 0, "--detach")
+        assert ["app", site.url, "gitlab", "main"] in [line.split()[:4] for line in started.stdout.splitlines()], (
+            started
+        )
+        assert forge_finding()["status"] == "ok"
+        cli("dispatch", "app", "Greet", "Say hello.")
+        eventually(lambda: [it["state"] for it in site.pulls()] == ["merged"], 90)
+        site.scopes = ["read_api"]
+        assert (found := forge_finding())["status"] == "failed" and "scope api" in found["detail"]
+    finally:
+        cli("stop")
+    assert not [it for it in box.rglob("*") if it.is_file() and site.token.encode() in it.read_bytes()]
 
 
 def test_a_campaign_finds_a_groups_projects_and_ships_a_merge_request(on_gitlab, daemons, tmp_path):

@@ -34,7 +34,7 @@ _NOT_THE_CHANGES_FAULT = {
 
 class Pipeline(Wire):
     id: int
-    project_id: int
+    project_id: int | None = None
     sha: str
     ref: str = ""
     status: str
@@ -42,10 +42,6 @@ class Pipeline(Wire):
     web_url: str = ""
     yaml_errors: str = ""
     """Only when one pipeline is asked for."""
-
-    @property
-    def path(self) -> str:
-        return f"/projects/{self.project_id}/pipelines/{self.id}"
 
 
 class _Latest(RootModel[list[Pipeline]]):
@@ -132,9 +128,10 @@ class Pipelines:
         return [Check(f"pipeline {pipeline.id}", verdict, pipeline.status, (pipeline.web_url,), workflow=workflow)]
 
     async def _failures(self, pipeline: Pipeline, prefix: str = "", depth: int = 0) -> list[Check]:
-        project = f"/projects/{pipeline.project_id}"
-        jobs = await self._rest.pages(f"{pipeline.path}/jobs", _Job)
-        triggers = await self._rest.pages(f"{pipeline.path}/bridges", _Job)
+        project = f"/projects/{pipeline.project_id}" if pipeline.project_id else await self._project.path()
+        path = f"{project}/pipelines/{pipeline.id}"
+        jobs = await self._rest.pages(f"{path}/jobs", _Job)
+        triggers = await self._rest.pages(f"{path}/bridges", _Job)
         statuses = await self._rest.pages(f"{project}/repository/commits/{pipeline.sha}/statuses", _Job)
         own = {it.id for it in (*jobs, *triggers)}
         outside = [it for it in statuses if it.id not in own and it.pipeline_id in (None, pipeline.id)]
@@ -144,7 +141,7 @@ class Pipelines:
             found += await self._downstream(trigger, prefix, depth) or [trigger.as_check(prefix)]
         if found:
             return found
-        said = ((await self._rest.get(pipeline.path, Pipeline)).yaml_errors, pipeline.web_url)
+        said = ((await self._rest.get(path, Pipeline)).yaml_errors, pipeline.web_url)
         return [Check(f"{prefix}pipeline {pipeline.id}", "failed", "failed with no failed job", said)]
 
     async def _downstream(self, trigger: _Job, prefix: str, depth: int) -> list[Check]:

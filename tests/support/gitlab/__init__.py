@@ -1,7 +1,7 @@
 """A fake of GitLab's REST API and git endpoint: one project in a subgroup, on a site under a path prefix.
 
 git's side is real. GitLab publishes no description of its API as a package, so each module names the pages of
-docs.gitlab.com that it follows. Where those are silent, it follows what GitLab's API code was seen to do, and says so.
+docs.gitlab.com that it follows. Where it follows GitLab's own code instead, it says so.
 """
 
 from tests.support.gitlab.discussions import Discussions

@@ -1,8 +1,8 @@
 """Merge requests and merge trains.
 
-It follows api/merge_requests, api/merge_trains, api/branches, user/project/merge_requests/methods and ci/pipelines/merge_trains. From
-GitLab's API code: the order of a merge's refusals, that `squash: false` in a merge changes nothing, and that
-`detailed_merge_status` names only the first check that fails, with the pipeline's last.
+It follows api/merge_requests, api/merge_trains, api/branches, user/project/merge_requests/methods and
+ci/pipelines/merge_trains. From GitLab's code: the order of a merge's refusals, that `squash: false` in a merge changes
+nothing, and that `detailed_merge_status` names only the first check that fails, with the pipeline's last.
 """
 
 import re

@@ -40,7 +40,6 @@ class Projects:
         self.old_names = []
 
     def transfer(self, name="other/app"):
-        """git goes on answering at the old path."""
         self.old_names.append(self.project["path_with_namespace"])
         self.project["path_with_namespace"] = name
         (self.root / name).parent.mkdir(parents=True, exist_ok=True)

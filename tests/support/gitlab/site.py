@@ -63,6 +63,10 @@ class Site:
             return Answer(b"<html>Not Found</html>", 404, {"Content-Type": "text/html"})
         request = replace(request, path=request.path.removeprefix(PREFIX))
         if not request.path.startswith("/api/v4/"):
+            name, _, rest = request.path[1:].partition(".git/")
+            if name in self.old_names:
+                moved = f"{self.site_url}/{self.project['path_with_namespace']}.git/{rest}"
+                return Answer(status=301, headers={"Location": moved})
             return serve_git(request, self.root, self.valid_token)
         if self.valid_token not in (
             request.headers.get("private-token"),
