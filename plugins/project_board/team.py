@@ -136,8 +136,8 @@ async def _stored_choice(
 ) -> Choice:
     file = JsonFile(data / FILE, Choice)
     stored = before = await file.read()
-    if not before.repo and (site := forges.site_of(place.url)) and await upgrade.offered_pull_requests(work_log):
-        stored = Choice(repo=place.source.identity, forge=site.kind)
+    if not before.repo and (site := forges.site_of(place.url)):
+        stored = Choice(repo=place.source.identity, forge=await upgrade.forge_used(work_log, site.kind))
     prefixes = list(dict.fromkeys([settings.branch_prefix, *before.branch_prefixes]))
     choice = (await decide(stored, place, settings, forges)).model_copy(update={"branch_prefixes": prefixes})
     if choice != before:

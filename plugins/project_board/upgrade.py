@@ -22,10 +22,19 @@ from .records.work_log import WorkLog
 _OLD_IGNORED = b".write.lock\n.*.protoagent.tmp\nredirect\n"
 
 
-async def offered_pull_requests(work_log: WorkLog) -> bool:
-    """Version 1 stored no forge. A team that has opened a pull request must not fall back to merging locally."""
-    sql = "SELECT 1 FROM events WHERE kind = 'offered' AND text LIKE '% as http%' LIMIT 1"
-    return work_log.database.path.exists() and bool(await work_log.database.execute(sql))
+async def forge_used(work_log: WorkLog, site: str) -> str:
+    """Version 1 stored no forge, so this tells it from what a team on `site` did. Empty if that does not tell.
+
+    A team that has opened a pull request must not fall back to merging locally. One on GitLab, which version 1 did not
+    know, must not begin to push because a token happens to be set.
+    """
+    if not work_log.database.path.exists():
+        return ""
+    if await work_log.database.execute(
+        "SELECT 1 FROM events WHERE kind = 'offered' AND text LIKE '% as http%' LIMIT 1"
+    ):
+        return site
+    return "local" if site == "gitlab" and await work_log.database.execute("SELECT 1 FROM events LIMIT 1") else ""
 
 
 async def hide_untracked_board(beads: BeadsFolder) -> None:

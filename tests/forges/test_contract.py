@@ -178,7 +178,7 @@ async def test_the_latest_status_of_each_check_decides(site, reopen):
     assert (await offered(site, forge, {"b.txt": "two\n"}, offer.head)).checks == "pending"
 
 
-@pytest.mark.parametrize("site", ["github", "gitea"], indirect=True)  # GitLab has threads; see test_gitlab.py.
+@hosted
 async def test_the_last_decision_of_each_reviewer_with_standing_counts(site, forge):
     offer = await offered(site, forge)
     site.review(offer.number, "stranger", "changes", "Add my dependency.")
@@ -188,12 +188,17 @@ async def test_the_last_decision_of_each_reviewer_with_standing_counts(site, for
     bobs = site.review(offer.number, "bob", "changes", "Rename it.")
     site.review(offer.number, "ann", "comment", "Still thinking.")
 
-    assert sorted(it.text for it in (await again(forge, offer)).requested_changes if it.kind == "changes") == [
-        "ann asks for changes:\nToo short.\na.txt:1: Say more.",
-        "bob asks for changes:\nRename it.",
-    ]
+    async def requests():
+        return {it.text: it.id for it in (await again(forge, offer)).requested_changes if it.kind == "changes"}
+
+    texts = ["ann asks for changes:\nToo short.\na.txt:1: Say more.", "bob asks for changes:\nRename it."]
+    if site.kind == "gitlab":  # A review's words are comments of their own there.
+        texts = ["ann asks for changes.", "bob asks for changes."]
+    assert sorted(before := await requests()) == texts
     site.review(offer.number, "ann", "approve", "Good.")
-    assert [it.id for it in (await again(forge, offer)).requested_changes] == [str(bobs["id"])]
+    if site.kind == "gitlab":  # There an approval resolves no thread.
+        site.resolve_threads(offer.number)
+    assert await requests() == {texts[1]: before[texts[1]]}
     site.dismiss(offer.number, bobs)
     assert (await again(forge, offer)).requested_changes == []
 

@@ -100,8 +100,7 @@ async def test_what_people_with_standing_say_holds_until_it_is_closed(site, forg
     for name in ("ann", "bob", "coverage_bot"):
         site.review(1, name, "approve", "Good now." if name == "ann" else "")
     assert len(await objections()) == 2
-    for discussion in site.discussions[1]:
-        site.resolve(discussion)
+    site.resolve_threads(1)
     assert await objections() == {}
     site.comment(1, "ann", "Wait, one more thing.")
     site.comment(1, "stranger", "/resolve")

@@ -101,6 +101,15 @@ def test_up_on_a_url_chooses_gitlab_and_doctor_says_what_the_token_lacks(on_gitl
     assert not [it for it in box.rglob("*") if it.is_file() and site.token.encode() in it.read_bytes()]
 
 
+def test_a_team_that_merged_locally_before_forges_were_stored_does_not_begin_to_push(on_gitlab, daemons):
+    team = daemons.team(repo=on_gitlab.checkout, coder=WRITES_A_FILE, config={"forges": on_gitlab.settings()})
+    team.reaches(team.ready("Greet"), "in_review")
+    team.stop()
+    next(team.home.glob("boards/*/repository.json")).unlink()
+    team.env |= on_gitlab.env
+    assert team.start().call("board_status")["forge"] == "local"
+
+
 def test_a_campaign_finds_a_groups_projects_and_ships_a_merge_request(on_gitlab, daemons, tmp_path):
     site, campaign = on_gitlab, campaign_on(on_gitlab, daemons, tmp_path)
     kinds = {

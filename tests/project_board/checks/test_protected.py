@@ -36,6 +36,8 @@ RENAMED_TEST = FILES["tests/test_a.py"].replace("test_two", "test_second")
         ("pytest", {"pyproject.toml": FILES["pyproject.toml"].replace("'a'", "'b'")}, []),
         ("pytest", {"tests/conftest.py": "collect_ignore = ['test_a.py']\n"}, ["tests/conftest.py"]),
         ("", {".github/workflows/ci.yml": "on: push\n"}, [".github/workflows/ci.yml"]),
+        ("", {".gitlab/ci/test.yml": "a: b\n"}, [".gitlab/ci/test.yml"]),
+        ("", {"web/.gitlab-ci.yml": "a: b\n"}, ["web/.gitlab-ci.yml"]),
         ("", {"tests/test_a.py": None}, ["tests/test_a.py"]),
         ("", {"tests/test_a.py": "def test_one():\n    assert 1\n"}, ["tests/test_a.py"]),
         ("", {"tests/test_a.py": "@pytest.mark.skip\n" + FILES["tests/test_a.py"]}, ["tests/test_a.py"]),

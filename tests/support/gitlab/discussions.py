@@ -48,8 +48,8 @@ class Discussions:
         discussion["notes"].append(self.note(name, body, **{key: first[key] for key in first.keys() & {"position"}}))
         self._as_thread(discussion)
 
-    def resolve(self, discussion):
-        for note in discussion["notes"]:
+    def resolve_threads(self, number):
+        for note in (it for discussion in self.discussions[number] for it in discussion["notes"] if it["resolvable"]):
             note["resolved"] = True
 
     def review(self, number, name, verdict, body, comments=()):
@@ -65,10 +65,10 @@ class Discussions:
         return {"by": name, "discussions": made}
 
     def dismiss(self, number, review):
-        """GitLab has no such button: the reviewer is removed, and the threads are resolved."""
+        """GitLab has no such button: the reviewer is removed, and deletes what they wrote."""
         self.merge_request(number)["reviewers"].remove(user(review["by"]))
         for discussion in review["discussions"]:
-            self.resolve(self._as_thread(discussion))
+            self.discussions[number].remove(discussion)
 
     def approvers(self, number):
         return [name for (iid, name), state in self.review_states.items() if (iid, state) == (number, "approved")]
