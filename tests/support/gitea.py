@@ -118,6 +118,38 @@ class GiteaRepo(HostedRepo):
         path = f"/repos/{self.name}/pulls/{number}/merge"
         eventually(lambda: self.gitea.call("POST", path, {"Do": "squash"}).is_success, interval=0.3)
 
+    def resolve_threads(self, number):
+        """Only Gitea's own pages can."""
+        with httpx.Client(base_url=self.site_url, trust_env=False) as browser:
+            browser.get("/user/login")
+            login = {"user_name": "ann", "password": PASSWORD, "_csrf": browser.cookies.get("_csrf", "")}
+            browser.post("/user/login", data=login, follow_redirects=True).raise_for_status()
+            for review in self.api("GET", f"/pulls/{number}/reviews"):
+                for comment in self.api("GET", f"/pulls/{number}/reviews/{review['id']}/comments"):
+                    form = {"origin": "timeline", "action": "Resolve", "comment_id": comment["id"]}
+                    form["_csrf"] = browser.cookies.get("_csrf", "")
+                    browser.post(f"/{self.name}/issues/resolve_conversation", data=form).raise_for_status()
+
+    def mark_ready(self, number):
+        self.edit_issue(number, title=self.api("GET", f"/pulls/{number}")["title"].removeprefix("WIP: "))
+
+    def protect(self, approvals=0, checks=(), up_to_date=False):
+        rules = {"required_approvals": approvals, "block_on_outdated_branch": up_to_date, "enable_push": True}
+        rules |= {"enable_status_check": bool(checks), "status_check_contexts": list(checks)}
+        self.api("POST", "/branch_protections", {"rule_name": "main", **rules})
+
+    def allow_methods(self, *methods):
+        names = {"allow_merge_commits": "merge", "allow_squash_merge": "squash", "allow_rebase": "rebase"}
+        self.api("PATCH", "", {"has_pull_requests": True} | {key: it in methods for key, it in names.items()})
+
+    def transfer(self):
+        """To bob."""
+        self.api("POST", "/transfer", {"new_owner": "bob"})
+        self.api("POST", "/transfer/accept", user="bob")
+        self.name = f"bob/{self.name.partition('/')[2]}"
+        self.url = f"{self.site_url}/{self.name}.git"
+        self.api("PUT", "/collaborators/ann", {"permission": "admin"}, "bob")
+
     def make_default(self, branch):
         """Gitea answers 500, "already in queue", while it is still working on the last push."""
         body = {"default_branch": branch}
