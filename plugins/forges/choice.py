@@ -114,6 +114,12 @@ class Forges:
         make = self._kinds[kind].inbox if kind in self._kinds else None
         return make(self._find(url, kind)) if make else None
 
+    async def wait_for_poll(self, kind: str, url: str, heard: int) -> int:
+        """As `News.wait`, and then for its turn among all that is polled on the site of `url`."""
+        heard = await self.news.wait(heard)
+        await self._find(url, kind).rest.account.wait_for_poll()
+        return heard
+
     async def find_repos(self, kind: str, owner: str, topic: str) -> dict[str, str]:
         """The URL of each of an owner's repositories, by name. Archived ones and forks are left out."""
         site, listing = self._sites.get(kind), self._kinds[kind].repos if kind in self._kinds else None

@@ -36,6 +36,12 @@ class Hold(Model):
     """
     text: str
     """A whole sentence, for the feature's status."""
+    may_pass: bool = False
+    """It is the first refusal, which is no reason yet to call a person."""
+
+    @property
+    def needs_person(self) -> bool:
+        return self.kind == "needs_person" or (self.kind == "refused" and not self.may_pass)
 
 
 class PullOptions(Arguments):

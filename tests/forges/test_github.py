@@ -159,3 +159,18 @@ async def test_the_token_goes_to_no_other_origin(on_github, forge, tracker, serv
         with pytest.raises(PeerError):
             await call()
     assert elsewhere.requests == []
+
+
+async def test_issues_are_listed_with_no_type_which_github_reads_as_an_issue_type(on_github, tracker):
+    on_github.open_issue("One")
+    assert [it.title for it in await tracker.issues()] == ["One"]
+    assert not any("type=" in it.path for it in on_github.server.requests)
+
+
+async def test_polls_of_a_transferred_repository_cost_no_redirects(on_github, forge, head):
+    offer = await forge.offer(BRANCH, head, "A", "")
+    on_github.transfer()
+    await forge.inspect(BRANCH)
+    on_github.server.requests.clear()
+    assert await forge.inspect(BRANCH, head, offer.number) == offer
+    assert all("/bob/app" in it.path for it in on_github.server.requests)

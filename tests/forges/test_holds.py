@@ -77,7 +77,10 @@ async def test_an_approval_settles_only_what_its_giver_said_before(site, forge):
     site.review(offer.number, "bob", "approve", "Good.", [("a.txt", 1, "A nit.")])
     site.say(offer.number, "bob", "Stop, I was wrong.")
 
-    assert [text for _, text in await said(forge, offer)] == ["ann comments:\nWait.", "bob comments:\nStop, I was wrong."]
+    assert [text for _, text in await said(forge, offer)] == [
+        "ann comments:\nWait.",
+        "bob comments:\nStop, I was wrong.",
+    ]
 
 
 async def test_a_thread_holds_until_it_is_resolved(site, forge):

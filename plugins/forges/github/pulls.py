@@ -55,7 +55,7 @@ class GitHubPulls(GitHubStylePulls):
         settings, name = await self._settings(), quote(base)
         branch = await self._rest.get(f"{self._path}/branches/{name}", Branch)
         rules = rules_from(settings, branch, await self._rulesets(name))
-        self._may_have_queue = rules.queue or branch.protection.enabled  # Classic protection does not show its queue.
+        self._may_have_queue = rules.queue or branch.protected  # Classic protection does not show its queue.
         return rules
 
     def sees_every_check(self) -> bool:
@@ -83,8 +83,9 @@ class GitHubPulls(GitHubStylePulls):
         return _HOLDS.get(wire.mergeable_state, _WORKING_OUT)
 
     async def merge(self, pull: Pull, merge: Merge, rules: Rules) -> None:
-        if self._may_have_queue:
-            await graphql.enqueue(self._rest, (await self._in_full(pull)).node_id, merge.offer.head)
+        node_id = (await self._in_full(pull)).node_id
+        if self._may_have_queue and (await graphql.queue_of(self._rest, node_id)).is_used:
+            await graphql.enqueue(self._rest, node_id, merge.offer.head)
             return
         title, _, message = merge.message.partition("\n")
         fields = {"commit_title": f"{title} (#{pull.number})", "commit_message": message.strip()}

@@ -23,7 +23,6 @@ class RequiredChecks(Model):
 
 
 class Protection(Model):
-    enabled: bool = False
     required_status_checks: RequiredChecks = RequiredChecks()
 
 

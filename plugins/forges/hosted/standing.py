@@ -59,8 +59,8 @@ class Standing:
         """The site has said no for a reason that nothing showed. It is asked less and less often."""
         head = self._heads[number]
         head.refusals += 1
-        if refusal.kind == "refused" and head.refusals == 1:  # The first may be a passing one.
-            refusal = Hold(kind="waiting", text=f"{refusal.text} It is asked again soon.")
+        if refusal.kind == "refused" and head.refusals == 1:
+            refusal = Hold(kind="refused", text=f"{refusal.text} It is asked again soon.", may_pass=True)
         head.refusal = refusal
         head.refused_until = time.monotonic() + backoff(head.refusals, first_pause_s, LONGEST_REFUSAL_S)
         if refusal.kind == "behind":

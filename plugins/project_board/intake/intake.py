@@ -95,10 +95,11 @@ class Intake:
 
     async def _watch(self) -> None:
         heard = 0
-        while self._label and self._parts:
+        while self._label and self._parts and self._service.loop:
+            repository = self._service.loop.team.repository
             with suppress(ProtoagentError):  # The board's warnings have it.
                 await self._parts.watcher.look(self._label)
-            heard = await self._forges.news.wait(heard)
+            heard = await self._forges.wait_for_poll(repository.kind, repository.place.url, heard)
 
     async def _answer(self) -> None:
         if (parts := self._parts) is None:

@@ -227,8 +227,8 @@ class Owner:
         else:
             self._refuse_for_lane()
         self._failure = None
-        if objection and not build.merges_by_itself:
-            objection = holds.forges_objection(build.work, automatic=True)
+        if facts.lane == "in_review" and not build.merges_by_itself:
+            objection = holds.what_holds_a_persons_merge(build.work)
         await build.delay(objection if facts.claimant == "this team" else "")
 
     async def _look(self, facts: Facts) -> None:

@@ -114,6 +114,14 @@ class GitHubRepo(HostedRepo, issues.IssuePeople):
     def allow_methods(self, *methods):
         self.methods = methods
 
+    def refuse_pushes(self, holding, words):
+        """Refuse those that bring a commit whose patch has `holding`."""
+        commits = "git log -p $new --not --all"
+        script = f"while read old new ref; do ! {commits} | grep -q '{holding}' || ! echo '{words}' || exit 1; done"
+        (hook := self.bare / "hooks/pre-receive").parent.mkdir(exist_ok=True)
+        hook.write_text(f"#!/bin/sh\n{script}\n")
+        hook.chmod(0o755)
+
     def transfer(self):
         """To bob."""
         with self.site.lock:

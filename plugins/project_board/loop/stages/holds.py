@@ -22,7 +22,7 @@ def objection(view: View, row: Row, build: Build, *, automatic: bool) -> str:
     """Why an open offer may not merge now; empty if it may."""
     return (
         own_objection(view, row, build, automatic=automatic)
-        or forges_objection(build.work, automatic=automatic)
+        or _forges_objection(build.work, automatic=automatic)
         or (_why_not_its_turn(view, build) if automatic else "")
     )
 
@@ -44,7 +44,7 @@ def own_objection(view: View, row: Row, build: Build, *, automatic: bool) -> str
     return why_waiting(view.rows, view.waiting[row.id]) if row.id in view.waiting else ""
 
 
-def forges_objection(work: Work, *, automatic: bool) -> str:
+def _forges_objection(work: Work, *, automatic: bool) -> str:
     """A branch that is behind is no objection, since the merge step brings it up to date."""
     offer = work.offer
     assert offer
@@ -59,14 +59,18 @@ def forges_objection(work: Work, *, automatic: bool) -> str:
     return _LEFT_QUEUE if automatic and work.queued == offer.head else ""
 
 
+def what_holds_a_persons_merge(work: Work) -> str:
+    """For the status of an offer that a person is to merge."""
+    if work.offer is None:
+        return ""
+    return _forges_objection(work, automatic=True) or (work.offer.hold.text if work.offer.hold else "")
+
+
 def needs_person(row: Row, work: Work) -> bool:
     """Whether the offer will not merge by itself, however long it waits."""
     offer = work.offer
     assert offer
-    if offer.hold:
-        held_by_forge = offer.hold.kind in ("needs_person", "refused")
-    else:
-        held_by_forge = work.queued == offer.head and offer.checks != "pending"
+    held_by_forge = offer.hold.needs_person if offer.hold else work.queued == offer.head and offer.checks != "pending"
     return bool(held_by_forge or offer.requested_changes or _why_person_must_merge(row, work))
 
 
