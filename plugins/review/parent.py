@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING, Any
 from protoagent.sdk import BadInput, did_you_mean, listed, utc_now, validate
 
 from ..flows.api import Run
-from .aggregate import aggregate
-from .cover import count
 from .delivery.config import clone_config
 from .delivery.deliver import deliver
-from .drift import Baseline, compare, read_baseline
-from .evidence import write_evidence
-from .fan_out import Planned, plan_calls, run_calls
+from .estate.inventory import take_inventory
+from .estate.snapshot import Snapshot
 from .findings import LENS_SCHEMAS, SECURITY
-from .follow_ups import rank_follow_ups
-from .inventory import take_inventory
 from .lenses.options import repository_of
 from .payload import Payload
-from .questions import approve_follow_ups, choose_projects
+from .reports.cover import count
+from .reports.evidence import write_evidence
 from .result import RefusedLens
 from .review import Review, Survey
-from .snapshot import Snapshot
+from .stages.aggregate import aggregate
+from .stages.drift import Baseline, compare, read_baseline
+from .stages.fan_out import Planned, plan_calls, run_calls
+from .stages.follow_ups import rank_follow_ups
+from .stages.questions import approve_follow_ups, choose_projects
 
 if TYPE_CHECKING:
     from .delivery.channels import DeliveryChannels

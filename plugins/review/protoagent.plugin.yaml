@@ -3,4 +3,4 @@ version: 0.2.0
 description: Reviews a repository full of projects, and turns approved follow-ups into work.
 requires: [flows, forges]
 commands:
-  review: {run: "cli:review", help: "Review a repository full of projects, with no daemon."}
+  review: {run: "command.cli:review", help: "Review a repository full of projects, with no daemon."}

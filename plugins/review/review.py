@@ -9,14 +9,14 @@ from typing import Any
 
 from protoagent.sdk import VERSION, Model
 
-from .aggregate import Aggregate
-from .fan_out import CHILD_CAP, PROJECT_CAP, Planned
+from .estate.inventory import Inventory
+from .estate.snapshot import Pinned, without_credentials
 from .findings import Check, Finding
-from .inventory import Inventory
 from .payload import Payload
-from .questions import Asked, Choice
 from .result import Budget, Call, Discovery, Drift, FanOut, FollowUp, GitFacts, QuestionRow, RefusedLens, Result, Runner
-from .snapshot import Pinned, without_credentials
+from .stages.aggregate import Aggregate
+from .stages.fan_out import CHILD_CAP, PROJECT_CAP, Planned
+from .stages.questions import Asked, Choice
 
 
 class Survey(Model):

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from protoagent_plugins.review.picker import parse_choice, pick
+from protoagent_plugins.review.command.picker import parse_choice, pick
 from tests.support.daemons import PROTOAGENT, run_cli
 from tests.support.estates import commit_on
 from tests.support.waiting import eventually

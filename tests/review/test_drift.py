@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from protoagent.basics.errors import BadInput
-from protoagent_plugins.review.fitting import MAX_RESULT_BYTES, encoded, fit
+from protoagent_plugins.review.reports.fitting import MAX_RESULT_BYTES, encoded, fit
 from tests.support.daemons import run_cli
 from tests.support.estates import commit_on, evidence, review
 from tests.support.repos import git

@@ -8,8 +8,8 @@ from pydantic import AfterValidator, Field, model_validator
 
 from protoagent.sdk import FILLED, Arguments, Text, TextList, Word, max_bytes, validate
 
+from ..estate.snapshot import is_url
 from ..lenses.options import clean_path
-from ..snapshot import is_url
 
 BRANCH_PREFIX = "preloop/report/"
 

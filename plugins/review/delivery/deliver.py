@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from protoagent.sdk import BadInput
 
 from ...flows.api import Run
-from ..evidence import write_evidence, write_result
+from ..reports.evidence import write_evidence, write_result
 from ..result import Runner
 from ..review import Review
 from .config import clone_config

@@ -10,9 +10,9 @@ from pydantic import ValidationError
 from protoagent.sdk import ProtoagentError
 
 from ...flows.api import Run
-from ..questions import Asked
 from ..result import Result
 from ..review import Review
+from ..stages.questions import Asked
 from .channels import DeliveryChannels
 from .config import FollowUpFiling
 from .ledger import DeliveryLedger, Filing, held_ledger

@@ -7,7 +7,7 @@ from pathlib import Path
 from protoagent.sdk import ProtoagentError
 
 from ...forges.api import Forge
-from ..markdown import code
+from ..reports.markdown import code
 from .channels import DeliveryChannels
 from .clone import USUAL_DEFAULTS, Clone, Unpublished, failing_as
 from .config import CloneConfig, ReportPublication

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from protoagent.sdk import fenced, one_line, printable, shorten
 
-from ..cover import LENS_NAMES
 from ..findings import Finding
-from ..markdown import code, text
+from ..reports.cover import LENS_NAMES
+from ..reports.markdown import code, text
 from ..result import FollowUp
 
 MAX_TITLE_BYTES = 500

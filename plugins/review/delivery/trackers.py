@@ -7,8 +7,8 @@ from typing import Protocol
 from protoagent.sdk import BadInput, Model, PeerError, ProtoagentError, digest, validate
 
 from ...forges.api import Tracker
+from ..estate.snapshot import is_url, without_credentials
 from ..findings import SEVERITIES
-from ..snapshot import is_url, without_credentials
 from .channels import DeliveryChannels
 from .config import FollowUpFiling
 from .receipts import FiledIssue, FilingReason

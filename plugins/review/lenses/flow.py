@@ -19,13 +19,13 @@ from protoagent.sdk import (
 )
 
 from ...flows.api import Run
-from ..snapshot import Snapshot
+from ..estate.snapshot import Snapshot
 from .catalog import LENSES
 from .job import LensJob, Outcome
 from .model.agents import OpenAgent, instance_agent
 from .model.reading import read_with_model
 from .options import Options, repository_of
-from .security.sources import VARIABLE as OSV_VARIABLE
+from .security.osv.sources import VARIABLE as OSV_VARIABLE
 
 log = logging.getLogger(__name__)
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from ..layout import EXCLUDED_DIRS
+from ..estate.layout import EXCLUDED_DIRS
 
 Foreign = Literal["vendored", "generated", "minified"]
 

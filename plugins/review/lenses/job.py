@@ -5,7 +5,7 @@ from typing import Any
 
 from protoagent.sdk import Model
 
-from ..snapshot import Pinned
+from ..estate.snapshot import Pinned
 from .model.notes import ModelNotes
 
 

@@ -14,8 +14,8 @@ from pathlib import Path
 
 from protoagent.sdk import BadInput, Git, Model
 
-from ..layout import is_under
-from ..snapshot import Snapshot, readable
+from ..estate.layout import is_under
+from ..estate.snapshot import Snapshot, readable
 from . import foreign
 from .options import Options
 

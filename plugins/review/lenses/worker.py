@@ -7,7 +7,7 @@ from typing import Any
 
 from protoagent.sdk import BadInput, utc_now, validate
 
-from ..snapshot import Snapshot
+from ..estate.snapshot import Snapshot
 from .artifacts import write_artifacts
 from .catalog import LENSES
 from .envelope import drift_of, envelope

@@ -4,10 +4,10 @@ import json
 import pytest
 
 from protoagent.sdk import utc_now
+from protoagent_plugins.review.estate.snapshot import Snapshot
 from protoagent_plugins.review.lenses.docs.analyser import analyse
 from protoagent_plugins.review.lenses.docs.options import DocsOptions
 from protoagent_plugins.review.lenses.project import Project
-from protoagent_plugins.review.snapshot import Snapshot
 from tests.support.repos import commit, git, make_repo
 
 CODE = {

@@ -3,9 +3,9 @@ import asyncio
 import pytest
 
 from protoagent.sdk import BadInput, utc_now
+from protoagent_plugins.review.estate.snapshot import Snapshot
 from protoagent_plugins.review.lenses.options import Options
 from protoagent_plugins.review.lenses.project import Project
-from protoagent_plugins.review.snapshot import Snapshot
 from tests.support.repos import commit, git, make_repo
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from ...layout import EXCLUDED_DIRS, is_under, stack_of
+from ...estate.layout import EXCLUDED_DIRS, is_under, stack_of
 from ..project import Project
 from .documents import Document, is_prose, parse
 

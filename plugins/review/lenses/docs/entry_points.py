@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from ...layout import is_under
+from ...estate.layout import is_under
 from .claims import Claim, Statement
 from .codebase import Codebase
 from .documents import is_guide

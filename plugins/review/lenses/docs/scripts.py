@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from protoagent.sdk import did_you_mean
 
-from ...layout import is_under
+from ...estate.layout import is_under
 from .claims import Claim, Statement
 from .codebase import Codebase, pointer, resolve
 from .documents import is_guide

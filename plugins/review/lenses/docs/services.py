@@ -7,7 +7,7 @@ import yaml
 
 from protoagent.sdk import listed
 
-from ...layout import is_under
+from ...estate.layout import is_under
 from .claims import Claim, Statement
 from .codebase import Codebase, pointer
 from .documents import is_guide

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ...snapshot import is_url
+from ...estate.snapshot import is_url
 from .codebase import Codebase, resolve, upwards
 from .documents import Code, Document
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from posixpath import basename, dirname
 from typing import Any
 
-from ...layout import is_under
+from ...estate.layout import is_under
 from .code import Code, Gap, Outcome, Source
 from .kinds import SCRIPTS, language_of
 

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from posixpath import basename, dirname
 
-from ...layout import is_under, stack_of
+from ...estate.layout import is_under, stack_of
 from ..project import Project
 from .code import Code, Source
 from .kinds import foreign_code, installed_packages, is_code, is_test

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from protoagent.sdk import Meter, ModelAgent, ProtoagentError, TurnEvent, TurnResult, utc_now
 
 from ....flows.api import Run
+from ...estate.snapshot import Snapshot
 from ...findings import DOCS, HEALTH, SECURITY
-from ...snapshot import Snapshot
 from ..options import Options
 from ..project import Project
 from .agents import OpenAgent

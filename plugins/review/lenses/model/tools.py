@@ -8,8 +8,8 @@ from pydantic import Field
 
 from protoagent.sdk import ANY_CASE, FILLED, Arguments, BadInput, Model, Text, Tool, Word, one_line, shorten
 
+from ...estate.layout import is_under
 from ...findings import Finding, Severity
-from ...layout import is_under
 from .notes import line_mark
 
 MAX_FINDINGS = 25

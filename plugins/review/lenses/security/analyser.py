@@ -5,16 +5,16 @@ from typing import Any
 from protoagent.sdk import BadInput
 
 from ...findings import SEVERITIES, Check
-from ...markdown import code, table, text
+from ...reports.markdown import code, table, text
 from ..lens import Analysis
 from ..project import Project
-from .advisories import RATINGS
-from .documents import Documents, read_documents
-from .gaps import Gaps, find_gaps, practice_findings, tool_version
 from .ids import counted, prefix
 from .options import SecurityOptions
-from .sbom_audit import SbomAudit, audit_sboms
-from .sources import OFF, VARIABLE, chosen_source
+from .osv.advisories import RATINGS
+from .osv.sources import OFF, VARIABLE, chosen_source
+from .practices.gaps import Gaps, find_gaps, practice_findings, tool_version
+from .sboms.audit import SbomAudit, audit_sboms
+from .sboms.documents import Documents, read_documents
 from .vuln_scan import FAILING_SCORE, WAIVED, Row, Scan, scan
 from .waivers import Waivers, waivers_of
 

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 from protoagent.sdk import TextList, Word
 
 from ..options import Options, RepoPaths
-from .sources import clean_source
+from .osv.sources import clean_source
 
 OsvSource = Annotated[Word, AfterValidator(clean_source)]
 OSV_HELP = (

@@ -8,15 +8,15 @@ from pathlib import Path
 from protoagent.sdk import Model, instance_root, listed
 
 from ...findings import Finding, Severity
-from .advisories import RATINGS, Advisory, Rating, advisories_of, first_clear_version
-from .documents import Documents
 from .ids import counted, finding, prefix
-from .osv_api import OsvApi
-from .osv_local import OsvLocal
-from .packages import Package
-from .sbom import Component, Sbom, Statement
-from .sources import OFF, Matches, Source, is_api
-from .vex import clears, statement_on
+from .osv.advisories import RATINGS, Advisory, Rating, advisories_of, first_clear_version
+from .osv.api import OsvApi
+from .osv.local import OsvLocal
+from .osv.packages import Package
+from .osv.sources import OFF, Matches, Source, is_api
+from .sboms.documents import Documents
+from .sboms.sbom import Component, Sbom, Statement
+from .sboms.vex import clears, statement_on
 from .waivers import Waivers
 
 WAIVED = "waived, not mended"

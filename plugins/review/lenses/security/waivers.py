@@ -9,7 +9,7 @@ from protoagent.sdk import FILLED, BadInput, Model, Text, Word, one_line, parse_
 
 from ..options import Day
 from ..project import Project
-from .packages import Package, name_key
+from .osv.packages import Package, name_key
 
 FILE_NAMES = tuple(f"{stem}.{it}" for stem in ("security-waivers", "waivers") for it in ("yaml", "yml", "json"))
 

@@ -3,10 +3,10 @@ import itertools
 
 import pytest
 
+from protoagent_plugins.review.estate.snapshot import Snapshot
 from protoagent_plugins.review.findings import HEALTH
 from protoagent_plugins.review.lenses.job import LensJob
 from protoagent_plugins.review.lenses.worker import review
-from protoagent_plugins.review.snapshot import Snapshot
 from tests.support.repos import make_repo
 
 

@@ -6,12 +6,13 @@ import json
 import pytest
 
 from protoagent.sdk import BadInput
+from protoagent_plugins.review.estate.snapshot import Snapshot
 from protoagent_plugins.review.findings import SECURITY
 from protoagent_plugins.review.lenses import worker
 from protoagent_plugins.review.lenses.flow import worker_environment
 from protoagent_plugins.review.lenses.job import LensJob
-from protoagent_plugins.review.lenses.security import gaps, reading
-from protoagent_plugins.review.snapshot import Snapshot
+from protoagent_plugins.review.lenses.security.practices import gaps
+from protoagent_plugins.review.lenses.security.sboms import reading
 from tests.support.daemons import run_cli
 from tests.support.estates import AS_OF, commit_on
 from tests.support.osv import CRITICAL, HIGH, component, cyclonedx, osv_api, record, write_records

@@ -7,14 +7,14 @@ import pytest
 import yaml
 
 from protoagent_plugins.review.lenses.flow import worker_environment
-from protoagent_plugins.review.lenses.security import osv_api as api_module
-from protoagent_plugins.review.lenses.security import osv_local
-from protoagent_plugins.review.lenses.security.advisories import advisories_of
-from protoagent_plugins.review.lenses.security.osv_api import OsvApi
-from protoagent_plugins.review.lenses.security.osv_local import OsvLocal
-from protoagent_plugins.review.lenses.security.packages import package_of
-from protoagent_plugins.review.lenses.security.records import Range, Record
-from protoagent_plugins.review.lenses.security.sources import chosen_source
+from protoagent_plugins.review.lenses.security.osv import api as api_module
+from protoagent_plugins.review.lenses.security.osv import local as osv_local
+from protoagent_plugins.review.lenses.security.osv.advisories import advisories_of
+from protoagent_plugins.review.lenses.security.osv.api import OsvApi
+from protoagent_plugins.review.lenses.security.osv.local import OsvLocal
+from protoagent_plugins.review.lenses.security.osv.packages import package_of
+from protoagent_plugins.review.lenses.security.osv.records import Range, Record
+from protoagent_plugins.review.lenses.security.osv.sources import chosen_source
 from tests.support.osv import CRITICAL, osv_api, record, write_records
 from tests.support.servers import Answer
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from protoagent_plugins.review.lenses.security.licences import forces
 from protoagent_plugins.review.lenses.security.nodes import Unreadable
-from protoagent_plugins.review.lenses.security.reading import NotChecked, read_sbom
+from protoagent_plugins.review.lenses.security.sboms.licences import forces
+from protoagent_plugins.review.lenses.security.sboms.reading import NotChecked, read_sbom
 from tests.support.osv import component, cyclonedx
 
 PURL = "pkg:pypi/left@1.10"

@@ -1,0 +1,255 @@
+"""`protoagent review`."""
+
+import asyncio
+import getpass
+import os
+import signal
+import sys
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from protoagent.sdk import BadInput, did_you_mean, parse_json, print_table, printable, say, utc_now, validate
+
+from ...flows.api import Answer, Question, run_once
+from .. import parent
+from ..delivery.config import FollowUpFiling
+from ..delivery.outcome import filing_lines
+from ..delivery.receipts import FilingReceipt
+from ..estate.snapshot import is_url
+from ..findings import DOCS, HEALTH, SECURITY
+from ..lenses.flow import LENS_FLOWS
+from ..lenses.security.options import OSV_HELP
+from ..lenses.security.osv.sources import clean_source
+from ..reports.cover import LENS_NAMES, VERDICTS, count, drift_line
+from ..result import Drift
+from .picker import pick, selection_field
+
+if TYPE_CHECKING:
+    from ..delivery.channels import DeliveryChannels
+
+MAX_PAYLOAD_BYTES = 1024 * 1024
+WORST_SHOWN = 10
+
+_SHORT_NAMES = {"docs": [DOCS], "health": [HEALTH], "security": [SECURITY], "all": list(LENS_NAMES), "none": []}
+
+
+class Approve(StrEnum):
+    all = "all"
+    none = "none"
+
+
+class FailOn(StrEnum):
+    fail = "fail"
+    findings = "findings"
+
+
+def review(
+    repo: Annotated[str, typer.Argument(metavar="REPO", help="A folder, or a git URL to clone.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write result.json and evidence/.")],
+    lenses: Annotated[str | None, typer.Option(help="docs, health and security, with commas; or all, or none.")] = None,
+    projects: Annotated[
+        str | None, typer.Option(help="The projects to review, with commas, in place of asking.")
+    ] = None,
+    payload: Annotated[str | None, typer.Option(metavar="JSON_OR_FILE", help="Any other knobs.")] = None,
+    approve: Annotated[
+        Approve | None, typer.Option(case_sensitive=False, help="Answer the follow-ups question.")
+    ] = None,
+    osv: Annotated[str | None, typer.Option(metavar="URL|DIR|off", help=OSV_HELP)] = None,
+    previous: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="An earlier review's folder or result.json, to report drift.")
+    ] = None,
+    publish: Annotated[bool, typer.Option("--publish", help="Offer the report as a pull request.")] = False,
+    file_to: Annotated[
+        str | None,
+        typer.Option(metavar="forge|board:NAME", help="File the approved follow-ups. A board needs its PM at --url."),
+    ] = None,
+    url: Annotated[str | None, typer.Option(help="The PM. Default: PROTOAGENT_URL, or this instance's.")] = None,
+    token: Annotated[str | None, typer.Option(help="Its token. Default: A2A_AUTH_TOKEN, or this instance's.")] = None,
+    fail_on: Annotated[
+        FailOn | None,
+        typer.Option(case_sensitive=False, help="Exit with status 1 on the verdict fail, or on any verdict but pass."),
+    ] = None,
+) -> None:
+    """A terminal is asked which projects to review and which follow-ups to keep. The repository is only read."""
+    knobs = _read_payload(payload) | {"target_repo_path": "", "repository_url": ""}
+    knobs |= {"repository_url": repo} if is_url(repo) else {"target_repo_path": str(Path(repo).expanduser().absolute())}
+    knobs = {name: value for name, value in knobs.items() if value != ""}
+    if lenses is not None:
+        words = [word.strip().lower() for word in lenses.split(",") if word.strip()]
+        for word in words:
+            if word not in _SHORT_NAMES and (hint := did_you_mean(word, _SHORT_NAMES)):
+                raise BadInput(f"{word} is not a lens{hint}.")
+        knobs["lenses"] = [lens for word in words for lens in _SHORT_NAMES.get(word, [word])]
+    if projects is not None:
+        knobs["projects"] = projects
+    if osv is not None:
+        if not osv.strip():
+            raise BadInput("--osv is empty; give a URL, a folder or zip of OSV records, or off.")
+        if "://" not in osv and osv.strip().lower() != "off" and not os.access(clean_source(osv.strip()), os.R_OK):
+            raise BadInput(f"--osv is {osv}, which cannot be read; give a URL, a folder or zip of OSV records, or off.")
+        knobs["osv"] = osv
+    if previous is not None:
+        knobs["previous_result"] = str(previous.expanduser().absolute())
+    config = _delivery_config(publish, file_to)
+    parent.check(knobs, config)
+    _check_writable(out)
+
+    async def ask(question: Question) -> Answer:
+        return _answer(question, approve)
+
+    async def run() -> dict[str, Any]:
+        async with _channels(url, token) if config else nullcontext() as channels:
+            flow = parent.PRESET, partial(parent.portfolio_review, channels=channels)
+            return await run_once(
+                [*LENS_FLOWS, flow],
+                "portfolio-review",
+                knobs,
+                folder=out.absolute(),
+                config=config,
+                ask=ask,
+                progress=_progress,
+            )
+
+    result = asyncio.run(run())
+    _summarize(result, out)
+    if (
+        fail_on
+        and result["verdict"] in {FailOn.fail: ["fail"], FailOn.findings: ["fail", "pass_with_findings"]}[fail_on]
+    ):
+        raise typer.Exit(1)
+
+
+def _delivery_config(publish: bool, file_to: str | None) -> dict[str, Any]:
+    if not publish and file_to is None:
+        return {}
+    filing = {} if file_to is None else {"enabled": True, "tracker": file_to}
+    validate(FollowUpFiling, filing, "Bad --file-to")
+    steps = {"report_publication": {"enabled": publish}, "follow_up_filing": filing}
+    return {"git_clone_config": {"create_pull_request": True, **steps}}
+
+
+def _channels(url: str | None, token: str | None) -> "AbstractAsyncContextManager[DeliveryChannels]":
+    """Opened before the review: a bad config is told at once, and no lens inherits a forge's token."""
+    from ..delivery.channels import without_daemon
+
+    return without_daemon(url, token)
+
+
+def _answer(question: Question, approve: Approve | None) -> Answer:
+    """Nothing else runs while a question is open, so it may block the loop."""
+    answer: dict[str, Any]
+    if approve and question.key == "follow_ups":
+        name, ids = selection_field(question.input_schema)
+        answer = {name: ids if approve is Approve.all else []}
+    elif not (sys.stdin and sys.stdin.isatty()):
+        return Answer(status="unroutable")
+    else:
+        asyncios = signal.signal(signal.SIGINT, signal.default_int_handler)
+        try:
+            answer = pick(question.title, question.items, question.input_schema, input)
+        except EOFError:
+            say()
+            return Answer(status="declined")
+        finally:
+            signal.signal(signal.SIGINT, asyncios)
+    return Answer(status="answered", answer=answer, answered_by=_user(), answered_at=utc_now())
+
+
+def _user() -> str:
+    with suppress(KeyError, OSError):
+        return getpass.getuser()
+    return f"uid {os.getuid()}"
+
+
+def _progress(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+def _read_payload(given: str | None) -> dict[str, Any]:
+    if not given:
+        return {}
+    data, name = os.fsencode(given), "--payload"
+    if not given.lstrip("\ufeff \r\n\t").startswith(("{", "[")):
+        try:
+            with Path(given).open("rb") as file:
+                data, name = file.read(MAX_PAYLOAD_BYTES + 1), given
+        except OSError as error:
+            raise BadInput(
+                f"--payload is neither a JSON object nor a file that can be read ({error.strerror})."
+            ) from None
+    if len(data) > MAX_PAYLOAD_BYTES:
+        raise BadInput(f"{name} is larger than the limit of 1 MiB.")
+    knobs = parse_json(data, name)
+    knobs = knobs["payload"] if isinstance(knobs, dict) and list(knobs) == ["payload"] else knobs  # A trigger's body.
+    if not isinstance(knobs, dict):
+        raise BadInput(f'{name} must be a JSON object, such as {{"max_depth": 4}}.')
+    return knobs
+
+
+def _check_writable(out: Path) -> None:
+    """Before the questions are asked, and not after."""
+    nearest = next(path for path in (out.absolute(), *out.absolute().parents) if path.exists())
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise BadInput(f"{out} is not a folder that can be written; choose another --out.")
+
+
+def _summarize(result: dict[str, Any], out: Path) -> None:
+    coverage, rollup = result["coverage"], result["rollup"]
+    neglect = {it["path"]: it["triage"] for it in result["discovery"]["projects"]}
+    order = ("failing", "findings", "unknown", "healthy")
+
+    def found(project: dict[str, Any], severity: str) -> int:
+        return sum(lens["counts"][severity] for lens in project["lenses"])
+
+    def row(project: dict[str, Any]) -> list[str]:
+        triage = neglect[project["path"]]
+        findings = ", ".join(f"{n} {it}" for it in rollup["by_severity"] if (n := found(project, it)))
+        gaps = dict.fromkeys(
+            lens["reason"] or "parts; see the report"
+            for lens in project["lenses"]
+            if lens["reason"] or lens["unchecked"]
+        )
+        return [project["path"], project["status"], f"{triage['score']} ({triage['band']})", findings, "; ".join(gaps)]
+
+    worst = sorted(
+        result["projects"],
+        key=lambda it: (
+            it["status"] != "failing",
+            [-found(it, each) for each in rollup["by_severity"]],
+            order.index(it["status"]),
+        ),
+    )[:WORST_SHOWN]
+    say()
+    if worst:
+        print_table(["project", "status", "neglect", "findings", "not checked"], map(row, worst))
+        if (more := coverage["projects_discovered"] - len(worst)) > 0:
+            say(f"… and {more} more in the report.")
+        say()
+    reviewed = f"{coverage['projects_reviewed']} of {count(coverage['projects_discovered'], 'project')} reviewed"
+    kept = f"{rollup['follow_ups_approved']} of {count(rollup['follow_ups_total'], 'follow-up')} approved"
+    say(f"Verdict: {VERDICTS[result['verdict']]}. {reviewed}; {kept}.")
+    _hint(result)
+    if result["drift"]:
+        say(drift_line(Drift.model_validate(result["drift"])))
+    if result["report_publication"]:
+        say(result["publication"]["reason"])
+    if result["follow_up_filing"]["reason"] != "filing_disabled":
+        for line in filing_lines(FilingReceipt.model_validate(result["follow_up_filing"])):
+            say(line)
+    say(f"Report: {out / result['artifacts']['report']}, and .html beside it.")
+
+
+def _hint(result: dict[str, Any]) -> None:
+    if result["questions"][0]["status"] == "unroutable" and result["fan_out"]["lenses"]:
+        say("There was no terminal to ask which projects to review; name them with --projects.")
+    if result["questions"][1]["status"] == "unroutable":
+        say("There was no terminal to ask which follow-ups to keep; --approve answers that.")
+    if refused := [it["lens"] for it in result["fan_out"]["lenses_refused"]]:
+        say(f"NOT RUN: {', '.join(refused)}. The lenses are docs, health and security.")
+    if not result["discovery"]["count"]:
+        say('To review the repository as one project, add --payload \'{"include_paths": ["."]}\'.')

@@ -1,0 +1,158 @@
+"""Discovery and triage of one commit: the facts that the rest of a review stands on."""
+
+import asyncio
+from collections.abc import Mapping
+from datetime import date
+from typing import Literal
+
+from protoagent.sdk import Model
+
+from ..payload import Payload
+from .discovery import Folder, Tree, Walk, walk
+from .history import activity_of, read_log
+from .layout import FOLDER_MANIFESTS, detector_of, is_sbom, stack_of
+from .runtimes import Runtime, declares_runtime, past_end_of_life, read_runtimes
+from .snapshot import Snapshot
+from .triage import SIGNS, Triage, triage
+from .upkeep import Upkeep, ci_files
+
+
+class DiscoveryRow(Model):
+    path: str
+    rank: int
+    stacks: list[str]
+    manifests: list[str]
+    runtimes: list[Runtime]
+    source: Literal["detector", "include_paths"]
+    last_commit_date: date | None
+    commits_12m: int | None
+    file_count: int
+    has_readme: bool
+    has_architecture_doc: bool
+    has_ci: bool
+    has_tests_dir: bool
+    has_licence: bool
+    sbom_paths: list[str]
+    has_sbom: bool
+    triage: Triage
+
+
+class DiscoveredProject(DiscoveryRow):
+    found_at: dict[str, str]
+    """For each of the five booleans that is true, the path that made it so."""
+    nested_projects: int
+    """Folders inside it that have a manifest, which the nesting rule hides."""
+    pointer: str
+    """The file that stands for its build."""
+
+
+class DiscoveryFacts(Model):
+    root: str
+    depth_cap: int
+    depth_cap_hit: bool
+    dirs_truncated_at_cap: list[str]
+    detectors_matched: list[str]
+    excluded_dirs: list[str]
+    include_paths_missing: list[str]
+    exclude_paths_missing: list[str] = []
+    eol_table: Literal["payload"] | None
+    count: int
+
+
+class Inventory(DiscoveryFacts):
+    as_of: date
+    history: Literal["whole", "shallow", "none"]
+    root_has_manifest: bool
+    submodules: list[str]
+    projects: list[DiscoveredProject]
+
+
+async def take_inventory(snapshot: Snapshot, payload: Payload, as_of: date) -> Inventory:
+    reading = asyncio.create_task(read_log(snapshot), name="read the history")
+    try:
+        entries = await snapshot.entries()
+        tree = await asyncio.to_thread(Tree, entries, payload.exclude_paths)
+        found = walk(tree, payload.root_path, payload.max_depth, payload.include_paths)
+        folders = [tree.folders[path] for path in found.projects]
+        ancestors = {it.path: it for folder in folders for it in tree.ancestors(folder)}
+        wanted = [path for folder in folders for path in _runtime_files(folder)]
+        wanted += [path for ancestor in ancestors.values() for path in ci_files(ancestor)]
+        # The history is the slowest part, so all that does not need it is worked out meanwhile.
+        blobs, projects = await asyncio.gather(
+            snapshot.read(entries[path].blob for path in wanted),
+            asyncio.to_thread(lambda: [_describe(tree, found, folder) for folder in folders]),
+        )
+        texts = {path: blobs[entries[path].blob] for path in wanted if entries[path].blob in blobs}
+        await asyncio.to_thread(_add_contents, projects, folders, Upkeep(tree, texts), texts)
+        log = await reading
+    finally:
+        reading.cancel()
+    cut = snapshot.shallow_commits()
+    activities = await asyncio.to_thread(activity_of, log, found.projects, cut, as_of)
+    for project, folder in zip(projects, folders, strict=True):
+        activity = activities[folder.path]
+        ended = past_end_of_life(project.runtimes, payload.eol_runtimes or (), as_of)
+        project.last_commit_date, project.commits_12m = activity.last_commit_date, activity.commits_12m
+        project.triage = triage(activity, project.found_at, ended, as_of)
+    projects.sort(key=lambda it: (-it.triage.score, it.last_commit_date or date.max, it.path))
+    for rank, project in enumerate(projects, start=1):
+        project.rank = rank
+    return Inventory(
+        root=payload.root_path,
+        depth_cap=payload.max_depth,
+        depth_cap_hit=bool(found.truncated),
+        dirs_truncated_at_cap=found.truncated,
+        detectors_matched=sorted({name for folder in folders for name in folder.manifests() if detector_of(name)}),
+        excluded_dirs=found.excluded,
+        include_paths_missing=found.missing,
+        exclude_paths_missing=[it for it in payload.exclude_paths if it != "." and it not in tree.folders],
+        eol_table=None if payload.eol_runtimes is None else "payload",
+        count=len(projects),
+        as_of=as_of,
+        history="none" if not snapshot.pinned.has_history else "shallow" if cut else "whole",
+        root_has_manifest=bool(tree.folders["" if payload.root_path == "." else payload.root_path].manifests()),
+        submodules=[path for path, entry in entries.items() if entry.mode == "160000"],
+        projects=projects,
+    )
+
+
+def _runtime_files(folder: Folder) -> list[str]:
+    return [folder.path_of(name) for name in folder.files if declares_runtime(name)]
+
+
+def _describe(tree: Tree, found: Walk, folder: Folder) -> DiscoveredProject:
+    """What the paths alone show. The project is whole once its contents, history and rank have been added."""
+    within, names = list(tree.within(folder)), folder.manifests()
+    files = [it.path_of(name) for it in within for name in it.files]
+    sboms = sorted(path for path in files if is_sbom(path.rpartition("/")[2]) and not tree.is_asked_out(path))
+    nested = [it for it in within[1:] if it.manifests() and not it.path.endswith(FOLDER_MANIFESTS)]
+    return DiscoveredProject(
+        path=folder.path or ".",
+        rank=0,
+        stacks=sorted({stack for name in names if (stack := stack_of(name))}),
+        manifests=[folder.path_of(name) for name in names],
+        runtimes=[],
+        source=found.projects[folder.path],
+        last_commit_date=None,
+        commits_12m=None,
+        file_count=len(files) + sum(len(it.links) for it in within),
+        **dict.fromkeys(SIGNS, False),
+        sbom_paths=sboms,
+        has_sbom=bool(sboms),
+        triage=Triage(score=0, band="low", reasons=[]),
+        found_at={},
+        nested_projects=sum(it.path not in found.projects for it in nested),
+        pointer=next(
+            iter([folder.path_of(name) for name in names if name in folder.files] + files), folder.path or "."
+        ),
+    )
+
+
+def _add_contents(
+    projects: list[DiscoveredProject], folders: list[Folder], upkeep: Upkeep, texts: Mapping[str, str]
+) -> None:
+    for project, folder in zip(projects, folders, strict=True):
+        project.runtimes = [it for path in _runtime_files(folder) for it in read_runtimes(path, texts.get(path))]
+        project.found_at = upkeep.signs(folder)
+        for sign in project.found_at:
+            setattr(project, sign, True)

@@ -1,0 +1,115 @@
+"""The runtime versions that a project declares, read from named keys and never guessed."""
+
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterable
+from datetime import date
+from typing import Any
+from xml.etree import ElementTree
+
+from protoagent.sdk import Model
+
+from ..payload import EndOfLife
+
+_NAMES = {"nodejs": "node", "node.js": "node", "golang": "go", "jvm": "java", "dotnet-core": "dotnet", ".net": "dotnet"}
+_KNOWN = ("node", "python", "go", "rust", "java", "php", "ruby", "dotnet", "elixir", "deno", "dart", "swift", "scala")
+
+
+class Runtime(Model):
+    name: str
+    version: str | None
+    """As written. None when the file that would declare it does not parse."""
+    source: str
+
+
+def _at(value: Any, *keys: str) -> str | None:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return str(value) if isinstance(value, str | int | float) else None
+
+
+def _python(text: str) -> str | None:
+    data = tomllib.loads(text)
+    return _at(data, "project", "requires-python") or _at(data, "tool", "poetry", "dependencies", "python")
+
+
+def _xml(*tags: str) -> Callable[[str], str | None]:
+    def read(text: str) -> str | None:
+        values = {
+            it.tag.rpartition("}")[2]: (it.text or "").strip() for it in ElementTree.fromstring(text.lstrip()).iter()
+        }
+        found = next((values[tag] for tag in tags if values.get(tag)), "")
+        return re.sub(r"\$\{(.+?)\}", lambda name: values.get(name[1], name[0]), found) or None
+
+    return read
+
+
+def _first(pattern: str) -> Callable[[str], str | None]:
+    return lambda text: next((found[1] for found in re.finditer(pattern, text, re.MULTILINE)), None)
+
+
+_GRADLE = _first(r"""^[^/\n]*?\b(?:sourceCompatibility|jvmToolchain)[ \t=("']+(?:JavaVersion\.VERSION_)?(\d[\d._]*)""")
+_BARE = _first(r"^[ \t]*([^\s#]+)")
+_READERS: dict[str, tuple[str, Callable[[str], str | None]]] = {
+    "package.json": ("node", lambda text: _at(json.loads(text), "engines", "node")),
+    "pyproject.toml": ("python", _python),
+    "go.mod": ("go", _first(r"^go[ \t]+(\d\S*)")),
+    "Cargo.toml": ("rust", lambda text: _at(tomllib.loads(text), "package", "rust-version")),
+    "pom.xml": ("java", _xml("maven.compiler.source", "java.version")),
+    "build.gradle": ("java", _GRADLE),
+    "build.gradle.kts": ("java", _GRADLE),
+    "composer.json": ("php", lambda text: _at(json.loads(text), "require", "php")),
+    "Gemfile": ("ruby", _first(r"""^[ \t]*ruby[ \t(]+["']([^"'\n]+)""")),
+    ".csproj": ("dotnet", _xml("TargetFramework", "TargetFrameworks")),
+    ".nvmrc": ("node", _BARE),
+    ".python-version": ("python", _BARE),
+    ".ruby-version": ("ruby", _BARE),
+}
+
+
+def declares_runtime(name: str) -> bool:
+    return name in _READERS or name.endswith(".csproj") or name == ".tool-versions"
+
+
+def read_runtimes(path: str, text: str | None) -> list[Runtime]:
+    """What the file at `path` declares. `text` is None for a file that could not be read."""
+    name = path.rpartition("/")[2]
+    if name == ".tool-versions":
+        pairs = (
+            (_NAMES.get(tool, tool), it) for tool, it in re.findall(r"(?m)^[ \t]*([\w.-]+)[ \t]+([^\s#]+)", text or "")
+        )
+        return [Runtime(name=tool, version=version[:100], source=path) for tool, version in pairs if tool in _KNOWN]
+    runtime, read = _READERS.get(name) or _READERS[".csproj"]
+    unreadable = [Runtime(name=runtime, version=None, source=path)]
+    if text is None:
+        return unreadable
+    try:
+        version = read(text)
+    except (ValueError, ElementTree.ParseError, RecursionError):
+        return unreadable
+    return (
+        [Runtime(name=runtime, version=version.encode(errors="replace").decode()[:100], source=path)] if version else []
+    )
+
+
+def past_end_of_life(runtimes: Iterable[Runtime], table: Iterable[EndOfLife], day: date) -> bool:
+    """A row matches the declared minimum to the row's own precision: 14 matches 14.17.0, and 3.8 does not match 3.7."""
+    ended = [
+        (name := _NAMES.get(row.runtime, row.runtime), _minimum(name, row.version))
+        for row in table
+        if row.end_of_life <= day
+    ]
+    return any(
+        name == runtime.name and version and minimum and (*minimum, 0, 0)[: len(version)] == version
+        for runtime in runtimes
+        for minimum in [_minimum(runtime.name, runtime.version or "")]
+        for name, version in ended
+    )
+
+
+def _minimum(name: str, declared: str) -> tuple[int, ...]:
+    bounds = re.findall(r"(<=?|!=)?\s*v?(\d{1,9}(?:[._]\d{1,9})*)", declared)
+    versions = [tuple(map(int, re.split("[._]", number))) for upper, number in bounds if not upper]
+    lowest = min(versions, default=())
+    return lowest[1:] if name == "java" and lowest[:1] == (1,) and len(lowest) > 1 else lowest

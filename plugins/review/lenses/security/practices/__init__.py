@@ -1,0 +1,1 @@
+"""The practices around a release: policies, committed secrets and workflows."""

@@ -1,0 +1,1 @@
+"""Reading and auditing a project's SBOMs and VEX documents."""

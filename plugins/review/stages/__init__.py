@@ -1,0 +1,1 @@
+"""The stages of a review after its inventory: questions, children, health, follow-ups and drift."""
