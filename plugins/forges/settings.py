@@ -14,7 +14,7 @@ WEBHOOK_SECRET_ENV = "PROJECT_BOARD_WEBHOOK_SECRET"
 
 class _Common(Arguments):
     poll_interval_s: Seconds = Field(30, description="How often a remote's open offers are read again.")
-    checks_grace_s: Pause = Field(60, description="How long a fresh commit with no checks yet counts as pending.")
+    checks_grace_s: Pause = Field(60, description="How long a fresh commit's checks have to appear.")
     request_timeout_s: Seconds = Field(30, description="How long one API request may take.")
     webhook_secret: Secret = Field("", description=f"Signs webhook calls; or set {WEBHOOK_SECRET_ENV}.")
 

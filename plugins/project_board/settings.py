@@ -57,7 +57,7 @@ class BoardSettings(Arguments):
         description="Where branches are offered: local, git, github, gitlab or gitea. `auto` keeps the stored one.",
     )
     auto_merge: bool = Field(False, description="Merge an offer once the merged result passes the gate.")
-    merge_method: Annotated[MergeMethod, ANY_CASE] = Field("squash", description="How the daemon merges.")
+    merge_method: Annotated[MergeMethod, ANY_CASE] = Field("squash", description="How the daemon merges, if allowed.")
     branch_prefix: BranchPrefix = Field(USUAL_PREFIX, description="What the branch of each new feature starts with.")
     pull_request: PullHabits = Field(default_factory=PullHabits)
     issue_label: Label = Field("", description="Build each open issue that someone with write access gives this label.")

@@ -143,9 +143,12 @@ async def test_a_token_that_cannot_read_checks_leaves_another_apps_to_github(sit
 
 async def test_a_token_that_can_see_no_ci_is_told_what_it_needs(site, forge):
     site.site.forbidden = CHECKS + ACTIONS
-    for call in (forge.check_access, lambda: offered(site, forge)):
-        with pytest.raises(PeerError, match="give it read access to Actions"):
-            await call()
+    with pytest.raises(PeerError, match="give it read access to Actions"):
+        await forge.check_access()
+    offer = await offered(site, forge)
+    assert offer.checks == "pending" and offer.hold.needs_person and "read access to Actions" in offer.hold.text
+    site.site.forbidden = ()
+    assert (await again(forge, offer)).hold is None
 
 
 @pytest.mark.parametrize(

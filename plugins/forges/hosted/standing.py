@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from protoagent.sdk import PeerError, backoff
 
-from ..offers import Hold, Offer
+from ..offers import ChecksState, Hold, Offer
 from ..repos.remote import Remote
 from . import verdicts
 from .rest import Rest
@@ -71,10 +71,13 @@ class Standing:
         if pull.number not in self._heads or self._heads[pull.number].commit != commit:
             self._heads[pull.number] = _Head(commit)
         head, rules = self._heads[pull.number], await self.rules()
-        checks = await self._api.checks(pull, commit)
-        is_decided = any(it.verdict not in ("passed", "skipped") for it in checks)
-        missing = [] if is_decided else await self._missing(pull, head, checks, rules)
-        state, hold = verdicts.verdict_on(checks, missing, fresh=time.monotonic() - head.seen_at < self._grace_s)
+        try:
+            checks = await self._api.checks(pull, commit)
+            state, hold = await self._judge(pull, head, checks, rules)
+        except PeerError as error:
+            if error.peer_status != 403:
+                raise
+            checks, state, hold = [], "pending", Hold(kind="needs_person", text=error.detail)
         objections = await self._api.objections(pull)
         if state in ("passed", "none") and not objections:
             hold = await self._api.hold(pull, commit) or await self._other_hold(head, rules)
@@ -89,6 +92,13 @@ class Standing:
             requested_changes=objections,
             hold=hold,
         )
+
+    async def _judge(
+        self, pull: Pull, head: _Head, checks: Sequence[Check], rules: Rules
+    ) -> tuple[ChecksState, Hold | None]:
+        is_decided = any(it.verdict not in ("passed", "skipped") for it in checks)
+        missing = [] if is_decided else await self._missing(pull, head, checks, rules)
+        return verdicts.verdict_on(checks, missing, fresh=time.monotonic() - head.seen_at < self._grace_s)
 
     async def _missing(self, pull: Pull, head: _Head, checks: Sequence[Check], rules: Rules) -> list[str]:
         history = self._remote.history
