@@ -8,11 +8,14 @@ from typing import Literal
 from protoagent.sdk import Model
 
 from ..payload import Payload
+from ..workspaces import Workspaces, build_files
+from ..workspaces.ci import helper_files
 from .discovery import Folder, Tree, Walk, walk
 from .history import activity_of, read_log
 from .layout import FOLDER_MANIFESTS, detector_of, is_sbom, stack_of
+from .outside import Outside, outside_of
 from .runtimes import Runtime, declares_runtime, past_end_of_life, read_runtimes
-from .snapshot import Snapshot
+from .snapshot import Snapshot, readable
 from .triage import SIGNS, Triage, triage
 from .upkeep import Upkeep, ci_files
 
@@ -64,6 +67,7 @@ class Inventory(DiscoveryFacts):
     history: Literal["whole", "shallow", "none"]
     root_has_manifest: bool
     submodules: list[str]
+    outside: Outside = Outside()
     projects: list[DiscoveredProject]
 
 
@@ -77,13 +81,18 @@ async def take_inventory(snapshot: Snapshot, payload: Payload, as_of: date) -> I
         ancestors = {it.path: it for folder in folders for it in tree.ancestors(folder)}
         wanted = [path for folder in folders for path in _runtime_files(folder)]
         wanted += [path for ancestor in ancestors.values() for path in ci_files(ancestor)]
+        files = [path for path, entry in entries.items() if entry.is_file]
+        wanted += [*build_files(files), *helper_files(files)]
         # The history is the slowest part, so all that does not need it is worked out meanwhile.
-        blobs, projects = await asyncio.gather(
+        blobs, inline_tests, projects = await asyncio.gather(
             snapshot.read(entries[path].blob for path in wanted),
+            _with_inline_tests(snapshot, files),
             asyncio.to_thread(lambda: [_describe(tree, found, folder) for folder in folders]),
         )
         texts = {path: blobs[entries[path].blob] for path in wanted if entries[path].blob in blobs}
-        await asyncio.to_thread(_add_contents, projects, folders, Upkeep(tree, texts), texts)
+        workspaces = await asyncio.to_thread(Workspaces, files, texts)
+        upkeep = Upkeep(tree, texts, workspaces, inline_tests)
+        await asyncio.to_thread(_add_contents, projects, folders, upkeep, texts)
         log = await reading
     finally:
         reading.cancel()
@@ -97,6 +106,7 @@ async def take_inventory(snapshot: Snapshot, payload: Payload, as_of: date) -> I
     projects.sort(key=lambda it: (-it.triage.score, it.last_commit_date or date.max, it.path))
     for rank, project in enumerate(projects, start=1):
         project.rank = rank
+    root = tree.folders["" if payload.root_path == "." else payload.root_path]
     return Inventory(
         root=payload.root_path,
         depth_cap=payload.max_depth,
@@ -110,10 +120,20 @@ async def take_inventory(snapshot: Snapshot, payload: Payload, as_of: date) -> I
         count=len(projects),
         as_of=as_of,
         history="none" if not snapshot.pinned.has_history else "shallow" if cut else "whole",
-        root_has_manifest=bool(tree.folders["" if payload.root_path == "." else payload.root_path].manifests()),
+        root_has_manifest=bool(root.manifests()),
         submodules=[path for path, entry in entries.items() if entry.mode == "160000"],
+        outside=outside_of(tree, root, found.projects, found.truncated),
         projects=projects,
     )
+
+
+async def _with_inline_tests(snapshot: Snapshot, files: list[str]) -> list[str]:
+    """Rust keeps its unit tests in the source files, so no path shows them. Git says which files have the marker."""
+    if not any(it.endswith(".rs") for it in files):
+        return []
+    marker = r"^[[:space:]]*#\[([a-z_]+::)*(test|rstest|test_case|wasm_bindgen_test)[](]"
+    found = await snapshot.git.attempt("grep", "-lzIE", "-e", marker, snapshot.pinned.commit, "--", "*.rs")
+    return [it.partition(":")[2] for it in readable(found.stdout).split("\0") if it]
 
 
 def _runtime_files(folder: Folder) -> list[str]:

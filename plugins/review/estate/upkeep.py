@@ -1,12 +1,24 @@
 """The five signs that a project is looked after, and where each was found. Names match in any letter case."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 
+from ..workspaces import Workspaces, is_named_for
+from ..workspaces.ci import commands_of, names_path, reached_by
 from .discovery import Folder, Tree
+from .layout import is_under
 
-_CI_FILES = (".gitlab-ci.yml", "jenkinsfile", "azure-pipelines.yml")
+_CI_FILE = re.compile(
+    r"jenkinsfile([._-].+)?|(\.gitlab-ci|azure-pipelines[\w.-]*|\.travis|\.drone|\.woodpecker|bitbucket-pipelines"
+    r"|\.?appveyor|cloudbuild|buildspec)\.ya?ml",
+    re.IGNORECASE,
+)
+_CI_FOLDERS = (
+    *((forge, "workflows") for forge in (".github", ".gitea", ".forgejo")),
+    *((".circleci",), (".woodpecker",), (".buildkite",), (".azure-pipelines",), (".gitlab", "ci")),
+)
+_HOLDS_A_JENKINSFILE = re.compile(r"\.?(ci|cicd|jenkins([_-]?ci)?)", re.IGNORECASE)
 _TEST_FOLDERS = ("test", "tests", "spec", "__tests__")
 _TEST_FILE = re.compile(
     r"(?i:test_.+\.(py|rb|c|cc|cpp)|tests?\.(py|[cm]?[jt]s)|.+[._](test|spec)\.(py|go|rb|exs|dart|rs|c|cc|cpp|[cm]?[jt]sx?))"
@@ -17,10 +29,13 @@ _TEST_FILE = re.compile(
 class Upkeep:
     """What an ancestor shows is worked out once, however many projects are below it."""
 
-    def __init__(self, tree: Tree, ci_texts: Mapping[str, str]) -> None:
-        """`ci_texts` has the text of the projects' ancestors' CI files."""
-        self._tree = tree
-        self._ci_text = cache(lambda path: re.sub(r"(?m)^\s*#.*|\$\w+/", "", ci_texts.get(path, "")))
+    def __init__(
+        self, tree: Tree, texts: Mapping[str, str], workspaces: Workspaces, inline_tests: Collection[str]
+    ) -> None:
+        """`texts` has the projects' ancestors' CI files and what those may call. `inline_tests` are source files."""
+        self._tree, self._workspaces, self._inline_tests = tree, workspaces, set(inline_tests)
+        self._ci_text = cache(lambda path, folder: commands_of(texts.get(path, ""), folder, texts))
+        self._reached = cache(lambda path, folder: reached_by(texts.get(path, ""), folder, workspaces, texts))
         self._ci_files = cache(ci_files)
         self._licences = cache(lambda folder: list(_starting(folder, "license", "licence", "copying")))
 
@@ -39,24 +54,29 @@ class Upkeep:
         yield from ci_files(project)
         for ancestor in self._tree.ancestors(project):
             relative = project.path.removeprefix(ancestor.path).lstrip("/")
-            # A whole path, or one below it: `app` is not named by `apple`, `app.js` or `other/app`.
-            whole = rf"(?<![\w.-])(?<![\w-]/){re.escape(relative)}(?![\w-]|\.\w)"
             for path in self._ci_files(ancestor):
-                if relative in (text := self._ci_text(path)) and re.search(whole, text):
+                named = names_path(self._ci_text(path, ancestor.path), relative)
+                if named or any(is_under(it, project.path) for it in self._reached(path, ancestor.path)):
                     yield path
 
     def _tests(self, project: Folder) -> Iterator[str]:
         for folder in self._tree.within(project):
             yield from (child.path for name, child in folder.folders.items() if name.lower() in _TEST_FOLDERS)
             yield from (folder.path_of(name) for name in folder.files if _TEST_FILE.fullmatch(name))
+            yield from (it for it in map(folder.path_of, folder.files) if it in self._inline_tests)
+        yield from [project.path] * self._workspaces.is_test_project(project.path)
+        yield from self._workspaces.tested_by(project.path)
+        for ancestor in self._tree.ancestors(project):
+            beside = [it for name in _TEST_FOLDERS for it in _below(ancestor, name)]
+            paths = [it.path_of(name) for it in beside for name in (*it.folders, *it.files)]
+            yield from (it for it in paths if is_named_for(it, project.path))
 
 
 def ci_files(folder: Folder) -> list[str]:
-    found = [folder.path_of(name) for name in folder.files if name.lower() in _CI_FILES]
-    for workflows in _below(folder, ".github", "workflows"):
-        found += map(workflows.path_of, workflows.files)
-    for circle in _below(folder, ".circleci"):
-        found += [circle.path_of(name) for name in circle.files if name.lower() == "config.yml"]
+    beside = [child for name, child in folder.folders.items() if _HOLDS_A_JENKINSFILE.fullmatch(name)]
+    found = [it.path_of(name) for it in (folder, *beside) for name in it.files if _CI_FILE.fullmatch(name)]
+    for holder in (it for names in _CI_FOLDERS for it in _below(folder, *names)):
+        found += [holder.path_of(name) for name in holder.files if name.lower().endswith((".yml", ".yaml"))]
     return found
 
 
