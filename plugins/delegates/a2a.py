@@ -7,7 +7,7 @@ from pydantic import Field
 from protoagent.sdk import ANY_CASE, AgentUrl, Arguments, Peer, PeerError, Peers, Secret
 
 from .a2a_client import send_message
-from .jobs import DelegateSettings, Job, Outcome
+from .jobs import DelegateSettings, Job, Outcome, Reports
 
 
 class A2aAuth(Arguments):
@@ -22,8 +22,10 @@ class A2aSettings(DelegateSettings):
 
 class A2aDelegate:
     edits_files = False
+    reports: Reports = "nothing"
 
     def __init__(self, settings: A2aSettings, peers: Peers) -> None:
+        self.settings, self.login = settings, settings.url
         self._peer = Peer(settings.name, settings.url, settings.auth.token)
         self._timeout_s = settings.timeout_s
         self._peers = peers

@@ -7,7 +7,11 @@ from pydantic import Field
 
 from protoagent.sdk import FILLED, CannotStart, JobAccess, Sandbox, Text, TextList, job_environment, remember_secret
 
-from .jobs import DelegateSettings, Job, Outcome
+from .jobs import DelegateSettings, Job, Outcome, Reports
+
+
+def is_credential(variable: str) -> bool:
+    return variable.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD"))
 
 
 class CommandSettings(DelegateSettings):
@@ -16,12 +20,13 @@ class CommandSettings(DelegateSettings):
     workdir: Text = Field("", description="Where `delegate_to` runs it. A coder always runs in the workspace.")
     env: dict[Annotated[str, Field(pattern=r"^[^=\x00]+$")], Text] = Field({}, description="Variables to set for it.")
     env_passthrough: TextList = Field([], description="Variables of the daemon's to pass on, beyond the basic ones.")
+    usd_per_run: float | None = Field(None, ge=0, description="What a run counts as, if it reports no cost.")
 
     def environment(self, job: Job) -> dict[str, str]:
         """Its own credentials become known secrets, so that they are masked if it prints them."""
         own = {**self._inherited(), **self.env}
         for name, value in own.items():
-            if name.upper().endswith(("KEY", "TOKEN", "SECRET", "PASSWORD")):
+            if is_credential(name):
                 remember_secret(value)
         return {**own, **job.env}
 
@@ -36,14 +41,16 @@ class CommandSettings(DelegateSettings):
 
 class CommandDelegate:
     edits_files = True
+    login = ""
 
     def __init__(self, settings: CommandSettings, workdir: Path, sandbox: Sandbox) -> None:
-        self._settings = settings
+        self.settings = settings
+        self.reports: Reports = "nothing" if settings.usd_per_run is None else "dollars"
         self._workdir = workdir
         self._sandbox = sandbox
 
     async def run(self, job: Job) -> Outcome:
-        settings = self._settings
+        settings = self.settings
         timeout_s = job.timeout_s or settings.timeout_s
         try:
             finished = await self._sandbox.run(
@@ -60,4 +67,4 @@ class CommandDelegate:
             failure = f"timed out after {timeout_s:g} s"
         else:
             failure = "" if finished.ok else finished.ending
-        return Outcome(finished.output, failure=failure, hint=finished.hint, starts_over=True)
+        return Outcome(finished.output, failure, cost_usd=settings.usd_per_run, hint=finished.hint, starts_over=True)

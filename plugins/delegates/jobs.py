@@ -3,11 +3,16 @@
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Any, Literal, Protocol
 
 from pydantic import Field
 
 from protoagent.sdk import FILLED, Arguments, NotFound, Seconds, Word, listed
+
+from .trouble import Trouble
+
+Reports = Literal["dollars", "tokens", "nothing"]
+"""What a delegate can say of a run's cost."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,8 @@ class Job:
     """Paths that it may read, beyond those that the sandbox gives every job."""
     read_only: bool = False
     """The sandbox keeps it from writing `folder`."""
+    on_spend: Callable[[int | None, float | None], None] | None = None
+    """Gets the tokens and dollars so far, each time that its model answers, and last as it is cancelled."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +49,24 @@ class Outcome:
     """If it failed on something that it was not given, sentences that name the setting for it."""
     starts_over: bool = False
     """After a failure, its next run cannot make sense of what this one left, as a script cannot."""
+    trouble: Trouble | None = None
+    """Set if the failure was its provider's."""
 
 
 class Delegate(Protocol):
     @property
+    def settings(self) -> "DelegateSettings": ...
+
+    @property
     def edits_files(self) -> bool:
         """Whether it works in `Job.folder`, as a coder must."""
+
+    @property
+    def reports(self) -> Reports: ...
+
+    @property
+    def login(self) -> str:
+        """The same for delegates that share a provider's limits. It holds no secret."""
 
     async def run(self, job: Job) -> Outcome:
         """Do the job. Cancelling the call stops it and leaves nothing running.
@@ -60,6 +79,7 @@ class DelegateSettings(Arguments):
     name: Annotated[Word, FILLED] = Field(description="What `delegate_to` and `project_board.coder` call it.")
     type: str = Field(description="The kind of delegate.")
     timeout_s: Seconds = Field(600, description="How long a `delegate_to` call may take.")
+    retry_after_s: Seconds = Field(30, description="A team's first wait after its provider turns a run away.")
 
 
 class Delegates:

@@ -12,6 +12,7 @@ from protoagent.sdk import (
     Message,
     ModelClient,
     ModelSettings,
+    PeerError,
     Prices,
     ProtoagentError,
     Secret,
@@ -20,11 +21,13 @@ from protoagent.sdk import (
     TurnEvent,
     Usage,
     Word,
+    digest,
     environment,
     redact,
 )
 
-from .jobs import DelegateSettings, Job, Outcome
+from .jobs import DelegateSettings, Job, Outcome, Reports
+from .trouble import Trouble, kind_of_status
 
 
 class OpenAiSettings(DelegateSettings, GatewayOptions):
@@ -37,12 +40,14 @@ class OpenAiSettings(DelegateSettings, GatewayOptions):
 
 class OpenAiDelegate:
     edits_files = False
+    reports: Reports = "dollars"
 
     def __init__(self, settings: OpenAiSettings, own: ModelSettings) -> None:
         url = settings.url or own.api_base
         key = settings.api_key or (environment().get("OPENAI_API_KEY", "") if url == own.api_base else "")
         chosen = {"name": settings.model, "prices": settings.prices, "timeout_s": settings.timeout_s}
         self._client = ModelClient(own.for_gateway(url, settings).model_copy(update=chosen), key)
+        self.settings, self.login = settings, digest(url, key, settings.model)
         self._system_prompt = settings.system_prompt
         self._timeout_s = settings.timeout_s
 
@@ -60,7 +65,8 @@ class OpenAiDelegate:
         except TimeoutError:
             return Outcome(f"No whole reply came in {timeout_s:g} s.", failure="timed out")
         except ProtoagentError as error:
-            return Outcome(error.detail, failure="failed")
+            kind = kind_of_status(error.peer_status) if isinstance(error, PeerError) else None
+            return Outcome(error.detail, failure="failed", trouble=kind and Trouble(kind))
         usage = reply.usage or Usage()
         return Outcome(reply.text, "was cut short" if reply.failed else "", usage.tokens, usage.cost_usd)
 

@@ -1,14 +1,26 @@
 """The coding agents that work by name, and turning what a person typed into a delegate."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from protoagent.sdk import Login, environment, listed
+
+
+@dataclass(frozen=True)
+class Stance:
+    """How an agent is started, so that it asks for no more and no less than it should."""
+
+    mode: str = ""
+    args: tuple[str, ...] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+    session_meta: Mapping[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -23,8 +35,24 @@ class Preset:
     """Those of `login_variables` that name something which it has to read."""
     temporary_variables: tuple[str, ...] = ()
     under_landlock: Mapping[str, str] = field(default_factory=dict)
-    without_own_sandbox: Mapping[str, str] = field(default_factory=dict)
-    """Variables that turn off a sandbox of its own, which cannot start under Landlock. It then asks for nothing."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    env_file: tuple[str, str] | None = None
+    """The variable that names its home, and a file there from which it should have `login_variables`."""
+    reports_dollars: bool = True
+    strict: Stance = Stance()
+    """It asks before each change, whatever its user's or the repository's settings allow."""
+    within_folder: Stance = Stance()
+    """It asks at least before it reaches outside its folder."""
+    within_sandbox: Stance | None = None
+    """In place of `within_folder` inside our sandbox, where a sandbox of its own may not start."""
+    retry_noise: str = ""
+    """A pattern for what it prints as it starts to wait for its provider, in silence and perhaps for hours."""
+    login_noise: str = ""
+    """One for what it prints as it waits for a person to log in, instead of answering with an error."""
+
+
+_CLAUDE_TOOLS = ["Bash", "Edit", "Write", "NotebookEdit", "WebFetch", "Monitor", "PowerShell"]
+_CODEX_KEYS = ("CODEX_API_KEY", "OPENAI_API_KEY")
 
 
 PRESETS = {
@@ -40,14 +68,21 @@ PRESETS = {
         ),
         logins=(Login("CLAUDE_CONFIG_DIR", ".claude", [".credentials.json"], ["settings.json", "CLAUDE.md"]),),
         temporary_variables=("CLAUDE_CODE_TMPDIR",),
+        strict=Stance(
+            "default", session_meta={"claudeCode": {"options": {"settings": {"permissions": {"ask": _CLAUDE_TOOLS}}}}}
+        ),
+        within_folder=Stance("default"),
     ),
     "codex": Preset(
         ("codex-acp",),
         "@agentclientprotocol/codex-acp",
         ("CODEX_API_KEY", "CODEX_HOME"),
-        {"CODEX_API_KEY": "api-key", "OPENAI_API_KEY": "api-key"},
-        logins=(Login("CODEX_HOME", ".codex", ["auth.json"], ["config.toml", "AGENTS.md"]),),
-        without_own_sandbox={"INITIAL_AGENT_MODE": "agent-full-access"},
+        dict.fromkeys(_CODEX_KEYS, "api-key"),
+        logins=(Login("CODEX_HOME", ".codex", ["auth.json"], ["config.toml", "AGENTS.md"], replaced_by=_CODEX_KEYS),),
+        reports_dollars=False,
+        strict=Stance("read-only"),
+        within_folder=Stance("workspace-write"),
+        within_sandbox=Stance("agent-full-access"),
     ),
     "gemini": Preset(
         ("gemini", "--acp"),
@@ -55,33 +90,47 @@ PRESETS = {
         (
             "GEMINI_API_KEY",
             "GEMINI_CLI_HOME",
+            "GEMINI_MODEL",
             "GOOGLE_API_KEY",
             "GOOGLE_APPLICATION_CREDENTIALS",
             "GOOGLE_CLOUD_LOCATION",
             "GOOGLE_CLOUD_PROJECT",
+            "GOOGLE_GEMINI_BASE_URL",
             "GOOGLE_GENAI_USE_VERTEXAI",
+            "GOOGLE_VERTEX_BASE_URL",
         ),
-        {"GEMINI_API_KEY": "gemini-api-key"},
+        {"GOOGLE_GENAI_USE_VERTEXAI": "vertex-ai", "GEMINI_API_KEY": "gemini-api-key"},
         logins=(
             Login(
                 "GEMINI_CLI_HOME",
                 "",
                 [".gemini/oauth_creds.json"],
-                [".gemini/settings.json", ".gemini/google_accounts.json", ".gemini/.env", ".gemini/GEMINI.md"],
+                [".gemini/settings.json", ".gemini/google_accounts.json", ".gemini/GEMINI.md"],
             ),
         ),
         file_variables=("GOOGLE_APPLICATION_CREDENTIALS",),
         under_landlock={"GEMINI_PTY_INFO": "child_process"},
+        # It reads this file only in a trusted folder, whose hooks it would then run too.
+        env_file=("GEMINI_CLI_HOME", ".gemini/.env"),
+        env={"NO_BROWSER": "true"},
+        retry_noise=r"Attempt \d+ failed",
+        login_noise="Please visit the following URL to authorize",
+        reports_dollars=False,
+        strict=Stance("default", ("--admin-policy", str(Path(__file__).with_name("gemini-asks.toml")))),
+        within_folder=Stance("default"),
     ),
     "opencode": Preset(
         ("opencode", "acp"),
         "opencode-ai",
-        ("OPENCODE_API_KEY", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
+        ("OPENCODE_API_KEY", "OPENCODE_CONFIG", "OPENCODE_CONFIG_CONTENT", "OPENCODE_CONFIG_DIR"),
         logins=(
             Login("XDG_DATA_HOME", ".local/share", ["opencode/auth.json"]),
             Login("XDG_CONFIG_HOME", ".config", (), ["opencode/opencode.json", "opencode/opencode.jsonc"]),
         ),
         file_variables=("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
+        env={"OPENCODE_PRINT_LOGS": "1", "OPENCODE_LOG_LEVEL": "ERROR"},
+        strict=Stance(env={"OPENCODE_PERMISSION": json.dumps(dict.fromkeys(("edit", "bash", "webfetch"), "ask"))}),
+        retry_noise='message="stream error"',
     ),
 }
 

@@ -7,11 +7,13 @@ from typing import Any
 
 from protoagent.sdk import BadInput, Examination, Finding, basic_environment, listed, run_command
 
-from ..delegates.api import coder_config, why_cannot_start
+from ..delegates.api import coder_config, try_login, why_cannot_start
 from .board.on_disk import read_board
 from .clones.diagnosis import examine_repository
 from .settings import BoardSettings
 from .team import board_folder, source_of
+
+NO_CODER = "Nothing will be built; add a delegate named coder, or pass --coder to `up`."
 
 
 async def checks(subject: Examination) -> AsyncIterator[Finding]:
@@ -20,10 +22,13 @@ async def checks(subject: Examination) -> AsyncIterator[Finding]:
     source, folder = source_of(config, settings), board_folder(subject.root, config, settings)
     yield await Finding.of("board file", _board(subject.root, folder))
     if settings.loop_enabled:
-        yield (coder := _coder(settings.coder, config.section("delegates", list[dict[str, Any]], [])))
-        if source is None and coder.status == "ok":
+        yield (coder := await _coder(subject, "coder", settings.coder))
+        if settings.fallback_coder:
+            yield await _coder(subject, "fallback coder", settings.fallback_coder)
+        has_coder = coder.status != "failed" and coder.detail != NO_CODER
+        if source is None and has_coder:
             yield Finding("repo", "failed", "A coder needs a repository to work in; set project_board.repo.")
-        if source and (coder.status == "ok" or settings.local_gate_cmd.strip()):
+        if source and (has_coder or settings.local_gate_cmd.strip()):
             yield await subject.sandbox_finding()
     if source:
         async for finding in examine_repository(subject, source, settings, folder):
@@ -46,18 +51,20 @@ async def _board(root: Path, folder: Path) -> str:
     return f"{board.file} (features: {len(board.features)})"
 
 
-def _coder(named: str, delegates: list[dict[str, Any]]) -> Finding:
+async def _coder(subject: Examination, check: str, named: str) -> Finding:
+    delegates = subject.config.section("delegates", list[dict[str, Any]], [])
     name, known = named or "coder", {str(it.get("name")).strip(): it for it in delegates}
     preset = coder_config(name)
     delegate = known.get(name) or (preset if "preset" in preset else None)
     if delegate is None and not named:
-        return Finding("coder", "note", "Nothing will be built; add a delegate named coder, or pass --coder to `up`.")
+        return Finding(check, "note", NO_CODER)
     if delegate is None:
-        return Finding("coder", "failed", f"No delegate is named {name}; add one, or name one of: {listed(known)}.")
-    if str(delegate.get("type")).strip().lower() not in ("command", "acp"):
-        return Finding("coder", "failed", f"{name} cannot work in a workspace; name a command or acp delegate.")
-    problem = why_cannot_start(delegate)
-    return Finding("coder", "failed" if problem else "ok", problem or f"{name} is installed; its login is not checked.")
+        return Finding(check, "failed", f"No delegate is named {name}; add one, or name one of: {listed(known)}.")
+    if (kind := str(delegate.get("type")).strip().lower()) not in ("command", "acp"):
+        return Finding(check, "failed", f"{name} cannot work in a workspace; name a command or acp delegate.")
+    if problem := why_cannot_start(delegate):
+        return Finding(check, "failed", problem)
+    return await try_login(subject, check, delegate) if kind == "acp" else Finding(check, "ok", f"{name} is installed.")
 
 
 async def _command(command: str, key: str) -> str:

@@ -33,6 +33,7 @@ class BoardSettings(Arguments):
     base_branch: Word = Field("", description="The branch that features merge into. Default: the stored one.")
     loop_enabled: bool = Field(True, description="Run the loop. With no coder it only watches for merges.")
     coder: Word = Field("", description="The delegate that writes the code. Default: the one named coder, if any.")
+    fallback_coder: Word = Field("", description="The delegate that writes it while the coder's provider is limited.")
     coder_timeout_s: Seconds = Field(1800, description="How long one coder run may take.")
     setup_cmd: Text = Field("", description="A shell command that runs before the coder and before the gate.")
     copy_files: TextList = Field([], description="Untracked files of the checkout that jobs get. Never offered.")

@@ -15,6 +15,7 @@ from .clones.choice import FILE, Choice, Place, decide
 from .clones.folders import remove
 from .clones.obstacles import check_checkout
 from .clones.repository import Repository
+from .loop.crew import Crew
 from .loop.loop import Loop
 from .loop.reverts import Reverts
 from .loop.team import ASSIGNEE_PREFIX, Team
@@ -59,21 +60,31 @@ def _delegate(registry: Registry, key: str, name: str) -> Delegate | None:
     return None
 
 
-def _coder(registry: Registry, settings: BoardSettings) -> Delegate | None:
-    name = settings.coder or ("coder" if "coder" in registry.require(Delegates) else "")
-    coder = _delegate(registry, "coder", name) if settings.loop_enabled else None
+def _coder(registry: Registry, key: str, name: str) -> Delegate | None:
+    coder = _delegate(registry, key, name)
     if coder and not coder.edits_files:
-        raise registry.config_error(f"names {name}, a kind of delegate that cannot work in a workspace", "coder")
+        raise registry.config_error(f"names {name}, a kind of delegate that cannot work in a workspace", key)
     return coder
+
+
+def _crew(registry: Registry, settings: BoardSettings) -> Crew:
+    name = settings.coder or ("coder" if "coder" in registry.require(Delegates) else "")
+    coder = _coder(registry, "coder", name) if settings.loop_enabled else None
+    fallback = _coder(registry, "fallback_coder", settings.fallback_coder) if coder else None
+    reviewer = _delegate(registry, "reviewer", settings.reviewer)
+    crew = Crew(coder, fallback, reviewer, settings.budget, registry.host.shared)
+    for key, delegate in (("coder", coder), ("fallback_coder", fallback), ("reviewer", reviewer)):
+        if delegate and (problem := crew.why_unmeasured(delegate)):
+            raise registry.config_error(f"cannot be used: {problem.rstrip('.')}", key)
+    return crew
 
 
 async def open_loop(
     registry: Registry, settings: BoardSettings, service: BoardService, logs: FeatureLogs, data: Path
 ) -> Loop | None:
     """None where there is only a board: with no repository, or with no coder and a folder that git cannot work in."""
-    host, board, coder = registry.host, service.board, _coder(registry, settings)
-    reviewer = _delegate(registry, "reviewer", settings.reviewer)
-    source = source_of(host.config, settings)
+    host, board, crew = registry.host, service.board, _crew(registry, settings)
+    coder, source = crew.coder, source_of(host.config, settings)
     if source is None:
         if coder:
             raise registry.config_error("is required when there is a coder", "repo")
@@ -111,8 +122,7 @@ async def open_loop(
         service.work_log,
         logs,
         repository,
-        coder,
-        reviewer,
+        crew,
         host.shared,
         host.sandbox,
         reverts,

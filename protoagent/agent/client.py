@@ -40,9 +40,9 @@ _MENDS = {
 class _Passing(Exception):
     """A failure that may not happen again."""
 
-    def __init__(self, cause: str, wait_s: float | None = None) -> None:
+    def __init__(self, cause: str, wait_s: float | None = None, status: int = 502) -> None:
         super().__init__(cause)
-        self.wait_s = wait_s
+        self.wait_s, self.status = wait_s, status
 
 
 class ModelClient:
@@ -66,9 +66,9 @@ class ModelClient:
             except _Passing as failure:
                 wait_s = backoff(attempt + 1, FIRST_WAIT_S, 30) if failure.wait_s is None else failure.wait_s
                 if wait_s > LONGEST_WAIT_S:
-                    raise self._error(f"{failure}; try again in {wait_s:.0f} s, as it asks") from None
+                    raise self._error(f"{failure}; try again in {wait_s:.0f} s, as it asks", failure.status) from None
                 if attempt == self.settings.max_retries:
-                    raise self._error(f"{failure}; check that it is running, and try again") from None
+                    raise self._error(f"{failure}; check that it is running, and try again", failure.status) from None
                 detail = self._error(str(failure)).detail
             attempt += 1
             log.warning("%s Trying again in %.1f s.", detail, wait_s)
@@ -140,16 +140,20 @@ class ModelClient:
 
     def _failure(self, status: int, cause: str, wait_s: float | None = None) -> Exception:
         if status in (408, 429) or status >= 500:
-            return _Passing(cause, wait_s)
-        return self._error(f"{cause}; {_MENDS.get(status, 'check api_base and name, and query if it needs one')}")
+            return _Passing(cause, wait_s, status)
+        return self._error(
+            f"{cause}; {_MENDS.get(status, 'check api_base and name, and query if it needs one')}", status
+        )
 
     def _connect(self) -> httpx.AsyncClient:
         if not (self._key.isascii() and self._key.isprintable()):
             raise ConfigError("The model's key must be printable ASCII; check OPENAI_API_KEY.")
         return connect(self.settings.api_base, self._key, self.settings, self.settings.timeout_s)
 
-    def _error(self, problem: str) -> PeerError:
-        return PeerError(f"The model gateway at {self.settings.api_base} {problem}.", code="model_failed")
+    def _error(self, problem: str, status: int | None = None) -> PeerError:
+        return PeerError(
+            f"The model gateway at {self.settings.api_base} {problem}.", code="model_failed", peer_status=status
+        )
 
 
 def compact_json(value: object) -> str:

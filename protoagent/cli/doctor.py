@@ -23,7 +23,7 @@ def doctor(
     token: TokenOption = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False,
 ) -> None:
-    """It needs no daemon, runs neither coder nor gate, and exits with status 1 if a check fails."""
+    """It needs no daemon, asks a coding agent one short question, and exits with status 1 if a check fails."""
 
     async def collect() -> list[Finding]:
         return [replace(it, detail=redact(it.detail)) async for it in examine(instance_root(), config, url, token)]

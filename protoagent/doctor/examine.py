@@ -109,7 +109,7 @@ async def _examine_members(pm: Examination) -> AsyncIterator[Finding]:
         workspace = fleet.members.workspace(member.name)
         async with places:
             try:
-                subject = Examination(workspace, load_config(workspace), shared=pm.shared)
+                subject = Examination(workspace, load_config(workspace), shared=pm.shared, tried=pm.tried)
                 found = [it async for it in _examine_instance(subject, member.key_variable, ())]
             except ProtoagentError as error:
                 found = [Finding("config", "failed", error.detail)]

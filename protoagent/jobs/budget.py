@@ -18,9 +18,10 @@ _MIGRATIONS = [
     """CREATE TABLE runs (
         id INTEGER PRIMARY KEY AUTOINCREMENT, booked_on TEXT NOT NULL, settled_on TEXT, tokens INTEGER, usd REAL);
     CREATE INDEX runs_by_booking ON runs (booked_on);
-    CREATE INDEX runs_by_settling ON runs (settled_on)"""
+    CREATE INDEX runs_by_settling ON runs (settled_on)""",
+    "ALTER TABLE runs ADD COLUMN counts INTEGER NOT NULL DEFAULT 1",
 ]
-_SPENT = """SELECT (SELECT count(*) FROM runs WHERE booked_on = ?1), total(tokens), round(total(usd), 9)
+_SPENT = """SELECT (SELECT count(*) FROM runs WHERE booked_on = ?1 AND counts), total(tokens), round(total(usd), 9)
     FROM runs WHERE settled_on = ?1"""
 
 
@@ -43,11 +44,11 @@ class Budget:
         self.changed = Signal()
         """Sent when a budget that was spent may allow a run again."""
         self._database = Database(path, _MIGRATIONS) if path else None
-        self._limits = FleetLimits()
+        self.limits = FleetLimits()
         self._next_day: asyncio.TimerHandle | None = None
 
     def set_limits(self, limits: FleetLimits) -> None:
-        self._limits = limits
+        self.limits = limits
         self.changed.notify()
 
     async def spent_today(self) -> Spend:
@@ -55,7 +56,7 @@ class Budget:
 
     async def objection(self) -> str:
         """Why no coder may start now; empty if one may."""
-        limits = self._limits
+        limits = self.limits
         if (limits.runs_per_day, limits.tokens_per_day, limits.usd_per_day) == (None, None, None):
             return ""
         if objection := _objection(await self.spent_today(), limits):
@@ -68,7 +69,7 @@ class Budget:
             return 0
 
         def book(connection: sqlite3.Connection) -> int | None:
-            if _objection(_spent_today(connection), self._limits):
+            if _objection(_spent_today(connection), self.limits):
                 return None
             connection.execute("DELETE FROM runs WHERE booked_on < ?", [_day(utc_now() - timedelta(KEPT_DAYS))])
             return connection.execute("INSERT INTO runs (booked_on) VALUES (?)", [_day(utc_now())]).lastrowid
@@ -77,12 +78,17 @@ class Budget:
             self._announce_next_day()
         return booking
 
-    async def settle(self, booking: int, tokens: int | None, cost_usd: float | None) -> None:
-        """Record what a run used, as far as its coder said. Settling it again replaces the figures."""
+    async def settle(self, booking: int, tokens: int | None, cost_usd: float | None, *, counts: bool = True) -> None:
+        """Record what a run used, as far as its coder said. Settling it again replaces the figures.
+
+        Unless it `counts`, it is given back to `runs_per_day`.
+        """
         if self._database:
-            update = """UPDATE runs SET settled_on = coalesce(settled_on, ?),
+            update = """UPDATE runs SET settled_on = coalesce(settled_on, ?), counts = ?,
                 tokens = max(0, coalesce(?, tokens)), usd = max(0, coalesce(?, usd)) WHERE id = ?"""
-            await self._database.execute(update, _day(utc_now()), tokens, cost_usd, booking)
+            await self._database.execute(update, _day(utc_now()), counts, tokens, cost_usd, booking)
+            if not counts:
+                self.changed.notify()
 
     def close(self) -> None:
         if self._next_day:

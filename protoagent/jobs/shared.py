@@ -6,6 +6,7 @@ from typing import Any, TypeVar, cast
 
 from protoagent.jobs.budget import Budget
 from protoagent.jobs.limits import FleetLimits
+from protoagent.jobs.outages import Outages
 from protoagent.jobs.sandbox.choice import Probes
 from protoagent.jobs.slots import Slots
 
@@ -14,12 +15,13 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Shared:
-    """The slots and the budget that a team host's teams share. A daemon on its own has no bounds."""
+    """The slots, budget and outages that a team host's teams share. A daemon on its own has no bounds."""
 
     coders: Slots = field(default_factory=Slots)
     gates: Slots = field(default_factory=Slots)
     clones: Slots = field(default_factory=Slots)
     budget: Budget = field(default_factory=Budget)
+    outages: Outages = field(default_factory=Outages)
     probes: Probes = field(default_factory=Probes)
     _plugins_own: dict[type, Any] = field(default_factory=dict, init=False, repr=False)
 

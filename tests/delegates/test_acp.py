@@ -22,10 +22,13 @@ def log():
 
 @pytest.fixture
 def run(tmp_path, log, caplog):
-    def run(*steps, **settings):
+    def run(*steps, as_script=False, **settings):
         sandbox = open_sandbox(tmp_path, load_config(tmp_path), Shared())
         delegate = AcpDelegate(
-            AcpSettings(name="coder", **acp_coder(**settings)), tmp_path, Approvals(tmp_path / "questions"), sandbox
+            AcpSettings(name="coder", **acp_coder(*steps * as_script, **settings)),
+            tmp_path,
+            Approvals(tmp_path / "questions"),
+            sandbox,
         )
         return delegate.run(Job(json.dumps(steps), on_output=log.append))
 
@@ -151,7 +154,9 @@ async def test_a_huge_line_is_masked_and_one_past_the_limit_is_skipped(run, log)
     assert "[skipped a message of more than 16 MiB]\n" in log
 
 
-@pytest.mark.parametrize("step", [{"print": "noise"}, raw_update(sessionUpdate="tool_call", toolCallId="t")])
+@pytest.mark.parametrize(
+    "step", [{"print": "noise"}, raw_update(sessionUpdate="agent_message_chunk", content={"text": "Hi\n"})]
+)
 async def test_other_work_runs_between_the_lines_of_a_flood(run, log, step):
     running = asyncio.create_task(run({**step, "times": 2000}))
     most = seen = 0
@@ -245,3 +250,33 @@ def test_the_agent_dies_with_the_daemon(daemons, tmp_path):
     eventually((tmp_path / "pids").exists)
     team.kill()
     eventually(lambda: not survivors(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("error", "kind"),
+    [
+        ({"code": -32000}, "no_login"),
+        ({"code": -32003}, "usage_limit"),
+        ({"code": 429}, "rate_limit"),
+        ({"code": 503}, "overloaded"),
+        ({"code": 400}, None),
+        ({"data": {"codexErrorInfo": "usageLimitExceeded"}}, "usage_limit"),
+        ({"data": {"errorKind": "billing_error"}}, "no_credit"),
+        ({"data": {"errorKind": ["rate_limit"], "resetsAt": "soon"}}, None),
+        ({"data": "rate_limit"}, None),
+    ],
+)
+async def test_a_providers_trouble_is_known_by_its_signal_and_never_by_its_words(run, error, kind):
+    outcome = await run({"error": "429: rate limit, overloaded", **error})
+    assert outcome.failure and (outcome.trouble and outcome.trouble.kind) == kind
+
+
+async def test_a_change_without_leave_fails_the_run_where_the_agent_must_ask(run):
+    call = {"sessionUpdate": "tool_call", "toolCallId": "t", "kind": "edit", "title": "Edit", "status": "completed"}
+    assert (await run({"update": call})).failure == ""
+    assert "without asking" in (await run({"update": call}, permissions="deny")).failure
+
+
+async def test_a_turn_that_always_ends_at_a_refusal_is_not_finished_work(run):
+    outcome = await run({"ask": edit("/etc/passwd"), "quiet": True}, as_script=True)
+    assert outcome.failure == "stopped each time that it was refused permission"

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 from pathlib import Path
@@ -8,6 +9,7 @@ from protoagent.jobs.sandbox import toolchains
 from protoagent.sdk import CannotStart, Login
 from tests.support.repos import make_repo
 from tests.support.sandboxes import write
+from tests.support.waiting import eventually
 
 LOGIN = Login("AGENT_HOME", ".agent", credentials=["auth.json"], settings=["settings.json", "config.toml"])
 
@@ -119,12 +121,35 @@ def test_an_agent_has_its_login_without_the_users_conversations_or_mcp_servers(j
 
 
 @pytest.mark.parametrize(
-    ("left", "kept"), [({"token": "new"}, "new"), ({"token": "new", "run": "x"}, "old"), ({}, "old")]
+    ("left", "kept"),
+    [({"token": "new"}, "new"), ({"token": "new", "run": "x"}, "new"), ({}, "old"), ({"token": ""}, "old")],
 )
 def test_a_renewed_login_is_stored_and_nothing_else_is(jobs, left, kept):
     auth, settings = write(jobs.home / ".agent/auth.json", '{"token": "old"}'), jobs.home / ".agent/settings.json"
     jobs.says(f"cd $AGENT_HOME; echo '{json.dumps(left)}' | tee settings.json > new; mv new auth.json", logins=[LOGIN])
     assert json.loads(auth.read_text()) == {"token": kept} and not settings.exists()
+
+
+async def test_a_renewal_reaches_the_user_and_other_jobs_while_they_still_run(jobs):
+    auth = write(jobs.home / ".agent/auth.json", '{"token": "old"}')
+    holds = "until grep -q {} $AGENT_HOME/auth.json; do sleep 0.05; done"
+    other = f"touch began; {holds.format('new')}; touch saw-it"
+    renews = "until [ -e began ]; do sleep 0.05; done; " + """echo '{"token": "new"}' > $AGENT_HOME/auth.json; """
+    renews += "until [ -e saw-it ]; do sleep 0.05; done"
+    ended = await asyncio.gather(*(jobs.start(it, logins=[LOGIN], timeout_s=30) for it in (other, renews)))
+    assert all(it.ok for it in ended) and json.loads(auth.read_text()) == {"token": "new"}
+
+
+async def test_a_link_in_place_of_a_lent_login_is_neither_read_nor_written(jobs):
+    auth, other = write(jobs.home / ".agent/auth.json", '{"token": "old"}'), jobs.home / "other.json"
+    write(other, '{"token": "other"}')
+    script = f"ln -sf {other} $AGENT_HOME/auth.json; touch linked; until [ -e go ]; do sleep 0.05; done"
+    running = asyncio.create_task(jobs.start(script, logins=[LOGIN]))
+    await asyncio.to_thread(eventually, (jobs.folder / "linked").exists)
+    write(auth, '{"token": "the users"}')
+    write(jobs.folder / "go")
+    assert (await running).ok
+    assert [json.loads(it.read_text())["token"] for it in (auth, other)] == ["the users", "other"]
 
 
 def test_a_job_starts_although_the_daemons_python_is_not_on_its_path(jobs, monkeypatch):

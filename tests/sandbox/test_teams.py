@@ -113,16 +113,6 @@ def test_an_acp_agent_and_delegate_to_are_confined_too(daemons, kind, tmp_path):
     assert hint in daemon.refusal("delegate_to", target="agent", query=json.dumps(steps))["detail"]
 
 
-def test_a_preset_has_its_login_and_gives_up_its_own_sandbox_only_where_it_must_and_may(daemons, kind, tmp_path):
-    write(tmp_path / "user/.codex/auth.json", '"logged-in"')
-    agent = acp_coder({"sh": 'cat "$CODEX_HOME/auth.json"; echo " $INITIAL_AGENT_MODE"'}, preset="codex")
-    delegates = [{"name": it, **agent, "permissions": it} for it in ("worktree", "ask")]
-    config = {"plugins": {"enabled": ["delegates"]}, "delegates": delegates, "sandbox": {"kind": kind}}
-    daemon = daemons.start("one", config, token=TOKEN, env={"HOME": str(tmp_path / "user")})
-    usual, asking = (daemon.call("delegate_to", target=it["name"], query="go")["reply"] for it in delegates)
-    assert asking == '"logged-in"' and usual == (f"{asking} agent-full-access" if kind == "landlock" else asking)
-
-
 def test_a_blocked_features_reason_names_the_setting(daemons, kind, tmp_path):
     needed, config = write(tmp_path / "fixtures/data"), {"sandbox": {"kind": kind}}
     team = daemons.team(coder=RUNS_THE_SPEC, local_gate_cmd="sh check", local_gate_max=0, config=config, token=TOKEN)

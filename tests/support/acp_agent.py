@@ -5,7 +5,7 @@
     say: TEXT               stream a piece of its reply
     sh: SCRIPT              run a shell script in the folder, with the prompt on stdin; its output is said
     ask: TOOL_CALL          ask for permission and say "<chosen KIND>"; the steps in `then` run only if allowed;
-                            `options` lists the kinds on offer
+                            `options` lists the kinds on offer, and with `quiet` it says nothing
     update: UPDATE          send any session update
     cost: AMOUNT            report the cost so far, in `currency` (USD)
     tokens: N               report this many when the turn ends
@@ -13,7 +13,9 @@
     stderr: TEXT            print it `times` times
     print: LINE             print it on stdout as it is, `times` times, with `pad` x's in place of "<pad>"
     stop: REASON            end the turn, with any stop reason
-    error: MESSAGE          answer the prompt with an error
+    error: MESSAGE          answer the prompt with an error, which may have a `code` and `data`
+    notify: METHOD          send any notification, with `params`
+    given: PATH             the steps in `then` run only if that file exists
     exit: STATUS            die
 
 With no steps of its own, it takes the prompt as a JSON list of them. With `login`, it needs that auth method first.
@@ -99,14 +101,15 @@ class Agent:
         )
         self.do_say(done.stdout.decode())
 
-    def do_ask(self, call, then=(), options=KINDS):
+    def do_ask(self, call, then=(), options=KINDS, quiet=False):
         number = next(self.ids)
         offered = [{"optionId": str(index), "name": "Choose", "kind": kind} for index, kind in enumerate(options)]
         params = {"sessionId": "s", "toolCall": {"toolCallId": f"call-{number}", **call}, "options": offered}
         self.send(id=number, method="session/request_permission", params=params)
         outcome = self.inbox.get()["result"]["outcome"]
         chosen = options[int(outcome["optionId"])] if outcome["outcome"] == "selected" else "cancelled"
-        self.do_say(f"<{chosen}>")
+        if not quiet:
+            self.do_say(f"<{chosen}>")
         if chosen.startswith("allow"):
             self.play(then)
 
@@ -130,8 +133,15 @@ class Agent:
         usage = {"totalTokens": self.tokens, "inputTokens": self.tokens, "outputTokens": 0}
         raise TurnOver({"result": {"stopReason": reason, **({} if self.tokens is None else {"usage": usage})}})
 
-    def do_error(self, message):
-        raise TurnOver({"error": {"code": -32603, "message": message}})
+    def do_error(self, message, code=-32603, data=None):
+        raise TurnOver({"error": {"code": code, "message": message, "data": data}})
+
+    def do_notify(self, method, params):
+        self.send(method=method, params=params)
+
+    def do_given(self, path, then):
+        if os.access(path, os.F_OK):
+            self.play(then)
 
     def do_exit(self, status):
         os._exit(status)

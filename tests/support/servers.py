@@ -56,7 +56,10 @@ def serve(answer):
     server = Server(answer)
 
     class Handler(BaseHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+
         def respond(self):
+            self.close_connection = True
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             request = Request(self.command, self.path, httpx.Headers(self.headers.items()), body)
             server.requests.append(request)
@@ -68,6 +71,7 @@ def serve(answer):
                 self.send_response(reply.status)
                 for name, value in headers.items():
                     self.send_header(name, str(value))
+                self.send_header("Connection", "close")
                 self.end_headers()
                 self.wfile.write(data)
 

@@ -49,6 +49,10 @@ def runs(team, feature_id):
     return progress(team, feature_id)["spend"]["runs"]
 
 
+def warnings(team):
+    return " ".join(team.ok("GET", f"{BOARD}/summary").get("warnings", []))
+
+
 def lane(team, feature_id):
     return team.feature(feature_id)["board_state"]
 

@@ -53,7 +53,7 @@ class Asker:
         }
         if warning := objection(action, self._folder):
             row["warning"] = redact(warning)
-        title = one_line(f"{self._who} asks for permission: {shorten(redact(action.title), 200)}")
+        title = one_line(f"{self._who} asks for permission: {shorten(redact(action.summary), 200)}")
         return Question(title=title, items=[row], input_schema=_FORM, timeout_s=self._timeout_s, for_pm=True)
 
     async def _announce(self) -> None:

@@ -29,17 +29,17 @@ class Channel:
         self._closed = False
 
     async def read(
-        self, on_update: Callable[[Any], Awaitable[None]], on_noise: Callable[[str], Awaitable[None]]
+        self, on_notification: Callable[[str, Any], Awaitable[None]], on_noise: Callable[[str], Awaitable[None]]
     ) -> None:
-        """Read until the output ends. Session updates are handled here, in order, so that a flood has to wait."""
+        """Read until the output ends. Notifications are handled here, in order, so that a flood has to wait."""
         async for line in _lines(self._stdout):
             if self._closed:
                 return
             message = _message_in(line)
             if message is None:
                 await on_noise(line.decode(errors="replace"))
-            elif message.get("method") == "session/update" and "id" not in message:
-                await on_update(message.get("params"))
+            elif "id" not in message:
+                await on_notification(message["method"], message.get("params"))
             else:
                 self._open_requests += "method" in message and "id" in message
                 if self._open_requests > OPEN_REQUESTS:

@@ -2,14 +2,16 @@
 
 import asyncio
 import importlib
+from functools import cached_property
 from pathlib import Path
 
 from protoagent.sdk import Approvals, CannotStart, NoSandbox, Sandbox, explained, redact, shorten
 
-from ..jobs import Job, Outcome
+from ..jobs import Job, Outcome, Reports
 from ..presets import why_cannot_start
 from .asking import Asker
 from .listener import Listener
+from .meter import Meter
 from .permissions import objection
 from .settings import AcpSettings
 from .tool_calls import Action
@@ -18,26 +20,39 @@ from .tool_calls import Action
 class AcpDelegate:
     edits_files = True
 
-    def __init__(self, settings: AcpSettings, workdir: Path, approvals: Approvals, sandbox: Sandbox) -> None:
-        self._settings = settings
+    def __init__(self, settings: AcpSettings, workdir: Path, approvals: Approvals | None, sandbox: Sandbox) -> None:
+        """With no `approvals`, nobody can be asked."""
+        self.settings = settings
         self._approvals = approvals
         self._workdir = workdir
         self._sandbox = sandbox
 
+    @property
+    def reports(self) -> Reports:
+        settings = self.settings
+        is_priced = settings.agent.reports_dollars or settings.prices or settings.usd_per_run is not None
+        return "dollars" if is_priced else "tokens"
+
+    @cached_property
+    def login(self) -> str:
+        return self.settings.login_digest()
+
     async def run(self, job: Job) -> Outcome:
-        settings = self._settings
+        settings = self.settings
         access = settings.access(job, self._sandbox, self._workdir)
         folder = access.folder
         if missing := await asyncio.to_thread(why_cannot_start, settings.model_dump()):
             return Outcome(missing, failure="could not be started")
-        asker = Asker(self._approvals, settings.name, job, folder, settings.ask_timeout_s)
+        asker = self._approvals and Asker(self._approvals, settings.name, job, folder, settings.ask_timeout_s)
 
         async def refusal(action: Action) -> str:
             if settings.permissions == "worktree":
-                return await asyncio.to_thread(objection, action, folder)
-            return await asker.refusal(action) if settings.permissions == "ask" else "permissions is set to deny"
+                return await asyncio.to_thread(objection, action, folder, job.read)
+            if asker and settings.permissions == "ask":
+                return await asker.refusal(action)
+            return "permissions is set to deny"
 
-        listener = Listener(job.on_output, refusal)
+        listener = Listener(job, Meter(settings.prices), refusal, must_ask=settings.must_ask)
         try:
             # The protocol library takes seconds to import, which must not hold up the event loop.
             await asyncio.to_thread(importlib.import_module, "acp.connection")
@@ -51,4 +66,4 @@ class AcpDelegate:
         except Exception as error:  # noqa: BLE001 - `explained` logs a bug
             detail = explained(error, f"The ACP client of {settings.name}").detail
             cause = f"{detail} ({shorten(redact(f'{type(error).__name__}: {error}'), 300)})"
-            return Outcome(cause, "was stopped by an error in protoagent", listener.tokens, listener.cost_usd)
+            return Outcome(cause, "was stopped by an error in protoagent", *listener.meter.total(cut_short=True))

@@ -6,7 +6,7 @@ the agents that people have installed go on sending the same thing.
 
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, Field, OnErrorOmit, ValidationError, WrapValidator
+from pydantic import AwareDatetime, BeforeValidator, ConfigDict, Field, OnErrorOmit, ValidationError, WrapValidator
 from pydantic.alias_generators import to_camel
 
 from protoagent.sdk import Model
@@ -37,6 +37,7 @@ def _not_too_many(value: Any) -> Any:
 Items = Annotated[list[T], BeforeValidator(_not_too_many)]
 String = Annotated[str, BeforeValidator(without_surrogates)]
 IfValid = Annotated[T | None, WrapValidator(_none_if_invalid)]
+Tokens = Annotated[int, Field(ge=0, lt=2**53)]
 
 
 class Message(Model):
@@ -49,16 +50,60 @@ class Failure(Message):
     data: Any = None
 
 
+class ErrorData(Message):
+    error_kind: IfValid[str] = None
+    error_name: IfValid[str] = None
+    codex_error_info: IfValid[str] = None
+    resets_at: IfValid[AwareDatetime] = None
+
+
+class SessionFailure(Message):
+    category: str
+    severity: str = "error"
+    title: String = ""
+    actions: Items[str] = []
+
+
+class QuotaMeter(Message):
+    status: IfValid[str] = None
+    resets_at: IfValid[AwareDatetime] = None
+
+
+class QuotaPool(Message):
+    meters: Items[QuotaMeter] = []
+
+
+class Quota(Message):
+    pools: Items[QuotaPool]
+
+
+class AgentInfo(Message):
+    name: str
+
+
 class Initialized(Message):
     protocol_version: int
+    agent_info: IfValid[AgentInfo] = None
+
+
+class Mode(Message):
+    id: str
+
+
+class Modes(Message):
+    available_modes: Items[Mode] = []
 
 
 class NewSession(Message):
     session_id: str
+    modes: IfValid[Modes] = None
 
 
 class Usage(Message):
-    total_tokens: int = Field(ge=0, lt=2**53)
+    total_tokens: Tokens
+    output_tokens: IfValid[Tokens] = None
+    thought_tokens: IfValid[Tokens] = None
+    cached_read_tokens: IfValid[Tokens] = None
 
 
 class Cost(Message):
@@ -67,11 +112,12 @@ class Cost(Message):
 
 
 class Spending(Message):
-    """The end of a turn carries `usage`, and a usage update the other two. Each is a total so far."""
+    """The end of a turn carries `usage`, and a usage update the rest: totals so far, and the size of the context."""
 
     usage: IfValid[Usage] = None
     cumulative_usage: IfValid[Usage] = None
     cost: IfValid[Cost] = None
+    used: IfValid[Tokens] = None
 
 
 class TurnEnded(Message):

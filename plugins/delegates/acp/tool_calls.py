@@ -3,6 +3,7 @@
 import json
 from collections import OrderedDict
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 from typing import Any
 
 from .messages import ToolCall, without_surrogates
@@ -22,10 +23,18 @@ class Action:
     locations: tuple[str, ...] = ()
     changed_files: tuple[str, ...] = ()
     paths_in_input: tuple[str, ...] = ()
+    is_logged: bool = False
+    is_allowed: bool = False
 
     @property
     def paths(self) -> list[str]:
         return list(dict.fromkeys(filter(None, (*self.locations, *self.changed_files, *self.paths_in_input))))
+
+    @property
+    def summary(self) -> str:
+        """Its title, with the files that the title does not name."""
+        unnamed = [it for it in self.paths if PurePath(it).name not in self.title] if self.kind != "execute" else []
+        return f"{self.title} ({', '.join(unnamed)})" if unnamed else self.title
 
 
 class ToolCalls:
@@ -50,6 +59,10 @@ class ToolCalls:
         self._by_id[call.tool_call_id] = action
         self._characters += _size(call.tool_call_id, action)
         return action
+
+    def mark(self, call_id: str, **marks: Any) -> None:
+        if call_id in self._by_id:
+            self._by_id[call_id] = replace(self._by_id[call_id], **marks)
 
     def _forget(self, call_id: str) -> Action:
         action = self._by_id.pop(call_id)

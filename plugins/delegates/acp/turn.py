@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import re
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 from dataclasses import replace
@@ -10,10 +11,12 @@ from typing import Any
 from protoagent.sdk import JobAccess, Sandbox, cancel_all, redact
 
 from ..jobs import Job, Outcome
+from ..trouble import Trouble
 from .channel import Channel, TooManyRequests
-from .conversation import Conversation, Ending
+from .conversation import Conversation
 from .listener import Listener
 from .settings import AcpSettings
+from .signals import Ending
 from .transcript import KEPT_CHARACTERS, Transcript
 
 CANCEL_GRACE_S = 2
@@ -26,18 +29,18 @@ class Turn:
         self._job = job
         self._access = access
         self._listener = listener
-        self._noise = Transcript(job.on_output)
+        self._noise = Transcript(self._heard_noise)
         """Its stderr, and what it prints that is no message."""
         self._tasks: list[asyncio.Task[Any]] = []
 
     async def run(self, sandbox: Sandbox) -> Outcome:
-        env = self._settings.environment(self._job)
+        env, confined = self._settings.environment(self._job), (await sandbox.require()).kind != "off"
         try:
             async with sandbox.spawn(self._settings.argv, self._access, env=env, stderr=PIPE) as started:
                 agent = started.process
                 assert agent.stderr
                 stderr = self._start(self._read_stderr(agent.stderr), "stderr")
-                ending = await self._converse(agent, self._settings.login_method(env), stderr)
+                ending = await self._converse(agent, stderr, confined)
             await asyncio.wait([stderr], timeout=CANCEL_GRACE_S)
         finally:
             await cancel_all(self._tasks)
@@ -48,12 +51,13 @@ class Turn:
             return replace(outcome, hint=await asyncio.to_thread(started.hint, f"{self._noise.text}\n{outcome.text}"))
         return outcome
 
-    async def _converse(self, agent: Process, auth_method: str, stderr: asyncio.Task[None]) -> Ending:
+    async def _converse(self, agent: Process, stderr: asyncio.Task[None], confined: bool) -> Ending:
         assert agent.stdin and agent.stdout
         channel = Channel(agent.stdin, agent.stdout)
         conversation = Conversation(channel, self._listener)
-        reading = self._start(channel.read(self._listener.session_update, self._noise.add), "output")
-        talking = self._start(conversation.run(self._access.folder, self._job.prompt, auth_method), "turn")
+        reading = self._start(channel.read(self._listener.notified, self._noise.add), "output")
+        turn = conversation.run(self._settings, self._access.folder, self._job.prompt, confined=confined)
+        talking = self._start(turn, "turn")
         try:
             return await self._follow(agent, conversation, talking, [reading, stderr])
         except TooManyRequests as error:
@@ -79,18 +83,21 @@ class Turn:
         deadline = clock() + timeout_s
         exiting = self._start(_exited(agent), "exit")
         self._listener.heard()
-        while not (talking.done() or exiting.done()):
+        ended = self._listener.ended
+        while not (talking.done() or exiting.done() or ended.done()):
             if clock() >= deadline:
-                return Ending(f"timed out after {timeout_s:g} s")
+                return self._waits_for_provider() or Ending(f"timed out after {timeout_s:g} s")
             if self._listener.silent_s >= stall_s:
-                return Ending(f"stalled, silent for {stall_s:g} s")
-            watched: list[asyncio.Future[Any]] = [talking, exiting, conversation.fault]
+                return self._waits_for_provider() or Ending(f"stalled, silent for {stall_s:g} s")
+            watched: list[asyncio.Future[Any]] = [talking, exiting, conversation.fault, ended]
             await asyncio.wait(
                 [*watched, *(it for it in readers if not it.done())],
                 timeout=min(deadline - clock(), stall_s - self._listener.silent_s),
                 return_when=asyncio.FIRST_COMPLETED,
             )
             _raise_faults(conversation, readers)
+        if ended.done():
+            return ended.result()
         # The process and its output end at about the same time, in either order.
         await asyncio.wait([talking], timeout=WIND_DOWN_S)
         _raise_faults(conversation, readers)
@@ -98,6 +105,19 @@ class Turn:
             return ending
         await asyncio.wait([exiting], timeout=WIND_DOWN_S)
         return _gone(agent.returncode)
+
+    def _waits_for_provider(self) -> Ending | None:
+        line = self._listener.signals.retrying
+        return Ending.by(Trouble("provider_error"), line) if line else None
+
+    def _heard_noise(self, lines: str) -> None:
+        agent = self._settings.agent
+        if agent.retry_noise and (found := re.search(f"{agent.retry_noise}.*", lines)):
+            self._listener.signals.retrying = found[0]
+        if agent.login_noise and re.search(agent.login_noise, lines):
+            self._listener.end(Ending.by(Trouble("no_login")))
+        if self._job.on_output:
+            self._job.on_output(lines)
 
     def _start(self, work: Any, name: str) -> asyncio.Task[Any]:
         self._tasks.append(asyncio.create_task(work, name=f"{name} of {self._settings.name}"))
@@ -115,7 +135,9 @@ class Turn:
         text = listener.said.text
         if ending.failure:
             text += cause or ("" if text else self._noise.text)
-        return Outcome(text.strip(), ending.failure, listener.tokens, listener.cost_usd)
+        tokens, cost_usd = listener.meter.total(cut_short=bool(ending.failure))
+        cost_usd = self._settings.usd_per_run if cost_usd is None and not ending.trouble else cost_usd
+        return Outcome(text.strip(), ending.failure, tokens, cost_usd, trouble=ending.trouble)
 
 
 def _raise_faults(conversation: Conversation, readers: list[asyncio.Task[None]]) -> None:

@@ -88,10 +88,13 @@ class Build:
 
     @property
     def coder(self) -> Delegate | None:
-        """A recipe with a command spends no tokens unless it names a coder."""
-        if self.recipe and (self.recipe.coder or self.recipe.run):
-            return self.team.recipes.coder_of(self.recipe)
-        return self.team.coder
+        return next(iter(self.team.coders_for(self.recipe)), None)
+
+    def free_coder(self) -> Delegate:
+        """The coder or its fallback. Raises `Interrupted` if neither may start a run now."""
+        if (coder := self.team.crew.first_free(self.team.coders_for(self.recipe))) is None:
+            raise Interrupted
+        return coder
 
     @property
     def merges_by_itself(self) -> bool:

@@ -15,6 +15,7 @@ from ..board.beads.rows import Row, instant
 from ..board.holds import NEVER
 from ..board.lanes import ending_of, lane_of
 from ..board.sole_builder import TeamName
+from ..board.transitions import how_to_resume
 from ..board.view import View
 from ..records.work import branch_of
 from .owner import Owner
@@ -98,8 +99,8 @@ class Loop:
 
     async def _run(self) -> None:
         team = self.team
-        signals = (team.board.changed, team.work_log.changed, team.shared.budget.changed, self._branches_changed)
-        with listen(*signals) as wakeup:
+        shared = (team.shared.budget.changed, team.shared.outages.changed)
+        with listen(team.board.changed, team.work_log.changed, self._branches_changed, *shared) as wakeup:
             while True:
                 try:
                     hold = await team.hold()
@@ -137,14 +138,16 @@ class Loop:
         """Resume claimed features, then start ready ones. Says whether any is waiting for the clock."""
         team, building = self.team, set(self.building)
         claimed, ready = _claimed_and_ready(view, team)
+        lacking, notice = _without_a_free_coder(team, claimed, ready)
+        team.board.set_notice("coder", notice)
         for row in claimed:
-            work = team.work_log.work.get(row.id)
-            can_go_on = (work and work.stage not in ("code", "kept")) or (team.can_build(row) and not hold)
+            work, can_start = team.work_log.work.get(row.id), team.can_build(row) and row.id not in lacking
+            can_go_on = (work and work.stage not in ("code", "kept")) or (can_start and not hold)
             if can_go_on and row.id not in building and len(building) < team.settings.max_concurrent:
                 building.add(row.id)
                 self._owner(row.id).admit("build")
-        ready = [row for row in ready if team.can_build(row)]
-        if team.coder is None and not (ready or any(row.recipe for row in claimed)):
+        ready = [row for row in ready if team.can_build(row) and row.id not in lacking]
+        if team.crew.coder is None and not (ready or any(row.recipe for row in claimed)):
             self._say(team.repository.lack)
             return False
         offered = {it for it in team.work_log.work if it in view.rows and lane_of(view.rows[it]) == "in_review"}
@@ -158,7 +161,7 @@ class Loop:
                 building.add(row.id)
                 self._owner(row.id).admit("claim")
         self._say(hold)
-        return bool((ready or claimed) and (hold or any(instant(row.defer_until) > now for row in ready)))
+        return bool(lacking or ((ready or claimed) and (hold or any(instant(row.defer_until) > now for row in ready))))
 
     def _say(self, notice: str) -> None:
         if self.team.board.set_notice("loop", notice) and notice:
@@ -200,6 +203,23 @@ class Loop:
                     await team.repository.forge.wait_for_news()
                 else:
                     await wakeup.wait()
+
+
+def _without_a_free_coder(team: Team, claimed: list[Row], ready: list[Row]) -> tuple[set[str], str]:
+    """The features whose next step needs a coder that may not run now, and what a person should know of that."""
+    by_recipe: dict[str, list[Row]] = {}
+    for row in (*claimed, *ready):
+        by_recipe.setdefault(row.recipe, []).append(row)
+    lacking, notices, unclaimed = set[str](), [], {row.id for row in ready}
+    for rows in by_recipe.values():
+        recipe = team.recipes.of(rows[0])
+        if not (choices := team.coders_for(recipe)):
+            continue
+        notices.append(team.crew.notice_about(choices))
+        if team.crew.first_free(choices) is None:
+            starts_without = {it.id for it in rows if (recipe and recipe.run) or how_to_resume(it) == "as_is"}
+            lacking |= {row.id for row in rows} - (starts_without & unclaimed)
+    return lacking, next(filter(None, notices), "")
 
 
 def _claimed_and_ready(view: View, team: Team) -> tuple[list[Row], list[Row]]:

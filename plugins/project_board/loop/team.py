@@ -11,11 +11,13 @@ from ..board.board import Board
 from ..board.lanes import lane_of
 from ..board.transitions import how_to_resume
 from ..clones.repository import Repository
+from ..recipes.recipe import Recipe
 from ..recipes.store import Recipes
 from ..records.budgets import daily_budget_spent
 from ..records.logs import FeatureLogs
 from ..records.work_log import WorkLog
 from ..settings import BoardSettings
+from .crew import Crew
 from .reverts import Reverts
 from .steps import Claimant
 from .turns import Turns
@@ -32,8 +34,7 @@ class Team:
     work_log: WorkLog
     logs: FeatureLogs
     repository: Repository
-    coder: Delegate | None
-    reviewer: Delegate | None
+    crew: Crew
     shared: Shared
     sandbox: Sandbox
     reverts: Reverts
@@ -49,7 +50,13 @@ class Team:
     def can_build(self, row: Row) -> bool:
         if row.recipe:
             return self.recipes.of(row) is not None
-        return self.coder is not None or how_to_resume(row) == "as_is"
+        return self.crew.coder is not None or how_to_resume(row) == "as_is"
+
+    def coders_for(self, recipe: Recipe | None) -> list[Delegate]:
+        """The first choice first. A recipe with a command spends no tokens unless it names a coder."""
+        if recipe and (recipe.coder or recipe.run):
+            return [coder] if (coder := self.recipes.coder_of(recipe)) else []
+        return self.crew.coders
 
     def claimant_of(self, row: Row | None) -> Claimant:
         """Several teams may share a board, and only the one that claimed a feature touches it."""

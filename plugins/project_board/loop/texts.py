@@ -42,6 +42,8 @@ def brief(row: Row, feature: Feature, work: Work, gate: str, instructions: dict[
         **{f"The repository's instructions ({name})": text for name, text in instructions.items()},
         "Findings from the last review": last_comment(row, "findings: "),
         "What to fix now": _last_failure(work),
+        "Where the work stands": work.interrupted
+        and "The last run was interrupted before it finished. Its edits are here; check them, and do the rest.",
         "Conflicts": conflicts
         and "The base branch is being merged in. Resolve the conflicts in these files, and remove every marker. "
         "To keep one as it is, `git add` it:\n"

@@ -21,6 +21,7 @@ class Recipes:
         self._folder = folder
         self._delegates = delegates
         self._known: dict[str, Recipe] = {}
+        self._coders: dict[str, Delegate] = {}
         self._storing = asyncio.Lock()
 
     def check_accepted(self, *, has_commands: bool) -> None:
@@ -46,9 +47,10 @@ class Recipes:
     def coder_of(self, recipe: Recipe) -> Delegate | None:
         if not recipe.coder:
             return None
-        return self._named(recipe.coder, presets=not recipe.delegate) or self._delegates.build(
-            recipe.delegate or coder_config(recipe.coder)
-        )
+        if recipe.id not in self._coders:
+            named = self._named(recipe.coder, presets=not recipe.delegate)
+            self._coders[recipe.id] = named or self._delegates.build(recipe.delegate or coder_config(recipe.coder))
+        return self._coders[recipe.id]
 
     def _named(self, name: str, *, presets: bool = True) -> Delegate | None:
         if name in self._delegates:

@@ -79,6 +79,8 @@ class Work(Model):
     as_is: bool = False
     """A person wants the branch offered as they left it, so a failed check blocks it and calls no coder."""
     failed_run: FailedRun | None = None
+    interrupted: bool = False
+    """The coder's provider turned its last run away, so the next takes that run up."""
     screened: Screened | None = None
     message: str = ""
     """The message for the team's commits, if the repository's hook has not taken the usual one as it is."""

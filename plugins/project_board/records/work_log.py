@@ -11,6 +11,8 @@ from .merges import Merges
 from .work import Work
 
 KEPT_EVENTS = 200
+INTERRUPTED = "interrupted"
+"""The `failure` of a run that its provider turned away. Its tokens and dollars count, and the run itself does not."""
 
 _MIGRATIONS = [
     """CREATE TABLE work (feature_id TEXT PRIMARY KEY, work TEXT NOT NULL);
@@ -29,7 +31,8 @@ _MIGRATIONS = [
     CREATE TABLE searched (id INTEGER PRIMARY KEY, base TEXT NOT NULL)""",
     "CREATE TABLE issues (key TEXT PRIMARY KEY, record TEXT NOT NULL)",
 ]
-_SPEND = "SELECT count(*), sum(tokens), sum(cost_usd), count(*) - count(cost_usd) FROM runs"
+_SPEND = f"""SELECT count(*) FILTER (WHERE failure IS NOT '{INTERRUPTED}'), sum(tokens), sum(cost_usd),
+    count(*) FILTER (WHERE failure IS NOT '{INTERRUPTED}' AND cost_usd IS NULL) FROM runs"""
 SPEND_SINCE = f"{_SPEND} WHERE started >= ?"
 EVENTS_SINCE = "SELECT feature_id, text FROM events WHERE kind = ? AND at >= ? ORDER BY id"
 

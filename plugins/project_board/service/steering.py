@@ -133,7 +133,7 @@ class SteeringTools:
         can = (
             (recipe.coder or (or_command and recipe.run))
             if recipe and (recipe.coder or recipe.run)
-            else loop.team.coder
+            else loop.team.crew.coder
         )
         if needs_coder and not can:
             raise Conflict("It has no coder to do that; give its team one, or its campaign's step.", code="no_coder")

@@ -198,7 +198,9 @@ class BoardTools:
         return await self._service.status()
 
     async def board_resume(self, _: NoArguments) -> Status:
-        """Go on after a pause."""
+        """Go on after a pause, and try a limited coder at once."""
+        if self._service.loop:
+            self._service.loop.team.shared.outages.try_at_once()
         await self._service.work_log.set_paused(False)
         return await self._service.status()
 

@@ -34,6 +34,11 @@ class Login:
     credentials: Sequence[str] = ()
     """One that the agent renews is copied back, since the old one may then no longer work."""
     settings: Sequence[str] = ()
+    replaced_by: Sequence[str] = ()
+    """Variables with a key to use instead. The agent would ignore them for a stored login, or store them for good."""
+
+    def is_replaced(self, env: Mapping[str, str]) -> bool:
+        return any(env.get(it) for it in self.replaced_by)
 
 
 @dataclass(frozen=True)

@@ -1,17 +1,23 @@
 """Lending an agent its login, without the folder that also holds the user's conversations. Everything here blocks."""
 
 import json
+import os
 import re
+import stat
+import threading
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from protoagent.basics.redaction import mask
 from protoagent.jobs.sandbox.access import Login
 from protoagent.jobs.sandbox.view import real
 from protoagent.storage.files import read_plain, replace_file
 
+LARGEST_LOGIN = 1024 * 1024
+
+_ONE_AT_A_TIME = threading.Lock()
 # The user's MCP servers come with tokens, perhaps this fleet's own, and the hooks name programs that are hidden.
 _NOT_FOR_JOBS = ("mcp", "mcpServers", "hooks", "statusLine")
 _MCP_TABLE = re.compile(r"^\s*\[+\s*mcp_servers\b.*?(?=^\s*\[|\Z)|^\s*mcp_servers\b.*?$", re.DOTALL | re.MULTILINE)
@@ -24,31 +30,60 @@ class LentLogin:
         self.folder = folder
         self.settings: list[str] = []
         """The text of each settings file."""
+        self.credentials: dict[str, tuple[bytes, bytes]] = {}
+        """The user's file and the job's copy, as they were when they were last in step."""
         self._source = Path(env.get(login.variable) or home / login.default)
-        self._credentials: dict[str, bytes] = {}
         folder.mkdir(mode=0o700)
-        for name in (*login.credentials, *login.settings):
+        for name in (*(() if login.is_replaced(env) else login.credentials), *login.settings):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             if not (content := read_plain(real(self._source / name))):
                 continue
             if name in login.credentials:
-                self._credentials[name] = content
-                for value in _LONG_VALUE.findall(content.decode(errors="replace")):
-                    mask(value)
+                self._note(name, content, content)
             else:
                 self.settings.append(_for_jobs(name, content.decode("utf-8-sig", errors="replace")))
                 content = self.settings[-1].encode()
             (folder / name).touch(mode=0o600)
             (folder / name).write_bytes(content)
 
-    def take_back(self) -> None:
-        """Store renewed credentials, if they have the fields of the old ones and the user has not logged in since."""
-        for name, lent in self._credentials.items():
-            copy, original = self.folder / name, real(self._source / name)
-            now = read_plain(copy) if real(copy) == copy else b""
-            with suppress(ValueError, RecursionError):
-                if now != lent and read_plain(original) == lent and _renews(json.loads(now), json.loads(lent)):
-                    replace_file(original, now)
+    def keep_in_step(self) -> None:
+        """A refresh ends the old token, so a renewal on either side goes to the other. The user's comes first."""
+        for name, (stored, lent) in self.credentials.items():
+            original = real(self._source / name)
+            with _ONE_AT_A_TIME, suppress(ValueError, RecursionError), _opened_below(self.folder, name) as file:
+                theirs, ours = read_plain(original), file.read(LARGEST_LOGIN)
+                if theirs != stored and isinstance(json.loads(theirs), dict):
+                    file.seek(0)
+                    file.write(theirs)
+                    file.truncate()
+                    self._note(name, theirs, theirs)
+                elif ours != lent:
+                    if (renewed := _renewed(old := json.loads(stored), json.loads(ours))) != old:
+                        replace_file(original, stored := json.dumps(renewed, indent=2).encode())
+                    self._note(name, stored, ours)
+
+    def _note(self, name: str, stored: bytes, lent: bytes) -> None:
+        self.credentials[name] = stored, lent
+        for value in _LONG_VALUE.findall(lent.decode(errors="replace")):
+            mask(value)
+
+
+def _opened_below(folder: Path, name: str) -> BinaryIO:
+    """The job can write `folder`, so a link or a pipe that it put there must not be followed or waited for."""
+    *parents, last = Path(name).parts
+    with ExitStack() as stack:
+        try:
+            below = None
+            for part in (str(folder), *parents):
+                below = os.open(part, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=below)
+                stack.callback(os.close, below)
+            opened = os.open(last, os.O_RDWR | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=below)
+        except OSError as error:
+            raise ValueError(name) from error
+    if not stat.S_ISREG(os.fstat(opened).st_mode):
+        os.close(opened)
+        raise ValueError(name)
+    return os.fdopen(opened, "r+b")
 
 
 def _for_jobs(name: str, text: str) -> str:
@@ -62,7 +97,10 @@ def _for_jobs(name: str, text: str) -> str:
     return "{}"
 
 
-def _renews(new: Any, old: Any) -> bool:
-    if isinstance(old, dict):
-        return isinstance(new, dict) and new.keys() == old.keys() and all(_renews(new[it], old[it]) for it in old)
-    return not isinstance(new, dict) and (bool(new) or not old)
+def _renewed(old: Any, new: Any) -> Any:
+    """`old` with the values that `new` has for its fields. A job can neither add a field nor log the user out."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: _renewed(value, new[key]) if key in new else value for key, value in old.items()}
+    if old and (not new or isinstance(new, dict) or isinstance(old, dict)):
+        raise ValueError("not a renewal")
+    return new if old else old

@@ -5,20 +5,24 @@ import logging
 import threading
 from asyncio.subprocess import PIPE, STDOUT, Process
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from protoagent.basics.concurrency import cancel_all
 from protoagent.basics.errors import ProtoagentError, StorageError
 from protoagent.jobs.processes import Finished, run_to_end, spawn
 from protoagent.jobs.sandbox.access import Command, JobAccess, Policy, Streams
 from protoagent.jobs.sandbox.choice import Probes, SandboxStatus
 from protoagent.jobs.sandbox.daemons import Daemons
 from protoagent.jobs.sandbox.hints import sandbox_hints, variable_hints
+from protoagent.jobs.sandbox.logins import LentLogin
 from protoagent.jobs.sandbox.prepared import Prepared, Preparer, Scratch, home_of
 from protoagent.jobs.sandbox.view import real
 
 log = logging.getLogger(__name__)
+
+LOGIN_CHECK_S = 0.5
 
 
 class NoSandbox(ProtoagentError):
@@ -87,11 +91,15 @@ class Sandbox:
 
         async with AsyncExitStack() as stack:
             if status.start is None:
+                env = {**env, **self._own_folders(stack, access, env)}
                 running = spawn(argv, cwd=access.folder, env=env, stdout=stdout, stderr=stderr)
                 process = await stack.enter_async_context(running)
             else:
                 try:
                     job = await self._prepare(stack, status.kind, command, access)
+                    if renewable := [it for it in job.logins if it.credentials]:
+                        renewing = asyncio.create_task(_keep_in_step(renewable), name="keep a login in step")
+                        stack.push_async_callback(cancel_all, [renewing])
                     process = await stack.enter_async_context(status.start(job, Streams(stdout, stderr)))
                 except OSError as error:
                     raise NoSandbox(f"The sandbox could not be made ({status.kind}): {error}.") from None
@@ -121,6 +129,14 @@ class Sandbox:
             return finished
         return replace(finished, hint=await asyncio.to_thread(started[0].hint, finished.output))
 
+    def _own_folders(self, stack: AsyncExitStack, access: JobAccess, env: Mapping[str, str]) -> dict[str, str]:
+        """With no sandbox an agent has the user's own folder, unless a variable is to replace the login there."""
+        if not (replaced := [it for it in access.logins if it.is_replaced(env)]):
+            return {}
+        scratch, home = Scratch.make(self._daemons.root), Path(env.get("HOME") or Path.home())
+        stack.push_async_callback(asyncio.to_thread, scratch.remove)
+        return {it.variable: str(LentLogin(it, env, home, scratch.private / it.variable).folder) for it in replaced}
+
     async def _prepare(self, stack: AsyncExitStack, kind: str, command: Command, access: JobAccess) -> Prepared:
         """The folders are removed even if the caller is cancelled while a thread is making them."""
         preparer, root = Preparer(kind, self._policy, self._daemons, self._hidden), self._daemons.root
@@ -137,7 +153,7 @@ class Sandbox:
         async def clear_up() -> None:
             await asyncio.wait([preparing])
             logins = () if preparing.cancelled() or preparing.exception() else preparing.result().logins
-            for step in (*(it.take_back for it in logins), *(it.remove for it in scratches)):
+            for step in (*(it.keep_in_step for it in logins), *(it.remove for it in scratches)):
                 try:
                     await asyncio.to_thread(step)
                 except (OSError, RecursionError, StorageError) as error:  # The job's own result still counts.
@@ -146,3 +162,11 @@ class Sandbox:
         preparing = asyncio.create_task(asyncio.to_thread(prepare), name="prepare a sandbox")
         stack.push_async_callback(lambda: asyncio.shield(clear_up()))
         return await asyncio.shield(preparing)
+
+
+async def _keep_in_step(logins: Sequence[LentLogin]) -> None:
+    while True:
+        await asyncio.sleep(LOGIN_CHECK_S)
+        for login in logins:
+            with suppress(OSError, StorageError):  # It is tried again, and reported when the job ends.
+                await asyncio.to_thread(login.keep_in_step)

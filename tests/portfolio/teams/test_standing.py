@@ -153,7 +153,7 @@ async def test_max_coders_is_remembered_until_the_config_changes(tmp_path):
 
 
 def test_one_budget_holds_standing_and_spawned_teams(daemons, tmp_path):
-    pm = daemons.pm(budget={"runs_per_day": 1, "usd_per_day": 2.5})
+    pm = daemons.pm(budget={"runs_per_day": 1, "tokens_per_day": 2500})
     up(pm, make_repo(tmp_path / "api"), coder=BUILDS)
     spin_up(pm, "extra", make_repo(tmp_path / "extra"), coder=BUILDS)
     reaches(pm, "api", send(pm, "api"), "in_review")
@@ -165,7 +165,13 @@ def test_one_budget_holds_standing_and_spawned_teams(daemons, tmp_path):
         )
     )
     today = pm.call("portfolio_status")["today"]
-    assert (today["runs"], today["usd"]) == ({"used": 1, "budget": 1}, {"used": 0, "budget": 2.5})
+    assert (today["runs"], today["tokens"]) == ({"used": 1, "budget": 1}, {"used": 0, "budget": 2500})
+
+
+def test_a_team_that_the_fleets_dollar_budget_could_not_count_is_refused(daemons, tmp_path):
+    pm = daemons.pm(budget={"usd_per_day": 2.5})
+    refusal = pm.refusal("portfolio_up", repos=[str(make_repo(tmp_path / "api"))], coder=BUILDS)
+    assert "portfolio.budget.usd_per_day cannot be kept" in refusal["detail"]
 
 
 def test_a_bare_repo_or_a_url_makes_a_team_of_either_kind(pm, tmp_path):

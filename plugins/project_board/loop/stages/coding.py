@@ -8,7 +8,7 @@ from ....delegates.api import Job, Outcome
 from ...board import transitions
 from ...records.work import FailedRun, Feedback
 from .. import texts
-from ..build import Build, GiveUp
+from ..build import Build, GiveUp, Interrupted
 from .blockers import provide
 from .branch import move_head, prepare_workspace, set_failed_run_aside, take_from_people, take_from_workspace
 from .commands import copy_into, files_to_copy, run_setup
@@ -28,6 +28,7 @@ async def code(build: Build) -> None:
     await build.team.sandbox.require()
     async with AsyncExitStack() as stack:
         await build.take_slot(stack, build.team.shared.coders, "coders")
+        build.free_coder()  # Before the set-up, which a limit that came while it waited for its turn would waste.
         work.claimant, work.unshown, work.coded = build.team.assignee, True, True
         await build.save()
         base = await build.base()
@@ -36,6 +37,10 @@ async def code(build: Build) -> None:
         conflicts = await _merge_base(build, base)
         await set_up(build)
         outcome = await _run_coder(build, base, conflicts)
+    work.interrupted = outcome.trouble is not None
+    if work.interrupted:
+        await build.save()
+        raise Interrupted
     if outcome.failure and conflicts:
         raise _conflict_stands(build, one_line(outcome.failure))
     if outcome.failure:
@@ -138,19 +143,21 @@ async def set_up(build: Build) -> None:
 
 async def _run_coder(build: Build, base: str, conflicts: list[str]) -> Outcome:
     team, folder = build.team, build.workspace.folder
-    coder = build.coder
-    assert coder
     instructions = await texts.repo_instructions(build.history.git, base)
     given = await provide(build)
+    coder = build.free_coder()
     booked = await book_run(build)
-    await team.board.write(lambda draft: transitions.count_attempt(draft, build.id))
+    if not build.work.interrupted:
+        await team.board.write(lambda draft: transitions.count_attempt(draft, build.id))
     row, feature = await build.row(), await build.feature()
     build.work.built_from = texts.spec_digest(row)
     checks = (build.settings.local_gate_cmd, build.recipe.done_when if build.recipe else "")
     gate = "\n".join(filter(None, checks))
-    heading = f"Coder run {feature.attempts[-1]}"
+    heading = f"Coder run {max(feature.attempts, default=1)}"
+    verb = "went on" if build.work.interrupted else "started"
+    by = "" if coder is build.coder else f", with {coder.settings.name}"
     await build.delay("")
-    await build.note("coder_started", f"{heading} started in {folder}.")
+    await build.note("coder_started", f"{heading} {verb} in {folder}{by}.")
     job = Job(
         prompt=texts.brief(row, feature, build.work, gate, instructions, conflicts),
         folder=folder,
@@ -162,7 +169,8 @@ async def _run_coder(build: Build, base: str, conflicts: list[str]) -> Outcome:
         on_output=team.logs.writer(build.id, heading),
     )
     outcome = await booked.run(coder, job)
-    await build.note("coder_ended", f"{heading} {outcome.failure or 'finished'}.")
+    ending = f"was interrupted: its coder {outcome.failure}" if outcome.trouble else outcome.failure or "finished"
+    await build.note("coder_ended", f"{heading} {ending}.")
     return outcome
 
 

@@ -17,10 +17,12 @@ _WAY_OUT = "Unblock it to try again, or read and merge its branch yourself."
 
 
 async def second_read(build: Build) -> None:
-    work, reviewer = build.work, build.team.reviewer
+    work, reviewer = build.work, build.team.crew.reviewer
     key = digest("reviewer", texts.spec_digest(await build.row()), await build.history.tree(work.head))
     if reviewer and key not in work.passed_trees:
         outcome = await _ask(build, reviewer)
+        if outcome.trouble:
+            raise NotYet(build.team.crew.objection_to(reviewer))
         verdict = None if outcome.failure else verdict_of(outcome.text)
         said = Feedback(kind="reviewer", id=f"reviewer:{work.head}", summary="", detail=outcome.text)
         if verdict == "reject":
@@ -37,7 +39,7 @@ async def second_read(build: Build) -> None:
 
 async def _ask(build: Build, reviewer: Delegate) -> Outcome:
     team, head, base = build.team, build.work.head, await build.base()
-    if hold := await team.hold():
+    if hold := await team.hold() or team.crew.objection_to(reviewer):
         raise NotYet(hold)
     if reviewer.edits_files:
         await team.sandbox.require()
