@@ -11,8 +11,8 @@ from .osv.sources import clean_source
 
 OsvSource = Annotated[Word, AfterValidator(clean_source)]
 OSV_HELP = (
-    "Advisories: an OSV API's URL, a folder or zip of OSV records, or off. "
-    "Default: PROTOAGENT_OSV, or else OSV's public API, which is then sent package names and versions."
+    "Advisories: download:URL for a mirror of OSV's zips, a folder or zip of OSV records, off, or the URL of an OSV "
+    "API, which is sent package names. Default: PROTOAGENT_OSV, or else OSV's zips are downloaded and matched here."
 )
 
 

@@ -3,17 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from protoagent.sdk import Model, instance_root, listed
+from protoagent.sdk import Model, listed
 
 from ...findings import Finding, Severity
 from .ids import counted, finding, prefix
 from .osv.advisories import RATINGS, Advisory, Rating, advisories_of, first_clear_version
-from .osv.api import OsvApi
-from .osv.local import OsvLocal
+from .osv.matching import match
 from .osv.packages import Package
-from .osv.sources import OFF, Matches, Source, is_api
 from .sboms.documents import Documents
 from .sboms.sbom import Component, Sbom, Statement
 from .sboms.vex import clears, statement_on
@@ -86,15 +83,16 @@ def scan(documents: Documents, source: str, waivers: Waivers) -> Scan:
                 places[it.package].append((sbom, it))
             elif not it.is_subject:
                 unmatchable[why].add(it.label)
-    matches = _match(source, sorted(places, key=lambda it: it.purl))
-    result = Scan(source, matches.version, len(places) + sum(map(len, unmatchable.values())), len(matches.records))
+    matches = match(source, sorted(places, key=lambda it: it.purl))
+    components = len(places) + sum(map(len, unmatchable.values()))
+    result = Scan(source, matches.version, components, sum(map(matches.is_checked, places)))
     result.unchecked = matches.unchecked + [
         f"{counted(len(labels), 'component')} with {why} could not be matched: {listed(sorted(labels), 5)}."
         for why, labels in sorted(unmatchable.items())
     ]
     ranked = []
     for package, where in places.items():
-        if package not in matches.records:
+        if not matches.is_checked(package):
             result.not_rechecked += _finding_ids(package, where)
         advisories = advisories_of(package, matches.records.get(package, []), matches.aliased)
         rows = [_row(it, package, where, documents.statements, waivers) for it in advisories]
@@ -109,15 +107,6 @@ def scan(documents: Documents, source: str, waivers: Waivers) -> Scan:
     result.rows.sort(key=lambda it: (RATINGS.index(it.severity), -(it.cvss or 0), it.pkg, it.version, it.id))
     result.findings = list({it.id: it for _, it in sorted(ranked, key=lambda it: it[0])}.values())
     return result
-
-
-def _match(source: str, packages: Sequence[Package]) -> Matches:
-    if source == OFF:
-        return Matches(
-            unchecked=["There is no advisory source (osv is off), so no component was checked for advisories."]
-        )
-    reader: Source = OsvApi(source) if is_api(source) else OsvLocal(Path(source), instance_root() / "cache" / "osv")
-    return reader.match(packages)
 
 
 def _slug(package: Package) -> str:

@@ -130,7 +130,8 @@ def test_a_folder_is_indexed_once_and_follows_changes(tmp_path, monkeypatch):
     monkeypatch.setattr(osv_local, "read_records", lambda path: opened.append(path.name) or read(path))
     (folder / "A.json").unlink()
     write_records(folder, record("B", "left", "10.0"))
-    assert (ids(source.match([LEFT])), opened) == ({"left": ["B", "C", "D"]}, ["B.json"])
+    assert (ids(source.match([LEFT])), opened) == ({"left": ["A", "C", "D"]}, [])  # One review sees one state.
+    assert (ids(OsvLocal(folder, tmp_path / "cache").match([LEFT])), opened) == ({"left": ["B", "C", "D"]}, ["B.json"])
     assert ids(OsvLocal(folder / "all.zip", tmp_path / "cache").match([LEFT])) == {"left": ["D"]}
 
 

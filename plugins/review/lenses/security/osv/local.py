@@ -26,25 +26,31 @@ _MIGRATIONS = [
     CREATE INDEX records_by_file ON records (file);
     CREATE INDEX packages_by_name ON packages (ecosystem, name);
     CREATE INDEX packages_by_file ON packages (file)
-    """
+    """,
+    # Records are kept as `Record` reads them, so when it learns a field they must be read again.
+    "DELETE FROM files; DELETE FROM faults; DELETE FROM records; DELETE FROM packages",
 ]
 
 
 class OsvLocal:
+    """The files are looked at once, at the first `match`, and each package is matched once."""
+
     def __init__(self, source: Path, cache: Path) -> None:
         self._source = source
-        self._index = cache / f"{digest(str(source.resolve()))}.sqlite"
+        self._index = Database(cache / f"{digest(str(source.resolve()))}.sqlite", _MIGRATIONS, durable=False)
+        self._is_refreshed = False
+        self._judged: dict[Package, tuple[list[Record], list[str]]] = {}
 
     def match(self, packages: Sequence[Package]) -> Matches:
         try:
-            self._source.stat()
-            make_private(self._index.parent)
-            with (
-                FileLock(f"{self._index}.lock"),
-                closing(Database(self._index, _MIGRATIONS, durable=False)) as database,
-                database.transaction() as index,
-            ):
-                self._refresh(index)
+            if not self._is_refreshed:
+                self._source.stat()
+                make_private(self._index.path.parent)
+                with FileLock(f"{self._index.path}.lock"), closing(self._index), self._index.transaction() as index:
+                    self._refresh(index)
+                self._is_refreshed = True
+            with closing(self._index), self._index.transaction() as index:
+                index.execute("BEGIN")  # One view of the index, whatever another process makes of it meanwhile.
                 return self._search(index, packages)
         except (OSError, StorageError) as error:
             cause = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
@@ -69,21 +75,40 @@ class OsvLocal:
         for ecosystem in sorted(blind):
             number = sum(it.ecosystem == ecosystem for it in packages)
             matches.unchecked.append(f"The advisories hold no {ecosystem} record; packages left unchecked: {number}.")
-        unordered = set()
+        unordered: set[str] = set()
         for package in (it for it in packages if it.ecosystem not in blind):
-            found = matches.records[package] = []
-            about = "SELECT DISTINCT id FROM packages WHERE ecosystem = ? AND name = ? ORDER BY id"
-            for (name,) in index.execute(about, (package.ecosystem, package.key)).fetchall():
-                try:
-                    if (record := _record(index, name)) and record.affects(package, package.version):
-                        found.append(record)
-                except ValueError:
-                    unordered.add(f"{package.name} {package.version} against {name}")
-            aliases = {name for it in found if not it.severity for name in it.aliases}
-            matches.aliased |= {name: record for name in aliases if (record := _record(index, name))}
+            if package.may_be_binary and not _records_about(index, package):
+                matches.unknown_sources.append(package)
+                continue
+            if package not in self._judged:
+                self._judged[package] = _judge(index, package)
+            found, undecided = self._judged[package]
+            matches.records[package] = found
+            if undecided:
+                matches.partly_checked.add(package)
+                unordered |= {f"{package.name} {package.version} against {name}" for name in undecided}
+            others = {name for it in found for name in it.scored_elsewhere if name not in matches.aliased}
+            matches.aliased |= {name: record for name in others if (record := _record(index, name))}
         if unordered:
             matches.unchecked.append(f"Versions could not be ordered for {listed(sorted(unordered), 5)}.")
         return matches
+
+
+def _judge(index: sqlite3.Connection, package: Package) -> tuple[list[Record], list[str]]:
+    """The records that cover it, and the ids of those whose ranges its version cannot be placed in."""
+    found, undecided = [], []
+    for name in _records_about(index, package):
+        try:
+            if (record := _record(index, name)) and not record.withdrawn and record.affects(package, package.version):
+                found.append(record)
+        except ValueError:
+            undecided.append(name)
+    return found, undecided
+
+
+def _records_about(index: sqlite3.Connection, package: Package) -> list[str]:
+    about = "SELECT DISTINCT id FROM packages WHERE ecosystem = ? AND name = ? ORDER BY id"
+    return [name for (name,) in index.execute(about, (package.ecosystem, package.key))]
 
 
 def _stamp(path: str) -> str:

@@ -23,6 +23,7 @@ ECOSYSTEMS = {
 }
 SYSTEM_TYPES = ("alpm", "apk", "deb", "rpm")
 
+_BY_SOURCE_PACKAGE = ("Alpine:", "Debian:", "Ubuntu:")
 _DEBIAN_RELEASES = {"stretch": "9", "buster": "10", "bullseye": "11", "bookworm": "12", "trixie": "13"}
 
 
@@ -34,7 +35,9 @@ class Package:
     name: str
     version: str
     purl: str
-    """Without qualifiers or a subpath."""
+    """Without qualifiers. A Go subpath is part of the name, and any other is dropped."""
+    may_be_binary: bool = False
+    """OSV names a distribution's source packages, and the purl does not say which this one was built from."""
 
     @property
     def key(self) -> str:
@@ -67,13 +70,18 @@ def package_of(purl: str, name: str = "", version: str = "") -> Package | None:
     version = parsed.version or version
     version = version.removeprefix("go") if parsed.type == "golang" else version
     path = f"{parsed.namespace}/{own}" if parsed.namespace else own
+    if parsed.type == "golang":
+        path = f"{path}/{parsed.subpath}" if parsed.subpath else path  # As OSV reads it: chi#v5 is the module chi/v5.
+        path = name if name.lower() == path.lower() else path  # Purls often lower a module's path, and OSV does not.
     bare = f"pkg:{parsed.type}/{quote(path)}" + (f"@{quote(version, safe='')}" if version else "")
     if parsed.type in SYSTEM_TYPES:
         qualifiers = parsed.qualifiers if isinstance(parsed.qualifiers, dict) else {}
         source, _, source_version = qualifiers.get("upstream", own).partition("@")
         epoch = f"{qualifiers['epoch']}:" if "epoch" in qualifiers and ":" not in version else ""
         release = _release((parsed.namespace or "").lower(), qualifiers.get("distro", "").lower())
-        return Package(parsed.type, release, source, source_version or epoch + version, bare)
+        names_source = "upstream" in qualifiers or qualifiers.get("arch") in ("source", "src")
+        may_be_binary = release.startswith(_BY_SOURCE_PACKAGE) and not names_source
+        return Package(parsed.type, release, source, source_version or epoch + version, bare, may_be_binary)
     osv_name = path.replace("/", ":") if parsed.type == "maven" else path
     return Package(parsed.type, ECOSYSTEMS.get(parsed.type, ""), osv_name, version, bare)
 

@@ -1,5 +1,6 @@
 """An OSV record, and whether it covers a version."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cmp_to_key
@@ -68,17 +69,23 @@ class Named(_Part):
     purl: str = ""
 
 
+class Specific(_Part):
+    severity: Any = None
+
+
 class Affected(_Part):
     package: Named = Named()
     ranges: list[Range] = []
     versions: list[str] = []
     severity: list[Score] = []
+    ecosystem_specific: Specific = Specific()
 
     @property
     def key(self) -> tuple[str, str]:
         if not self.package.name and (package := package_of(self.package.purl)):
             return package.ecosystem, package.key
-        return self.package.ecosystem, name_key(self.package.ecosystem, self.package.name)
+        ecosystem = self.package.ecosystem.partition(":http")[0]  # Maven and Packagist may add a registry's URL.
+        return ecosystem, name_key(ecosystem, self.package.name)
 
     @property
     def version_ranges(self) -> list[Range]:
@@ -90,16 +97,12 @@ class Affected(_Part):
             return True
         for listed in () if self.version_ranges else self.versions:
             with suppress(ValueError):
-                if compare(self.package.ecosystem, listed, version) == 0:
+                if compare(self.key[0], listed, version) == 0:
                     return True
         return False
 
     def in_range(self, version: str) -> bool:
         return any(it.covers(self.key[0], version) for it in self.version_ranges)
-
-
-class Specific(_Part):
-    severity: Any = None
 
 
 class Record(_Part):
@@ -108,9 +111,31 @@ class Record(_Part):
     withdrawn: str = ""
     summary: str = ""
     aliases: list[str] = []
+    upstream: list[str] = []
     severity: list[Score] = []
     affected: list[Affected] = []
     database_specific: Specific = Specific()
+
+    @property
+    def upstream_faults(self) -> list[str]:
+        """A distribution's record may mend several. Each is named once, by its CVE where the record gives CVEs."""
+        cves = {found[0] for it in self.upstream if (found := re.search(r"CVE-\d+-\d+$", it))}
+        return sorted(cves or set(self.upstream))
+
+    @property
+    def is_bundle(self) -> bool:
+        return len(self.upstream_faults) > 1
+
+    @property
+    def is_scored(self) -> bool:
+        return any(it.type in _SCORERS for it in self.severity)
+
+    @property
+    def scored_elsewhere(self) -> list[str]:
+        """The ids of the records that may hold a score which this one lacks."""
+        if self.withdrawn or (self.is_scored and not self.is_bundle):
+            return []
+        return [*self.aliases, *self.upstream_faults]
 
     def about(self, package: Package) -> list[Affected]:
         return [it for it in self.affected if it.key == (package.ecosystem, package.key)]
@@ -125,5 +150,13 @@ class Record(_Part):
             yield from (event["fixed"] for it in entry.version_ranges for event in it.events if "fixed" in event)
 
     def score(self, package: Package) -> float | None:
-        scores = [*self.severity, *(score for it in self.about(package) for score in it.severity)]
-        return max((value for it in scores if (value := it.value()) is not None), default=None)
+        return max((value for it in self._scores(package) if (value := it.value()) is not None), default=None)
+
+    def severity_words(self, package: Package) -> set[str]:
+        """What its publisher calls it, such as `moderate` or `negligible`."""
+        priorities = [it.score for it in self._scores(package) if it.type == "Ubuntu"]
+        specific = [self.database_specific, *(it.ecosystem_specific for it in self.about(package))]
+        return {str(it).lower() for it in (*priorities, *(it.severity for it in specific))}
+
+    def _scores(self, package: Package) -> list[Score]:
+        return [*self.severity, *(score for it in self.about(package) for score in it.severity)]

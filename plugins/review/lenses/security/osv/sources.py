@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from .packages import Package
     from .records import Record
 
-PUBLIC_API = "https://api.osv.dev"
+PUBLIC_DOWNLOADS = "https://storage.googleapis.com/osv-vulnerabilities"
+DOWNLOAD = "download:"
+"""Before a URL, it says that `<URL>/<ecosystem>/all.zip` is there. A bare URL is an API."""
 VARIABLE = "PROTOAGENT_OSV"
 OFF = "off"
 
@@ -22,11 +24,26 @@ OFF = "off"
 class Matches:
     records: "dict[Package, list[Record]]" = field(default_factory=dict)
     """Only the packages that were really checked have an entry."""
+    partly_checked: "set[Package]" = field(default_factory=set)
+    """Those among them for which some record could not be judged."""
+    unknown_sources: "list[Package]" = field(default_factory=list)
+    """Unchecked, since they may be built from a source package of another name."""
     aliased: "dict[str, Record]" = field(default_factory=dict)
-    """Records that unscored matches name as aliases, which may hold a score."""
+    """Records that unscored matches name as aliases or as upstream, which may hold a score."""
     unchecked: list[str] = field(default_factory=list)
     version: str | None = None
     """When the source's newest record was modified, if it can tell."""
+
+    def is_checked(self, package: "Package") -> bool:
+        return package in self.records and package not in self.partly_checked
+
+    def add(self, other: "Matches") -> None:
+        self.records |= other.records
+        self.partly_checked |= other.partly_checked
+        self.unknown_sources += other.unknown_sources
+        self.aliased |= other.aliased
+        self.unchecked += other.unchecked
+        self.version = max(self.version or "", other.version or "") or None
 
 
 class Source(Protocol):
@@ -39,18 +56,29 @@ def is_api(source: str) -> bool:
 
 
 def clean_source(typed: str) -> str:
-    """`off`, a URL or an absolute path. Empty stays empty, and means the default."""
+    """`off`, `download:URL`, an API's URL or an absolute path. Empty stays empty, and means the default."""
     if typed.lower() in ("", OFF):
         return typed.lower()
-    if not is_api(typed):
-        if "://" in typed:
-            raise ValueError("must be an http or https URL, a folder, a zip file, or off")
+    if typed.lower().startswith(DOWNLOAD) and "://" in typed:
+        return DOWNLOAD + _clean_url(typed[len(DOWNLOAD) :].strip())
+    if "://" not in typed:
         return str(Path(os.path.expanduser(typed)).absolute())  # noqa: PTH111 - pathlib raises on an unknown ~user.
-    parts = urlsplit(typed)
-    if not parts.hostname or parts.username or parts.password or parts.query or parts.port == 0:
-        raise ValueError("must be a URL with a host, and without credentials or a query")
-    return typed.rstrip("/").removesuffix("/querybatch").removesuffix("/v1")
+    url = _clean_url(typed)
+    if url.lower() in (PUBLIC_DOWNLOADS, "https://osv-vulnerabilities.storage.googleapis.com"):
+        return DOWNLOAD + url.lower()  # Whoever names the downloads has not asked to send package names.
+    return url.removesuffix("/querybatch").removesuffix("/v1")
 
 
 def chosen_source(typed: str) -> str:
-    return typed or clean_source(environment().get(VARIABLE, "").strip()) or PUBLIC_API
+    return typed or clean_source(environment().get(VARIABLE, "").strip()) or DOWNLOAD + PUBLIC_DOWNLOADS
+
+
+def _clean_url(typed: str) -> str:
+    if not is_api(typed):
+        raise ValueError("must be an http or https URL, download:URL, a folder, a zip file, or off")
+    parts = urlsplit(typed)
+    if not parts.hostname or parts.username or parts.password or parts.query or parts.port == 0:
+        raise ValueError("must be a URL with a host, and without credentials or a query")
+    if parts.path.lower().endswith(".zip"):
+        raise ValueError("must not name one zip file; give download:URL, where URL/PyPI/all.zip is PyPI's")
+    return typed.rstrip("/")
