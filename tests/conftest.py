@@ -28,7 +28,7 @@ def pytest_xdist_auto_num_workers():
 
 @pytest.fixture(scope="session", autouse=True)
 def _nothing_of_the_users(tmp_path_factory):
-    """No test sees the user's instances, tokens, gateway or git identity, or falls back on OSV's public API."""
+    """No test sees the user's instances, tokens, gateway or git identity, or falls back on OSV's public downloads."""
     home = tmp_path_factory.mktemp("user")
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):

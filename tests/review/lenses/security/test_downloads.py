@@ -1,5 +1,6 @@
 """The default advisory source: OSV's zips, downloaded and matched here."""
 
+import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -12,7 +13,9 @@ from protoagent_plugins.review.lenses.security.osv.downloads import OsvDownloads
 from protoagent_plugins.review.lenses.security.osv.matching import match
 from protoagent_plugins.review.lenses.security.osv.packages import package_of
 from protoagent_plugins.review.lenses.security.osv.sources import chosen_source, clean_source
-from tests.support.osv import osv_downloads, record
+from tests.support.daemons import run_cli
+from tests.support.estates import commit_on
+from tests.support.osv import CRITICAL, component, cyclonedx, osv_downloads, record
 from tests.support.servers import Answer
 
 LEFT, PAD = package_of("pkg:pypi/left@1.0"), package_of("pkg:npm/pad@1.0.0")
@@ -106,3 +109,15 @@ def test_a_source_that_names_downloads_is_never_taken_for_an_api():
     for typed in ("http://127.0.0.1:1/PyPI/all.zip", "download:ftp://127.0.0.1", "download:http://a:b@127.0.0.1"):
         with pytest.raises(ValueError, match="must"):
             clean_source(typed)
+
+
+def test_the_projects_of_a_review_share_one_download(osv, tmp_path):
+    osv.answer = osv_downloads(record("A", "left", vector=CRITICAL))
+    files = {"requirements.txt": "left\n", "sbom.json": cyclonedx(component("left"))}
+    commit_on(tmp_path / "repo", "2026-06-01", {f"{it}/{name}": text for it in "ab" for name, text in files.items()})
+    done = run_cli("review", "repo", "--out=out", "--lenses=security", f"--osv=download:{osv.url}", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    assert [it["status"] for it in json.loads((tmp_path / "out/result.json").read_text())["projects"]] == [
+        "failing"
+    ] * 2
+    assert [it.path for it in osv.requests] == ["/PyPI/all.zip"]
