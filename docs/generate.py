@@ -25,6 +25,7 @@ from protoagent_plugins.delegates.plugin import TYPES
 from protoagent_plugins.portfolio.campaigns.planning.file import CampaignFile
 from protoagent_plugins.review import parent
 from protoagent_plugins.review.delivery.config import CloneConfig
+from protoagent_plugins.review.full.payload import FullPayload
 from protoagent_plugins.review.payload import Payload
 from protoagent_plugins.review.result import Result
 
@@ -112,6 +113,8 @@ def config_page(shapes):
     for kind, shape in TYPES.items():
         parts += [f"## A delegate of type {kind}", table(heads, field_rows(shape, "delegates[]."))]
     parts += ["## The payload of a portfolio review", table(heads, field_rows(Payload))]
+    own = [row for row in field_rows(FullPayload) if row not in list(field_rows(Payload))]
+    parts += ["## The payload of a full review", "Where it differs from a portfolio review's.", table(heads, own)]
     parts += ["## The git_clone_config of a portfolio review", table(heads, field_rows(CloneConfig))]
     return page("Config", *parts)
 

@@ -3,7 +3,7 @@
 import asyncio
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from protoagent.sdk import BadInput, did_you_mean, listed, utc_now, validate
 
@@ -28,16 +28,18 @@ from .stages.questions import approve_follow_ups, choose_projects
 if TYPE_CHECKING:
     from .delivery.channels import DeliveryChannels
 
+P = TypeVar("P", bound=Payload)
+
 PRESET = Path(__file__).with_name("portfolio-review.yaml")
 
 
 def check(payload: dict[str, Any], config: dict[str, Any]) -> None:
     clone_config(config)
-    _read_payload(payload, config)
+    read_payload(Payload, payload, config)
 
 
-def _read_payload(payload: dict[str, Any], config: dict[str, Any]) -> Payload:
-    knobs = validate(Payload, payload, "Bad payload")
+def read_payload(shape: type[P], payload: dict[str, Any], config: dict[str, Any]) -> P:
+    knobs = validate(shape, payload, "Bad payload")
     repository_of(knobs, config)
     if unknown := [lens for lens in knobs.lens_options if lens not in LENS_SCHEMAS]:
         raise BadInput(f"lens_options names {listed(unknown)}; the lenses are {listed(LENS_SCHEMAS)}.")
@@ -45,8 +47,8 @@ def _read_payload(payload: dict[str, Any], config: dict[str, Any]) -> Payload:
 
 
 async def portfolio_review(run: Run, channels: "DeliveryChannels | None" = None) -> dict[str, Any]:
-    payload = _read_payload(run.payload, run.config)
-    baseline = await _baseline(run, payload.previous_result.strip())
+    payload = read_payload(Payload, run.payload, run.config)
+    baseline = await baseline_of(run, payload.previous_result.strip())
     survey = await run.step("inventory", lambda: _survey(payload, run.config), Survey)
     inventory = survey.inventory
     run.progress(f"Found {count(inventory.count, 'project')} in {survey.name}.")
@@ -84,7 +86,7 @@ async def portfolio_review(run: Run, channels: "DeliveryChannels | None" = None)
     return await deliver(run, review, channels)
 
 
-async def _baseline(run: Run, path: str) -> Baseline | None:
+async def baseline_of(run: Run, path: str) -> Baseline | None:
     """Read first and kept, because this review may write into the same folder."""
     return (
         await run.step("read the baseline", lambda: asyncio.to_thread(read_baseline, path), Baseline) if path else None
@@ -93,14 +95,18 @@ async def _baseline(run: Run, path: str) -> Baseline | None:
 
 async def _survey(payload: Payload, config: dict[str, Any]) -> Survey:
     source, branch = repository_of(payload, config)
-    now = utc_now().replace(microsecond=0)
     with tempfile.TemporaryDirectory(prefix="protoagent-review-") as scratch:
         snapshot = await Snapshot.open(source, Path(scratch) / "snapshot", branch=branch, ask_dirty=False)
-        inventory, git_version, _ = await asyncio.gather(
-            take_inventory(snapshot, payload, payload.as_of or now.date()),
-            snapshot.git.run("version"),
-            snapshot.ask_dirty(),
-        )
+        return await survey_of(snapshot, payload)
+
+
+async def survey_of(snapshot: Snapshot, payload: Payload) -> Survey:
+    now = utc_now().replace(microsecond=0)
+    inventory, git_version, _ = await asyncio.gather(
+        take_inventory(snapshot, payload, payload.as_of or now.date()),
+        snapshot.git.run("version"),
+        snapshot.ask_dirty(),
+    )
     known = {project.path for project in inventory.projects}
     for path in payload.projects or ():
         if path not in known:

@@ -1,6 +1,6 @@
 """The knobs of a portfolio review."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -14,10 +14,11 @@ MAX_PROJECTS = 12
 MAX_CHILDREN = 25
 
 
-def _unique(values: list[str]) -> list[str]:
-    return list(dict.fromkeys(values))
+def lens_names(names: list[str]) -> list[str]:
+    return list(dict.fromkeys(name.lower() for name in names))
 
 
+PresetName = Literal["portfolio-review", "full-review"]
 Dollars = Annotated[float, Field(ge=0)]
 
 
@@ -28,6 +29,8 @@ class EndOfLife(Arguments):
 
 
 class Payload(Repository):
+    preset: ClassVar[PresetName] = "portfolio-review"
+
     root_path: RepoPath = Field(".", description="Where the walk starts. That folder is never a project itself.")
     max_depth: int = Field(3, ge=0, le=1000, description="How many levels below it the walk looks.")
     exclude_paths: RepoPaths = Field([], description="Folders to skip. They win over include_paths.")
@@ -38,7 +41,7 @@ class Payload(Repository):
     eol_runtimes: list[EndOfLife] | None = Field(None, description="The only source of end-of-life points.")
     auto_select_threshold: int = Field(3, ge=0, description="With fewer projects than this, all are reviewed unasked.")
     projects: RepoPaths | None = Field(None, description="The projects to review, in place of the first question.")
-    lenses: Annotated[TextList, AfterValidator(lambda names: _unique([name.lower() for name in names]))] = Field(
+    lenses: Annotated[TextList, AfterValidator(lens_names)] = Field(
         [DOCS], description="The lenses to run. An empty list is an inventory."
     )
     depth: Annotated[Depth, ANY_CASE] = Field("standard", description="How many files a lens may open.")

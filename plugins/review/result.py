@@ -10,6 +10,7 @@ from protoagent.sdk import Model
 from .delivery.receipts import FiledIssue, FilingReceipt, PublicationReceipt
 from .estate.inventory import DiscoveryFacts, DiscoveryRow
 from .findings import DISCLAIMER, Assessment, Check, Depth, Severity, Verdict
+from .payload import PresetName
 
 Health = Literal["healthy", "findings", "failing", "unknown"]
 LensStatus = Literal["ran", "failed", "refused", "expired", "not_checkable", "not_run"]
@@ -37,9 +38,9 @@ class Discovery(DiscoveryFacts):
 
 
 class Selection(Model):
-    source: Literal["human", "auto_below_threshold", "payload", "expired_default"]
-    auto_select_threshold: int
-    project_cap: int
+    source: Literal["human", "auto_below_threshold", "payload", "expired_default", "all"]
+    auto_select_threshold: int | None
+    project_cap: int | None
     selected: list[str]
     over_project_cap: list[str]
     depth: Depth
@@ -82,7 +83,7 @@ class Call(Model):
 class FanOut(Model):
     lenses: list[str]
     lenses_refused: list[RefusedLens]
-    child_cap: int
+    child_cap: int | None
     max_cost_usd_per_child: float
     children_planned: int
     children_started: int
@@ -133,6 +134,9 @@ class FollowUp(Model):
     evidence: str
     rank: int = 0
     finding_id: str | None = None
+    why: str = Field("", description="In a full review, why its project matters as much as it does.")
+    also_in: list[str] = Field([], description="In a full review, the other projects that need the same; at most 200.")
+    also_at: list[str] = Field([], description="Their evidence, and that of repeats in this project; at most 200.")
     status: Literal["approved", "unapproved"] = "unapproved"
     note: str | None = None
     approved_by: str | None = None
@@ -229,7 +233,7 @@ class Result(Model):
     model_config = ConfigDict(serialize_by_alias=True, json_schema_serialization_defaults_required=True)
 
     schema_id: Literal["preloop.review.portfolio/v1"] = Field("preloop.review.portfolio/v1", alias="schema")
-    flow: Literal["portfolio-review"] = "portfolio-review"
+    flow: PresetName = "portfolio-review"
     status: Literal["success"] = "success"
     run_at: datetime
     git: GitFacts

@@ -12,7 +12,7 @@ from protoagent.sdk import VERSION, Model
 from .estate.inventory import Inventory
 from .estate.snapshot import Pinned, without_credentials
 from .findings import Check, Finding
-from .payload import Payload
+from .payload import Payload, PresetName
 from .result import Budget, Call, Discovery, Drift, FanOut, FollowUp, GitFacts, QuestionRow, RefusedLens, Result, Runner
 from .stages.aggregate import Aggregate
 from .stages.fan_out import CHILD_CAP, PROJECT_CAP, Planned
@@ -51,6 +51,10 @@ class Review:
     follow_up_question: Asked
     drift: Drift | None
 
+    @property
+    def preset(self) -> PresetName:
+        return self.payload.preset
+
     def findings(self) -> list[ProjectFinding]:
         return [
             ProjectFinding(project=project, lens=lens, **dict(finding))
@@ -63,6 +67,7 @@ class Review:
         totals = {"follow_ups_total": len(self.follow_ups), "follow_ups_approved": approved}
         commit = pinned.commit if pinned.has_history else None
         return Result(
+            flow=self.preset,
             run_at=self.survey.run_at,
             git=GitFacts(remote=pinned.remote, commit=commit, branch=pinned.branch, dirty=pinned.dirty),
             tool_versions={"protoagent": VERSION, "git": self.survey.git_version, "python": platform.python_version()},
@@ -93,7 +98,7 @@ class Review:
         return FanOut(
             lenses=self.lenses,
             lenses_refused=self.refused,
-            child_cap=self.payload.max_children,
+            child_cap=None if self.preset == "full-review" else self.payload.max_children,
             max_cost_usd_per_child=self.payload.max_cost_usd_per_child,
             children_planned=self.found.coverage.lens_runs_planned,
             children_started=len(children),

@@ -22,6 +22,8 @@ from ..delivery.outcome import filing_lines
 from ..delivery.receipts import FilingReceipt
 from ..estate.snapshot import is_url
 from ..findings import DOCS, HEALTH, SECURITY
+from ..full import flow as full_flow
+from ..full.payload import read_table
 from ..lenses.flow import LENS_FLOWS
 from ..lenses.security.options import OSV_HELP
 from ..lenses.security.osv.sources import clean_source
@@ -51,6 +53,9 @@ class FailOn(StrEnum):
 def review(
     repo: Annotated[str, typer.Argument(metavar="REPO", help="A folder, or a git URL to clone.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write result.json and evidence/.")],
+    full: Annotated[
+        bool, typer.Option("--full", help="Every lens on every project, with lock files and end-of-life runtimes.")
+    ] = False,
     lenses: Annotated[str | None, typer.Option(help="docs, health and security, with commas; or all, or none.")] = None,
     projects: Annotated[
         str | None, typer.Option(help="The projects to review, with commas, in place of asking.")
@@ -60,6 +65,9 @@ def review(
         Approve | None, typer.Option(case_sensitive=False, help="Answer the follow-ups question.")
     ] = None,
     osv: Annotated[str | None, typer.Option(metavar="URL|DIR|off", help=OSV_HELP)] = None,
+    eol_table: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="With --full: a table to use in place of the built-in one.")
+    ] = None,
     previous: Annotated[
         Path | None, typer.Option(metavar="DIR", help="An earlier review's folder or result.json, to report drift.")
     ] = None,
@@ -80,11 +88,11 @@ def review(
     knobs |= {"repository_url": repo} if is_url(repo) else {"target_repo_path": str(Path(repo).expanduser().absolute())}
     knobs = {name: value for name, value in knobs.items() if value != ""}
     if lenses is not None:
-        words = [word.strip().lower() for word in lenses.split(",") if word.strip()]
-        for word in words:
-            if word not in _SHORT_NAMES and (hint := did_you_mean(word, _SHORT_NAMES)):
-                raise BadInput(f"{word} is not a lens{hint}.")
-        knobs["lenses"] = [lens for word in words for lens in _SHORT_NAMES.get(word, [word])]
+        knobs["lenses"] = _lenses_named(lenses)
+    if eol_table is not None:
+        if not full:
+            raise BadInput("--eol-table needs --full; otherwise give eol_runtimes in --payload.")
+        knobs |= read_table(eol_table.expanduser()).as_knobs()
     if projects is not None:
         knobs["projects"] = projects
     if osv is not None:
@@ -96,7 +104,7 @@ def review(
     if previous is not None:
         knobs["previous_result"] = str(previous.expanduser().absolute())
     config = _delivery_config(publish, file_to)
-    parent.check(knobs, config)
+    (full_flow.check if full else parent.check)(knobs, config)
     _check_writable(out)
 
     async def ask(question: Question) -> Answer:
@@ -104,10 +112,11 @@ def review(
 
     async def run() -> dict[str, Any]:
         async with _channels(url, token) if config else nullcontext() as channels:
-            flow = parent.PRESET, partial(parent.portfolio_review, channels=channels)
+            portfolio = parent.PRESET, partial(parent.portfolio_review, channels=channels)
+            whole = full_flow.PRESET, partial(full_flow.full_review, channels=channels)
             return await run_once(
-                [*LENS_FLOWS, flow],
-                "portfolio-review",
+                [*LENS_FLOWS, portfolio, whole],
+                "full-review" if full else "portfolio-review",
                 knobs,
                 folder=out.absolute(),
                 config=config,
@@ -122,6 +131,14 @@ def review(
         and result["verdict"] in {FailOn.fail: ["fail"], FailOn.findings: ["fail", "pass_with_findings"]}[fail_on]
     ):
         raise typer.Exit(1)
+
+
+def _lenses_named(typed: str) -> list[str]:
+    words = [word.strip().lower() for word in typed.split(",") if word.strip()]
+    for word in words:
+        if word not in _SHORT_NAMES and (hint := did_you_mean(word, _SHORT_NAMES)):
+            raise BadInput(f"{word} is not a lens{hint}.")
+    return [lens for word in words for lens in _SHORT_NAMES.get(word, [word])]
 
 
 def _delivery_config(publish: bool, file_to: str | None) -> dict[str, Any]:

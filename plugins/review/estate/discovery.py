@@ -1,7 +1,7 @@
 """Finding the projects among a commit's paths. Pure: no file is opened."""
 
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,6 +9,9 @@ from protoagent.sdk import BadInput
 
 from .layout import EXCLUDED_DIRS, FOLDER_MANIFESTS, detector_of, is_under
 from .snapshot import Entry
+
+Source = Literal["detector", "include_paths", "root", "workspace", "dockerfile"]
+"""Why a folder is a project. Only a full review has the last three."""
 
 
 @dataclass(eq=False)
@@ -31,6 +34,8 @@ class Folder:
 class Tree:
     def __init__(self, entries: Mapping[str, Entry], exclude_paths: Sequence[str]) -> None:
         self.folders = {"": Folder("")}
+        self.apart: Collection[str] = ()
+        """Folders that are not counted as part of those around them."""
         self._excluded = ["" if path == "." else path for path in exclude_paths]
         for path, entry in entries.items():
             parent, _, name = path.rpartition("/")
@@ -48,7 +53,8 @@ class Tree:
         level = [top]
         while level:
             yield from level
-            level = [child for folder in level for child in folder.folders.values() if not self.is_excluded(child)]
+            below = (child for folder in level for child in folder.folders.values())
+            level = [it for it in below if not self.is_excluded(it) and it.path not in self.apart]
 
     def ancestors(self, folder: Folder) -> Iterator[Folder]:
         """The nearest first."""
@@ -68,7 +74,7 @@ class Tree:
 
 @dataclass
 class Walk:
-    projects: dict[str, Literal["detector", "include_paths"]] = field(default_factory=dict)
+    projects: dict[str, Source] = field(default_factory=dict)
     excluded: list[str] = field(default_factory=list)
     truncated: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)

@@ -1,7 +1,7 @@
 """Discovery and triage of one commit: the facts that the rest of a review stands on."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Literal
 
@@ -10,12 +10,14 @@ from protoagent.sdk import Model
 from ..payload import Payload
 from ..workspaces import Workspaces, build_files
 from ..workspaces.ci import helper_files
-from .discovery import Folder, Tree, Walk, walk
+from .all_projects import walk_all
+from .discovery import Folder, Source, Tree, Walk, walk
 from .history import activity_of, read_log
 from .layout import FOLDER_MANIFESTS, detector_of, is_sbom, stack_of
 from .outside import Outside, outside_of
 from .runtimes import Runtime, declares_runtime, past_end_of_life, read_runtimes
 from .snapshot import Snapshot, readable
+from .stakes import Facts, Stakes, stakes_of
 from .triage import SIGNS, Triage, triage
 from .upkeep import Upkeep, ci_files
 
@@ -26,7 +28,7 @@ class DiscoveryRow(Model):
     stacks: list[str]
     manifests: list[str]
     runtimes: list[Runtime]
-    source: Literal["detector", "include_paths"]
+    source: Source
     last_commit_date: date | None
     commits_12m: int | None
     file_count: int
@@ -47,6 +49,8 @@ class DiscoveredProject(DiscoveryRow):
     """Folders inside it that have a manifest, which the nesting rule hides."""
     pointer: str
     """The file that stands for its build."""
+    stakes: Stakes | None = None
+    """Only a full review weighs its projects."""
 
 
 class DiscoveryFacts(Model):
@@ -58,7 +62,8 @@ class DiscoveryFacts(Model):
     excluded_dirs: list[str]
     include_paths_missing: list[str]
     exclude_paths_missing: list[str] = []
-    eol_table: Literal["payload"] | None
+    eol_table: Literal["payload", "built-in"] | None
+    eol_dated: date | None = None
     count: int
 
 
@@ -76,21 +81,26 @@ async def take_inventory(snapshot: Snapshot, payload: Payload, as_of: date) -> I
     try:
         entries = await snapshot.entries()
         tree = await asyncio.to_thread(Tree, entries, payload.exclude_paths)
-        found = walk(tree, payload.root_path, payload.max_depth, payload.include_paths)
+        files = [path for path, entry in entries.items() if entry.is_file]
+        texts = await _read(snapshot, build_files(files))
+        workspaces = await asyncio.to_thread(Workspaces, files, texts)
+        if is_full := payload.preset == "full-review":
+            found = walk_all(tree, payload.root_path, payload.max_depth, payload.include_paths, workspaces.members)
+            tree.apart = found.projects
+        else:
+            found = walk(tree, payload.root_path, payload.max_depth, payload.include_paths)
         folders = [tree.folders[path] for path in found.projects]
         ancestors = {it.path: it for folder in folders for it in tree.ancestors(folder)}
         wanted = [path for folder in folders for path in _runtime_files(folder)]
         wanted += [path for ancestor in ancestors.values() for path in ci_files(ancestor)]
-        files = [path for path, entry in entries.items() if entry.is_file]
-        wanted += [*build_files(files), *helper_files(files)]
+        wanted += [*(ci_files(tree.folders[""]) if "" in found.projects else ()), *helper_files(files)]
         # The history is the slowest part, so all that does not need it is worked out meanwhile.
-        blobs, inline_tests, projects = await asyncio.gather(
-            snapshot.read(entries[path].blob for path in wanted),
+        more, inline_tests, projects = await asyncio.gather(
+            _read(snapshot, [it for it in wanted if it not in texts]),
             _with_inline_tests(snapshot, files),
             asyncio.to_thread(lambda: [_describe(tree, found, folder) for folder in folders]),
         )
-        texts = {path: blobs[entries[path].blob] for path in wanted if entries[path].blob in blobs}
-        workspaces = await asyncio.to_thread(Workspaces, files, texts)
+        texts |= more
         upkeep = Upkeep(tree, texts, workspaces, inline_tests)
         await asyncio.to_thread(_add_contents, projects, folders, upkeep, texts)
         log = await reading
@@ -103,6 +113,10 @@ async def take_inventory(snapshot: Snapshot, payload: Payload, as_of: date) -> I
         ended = past_end_of_life(project.runtimes, payload.eol_runtimes or (), as_of)
         project.last_commit_date, project.commits_12m = activity.last_commit_date, activity.commits_12m
         project.triage = triage(activity, project.found_at, ended, as_of)
+    if is_full:
+        facts = {it.path: Facts(_files_of(tree, it), activities[it.path].commits_12m) for it in folders}
+        for project, stakes in zip(projects, stakes_of(facts, workspaces).values(), strict=True):
+            project.stakes = stakes
     projects.sort(key=lambda it: (-it.triage.score, it.last_commit_date or date.max, it.path))
     for rank, project in enumerate(projects, start=1):
         project.rank = rank
@@ -125,6 +139,16 @@ async def take_inventory(snapshot: Snapshot, payload: Payload, as_of: date) -> I
         outside=outside_of(tree, root, found.projects, found.truncated),
         projects=projects,
     )
+
+
+async def _read(snapshot: Snapshot, paths: Sequence[str]) -> dict[str, str]:
+    entries = await snapshot.entries()
+    blobs = await snapshot.read(entries[path].blob for path in paths)
+    return {path: blobs[entries[path].blob] for path in paths if entries[path].blob in blobs}
+
+
+def _files_of(tree: Tree, folder: Folder) -> list[str]:
+    return [it.path_of(name) for it in tree.within(folder) for name in it.files]
 
 
 async def _with_inline_tests(snapshot: Snapshot, files: list[str]) -> list[str]:

@@ -29,6 +29,9 @@ FOLDER_MANIFESTS = (".xcodeproj", ".xcworkspace")
 SBOM_NAMES = ("*.spdx.json", "*.cdx.json", "*.spdx", "bom.json", "sbom*.json", "sbom*.xml")
 
 _STACK_OF = {pattern: stack for stack, patterns in STACKS.items() for pattern in patterns}
+_DOCKERFILE = re.compile(
+    r"(docker|container)file([.-](?!.*(ignore|md|py|[jt]s|go|r[bs])$).+)?|.+\.dockerfile", re.IGNORECASE
+)
 _SBOM = re.compile("|".join(map(translate, SBOM_NAMES)), re.IGNORECASE)
 
 
@@ -40,6 +43,10 @@ def detector_of(name: str) -> str | None:
 
 def stack_of(name: str) -> str | None:
     return _STACK_OF.get(detector_of(name) or "")
+
+
+def is_dockerfile(name: str) -> bool:
+    return _DOCKERFILE.fullmatch(name) is not None
 
 
 def is_sbom(name: str) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from protoagent.sdk import Model
 
 from .discovery import Folder, Tree
+from .layout import is_dockerfile
 
-_IMAGE = re.compile(r"(docker|container)file(\..+)?|.+\.dockerfile", re.IGNORECASE)
 _DOCS = re.compile(
     r"(readme|contributing|install|usage|getting[_-]started)(\.(md|rst|adoc|txt))?|(agents|claude)\.md|docs?"
 )
@@ -29,7 +29,7 @@ def outside_of(tree: Tree, root: Folder, projects: Collection[str], named_elsewh
         return Outside()
     services, todo = [], [root]
     for folder in todo:
-        if folder is not root and not folder.path.startswith(".") and any(map(_IMAGE.fullmatch, folder.files)):
+        if folder is not root and not folder.path.startswith(".") and any(map(is_dockerfile, folder.files)):
             services.append(folder.path)
         todo += [it for it in folder.folders.values() if it.path not in projects and not tree.is_excluded(it)]
     settled = {*projects, *services, *named_elsewhere}

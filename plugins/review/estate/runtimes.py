@@ -96,9 +96,7 @@ def read_runtimes(path: str, text: str | None) -> list[Runtime]:
 def past_end_of_life(runtimes: Iterable[Runtime], table: Iterable[EndOfLife], day: date) -> bool:
     """A row matches the declared minimum to the row's own precision: 14 matches 14.17.0, and 3.8 does not match 3.7."""
     ended = [
-        (name := _NAMES.get(row.runtime, row.runtime), _minimum(name, row.version))
-        for row in table
-        if row.end_of_life <= day
+        (name := runtime_name(row.runtime), _minimum(name, row.version)) for row in table if row.end_of_life <= day
     ]
     return any(
         name == runtime.name and version and minimum and (*minimum, 0, 0)[: len(version)] == version
@@ -108,8 +106,18 @@ def past_end_of_life(runtimes: Iterable[Runtime], table: Iterable[EndOfLife], da
     )
 
 
-def _minimum(name: str, declared: str) -> tuple[int, ...]:
+def runtime_name(written: str) -> str:
+    return _NAMES.get(written, written)
+
+
+def versions_in(name: str, declared: str) -> list[tuple[int, ...]]:
+    """The versions that a declaration allows by name. Java's 1.8 is 8, and a .NET target's platform is not one."""
+    if name == "dotnet":
+        declared = re.sub(r"netstandard[\d.]*|-[a-z]+[\d.]*", "", declared)
     bounds = re.findall(r"(<=?|!=)?\s*v?(\d{1,9}(?:[._]\d{1,9})*)", declared)
     versions = [tuple(map(int, re.split("[._]", number))) for upper, number in bounds if not upper]
-    lowest = min(versions, default=())
-    return lowest[1:] if name == "java" and lowest[:1] == (1,) and len(lowest) > 1 else lowest
+    return [it[1:] if name == "java" and it[0] == 1 and it[1:] else it for it in versions]
+
+
+def _minimum(name: str, declared: str) -> tuple[int, ...]:
+    return min(versions_in(name, declared), default=())

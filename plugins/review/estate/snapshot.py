@@ -57,6 +57,7 @@ class Snapshot:
         self.git = _own_git(folder)
         """Runs in our bare repository, where `pinned.commit` and its history are."""
         self._folder = folder
+        self._entries: dict[str, Entry] | None = None
 
     @classmethod
     async def open(
@@ -87,9 +88,11 @@ class Snapshot:
 
     async def entries(self) -> dict[str, Entry]:
         """Every tracked path. Bytes of a name that are not UTF-8 are replaced."""
-        listing = await self.git.run("ls-tree", "-r", "-z", "--full-tree", self.pinned.commit)
-        rows = (row.partition("\t") for row in readable(listing).split("\0") if row)
-        return {path: Entry(facts[:6], facts.rpartition(" ")[2]) for facts, _, path in rows}
+        if self._entries is None:
+            listing = await self.git.run("ls-tree", "-r", "-z", "--full-tree", self.pinned.commit)
+            rows = (row.partition("\t") for row in readable(listing).split("\0") if row)
+            self._entries = {path: Entry(facts[:6], facts.rpartition(" ")[2]) for facts, _, path in rows}
+        return self._entries
 
     async def read(self, blobs: Iterable[str]) -> dict[str, str]:
         """The text of each blob. One that is too large for a manifest, or is missing, is left out."""

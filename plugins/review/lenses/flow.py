@@ -29,7 +29,7 @@ from .security.osv.sources import VARIABLE as OSV_VARIABLE
 
 log = logging.getLogger(__name__)
 
-_LONGEST_S = 7 * 86400  # The flow's own timeout ends the worker long before.
+LONGEST_S = 7 * 86400  # The flow's own timeout ends the worker long before.
 
 
 def check(payload: dict[str, Any], config: dict[str, Any]) -> None:
@@ -51,7 +51,7 @@ async def _analyse(run: Run, open_agent: OpenAgent) -> Outcome:
     try:
         snapshot = await Snapshot.open(source, scratch, commit=options.commit, branch=branch)
         # The model reads here, since the worker is given no key.
-        notes = await read_with_model(run, open_agent, snapshot, options) if options.use_model else None
+        notes = await read_with_model(run, open_agent, snapshot, options, lens.slug) if options.use_model else None
         outcome = await _in_worker(
             LensJob(
                 lens=lens.slug,
@@ -78,7 +78,7 @@ async def _in_worker(job: LensJob) -> Outcome:
     # -P keeps the working directory, which may be the reviewed checkout, off the import path.
     argv = [sys.executable, "-P", "-m", f"{__package__}.worker"]
     env = worker_environment()
-    done = await run_command(argv, cwd=Path.cwd(), env=env, timeout_s=_LONGEST_S, stdin=job.model_dump_json())
+    done = await run_command(argv, cwd=Path.cwd(), env=env, timeout_s=LONGEST_S, stdin=job.model_dump_json())
     if not done.ok:
         log.error("%s %s:\n%s", job.lens, done.ending, done.output)
         last = shorten(done.output.strip().rpartition("\n")[2], 300)

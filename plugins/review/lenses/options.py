@@ -58,6 +58,7 @@ class Options(Repository):
     max_file_kb: int = Field(200, ge=1, le=2048, description="How much of a file is read.")
     focus_paths: RepoPaths = Field([], description="Files and folders to open first.")
     exclude_paths: RepoPaths = Field([], description="Files and folders that are not judged.")
+    other_folders: list[str] = Field([], description="Folders in it, from the repository, that are reviewed apart.")
     previous_result: Previous | None = Field(None, description="This lens's earlier result, to report drift.")
     use_model: bool = Field(False, description="Also have the configured model read the project. It is sent its files.")
     max_cost_usd: float = Field(3.0, ge=0, description="The model stops once it has spent this, or a parent's ceiling.")

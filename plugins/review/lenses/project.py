@@ -59,9 +59,15 @@ class Project:
 
     @cached_property
     def own_files(self) -> list[str]:
-        """Without exclude_paths, and without what its name shows to be vendored, generated or minified."""
-        wanted = (it for it in self.files if not self.is_among(it, self.options.exclude_paths))
-        return [it for it in wanted if not foreign.by_name(self.relative(it))]
+        """What it holds, without what its name shows to be vendored, generated or minified."""
+        return [it for it in self.held_files if not foreign.by_name(self.relative(it))]
+
+    @cached_property
+    def held_files(self) -> list[str]:
+        """Without exclude_paths, and without the projects inside it."""
+        apart = tuple(f"{it}/" for it in self.options.other_folders)
+        held = (it for it in self.files if not f"{it}/".startswith(apart))
+        return [it for it in held if not self.is_among(it, self.options.exclude_paths)]
 
     def relative(self, path: str) -> str:
         return path.removeprefix(f"{self.folder}/") if self.folder else path

@@ -33,11 +33,11 @@ def _of_project(project: DiscoveredProject, row: ProjectRow, found: Aggregate) -
     ]
     best = {finding.id: (lens, finding) for *_, lens, finding in sorted(candidates, key=lambda it: it[:2])}
     sbom = [_add_sbom(project)] if any(lens.lens_status == "not_checkable" for lens in row.lenses) else []
-    kept = [_from_finding(project.path, *it) for it in list(best.values())[: PER_PROJECT - len(sbom)]]
+    kept = [from_finding(project.path, *it) for it in list(best.values())[: PER_PROJECT - len(sbom)]]
     return sorted(kept + sbom, key=lambda it: SEVERITIES.index(it.severity))
 
 
-def _from_finding(project: str, lens: LensRow, finding: Finding) -> FollowUp:
+def from_finding(project: str, lens: LensRow, finding: Finding) -> FollowUp:
     """The id comes from the finding's alone, so it is the same in every run: it is the key for filing."""
     words = re.sub(r"[^a-z0-9]+", "-", finding.id.replace(f"{project}/", "", 1).lower()).strip("-")
     return FollowUp(

@@ -75,6 +75,28 @@ async def choose_projects(run: Run, payload: Payload, inventory: Inventory, esta
     return Choice(selection, budget, asked)
 
 
+def choose_all(payload: Payload, inventory: Inventory, costs: Sequence[float | None]) -> Choice:
+    """What a full review has in place of the first question. `costs` are those of the model's readings."""
+    selection = Selection(
+        source="all",
+        auto_select_threshold=None,
+        project_cap=None,
+        selected=[project.path for project in inventory.projects],
+        over_project_cap=[],
+        depth=payload.depth,
+        depth_source="payload" if "depth" in payload.model_fields_set else "default",
+    )
+    measured, ceiling = round(sum(filter(None, costs), 0.0), 6), payload.max_cost_usd
+    budget = Budget(
+        max_cost_usd=ceiling,
+        ceiling_source="payload" if "max_cost_usd" in payload.model_fields_set and ceiling is not None else None,
+        measurement="unavailable" if None in costs else "execution_cost",
+        spent_usd=None if None in costs else measured,
+        ceiling_hit=bool(measured) and ceiling is not None and measured >= ceiling,
+    )
+    return Choice(selection, budget, _not_asked("selection", "A full review takes every project."))
+
+
 async def approve_follow_ups(run: Run, candidates: Sequence[FollowUp], estate: str) -> tuple[list[FollowUp], Asked]:
     """Who approved, and when, is what the engine recorded. The form's own author and date are never believed."""
     if not candidates:
@@ -84,7 +106,7 @@ async def approve_follow_ups(run: Run, candidates: Sequence[FollowUp], estate: s
         {
             "id": it.id,
             "title": f"{it.project}: {it.title}",
-            "description": it.evidence,
+            "description": it.evidence + f" ({it.why})" * bool(it.why),
             "severity": it.severity,
             "badges": [it.lens],
         }

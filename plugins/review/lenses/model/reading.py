@@ -45,18 +45,20 @@ class _Spending:
             await self._run.add_cost(self.meter.calls[self._charged - 1].cost_usd)
 
 
-async def read_with_model(run: Run, open_agent: OpenAgent, snapshot: Snapshot, options: Options) -> ModelNotes:
+async def read_with_model(
+    run: Run, open_agent: OpenAgent, snapshot: Snapshot, options: Options, lens: str
+) -> ModelNotes:
     project = await asyncio.to_thread(Project, snapshot, options, utc_now())
 
     async def read(paths: Iterable[str]) -> dict[str, str]:
         return await asyncio.to_thread(project.read_many, paths)
 
-    tools = ReviewTools(run.preset, project.folder, await asyncio.to_thread(lambda: project.own_files), read)
+    tools = ReviewTools(lens, project.folder, await asyncio.to_thread(lambda: project.own_files), read)
     ceiling = min(it for it in (run.max_cost_usd, options.max_cost_usd) if it is not None)
     spending = _Spending(run, max(ceiling - await run.spent(), 0))  # A run that was interrupted has spent already.
     try:
         async with open_agent() as agent:
-            notes = await _turn(agent, run.preset, project, tools, spending)
+            notes = await _turn(agent, lens, project, tools, spending)
     except ProtoagentError as error:
         notes = ModelNotes(status="failed", problem=f"The model's reading failed: {error.detail}")
     finally:

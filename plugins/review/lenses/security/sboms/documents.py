@@ -69,10 +69,7 @@ def read_documents(project: Project, named: list[str]) -> Documents:
 
 
 def _candidates(project: Project) -> Iterator[str]:
-    for path in project.files:
-        excluded = EXCLUDED_DIRS.intersection(project.relative(path).split("/")[:-1])
-        if not excluded and not project.is_among(path, project.options.exclude_paths):
-            yield path
+    return (it for it in project.held_files if EXCLUDED_DIRS.isdisjoint(project.relative(it).split("/")[:-1]))
 
 
 def _sbom_paths(project: Project) -> list[str]:
