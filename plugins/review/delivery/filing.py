@@ -75,7 +75,8 @@ def _approved(result: Result, review: Review, reviewed: Reviewed) -> Iterator[Ti
             yield FilingRow(id=row.id, outcome="not_filed", reason="invalid_row")
         else:
             finding, repository = findings.get((row.project, row.finding_id or "")), reviewed.url or review.survey.name
-            yield Ticket(row, finding, repository, result.git.commit, gate.answered_by, notes.get(row.id, ""))
+            note = notes.get(row.id, "")
+            yield Ticket(row, finding, repository, reviewed.identity, result.git.commit, gate.answered_by, note)
         seen.add(row.id)
     yield from (FilingRow(id=it, outcome="not_filed", reason="invalid_row") for it in approved if it not in seen)
 
@@ -93,7 +94,7 @@ class _Clerk:
     async def file(self, ticket: Ticket, *, room: bool) -> FilingRow:
         follow_up = ticket.follow_up.id
         filing = (await self.ledger.read()).filed.get(self.destination.key, {}).get(follow_up)
-        if filing is None or filing.issue is None:
+        if filing is None or not self._is_settled(filing):
             if not room:
                 return FilingRow(id=follow_up, outcome="not_filed", reason="limit_reached")
             try:
@@ -105,11 +106,14 @@ class _Clerk:
             return FilingRow(id=follow_up, outcome="filed", issue=filing.issue)
         return FilingRow(id=follow_up, outcome="already_filed", reason="already_filed", issue=filing.issue)
 
+    def _is_settled(self, filing: Filing) -> bool:
+        return filing.issue is not None and (bool(filing.run) or filing.is_verified or self.destination.kind != "board")
+
     async def _send(self, ticket: Ticket, *, tried: bool) -> Filing:
         """If this run `tried` before a crash, an issue that is there already is its own."""
         await self._record(ticket, Filing(issue=None, run=self.run.id))
         issue, created = await self.destination.file(ticket)
-        filing = Filing(issue=issue, run=self.run.id if created or tried else "")
+        filing = Filing(issue=issue, run=self.run.id if created or tried else "", is_verified=True)
         await self._record(ticket, filing)
         return filing
 

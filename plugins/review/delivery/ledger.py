@@ -20,6 +20,8 @@ class Filing(Model):
     """None from just before the tracker is called until it has answered."""
     run: str
     """The execution that created it; empty when it was found on the tracker."""
+    is_verified: bool = False
+    """What was found is known to be this repository's. Without this, a board's feature may be another one's."""
 
 
 class Offered(Model):

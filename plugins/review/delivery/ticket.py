@@ -1,13 +1,15 @@
 """One follow-up as a unit of work that can be picked up without following a link. Others' text stays text."""
 
+import re
 from dataclasses import dataclass
 
-from protoagent.sdk import fenced, one_line, printable, shorten
+from protoagent.sdk import digest, fenced, one_line, printable, shorten
 
 from ..findings import Finding
 from ..reports.cover import LENS_NAMES
 from ..reports.markdown import code, text
 from ..result import FollowUp
+from .repository import identity
 
 MAX_TITLE_BYTES = 500
 MAX_QUOTE = 4000
@@ -24,6 +26,8 @@ class Ticket:
     finding: Finding | None
     """None for a missing SBOM, which no lens reports."""
     repository: str
+    """As people know it: its URL, or its folder's name."""
+    repository_identity: str
     commit: str | None
     approved_by: str | None
     note: str
@@ -41,6 +45,7 @@ class Ticket:
             "Project": code(it.project),
             "Evidence": code(it.evidence),
             "Repository": code(self.repository),
+            "Repository id": code(self._repository_id),
             "Commit reviewed": code(self.commit or "") or "none",
             "Approved by": code(self.approved_by or "") or "not recorded",
             "Execution": code(it.child_execution_id or "") or "none",
@@ -70,9 +75,24 @@ class Ticket:
     def body(self) -> str:
         return f"{self.spec}\n\n## Done when\n\n{self.done_when}\n"
 
+    def is_for_the_repository_in(self, spec: str) -> bool:
+        """Whether a spec that was filed earlier is of the same repository. Not all have the line with its id."""
+        if filed_id := _fact("Repository id", spec):
+            return filed_id == self._repository_id
+        return identity(_fact("Repository", spec)) == identity(one_line(self.repository))
+
+    @property
+    def _repository_id(self) -> str:
+        return digest(self.repository_identity)[:12]
+
     @property
     def _lens(self) -> str:
         return LENS_NAMES[self.follow_up.lens]
+
+
+def _fact(name: str, spec: str) -> str:
+    found = re.search(rf"^- {name}: (`+) ?(.+?) ?\1\s*$", spec, re.MULTILINE)
+    return found[2] if found else ""
 
 
 def _quoted(heading: str, words: str) -> str:

@@ -76,6 +76,14 @@ class _Feature(Model):
     id: str
 
 
+class _Written(Model):
+    spec: str | None = None
+
+
+class _Read(Model):
+    feature: _Written
+
+
 class _Dispatched(Model):
     feature: _Feature
     created: bool
@@ -92,18 +100,35 @@ class _Board:
         return f"board:{self.project.lower()}"
 
     async def file(self, ticket: Ticket) -> tuple[FiledIssue, bool]:
-        it = ticket.follow_up
+        """The first repository to file an id has it as its key. Any other gets a key with its own name in it."""
+        name = ticket.follow_up.id
+        key = name if len(name.encode()) <= MAX_KEY_BYTES else f"portfolio:{digest(name)}"
+        answer = await self._dispatch(ticket, key)
+        if not answer.created and not ticket.is_for_the_repository_in(await self._spec_of(answer.feature.id)):
+            answer = await self._dispatch(ticket, f"portfolio:{digest(ticket.repository_identity, name)}")
+        return FiledIssue(key=answer.feature.id, url=None), answer.created
+
+    async def _dispatch(self, ticket: Ticket, key: str) -> _Dispatched:
         arguments = {
             "board": self.project,
-            "key": it.id if len(it.id.encode()) <= MAX_KEY_BYTES else f"portfolio:{digest(it.id)}",
+            "key": key,
             "force": True,  # Two follow-ups may have one title. The key is what stops a second.
             "title": ticket.title,
             "spec": ticket.spec,
             "acceptance_criteria": ticket.done_when,
-            "priority": 1 + SEVERITIES.index(it.severity),
+            "priority": 1 + SEVERITIES.index(ticket.follow_up.severity),
         }
-        answer = validate(_Dispatched, await self.channels.dispatch(arguments), "The PM's answer")
-        return FiledIssue(key=answer.feature.id, url=None), answer.created
+        return validate(_Dispatched, await self.channels.call_pm("portfolio_dispatch", arguments), "The PM's answer")
+
+    async def _spec_of(self, feature_id: str) -> str:
+        """Empty for a feature that has been deleted, whose key lives on."""
+        try:
+            answer = await self.channels.call_pm("portfolio_feature", {"board": self.project, "feature_id": feature_id})
+        except ProtoagentError as error:
+            if _status(error) != 404:
+                raise
+            return ""
+        return validate(_Read, answer, "The PM's answer").feature.spec or ""
 
 
 async def destination_of(channels: DeliveryChannels, wanted: FollowUpFiling, reviewed: Reviewed) -> Destination:
@@ -115,8 +140,11 @@ async def destination_of(channels: DeliveryChannels, wanted: FollowUpFiling, rev
 
 
 def reason_for(error: ProtoagentError) -> FilingReason:
-    status = error.peer_status if isinstance(error, PeerError) else error.status
-    return _REASONS.get(error.code) or _REASONS.get(status, "tracker_error")
+    return _REASONS.get(error.code) or _REASONS.get(_status(error), "tracker_error")
+
+
+def _status(error: ProtoagentError) -> int | None:
+    return error.peer_status if isinstance(error, PeerError) else error.status
 
 
 def _project_url(project_id: str, reviewed: Reviewed) -> str:

@@ -1,7 +1,9 @@
 """Review, approve, fix, merge and review again, with real daemons and the real docs lens."""
 
 import json
+import re
 
+from protoagent.sdk import digest
 from tests.support.daemons import run_cli
 from tests.support.flows import question, reaches
 from tests.support.repos import make_repo
@@ -65,3 +67,44 @@ def test_the_command_files_on_a_board_through_a_running_pm(daemons, tmp_path):
     assert (filed("web", home="another")[0], len(team.features())) == ("already_filed", 1)
     pm.stop()
     assert filed("web", home="a-third")[0] == "tracker_unavailable"
+
+
+class TwoRepositories:
+    """They give one follow-up id, and file it on one board."""
+
+    def __init__(self, daemons, folder, *names):
+        self.folder, self.repos = folder, [make_repo(folder / it, FILES) for it in names]
+        self.team = daemons.team("web", db_path=str(folder / "board"))
+        self.pm = daemons.pm(self.team)
+
+    def file(self, number, home="home"):
+        flags = ("--approve", "all", "--file-to", "board:web", "--url", self.pm.url)
+        env = {"PROTOAGENT_HOME": str(self.folder / home)}
+        done = run_cli("review", self.repos[number], "--out", self.folder / "out", *flags, env=env)
+        assert done.returncode == 0, done.stderr
+        [row] = json.loads((self.folder / "out" / "result.json").read_text())["follow_up_filing"]["rows"]
+        self.follow_up = row["id"]
+        return row["outcome"], row["issue"]["key"]
+
+
+def test_two_repositories_with_one_follow_up_id_get_a_feature_each(daemons, tmp_path):
+    two = TwoRepositories(daemons, tmp_path, "ann/app", "bob/app")
+    (first, one), (second, other) = two.file(0), two.file(1)
+    assert (first, second, len({one, other})) == ("filed", "filed", 2)
+    assert [two.file(number, "no-ledger") for number in (1, 0)] == [("already_filed", other), ("already_filed", one)]
+    assert len(two.team.features()) == 2
+
+
+def test_what_an_earlier_release_filed_counts_only_for_its_own_repository(daemons, tmp_path):
+    two = TwoRepositories(daemons, tmp_path, "shop", "blog")
+    _, feature = two.file(0, "no-ledger")
+    spec = re.sub(r"- Repository id: .*\n", "", two.team.features()[0]["spec"])
+    two.pm.call("portfolio_update_feature", board="web", feature_id=feature, spec=spec)
+    mistaken = {"board:web": {two.follow_up: {"issue": {"key": feature, "url": None}, "run": ""}}}
+    ledger = tmp_path / "home" / "review" / "delivered" / f"{digest(str(two.repos[1]))}.json"
+    ledger.parent.mkdir(parents=True)
+    ledger.write_text(json.dumps({"version": 1, "filed": mistaken}))
+    assert two.file(0) == ("already_filed", feature)
+    assert (two.file(1)[0], len(two.team.features())) == ("filed", 2)
+    two.pm.stop()
+    assert two.file(0) == ("already_filed", feature)
