@@ -29,7 +29,7 @@ wheel-check: $(VENV)/.installed-dev
 
 # REPOS names real estates for the review's rows.
 bench: $(VENV)/.installed-dev
-	@missed=0; for name in startup spinup dispatch fleet scale features campaign github sandbox "review $(REPOS)"; do $(BIN)/python -m benchmarks.$$name || missed=1; done; exit $$missed
+	@missed=0; for name in startup spinup dispatch fleet scale features campaign github sandbox "review $(REPOS)" "full_review $(REPOS)"; do $(BIN)/python -m benchmarks.$$name || missed=1; done; exit $$missed
 
 soak: $(VENV)/.installed-dev
 	$(BIN)/python -m benchmarks.soak

@@ -18,6 +18,7 @@ QuestionStatus = Literal["answered", "expired", "declined", "cancelled", "unrout
 DriftState = Literal["new", "persisting", "resolved", "not_rechecked", "first_checked"]
 
 DRIFT_STATES: tuple[DriftState, ...] = ("new", "persisting", "resolved", "not_rechecked", "first_checked")
+WHOLE_RESULT = "evidence/result-whole.json"
 HEALTHS: tuple[Health, ...] = ("healthy", "findings", "failing", "unknown")
 
 

@@ -54,6 +54,7 @@ class Ticket:
         parts = [
             f"A portfolio review of {self._lens} found: {text(it.title)}",
             "\n".join(f"- {name}: {value}" for name, value in facts.items()),
+            "## The same is needed at\n\n" + "\n".join(f"- {code(at)}" for at in it.also_at) if it.also_at else "",
             _quoted("What the review saw", finding.detail) if finding else "",
             _quoted("What to do", finding.recommendation) if finding else f"## What to do\n\n{_SBOM_ADVICE}",
             _quoted("The approver's note", self.note),
@@ -65,6 +66,7 @@ class Ticket:
         it = self.follow_up
         if self.finding:
             mended = f"This is no longer true at {code(it.evidence)} (the line may have moved): {text(it.title)}"
+            mended += "\n- Nor is it true at any of the other places listed above." * bool(it.also_at)
             again = f"The next review of {self._lens} in {code(it.project)} reports {code(self.finding.id)} resolved."
         else:
             mended = f"The build of {code(it.project)} generates an SBOM, and the project's folder holds it."

@@ -67,7 +67,7 @@ def advisories_stamp(source: str) -> str | None:
     """It changes whenever the advisories do. None for a source on the network, which only it can speak for."""
     if source == OFF:
         return OFF
-    return _key(source, list(_stamps(os.path.realpath(source)))) if Path(source).is_absolute() else None
+    return _key(source, list(_stamps(os.path.realpath(source), by_inode=True))) if Path(source).is_absolute() else None
 
 
 def _key(*inputs: object) -> str:
@@ -84,7 +84,8 @@ def _tools() -> Iterator[object]:
         yield from _stamps(path)
 
 
-def _stamps(top: str) -> Iterator[str]:
+def _stamps(top: str, *, by_inode: bool = False) -> Iterator[str]:
+    """An inode's time shows an edit that kept the size and the date. It also moves when an installer links a tool."""
     paths = [top]
     for folder, folders, names in os.walk(top):
         folders[:] = sorted(it for it in folders if not it.startswith((".", "__pycache__")))
@@ -92,7 +93,7 @@ def _stamps(top: str) -> Iterator[str]:
     for path in paths[1:] or paths:
         with suppress(OSError):
             facts = os.stat(path)  # noqa: PTH116 - a Path for each of 300,000 advisories costs seconds.
-            yield f"{path!a} {facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns}"
+            yield f"{path!a} {facts.st_size} {facts.st_mtime_ns} {facts.st_ctime_ns * by_inode}"
 
 
 def _sweep(folder: Path) -> None:

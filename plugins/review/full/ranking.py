@@ -80,6 +80,8 @@ class _Found:
     def advice(self) -> str:
         """The same for findings that one piece of work answers: the id without its file."""
         subject = self.finding.id.partition(f":{self.path}:")[2] or self.finding.id.rpartition(":")[2]
+        if self.kind_name == "health:correctness":  # Its id holds the line's text, and its title only the fault.
+            subject = self.finding.title.replace(self.path, "")
         return f"{self.kind_name}:{subject}" if self.kind.merges and not self.finding.by_model else self.finding.id
 
     @property

@@ -8,13 +8,11 @@ from pydantic_core import to_json
 
 from protoagent.sdk import replace_file
 
-from ..result import Artifacts, Result
+from ..result import WHOLE_RESULT, Artifacts, Result
 from ..review import Review
 from .fitting import encoded, fit
 from .html_report import html_report
 from .report import portfolio_report, projects_register
-
-WHOLE_RESULT = "evidence/result-whole.json"
 
 
 def write_evidence(folder: Path, review: Review) -> None:

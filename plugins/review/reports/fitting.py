@@ -9,6 +9,7 @@ from ..result import DRIFT_STATES
 MAX_RESULT_BYTES = 200_000
 MAX_DISCOVERY_ROW_BYTES = 2000
 
+_PLACES = ("also_in", "also_at")
 _LISTS = (
     ("discovery", "projects"),
     ("discovery", "dirs_truncated_at_cap"),
@@ -48,6 +49,9 @@ def _lists(result: dict[str, Any]) -> list[tuple[Any, ...]]:
 
 def _cut(result: dict[str, Any], rows: int) -> dict[str, Any]:
     reviewed = {row["path"] for row in result["projects"] if any(lens["child"] for lens in row["lenses"])}
+    if result["flow"] == "full-review":  # It has no cap on projects, so they cannot all be promised a place.
+        reviewed, short = set(), [it | {name: it[name][:rows] for name in _PLACES} for it in result["follow_ups"]]
+        result = result | {"follow_ups": short}
     inputs = [("inputs_declared", name) for name, value in result["inputs_declared"].items() if isinstance(value, list)]
     omitted: dict[str, int] = {}
     for place in (*_lists(result), *inputs):

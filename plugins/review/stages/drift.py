@@ -14,7 +14,7 @@ from ..estate.snapshot import is_url
 from ..findings import SEVERITIES, Finding, LensReport
 from ..lenses.drift import Drift as LensDrift
 from ..lenses.options import Previous
-from ..result import DRIFT_STATES, Drift, DriftRow, DriftState, FollowUp, GitFacts, ProjectRow, Result
+from ..result import DRIFT_STATES, WHOLE_RESULT, Drift, DriftRow, DriftState, FollowUp, GitFacts, ProjectRow, Result
 from .fan_out import Planned
 
 M = TypeVar("M", bound=BaseModel)
@@ -30,6 +30,8 @@ class _Earlier(Model):
     git: GitFacts
     projects: list[ProjectRow]
     follow_ups: list[FollowUp]
+    flow: str = ""
+    omitted: dict[str, int] = {}
 
 
 class Baseline(Model):
@@ -52,6 +54,8 @@ def read_baseline(given: str) -> Baseline:
     path = Path(given).expanduser()
     path = path / "result.json" if path.is_dir() else path
     earlier = _read(path, _Earlier, "give the folder of an earlier review, or its result.json")
+    if earlier.omitted.get("projects") and earlier.flow == "full-review":  # Even reviewed projects may not have fitted.
+        earlier = _read(path.parent / WHOLE_RESULT, _Earlier, "keep the earlier review's evidence folder beside it")
     if earlier.schema_id != Result.model_fields["schema_id"].default:
         raise BadInput(f"{path} is not the result of a portfolio review.", code="bad_previous")
     envelopes: dict[str, dict[str, Previous]] = {}
