@@ -5,12 +5,13 @@ import { parse, refresh, stayLive } from "./live.js";
 
 const TOAST_MS = 6000;
 
-function toast(text, failed = false) {
+// A toast with a tone, "warn" or "failed", stays until it is dismissed.
+function toast(text, tone = "") {
   const note = Object.assign(document.createElement("button"), { textContent: text, title: "Dismiss" });
-  note.className = failed ? "toast failed" : "toast";
+  note.className = `toast ${tone}`;
   note.onclick = () => note.remove();
   document.getElementById("toasts").append(note);
-  if (!failed) setTimeout(() => note.remove(), TOAST_MS);
+  if (!tone) setTimeout(() => note.remove(), TOAST_MS);
 }
 
 const filled = (text, result, encode = String) =>
@@ -18,10 +19,10 @@ const filled = (text, result, encode = String) =>
 
 function report(form, result) {
   const errors = Object.values(result.errors ?? {}).map((it) => it.error ?? it);
-  const remarks = [...(result.warnings ?? []), ...(result.notes ?? [])];
   const said = (result.created === false && form.dataset.known) || form.dataset.done;
-  if (errors.length) toast([...new Set(errors)].join(" "), true);
-  else if (said) toast([filled(said, result), ...remarks].join(" "));
+  if (errors.length) toast([...new Set(errors)].join(" "), "failed");
+  else if (said) toast([filled(said, result), ...(result.notes ?? [])].join(" "));
+  if (result.warnings?.length) toast(result.warnings.join(" "), "warn");
 }
 
 function finish(form, result) {
@@ -48,7 +49,7 @@ async function send(form) {
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     if (problem && form.checkVisibility()) problem.textContent = error.message;
-    else toast(error.message, true);
+    else toast(error.message, "failed");
   } finally {
     form.ariaBusy = null;
   }
@@ -61,7 +62,7 @@ async function load(button) {
     const page = parse(await (await fetch(button.dataset.load, { headers: { Accept: "text/html" } })).text());
     target.replaceChildren(...page.querySelector("main").children);
   } catch {
-    toast("The daemon did not answer; check that it is running, and try again.", true);
+    toast("The daemon did not answer; check that it is running, and try again.", "failed");
   } finally {
     button.ariaBusy = null;
   }
@@ -73,7 +74,9 @@ function search(form) {
   refresh();
 }
 
+// What was typed is kept from one opening to the next, but a tick is consent, and is given anew.
 function openDialog(dialog) {
+  for (const box of dialog.querySelectorAll("[type=checkbox]")) box.checked = box.defaultChecked;
   dialog.querySelector(".problem")?.replaceChildren();
   dialog.showModal();
 }
@@ -91,9 +94,10 @@ document.addEventListener("input", ({ target }) => {
   if (target.dataset.with && target.value) document.getElementById(target.dataset.with).checked = true;
 });
 
-document.addEventListener("click", ({ target }) => {
-  const button = target.closest("button");
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
   if (!button) return;
+  if (button.ariaDisabled === "true") return event.preventDefault();
   const { open, close, load: address, tick } = button.dataset;
   if (open) openDialog(document.getElementById(open));
   if (close !== undefined) button.closest("dialog").close();

@@ -1,9 +1,10 @@
 // Draws the page again whenever the daemon says that something changed.
 
-import { morph } from "./morph.js";
+import { identify, morph } from "./morph.js";
+import { drawSteadily, onRelease } from "./steady.js";
 
 const SHORTEST_GAP_MS = 250;
-let events, timer, running, wanted;
+let events, timer, running, wanted, drawnAddress;
 
 export const parse = (html) => new DOMParser().parseFromString(html, "text/html");
 
@@ -24,7 +25,11 @@ async function draw() {
   for (const sheet of fresh.querySelectorAll("link[rel=stylesheet]")) {
     if (![...document.styleSheets].some((it) => it.href === sheet.href)) document.head.append(sheet);
   }
-  morph(document.getElementById("app"), fresh.getElementById("app"));
+  const [app, freshApp] = [document, fresh].map((it) => it.getElementById("app"));
+  identify(freshApp);
+  // A new address is a new search, whose rows the reader asked to have changed.
+  drawSteadily(fresh, () => morph(app, freshApp), address === drawnAddress);
+  drawnAddress = address;
   if (events?.readyState === EventSource.CLOSED) connect();
 }
 
@@ -61,6 +66,10 @@ function connect() {
 }
 
 export function stayLive() {
+  drawnAddress = location.href;
+  identify(document.getElementById("app"));
+  onRelease(refresh);
+  document.addEventListener("close", refresh, true);
   document.addEventListener("visibilitychange", connect);
   for (const box of document.querySelectorAll("[data-tail]")) box.scrollTop = box.scrollHeight;
   connect();

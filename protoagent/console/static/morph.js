@@ -1,59 +1,39 @@
-// Makes the page look like a fresh copy of itself while keeping its nodes, and so what is typed, focused or scrolled.
-// An element with an id or data-key is matched by it. The inside of one with data-keep belongs to the browser.
+// Makes the page look like a fresh copy of itself, less what belongs to the reader: what is typed, opened or scrolled.
+
+import { Idiomorph } from "./idiomorph-0.8.0.js";
 
 const BROWSERS_OWN = new Set(["open", "aria-busy"]);
 
-const keyOf = (node) => node.getAttribute?.("data-key") ?? node.getAttribute?.("id") ?? null;
-
-function copyAttributes(old, fresh) {
-  for (const { name } of [...old.attributes]) {
-    if (!BROWSERS_OWN.has(name) && !fresh.hasAttribute(name)) old.removeAttribute(name);
-  }
-  for (const { name, value } of fresh.attributes) {
-    if (!BROWSERS_OWN.has(name) && old.getAttribute(name) !== value) old.setAttribute(name, value);
-  }
-}
-
-function morphChildren(old, fresh) {
-  const slot = (node) => `${node.nodeName} ${keyOf(node) ?? ""}`;
-  const spare = new Map();
-  for (const node of old.childNodes) {
-    if (!spare.has(slot(node))) spare.set(slot(node), []);
-    spare.get(slot(node)).push(node);
-  }
-  const pairs = [...fresh.childNodes].map((node) => [spare.get(slot(node))?.shift(), node]);
-  for (const node of [...spare.values()].flat()) node.remove();
-  // Moving an element closes its dialog and drops its focus, so text is moved around elements and never the reverse.
-  let cursor = old.firstChild;
-  for (const [kept, node] of pairs) {
-    if (kept?.nodeType === Node.ELEMENT_NODE) {
-      while (cursor !== kept && cursor.nodeType !== Node.ELEMENT_NODE) {
-        const text = cursor;
-        cursor = cursor.nextSibling;
-        text.remove();
-      }
-    }
-    if (kept && kept === cursor) cursor = cursor.nextSibling;
-    else old.insertBefore(kept ?? node, cursor);
-    if (kept) morphNode(kept, node);
+// Idiomorph tells elements apart by id, so a data-key becomes one, within the nearest element that has an id.
+export function identify(root) {
+  const taken = new Map();
+  for (const element of root.querySelectorAll("[data-key]:not([id], [data-keep] *)")) {
+    const id = `${element.parentElement.closest("[id]").id}/${encodeURIComponent(element.dataset.key)}`;
+    taken.set(id, (taken.get(id) ?? 0) + 1);
+    element.id = `${id}/${taken.get(id)}`;
   }
 }
 
-function morphNode(old, fresh) {
-  if (old.nodeType !== Node.ELEMENT_NODE) {
-    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
-  } else if (!old.hasAttribute("data-keep") && !old.isEqualNode(fresh)) {
-    copyAttributes(old, fresh);
-    morphChildren(old, fresh);
-  }
+function isEdited(node) {
+  if (node.type === "checkbox" || node.type === "radio") return node.checked !== node.defaultChecked;
+  return node.defaultValue !== undefined && node.value !== node.defaultValue;
 }
+
+const isPicked = (select) => [...(select?.options ?? [])].some((it) => it.selected !== it.defaultSelected);
+
+// An open dialog has said what it will do, and to what, so it stays as it was read.
+const callbacks = {
+  beforeNodeMorphed: (old, fresh) => !(old.matches?.("[data-keep], dialog[open]") || isEdited(old) || old.isEqualNode(fresh)),
+  beforeNodeRemoved: (old) => !old.matches?.("dialog[open], :has(dialog[open])"),
+  beforeAttributeUpdated: (name, old) => !(BROWSERS_OWN.has(name) || (name === "selected" && isPicked(old.closest("select")))),
+};
 
 export const atEnd = (box) => box.scrollHeight - box.scrollTop - box.clientHeight < 24;
 
 export function morph(old, fresh) {
   const focused = document.activeElement;
   const readingBack = new Set([...old.querySelectorAll("[data-tail]")].filter((box) => !atEnd(box)));
-  morphNode(old, fresh);
+  Idiomorph.morph(old, fresh, { callbacks });
   for (const box of old.querySelectorAll("[data-tail]")) if (!readingBack.has(box)) box.scrollTop = box.scrollHeight;
   if (focused?.isConnected && focused !== document.activeElement) focused.focus({ preventScroll: true });
 }
