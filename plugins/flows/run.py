@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from protoagent.sdk import Conflict, Model, digest, one_line, redact, shorten, utc_now
 
-from .catalog import Json
+from .catalog import Json, find
 from .ceilings import lowest, used_up
 from .children import Call, collect, start_child
 from .executions import Child, Ending, Execution, measured_usd
@@ -79,6 +79,12 @@ class Run:
                 return autofilled(input_schema, await self._engine.ask(self.id, question))
 
         return await self.step(f"ask {key}", answer, Answer)
+
+    async def callable_presets(self) -> dict[str, str]:
+        """For each name by which `start` knows a flow of the callable list, the slug of that flow's preset."""
+        flows = await self._engine.flows.all()
+        found = [flow for entry in self.callable_flows if (flow := find(flows, entry.flow))]
+        return {name: flow.preset for flow in found for name in (flow.preset, flow.slug, flow.id)}
 
     async def start(
         self,

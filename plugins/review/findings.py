@@ -13,6 +13,7 @@ Depth = Literal["quick", "standard", "deep"]
 SEVERITIES: tuple[Severity, ...] = ("high", "medium", "low")
 
 DOCS, HEALTH, SECURITY = "docs-currency-review", "repo-code-health-review", "release-security-audit"
+REFERRALS = "referrals"
 LENS_SCHEMAS = {
     DOCS: "preloop.review.docscurrency/v1",
     HEALTH: "preloop.review.codehealth/v1",
@@ -37,6 +38,36 @@ class Finding(Model):
     by_model: bool = omitted_if_empty(default=False)
 
 
+class Referral(Finding):
+    """A secret or a weak workflow, from the check of the whole repository. It has a pointer, and never a value."""
+
+    project: str | None = None
+    """The innermost project that holds its file."""
+
+    @property
+    def is_urgent(self) -> bool:
+        """A credential outside tests, or a workflow that is open to attack."""
+        return self.severity == "high" or (self.severity == "medium" and self.id.startswith("security:secret:"))
+
+    @property
+    def advice(self) -> str:
+        """The title without its file, and so the same for all that need the same mend."""
+        return self.title.replace(f" in {self.evidence.rpartition(':')[0]}", "", 1)
+
+
+class Referrals(Model):
+    findings: list[Referral] = []
+    """The urgent ones first."""
+    counts: dict[Severity, int] = {}
+    urgent: int = 0
+    files_searched: int = 0
+    workflows_audited: int = 0
+    waived: int = 0
+    unchecked: list[str] = []
+    failure: str = ""
+    """Why the check did not run to its end."""
+
+
 class Check(Model):
     name: str
     passed: bool
@@ -58,4 +89,6 @@ class LensReport(Model):
     """Every open finding, the most worth doing first."""
     unchecked: list[str] = []
     """What the lens could not check, a sentence each, for the report's cover."""
+    checked_nothing: str = ""
+    """Why the lens found nothing to check. The spec still calls that a pass, and people must not read it as one."""
     counts: dict[str, object] = {}

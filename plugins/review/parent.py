@@ -10,13 +10,13 @@ from protoagent.sdk import BadInput, did_you_mean, listed, utc_now, validate
 from ..flows.api import Run
 from .delivery.config import clone_config
 from .delivery.deliver import deliver
-from .estate.inventory import take_inventory
+from .estate.inventory import Inventory, take_inventory
 from .estate.snapshot import Snapshot
 from .findings import LENS_SCHEMAS, SECURITY
 from .lenses.options import repository_of
 from .payload import Payload
-from .reports.cover import count
 from .reports.evidence import write_evidence
+from .reports.standing import count
 from .result import RefusedLens
 from .review import Review, Survey
 from .stages.aggregate import aggregate
@@ -24,6 +24,7 @@ from .stages.drift import Baseline, compare, read_baseline
 from .stages.fan_out import Planned, plan_calls, run_calls
 from .stages.follow_ups import rank_follow_ups
 from .stages.questions import approve_follow_ups, choose_projects
+from .stages.referrals import refer
 
 if TYPE_CHECKING:
     from .delivery.channels import DeliveryChannels
@@ -49,17 +50,18 @@ def read_payload(shape: type[P], payload: dict[str, Any], config: dict[str, Any]
 async def portfolio_review(run: Run, channels: "DeliveryChannels | None" = None) -> dict[str, Any]:
     payload = read_payload(Payload, run.payload, run.config)
     baseline = await baseline_of(run, payload.previous_result.strip())
-    survey = await run.step("inventory", lambda: _survey(payload, run.config), Survey)
+    survey = await run.step("inventory", lambda: _survey(run, payload), Survey)
     inventory = survey.inventory
     run.progress(f"Found {count(inventory.count, 'project')} in {survey.name}.")
     choice = await choose_projects(run, payload, inventory, survey.name)
 
-    callable_lenses = [it.flow for it in run.callable_flows if it.flow in LENS_SCHEMAS]
-    lenses = [lens for lens in payload.lenses if lens in callable_lenses]
+    callable_lenses = list(dict.fromkeys(survey.callable_lenses.values()))
+    named = {survey.callable_lenses[it]: it for it in payload.lenses if it in survey.callable_lenses}
+    lenses = list(named)
     refused = [
         RefusedLens(lens=lens, reason="not on the callable list", callable_lenses=callable_lenses)
         for lens in payload.lenses
-        if lens not in lenses
+        if lens not in survey.callable_lenses
     ]
     for lens in refused:
         run.progress(f"Refused {lens.lens}: this flow may start only {listed(callable_lenses)}.")
@@ -76,6 +78,8 @@ async def portfolio_review(run: Run, channels: "DeliveryChannels | None" = None)
         )
 
     calls = plan_calls(inventory.projects, choice.selection, lenses, payload.max_children)
+    for call in calls:
+        call.flow = named[call.lens]
     budget = await run_calls(run, calls, payload, choice.budget, child_payload)
     found = aggregate(inventory, choice.selection, choice.question, lenses, calls, lens_refused=bool(refused))
     follow_ups, question = await approve_follow_ups(run, rank_follow_ups(inventory, found), survey.name)
@@ -93,11 +97,13 @@ async def baseline_of(run: Run, path: str) -> Baseline | None:
     )
 
 
-async def _survey(payload: Payload, config: dict[str, Any]) -> Survey:
-    source, branch = repository_of(payload, config)
+async def _survey(run: Run, payload: Payload) -> Survey:
+    source, branch = repository_of(payload, run.config)
+    known = {name: lens for name, lens in (await run.callable_presets()).items() if lens in LENS_SCHEMAS}
+    allowed = payload.model_copy(update={"lenses": [known[it] for it in payload.lenses if it in known]})
     with tempfile.TemporaryDirectory(prefix="protoagent-review-") as scratch:
         snapshot = await Snapshot.open(source, Path(scratch) / "snapshot", branch=branch, ask_dirty=False)
-        return await survey_of(snapshot, payload)
+        return (await survey_of(snapshot, allowed)).model_copy(update={"callable_lenses": known})
 
 
 async def survey_of(snapshot: Snapshot, payload: Payload) -> Survey:
@@ -107,6 +113,17 @@ async def survey_of(snapshot: Snapshot, payload: Payload) -> Survey:
         snapshot.git.run("version"),
         snapshot.ask_dirty(),
     )
+    _check_named_projects(payload, inventory)
+    return Survey(
+        run_at=now,
+        pinned=snapshot.pinned,
+        git_version=git_version.removeprefix("git version "),
+        inventory=inventory,
+        referrals=await refer(snapshot, payload, inventory) if SECURITY in payload.lenses else None,
+    )
+
+
+def _check_named_projects(payload: Payload, inventory: Inventory) -> None:
     known = {project.path for project in inventory.projects}
     for path in payload.projects or ():
         if path not in known:
@@ -114,6 +131,3 @@ async def survey_of(snapshot: Snapshot, payload: Payload) -> Survey:
             raise BadInput(
                 f"{path} is not one of the {len(known)} projects that were found{hint}.", code="unknown_project"
             )
-    return Survey(
-        run_at=now, pinned=snapshot.pinned, git_version=git_version.removeprefix("git version "), inventory=inventory
-    )

@@ -9,13 +9,15 @@ from protoagent.sdk import Model
 
 from .delivery.receipts import FiledIssue, FilingReceipt, PublicationReceipt
 from .estate.inventory import DiscoveryFacts, DiscoveryRow
-from .findings import DISCLAIMER, Assessment, Check, Depth, Severity, Verdict
+from .findings import DISCLAIMER, Assessment, Check, Depth, Referrals, Severity, Verdict
 from .payload import PresetName
 
 Health = Literal["healthy", "findings", "failing", "unknown"]
 LensStatus = Literal["ran", "failed", "refused", "expired", "not_checkable", "not_run"]
 QuestionStatus = Literal["answered", "expired", "declined", "cancelled", "unroutable", "not_asked"]
 DriftState = Literal["new", "persisting", "resolved", "not_rechecked", "first_checked"]
+
+Tone = Health
 
 DRIFT_STATES: tuple[DriftState, ...] = ("new", "persisting", "resolved", "not_rechecked", "first_checked")
 WHOLE_RESULT = "evidence/result-whole.json"
@@ -114,6 +116,7 @@ class LensRow(Model):
     health: Health = "unknown"
     counts: dict[str, int] = {"high": 0, "medium": 0, "low": 0}
     unchecked: int = Field(0, description="How many things the lens says that it could not check.")
+    checked_nothing: str = Field("", description="Why the lens, though it ran, found nothing to check.")
     child: ChildRow | None = None
     result_artifact: str | None = None
     lens_payload: LensPayload | None = None
@@ -218,6 +221,12 @@ class Publication(Model):
     reason: str = "Publication is not enabled."
 
 
+class Standing(Model):
+    label: str
+    tone: Tone
+    why: str
+
+
 class Artifacts(Model):
     report: str = "evidence/portfolio-report.md"
     html_report: str = "evidence/portfolio-report.html"
@@ -255,6 +264,8 @@ class Result(Model):
     follow_up_filing: FilingReceipt | None = Field(None, description="Null only while the review is still delivering.")
     drift: Drift | None = Field(None, description="Null without a previous_result.")
     verdict: Verdict
+    standing: Standing | None = Field(None, description="The verdict as people should read it. Quote this to them.")
+    referrals: Referrals | None = Field(None, description="Null unless the security lens was chosen.")
     checks: list[Check]
     assessments: list[Assessment] = []
     artifacts: Artifacts = Field(default_factory=Artifacts)

@@ -7,12 +7,13 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any
 
-from protoagent.sdk import VERSION, Model
+from protoagent.sdk import VERSION, Model, omitted_if_empty
 
 from .estate.inventory import Inventory
 from .estate.snapshot import Pinned, without_credentials
-from .findings import Check, Finding
+from .findings import LENS_SCHEMAS, SECURITY, Check, Finding, Referrals
 from .payload import Payload, PresetName
+from .reports.standing import standing_of
 from .result import Budget, Call, Discovery, Drift, FanOut, FollowUp, GitFacts, QuestionRow, RefusedLens, Result, Runner
 from .stages.aggregate import Aggregate
 from .stages.fan_out import CHILD_CAP, PROJECT_CAP, Planned
@@ -26,6 +27,9 @@ class Survey(Model):
     pinned: Pinned
     git_version: str
     inventory: Inventory
+    referrals: Referrals | None = None
+    callable_lenses: dict[str, str] = {lens: lens for lens in LENS_SCHEMAS}
+    """The lens that each name on the flow's callable list stands for. A clone has a name of its own."""
 
     @property
     def name(self) -> str:
@@ -35,6 +39,7 @@ class Survey(Model):
 class ProjectFinding(Finding):
     project: str
     lens: str
+    referral: bool = omitted_if_empty(default=False)
 
 
 @dataclass(frozen=True)
@@ -55,18 +60,29 @@ class Review:
     def preset(self) -> PresetName:
         return self.payload.preset
 
+    @property
+    def referrals(self) -> Referrals | None:
+        return self.survey.referrals
+
     def findings(self) -> list[ProjectFinding]:
-        return [
+        """The referrals first. One that a project's own security lens reports too stands once, as that lens's."""
+        by_lenses = [
             ProjectFinding(project=project, lens=lens, **dict(finding))
             for (project, lens), report in self.found.reports.items()
             for finding in report.findings
         ]
+        reported = {it.id for it in by_lenses}
+        return [
+            ProjectFinding(**dict(it) | {"project": it.project or ".", "lens": SECURITY, "referral": True})
+            for it in (self.referrals.findings if self.referrals else ())
+            if it.id not in reported
+        ] + by_lenses
 
     def result(self, runner: Runner) -> Result:
         pinned, approved = self.survey.pinned, sum(it.status == "approved" for it in self.follow_ups)
         totals = {"follow_ups_total": len(self.follow_ups), "follow_ups_approved": approved}
         commit = pinned.commit if pinned.has_history else None
-        return Result(
+        result = Result(
             flow=self.preset,
             run_at=self.survey.run_at,
             git=GitFacts(remote=pinned.remote, commit=commit, branch=pinned.branch, dirty=pinned.dirty),
@@ -84,8 +100,11 @@ class Review:
             rollup=self.found.rollup.model_copy(update=totals),
             drift=self.drift,
             verdict=self.found.verdict,
+            referrals=self.referrals,
             checks=self._checks(),
         )
+        result.standing = standing_of(result)
+        return result
 
     def _inputs(self) -> dict[str, Any]:
         given = self.payload.model_dump(mode="json", exclude_unset=True, exclude={"lens_options"})

@@ -13,13 +13,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from protoagent.sdk import BadInput, did_you_mean, parse_json, print_table, printable, say, utc_now, validate
+from protoagent.sdk import BadInput, did_you_mean, parse_json, printable, say, utc_now, validate
 
 from ...flows.api import Answer, Question, run_once
 from .. import parent
 from ..delivery.config import FollowUpFiling
-from ..delivery.outcome import filing_lines
-from ..delivery.receipts import FilingReceipt
 from ..estate.snapshot import is_url
 from ..findings import DOCS, HEALTH, SECURITY
 from ..full import flow as full_flow
@@ -27,15 +25,15 @@ from ..full.payload import read_table
 from ..lenses.flow import LENS_FLOWS
 from ..lenses.security.options import OSV_HELP
 from ..lenses.security.osv.sources import clean_source
-from ..reports.cover import LENS_NAMES, VERDICTS, count, drift_line
-from ..result import Drift
+from ..reports.cover import LENS_NAMES
+from ..result import Result
 from .picker import pick, selection_field
+from .summary import FailOn, summarize, why_it_fails
 
 if TYPE_CHECKING:
     from ..delivery.channels import DeliveryChannels
 
 MAX_PAYLOAD_BYTES = 1024 * 1024
-WORST_SHOWN = 10
 
 _SHORT_NAMES = {"docs": [DOCS], "health": [HEALTH], "security": [SECURITY], "all": list(LENS_NAMES), "none": []}
 
@@ -43,11 +41,6 @@ _SHORT_NAMES = {"docs": [DOCS], "health": [HEALTH], "security": [SECURITY], "all
 class Approve(StrEnum):
     all = "all"
     none = "none"
-
-
-class FailOn(StrEnum):
-    fail = "fail"
-    findings = "findings"
 
 
 def review(
@@ -80,7 +73,11 @@ def review(
     token: Annotated[str | None, typer.Option(help="Its token. Default: A2A_AUTH_TOKEN, or this instance's.")] = None,
     fail_on: Annotated[
         FailOn | None,
-        typer.Option(case_sensitive=False, help="Exit with status 1 on the verdict fail, or on any verdict but pass."),
+        typer.Option(
+            case_sensitive=False,
+            help="Exit with status 1 if a project fails, a security finding is urgent or nothing was reviewed; "
+            "or also on any finding or any verdict but pass.",
+        ),
     ] = None,
 ) -> None:
     """A terminal is asked which projects to review and which follow-ups to keep. The repository is only read."""
@@ -124,12 +121,10 @@ def review(
                 progress=_progress,
             )
 
-    result = asyncio.run(run())
-    _summarize(result, out)
-    if (
-        fail_on
-        and result["verdict"] in {FailOn.fail: ["fail"], FailOn.findings: ["fail", "pass_with_findings"]}[fail_on]
-    ):
+    result = Result.model_validate(asyncio.run(run()))
+    summarize(result, out)
+    if fail_on and (reason := why_it_fails(result, fail_on)):
+        say(f"Status 1, by --fail-on {fail_on}: {reason}.")
         raise typer.Exit(1)
 
 
@@ -213,60 +208,3 @@ def _check_writable(out: Path) -> None:
     nearest = next(path for path in (out.absolute(), *out.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise BadInput(f"{out} is not a folder that can be written; choose another --out.")
-
-
-def _summarize(result: dict[str, Any], out: Path) -> None:
-    coverage, rollup = result["coverage"], result["rollup"]
-    neglect = {it["path"]: it["triage"] for it in result["discovery"]["projects"]}
-    order = ("failing", "findings", "unknown", "healthy")
-
-    def found(project: dict[str, Any], severity: str) -> int:
-        return sum(lens["counts"][severity] for lens in project["lenses"])
-
-    def row(project: dict[str, Any]) -> list[str]:
-        triage = neglect[project["path"]]
-        findings = ", ".join(f"{n} {it}" for it in rollup["by_severity"] if (n := found(project, it)))
-        gaps = dict.fromkeys(
-            lens["reason"] or "parts; see the report"
-            for lens in project["lenses"]
-            if lens["reason"] or lens["unchecked"]
-        )
-        return [project["path"], project["status"], f"{triage['score']} ({triage['band']})", findings, "; ".join(gaps)]
-
-    worst = sorted(
-        result["projects"],
-        key=lambda it: (
-            it["status"] != "failing",
-            [-found(it, each) for each in rollup["by_severity"]],
-            order.index(it["status"]),
-        ),
-    )[:WORST_SHOWN]
-    say()
-    if worst:
-        print_table(["project", "status", "neglect", "findings", "not checked"], map(row, worst))
-        if (more := coverage["projects_discovered"] - len(worst)) > 0:
-            say(f"… and {more} more in the report.")
-        say()
-    reviewed = f"{coverage['projects_reviewed']} of {count(coverage['projects_discovered'], 'project')} reviewed"
-    kept = f"{rollup['follow_ups_approved']} of {count(rollup['follow_ups_total'], 'follow-up')} approved"
-    say(f"Verdict: {VERDICTS[result['verdict']]}. {reviewed}; {kept}.")
-    _hint(result)
-    if result["drift"]:
-        say(drift_line(Drift.model_validate(result["drift"])))
-    if result["report_publication"]:
-        say(result["publication"]["reason"])
-    if result["follow_up_filing"]["reason"] != "filing_disabled":
-        for line in filing_lines(FilingReceipt.model_validate(result["follow_up_filing"])):
-            say(line)
-    say(f"Report: {out / result['artifacts']['report']}, and .html beside it.")
-
-
-def _hint(result: dict[str, Any]) -> None:
-    if result["questions"][0]["status"] == "unroutable" and result["fan_out"]["lenses"]:
-        say("There was no terminal to ask which projects to review; name them with --projects.")
-    if result["questions"][1]["status"] == "unroutable":
-        say("There was no terminal to ask which follow-ups to keep; --approve answers that.")
-    if refused := [it["lens"] for it in result["fan_out"]["lenses_refused"]]:
-        say(f"NOT RUN: {', '.join(refused)}. The lenses are docs, health and security.")
-    if not result["discovery"]["count"]:
-        say('To review the repository as one project, add --payload \'{"include_paths": ["."]}\'.')

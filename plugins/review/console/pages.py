@@ -1,11 +1,13 @@
 import asyncio
+from collections import Counter
 from pathlib import Path
 
 from protoagent.sdk import Context, Model, NotFound, Page, Pages, Query
 
 from ...flows.api import Flows, History
 from ..findings import SEVERITIES, Severity
-from ..result import Artifacts
+from ..reports.standing import standing_of
+from ..result import Artifacts, Result
 
 PRESET = "portfolio-review"
 SHOWN_REVIEWS = 50
@@ -29,7 +31,9 @@ def review_pages(flows: Flows, history: History) -> Pages:
         ours = [it for it in await flows.all() if it.preset == PRESET]
         runs = [run for it in ours for run in await history.latest(it.slug, SHOWN_REVIEWS)]
         runs = sorted(runs, key=lambda it: it.created_at, reverse=True)[:SHOWN_REVIEWS]
-        context = {"flows": ours, "runs": runs}
+        standings = {it.id: standing_of(Result.model_validate(it.result)) for it in runs if it.result}
+        lens_of = {name: it.preset for it in await flows.all() for name in (it.id, it.slug)}
+        context = {"flows": ours, "runs": runs, "standings": standings, "lens_of": lens_of}
         return context | ({"refresh_s": 2} if any(not it.ended_at for it in runs) else {})
 
     async def review(query: Query) -> Context:
@@ -41,6 +45,8 @@ def review_pages(flows: Flows, history: History) -> Pages:
         found = [it for it in findings if all(word in " ".join(dict(it).values()).casefold() for word in words)]
         found.sort(key=lambda it: SEVERITIES.index(it.severity))
         context = {"run": run, "findings": found[:SHOWN_FINDINGS], "found": len(found)}
+        context["by_severity"] = Counter(it.severity for it in findings)
+        context["standing"] = standing_of(Result.model_validate(run.result)) if run.result else None
         return context | ({} if run.ended_at else {"refresh_s": 1})
 
     return Pages(

@@ -65,6 +65,7 @@ class DiscoveryFacts(Model):
     eol_table: Literal["payload", "built-in"] | None
     eol_dated: date | None = None
     count: int
+    outside: Outside = Outside()
 
 
 class Inventory(DiscoveryFacts):
@@ -72,7 +73,6 @@ class Inventory(DiscoveryFacts):
     history: Literal["whole", "shallow", "none"]
     root_has_manifest: bool
     submodules: list[str]
-    outside: Outside = Outside()
     projects: list[DiscoveredProject]
 
 

@@ -56,7 +56,7 @@ class Snapshot:
         self.pinned = pinned
         self.git = _own_git(folder)
         """Runs in our bare repository, where `pinned.commit` and its history are."""
-        self._folder = folder
+        self.folder = folder
         self._entries: dict[str, Entry] | None = None
 
     @classmethod
@@ -78,7 +78,7 @@ class Snapshot:
 
     async def ask_dirty(self) -> None:
         """Fill in `pinned.dirty`. It reads the working tree, so a caller in a hurry does it beside other work."""
-        if (index := self._folder / _THEIR_INDEX).exists():
+        if (index := self.folder / _THEIR_INDEX).exists():
             path = Path(self.pinned.source)
             git = Git(path, {**self.git.env, "GIT_WORK_TREE": str(path), "GIT_INDEX_FILE": str(index)})
             compared = await git.attempt(
@@ -107,7 +107,7 @@ class Snapshot:
 
     def shallow_commits(self) -> set[str]:
         """The commits whose parents were not fetched. Each seems to add every file, so it dates nothing."""
-        path = self._folder / "repo.git" / "shallow"
+        path = self.folder / "repo.git" / "shallow"
         cut = set(path.read_text().split()) if path.exists() else set()
         return cut if self.pinned.has_history else {self.pinned.commit}
 

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from ..findings import DISCLAIMER, Finding
 from ..reports.markdown import code, table, text
 from .drift import Drift
-from .envelope import verdict_of
+from .envelope import verdict_words
 from .lens import Analysis, Lens
 from .project import Project
 
@@ -34,8 +34,10 @@ def write_artifacts(
 
 
 def _report(lens: Lens, project: Project, analysis: Analysis, drift: Drift | None) -> str:
-    verdict = verdict_of(project, analysis, drift).replace("_", " ")
+    verdict = verdict_words(project, analysis, drift)
     parts = [f"# {lens.title}: {code(project.path)}", f"Verdict: **{verdict}**.", analysis.summary]
+    if analysis.checked_nothing:
+        parts.append(f"Nothing was checked: {analysis.checked_nothing}.")
     if drift:
         parts.append(_drift_line(drift))
     parts += ["## Findings", _findings(analysis.findings)]

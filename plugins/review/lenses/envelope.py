@@ -7,6 +7,7 @@ from pydantic_core import to_jsonable_python
 
 from ..estate.snapshot import without_credentials
 from ..findings import DISCLAIMER, LENS_SCHEMAS, SEVERITIES, Check, Finding, Verdict
+from ..reports.standing import lens_words
 from .drift import Drift, compare
 from .lens import Analysis, Lens
 from .project import Project
@@ -38,6 +39,11 @@ def verdict_of(project: Project, analysis: Analysis, drift: Drift | None) -> Ver
     return "pass_with_findings" if analysis.findings or analysis.unchecked or project.not_reviewed else "pass"
 
 
+def verdict_words(project: Project, analysis: Analysis, drift: Drift | None) -> str:
+    verdict = verdict_of(project, analysis, drift)
+    return lens_words(verdict, len(analysis.findings), len(analysis.unchecked), bool(analysis.checked_nothing))
+
+
 def envelope(
     lens: Lens, project: Project, analysis: Analysis, drift: Drift | None, artifacts: dict[str, str]
 ) -> dict[str, Any]:
@@ -57,8 +63,10 @@ def envelope(
         },
         "runner": {"kind": None, "id": None},
         "verdict": verdict_of(project, analysis, drift),
+        "standing": verdict_words(project, analysis, drift),
         "findings": analysis.findings,
         "unchecked": analysis.unchecked,
+        "checked_nothing": analysis.checked_nothing,
         "counts": {"by_severity": counts},
         "drift": drift,
         "checks": [*analysis.checks, _freeze_floor(drift)],

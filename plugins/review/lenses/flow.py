@@ -20,6 +20,7 @@ from protoagent.sdk import (
 
 from ...flows.api import Run
 from ..estate.snapshot import Snapshot
+from ..findings import REFERRALS, Referrals
 from .catalog import LENSES
 from .job import LensJob, Outcome
 from .model.agents import OpenAgent, instance_agent
@@ -64,8 +65,19 @@ async def _analyse(run: Run, open_agent: OpenAgent) -> Outcome:
         )
     finally:
         await asyncio.to_thread(shutil.rmtree, scratch, ignore_errors=True)
-    run.progress(f"{lens.title} of {options.project_path}: {outcome.envelope['verdict'].replace('_', ' ')}")
+    run.progress(f"{lens.title} of {options.project_path}: {outcome.envelope['standing']}")
     return outcome
+
+
+async def check_whole_repository(snapshot: Snapshot, knobs: dict[str, Any]) -> Referrals:
+    """`knobs` are the security lens's. A check that breaks is reported as that, and the review goes on."""
+    job = LensJob(
+        lens=REFERRALS, payload=knobs, pinned=snapshot.pinned, snapshot=snapshot.folder, folder=snapshot.folder
+    )
+    try:
+        return Referrals.model_validate((await _in_worker(job)).envelope)
+    except ProtoagentError as error:
+        return Referrals(failure=error.detail)
 
 
 def worker_environment() -> dict[str, str]:

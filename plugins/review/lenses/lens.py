@@ -31,6 +31,8 @@ class Analysis:
     """The lens's own rule for the verdict `fail`."""
     unchecked: list[str] = field(default_factory=list)
     """A sentence each. Any at all rules out the verdict `pass`."""
+    checked_nothing: str = ""
+    """A clause that says why the project gave the lens nothing to check."""
     keys: dict[str, Any] = field(default_factory=dict)
     """The envelope's keys that are the lens's own. They may hold models, and they replace common ones."""
     checks: list[Check] = field(default_factory=list)

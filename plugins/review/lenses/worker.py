@@ -8,6 +8,7 @@ from typing import Any
 from protoagent.sdk import BadInput, utc_now, validate
 
 from ..estate.snapshot import Snapshot
+from ..findings import REFERRALS, SECURITY
 from .artifacts import write_artifacts
 from .catalog import LENSES
 from .envelope import drift_of, envelope
@@ -17,10 +18,13 @@ from .project import Project
 
 
 def review(job: LensJob) -> dict[str, Any]:
-    lens = LENSES[job.lens]
+    lens = LENSES[SECURITY if job.lens == REFERRALS else job.lens]
     options = validate(lens.options, job.payload, "The payload")
     now = datetime.combine(options.as_of, time(), UTC) if options.as_of else utc_now().replace(microsecond=0)
     project = Project(Snapshot(job.snapshot, job.pinned), options, now)
+    if job.lens == REFERRALS:
+        find = importlib.import_module(".security.referrals", __package__).find_referrals
+        return dict(find(project, options).model_dump())
     analysis = importlib.import_module(f".{lens.module}", __package__).analyse(project, options)
     analysis = with_notes(analysis, job.notes, lens.slug, project)
     drift = drift_of(lens, project, analysis)

@@ -3,15 +3,16 @@
 So an estate that has not changed gives the same report, and publishing it again changes nothing.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..findings import DOCS, HEALTH, LENS_SCHEMAS, SECURITY, SEVERITIES
-from ..result import DRIFT_STATES, HEALTHS, Drift, DriftRow, DriftState
+from ..findings import DOCS, HEALTH, LENS_SCHEMAS, SECURITY, SEVERITIES, Referral
+from ..result import DRIFT_STATES, Drift, DriftRow, DriftState, FollowUp
 from ..review import Review
+from .standing import count
 
 LENS_NAMES = {DOCS: "docs currency", HEALTH: "code health", SECURITY: "release security"}
-VERDICTS = {"pass": "Pass", "pass_with_findings": "Pass with findings", "fail": "Fail"}
 DRIFT_NAMES: dict[DriftState, str] = {
     "new": "new",
     "persisting": "persisting",
@@ -48,22 +49,6 @@ class Line:
         return f" and {more} more" if more > 0 else ""
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
-def headline(review: Review) -> str:
-    coverage, by_health = review.found.coverage, review.found.rollup.by_health
-    if not coverage.projects_discovered:
-        return "No project was found, so nothing was reviewed."
-    words = {"healthy": "healthy", "findings": "with findings", "failing": "failing", "unknown": "unknown"}
-    states = ", ".join(
-        f"{by_health[it]} {words[it]}" for it in sorted(HEALTHS, key=lambda it: it != "failing") if by_health[it]
-    )
-    why = " A project is unknown until every chosen lens has run on it." * bool(by_health["unknown"])
-    return f"{coverage.projects_reviewed} of {count(coverage.projects_discovered, 'project')} reviewed: {states}.{why}"
-
-
 def drift_line(drift: Drift) -> str:
     if drift.baseline_mismatch:
         return "The previous review is of another repository, so nothing was compared."
@@ -78,22 +63,97 @@ def drift_rows(drift: Drift) -> dict[str, list[DriftRow]]:
     return {DRIFT_NAMES[state]: drift.rows(state) for state in order if drift.rows(state)}
 
 
-def checked(review: Review) -> list[Line]:
-    inventory = review.survey.inventory
-    high = sum(project.triage.band == "high" for project in inventory.projects)
-    found = f"Found {count(inventory.count, 'project')} by their manifests, up to depth {inventory.depth_cap}"
-    lines = [Line(f"{found}, and ranked them by neglect: {high} in the high band. That ranking has not read any code.")]
-    for lens in review.lenses:
-        ran = {project: report for (project, name), report in review.found.reports.items() if name == lens}
-        findings = count(sum(len(report.findings) for report in ran.values()), "finding")
-        if ran:
-            depth = review.choice.selection.depth
-            lines.append(Line(f"Checked {LENS_NAMES[lens]} at {depth} depth, with {findings}, in", list(ran)))
+def boxes(review: Review) -> dict[str, list[Line]]:
+    return {
+        "What we checked": _checked(review),
+        "What we did not check": [
+            *_unreviewed(review),
+            *_lens_gaps(review),
+            *_referral_gaps(review),
+            *_outside(review),
+            *_drift_gaps(review),
+            *_walk_gaps(review),
+        ],
+        "What you should do next week": _next_week(review),
+    }
+
+
+def lead(review: Review) -> list[Line]:
+    """The referrals, which come before the boxes. Those that need the same mend share a line."""
+    groups: dict[str, list[str]] = {}
+    led = _leading(review)
+    for it in led:
+        groups.setdefault(f"{it.advice} ({it.severity}), at", []).append(it.evidence)
+    lines = [Line(words, places) for words, places in groups.items()]
+    if review.referrals and (rest := len(review.referrals.findings) - len(led)):
+        lines.append(Line(f"{count(rest, 'lesser finding')} on secrets and workflows: see Referrals, below."))
     return lines
 
 
-def not_checked(review: Review) -> list[Line]:
-    return [*_unreviewed(review), *_lens_gaps(review), *_drift_gaps(review), *_walk_gaps(review)]
+def _leading(review: Review) -> list[Referral]:
+    """The urgent ones, then the others of the highest severity that is left, while they fit in a few lines."""
+    found = review.referrals.findings if review.referrals else []
+    urgent = [it for it in found if it.is_urgent]
+    room = max(NEXT_WEEK - len({it.advice for it in urgent}), 0)
+    others = [it for it in found if not it.is_urgent and (it.severity != "low" or found[0].severity == "low")]
+    fitting = list(dict.fromkeys(it.advice for it in others))[:room]
+    return urgent + [it for it in others if it.advice in fitting]
+
+
+def _among(words: str, paths: Sequence[str], review: Review) -> Line:
+    """Many projects that are all there are need not be named."""
+    if len(paths) == review.survey.inventory.count > 3:
+        return Line(f"{words} all {len(paths)} projects.")
+    return Line(words, paths)
+
+
+def _checked(review: Review) -> list[Line]:
+    inventory = review.survey.inventory
+    high = sum(project.triage.band == "high" for project in inventory.projects)
+    found = f"Found {count(inventory.count, 'project')} by their manifests, up to depth {inventory.depth_cap}"
+    ranked = f", and ranked them by neglect: {high} in the high band. That ranking does not judge their code"
+    lines = [Line(f"{found}{ranked * bool(inventory.count)}.")]
+    by_projects: dict[tuple[str, ...], list[str]] = {}
+    for lens in review.lenses:
+        ran = {
+            project: report
+            for (project, name), report in review.found.reports.items()
+            if name == lens and (report.findings or not report.checked_nothing)
+        }
+        if ran:
+            findings = count(sum(len(report.findings) for report in ran.values()), "finding")
+            by_projects.setdefault(tuple(ran), []).append(f"{LENS_NAMES[lens]} ({findings})")
+    for paths, names in by_projects.items():
+        lines.append(_among(f"Checked {', '.join(names)} at {review.choice.selection.depth} depth in", paths, review))
+    if (referrals := review.referrals) and not referrals.failure:
+        audited = f", and audited {count(referrals.workflows_audited, 'workflow')}" * bool(referrals.workflows_audited)
+        waived = f" Waived: {count(referrals.waived, 'finding')}." * bool(referrals.waived)
+        searched = count(referrals.files_searched, "file")
+        lines.append(Line(f"Searched {searched} across the whole repository for secrets{audited}.{waived}"))
+    return lines
+
+
+def _referral_gaps(review: Review) -> Iterator[Line]:
+    if not (referrals := review.referrals):
+        yield Line("Secrets and workflows across the repository. The security lens checks them, SBOM or not.")
+    elif referrals.failure:
+        yield Line("Secrets and workflows, since their check broke:", [referrals.failure])
+    else:
+        yield from map(Line, [*referrals.unchecked, "Secrets that only earlier commits hold."])
+
+
+def _outside(review: Review) -> Iterator[Line]:
+    inventory = review.survey.inventory
+    lists = {
+        "Services with only a Dockerfile, which are not projects (--full reviews them):": inventory.outside.services,
+        "Docs outside every project (--full reads them):": inventory.outside.documents,
+        "Other files outside every project:": inventory.outside.others,
+    }
+    yield from (Line(words, names) for words, names in lists.items() if names)
+    if inventory.root != ".":
+        yield Line("Projects outside root_path, which is", [inventory.root])
+    if inventory.root_has_manifest and all(project.path != inventory.root for project in inventory.projects):
+        yield Line("The root's own build: it has a manifest, but is a project only under --full or include_paths.")
 
 
 def _drift_gaps(review: Review) -> Iterator[Line]:
@@ -109,30 +169,41 @@ def _unreviewed(review: Review) -> Iterator[Line]:
     question = review.choice.question
     for reason, paths in by_reason.items():
         if reason == f"selection {question.status}":
-            yield Line(f"The selection question was {question.status}. {question.reason} No lens ran on", paths)
+            deadline = f" {question.reason}" * (question.status == "expired")
+            yield Line(f"The selection question was {question.status}.{deadline} No lens ran on", paths)
         elif reason in _BECAUSE:
             yield Line(f"No lens ran on {count(len(paths), 'project')}, because {_BECAUSE[reason]}:", paths)
 
 
 def _lens_gaps(review: Review) -> Iterator[Line]:
     unreviewed, gaps = set(review.found.coverage.projects_not_reviewed), dict[str, list[str]]()
+    broken: dict[tuple[str, str], list[str]] = {}
+    partly: dict[str, None] = {}
+    explained = set()
     for project in review.found.projects:
         for row in project.lenses:
             name = LENS_NAMES[row.lens].capitalize()
             if row.lens_status == "not_checkable":
+                explained.add(row.lens)
                 gaps.setdefault(f"{name} is not checkable, with no SBOM available, in", []).append(project.path)
             elif row.child and row.lens_status != "ran":
                 verb = "was refused" if row.lens_status == "refused" else row.lens_status
-                yield Line(f"{name} {verb}, which leaves the project unknown:", [project.path, row.reason or ""])
+                broken.setdefault((f"{name} {verb}", row.reason or ""), []).append(project.path)
             elif row.lens_status == "not_run" and project.path not in unreviewed:
+                explained.add(row.lens)
                 gaps.setdefault(f"{name} did not run ({row.reason}) in", []).append(project.path)
-    yield from (Line(words, paths) for words, paths in gaps.items())
-    if partial := list(dict.fromkeys(project for (project, _), it in review.found.reports.items() if it.unchecked)):
-        yield Line("A lens could check only part (listed with the findings) of", partial)
+            elif row.checked_nothing:
+                gaps.setdefault(f"{name}: nothing was checked, as {row.checked_nothing}, in", []).append(project.path)
+            elif row.unchecked:
+                partly[project.path] = None
+    yield from (Line(f"{what} ({why}), which leaves unknown:", paths) for (what, why), paths in broken.items())
+    yield from (_among(words, paths, review) for words, paths in gaps.items())
+    if partly:
+        yield _among("A lens could check only part (listed with the findings) of", list(partly), review)
     if review.refused:
         yield Line("Refused, as they are not on this flow's callable list:", [it.lens for it in review.refused])
-    started = {call.lens for call in review.calls if call.child}
-    unstarted = [LENS_NAMES[lens] for lens in LENS_SCHEMAS if lens not in started]
+    examined = {*explained, *(call.lens for call in review.calls if call.child)}
+    unstarted = [LENS_NAMES[lens] for lens in LENS_SCHEMAS if lens not in examined]
     yield Line(f"Not examined in any project: {', '.join([*unstarted, 'architecture conformance', 'standards'])}.")
 
 
@@ -151,35 +222,52 @@ def _walk_gaps(review: Review) -> Iterator[Line]:
         ],
     }
     yield from (Line(words, names) for words, names in lists.items() if names)
-    if inventory.root_has_manifest and all(project.path != inventory.root for project in inventory.projects):
-        yield Line(
-            "The root has a manifest but is never a project itself. To review it, set include_paths to",
-            [inventory.root],
-        )
     undated = [it.path for it in inventory.projects if it.last_commit_date is None or it.commits_12m is None]
     if undated:
         cause = "The clone is shallow" if inventory.history == "shallow" else "There is no git history"
-        yield Line(f"{cause}, so dates or commit counts are unknown, and score nothing, for", undated)
+        yield _among(f"{cause}, so dates or commit counts are unknown, and score nothing, for", undated, review)
     if inventory.eol_table is None:
         yield Line("End-of-life runtimes, since no eol_runtimes table was given.")
     if review.survey.pinned.dirty:
         yield Line("Uncommitted changes: the review read the last commit.")
 
 
-def next_week(review: Review) -> list[Line]:
-    """The most severe follow-ups, spread over projects. Whether they were approved does not change the report."""
+def _next_week(review: Review) -> list[Line]:
+    """What leads the cover is not said again. Whether a follow-up was approved does not change the report."""
+    led = {it.id for it in _leading(review)}
+    lines = [Line("Start with the findings on secrets and workflows, above.")] if led else []
+    lines += _most_severe([it for it in review.follow_ups if it.finding_id and it.finding_id not in led])
+    if without_sbom := sum(not it.finding_id for it in review.follow_ups):
+        projects = count(without_sbom, "project")
+        lines.append(Line(f"Add SBOM generation to the build of the {projects} named above as having none."))
+    if any(not row.lenses or all(it.lens_status == "not_run" for it in row.lenses) for row in review.found.projects):
+        lines.append(Line("Review the projects that no lens ran on, the most neglected first; --full takes them all."))
+    if any(row.child and row.lens_status != "ran" for project in review.found.projects for row in project.lenses):
+        lines.append(Line("Run the lenses that did not finish again."))
+    if not review.found.projects:
+        lines.append(Line("Run the review with --full, which takes the root as a project."))
+    return lines or [Line("What was checked gave nothing to do.")]
+
+
+def _most_severe(follow_ups: Sequence[FollowUp]) -> list[Line]:
+    """Spread over projects. The same advice for several files or projects is one line."""
     turn: dict[str, int] = {}
     order = []
-    for it in (it for it in review.follow_ups if it.finding_id):
+    for it in follow_ups:
         turn[it.project] = turn.get(it.project, 0) + 1
         order.append((SEVERITIES.index(it.severity), turn[it.project], it.rank, it))
-    lines = [Line(f"{it.title.rstrip('.')} ({it.severity}), at", [it.evidence]) for *_, it in sorted(order)[:NEXT_WEEK]]
-    if without_sbom := [it.project for it in review.follow_ups if not it.finding_id]:
-        lines.append(
-            Line("Add SBOM generation to the build, so that release security can be checked, in", without_sbom)
-        )
-    unreviewed = set(review.found.coverage.projects_not_reviewed)
-    neglected = [it.path for it in review.survey.inventory.projects if it.path in unreviewed][:3]
-    if neglected:
-        lines.append(Line("Review the most neglected of the projects that are still unknown:", neglected))
-    return lines or [Line("This review found nothing to do.")]
+    alike: dict[tuple[str, str], list[FollowUp]] = {}
+    for *_, it in sorted(order):
+        alike.setdefault((it.severity, _advice(it)), []).append(it)
+    return [
+        Line(f"{same[0].title.rstrip('.')} ({severity}), at", [it.evidence for it in same])
+        if len({it.title for it in same}) == 1
+        else Line(f"{same[0].title.rstrip('.')} ({severity}). The same holds at", [it.evidence for it in same[1:]])
+        for (severity, _), same in list(alike.items())[:NEXT_WEEK]
+    ]
+
+
+def _advice(follow_up: FollowUp) -> str:
+    """The title without its file, its project and its figures."""
+    names = "|".join(map(re.escape, (follow_up.evidence.rpartition(":")[0], follow_up.project)))
+    return re.sub(rf"(?<!\S)({names})(?![\w/])|\b\d[\d,]*", "", follow_up.title)

@@ -17,6 +17,7 @@ _LISTS = (
     ("discovery", "detectors_matched"),
     ("discovery", "include_paths_missing"),
     ("discovery", "exclude_paths_missing"),
+    *(("discovery", "outside", kind) for kind in ("services", "documents", "others")),
     ("selection", "selected"),
     ("selection", "over_project_cap"),
     ("fan_out", "children_over_cap"),
@@ -44,7 +45,8 @@ def fit(result: dict[str, Any]) -> dict[str, Any]:
 
 
 def _lists(result: dict[str, Any]) -> list[tuple[Any, ...]]:
-    return [*_LISTS, *(("drift", state) for state in DRIFT_STATES if result["drift"])]
+    referrals = [("referrals", it) for it in ("findings", "unchecked") if result["referrals"]]
+    return [*_LISTS, *referrals, *(("drift", state) for state in DRIFT_STATES if result["drift"])]
 
 
 def _cut(result: dict[str, Any], rows: int) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from ..estate.triage import POINTS
 from ..findings import DISCLAIMER
 from ..review import Review
 from . import cover
-from .report import lens_summary
+from .report import NO_RUNNER, lens_summary, report_words
+from .standing import TONES, project_words, standing_of
 
 WORST_FIRST = ("failing", "findings", "healthy", "unknown")
 HIGHEST_SCORE = sum(POINTS.values()) - POINTS["stale_180"] - POINTS["stale_90"]
@@ -29,9 +31,11 @@ def _template() -> jinja2.Template:
 
 def html_report(review: Review) -> str:
     projects = list(zip(review.survey.inventory.projects, review.found.projects, strict=True))
+    result = review.result(NO_RUNNER)
+    words = project_words(result)
     columns = [
         {
-            health: [it.path for it, row in projects if (it.triage.score, row.status) == (score, health)]
+            health: [it.path for it, row in projects if (it.triage.score, TONES[words[row.path]]) == (score, health)]
             for health in WORST_FIRST
         }
         for score in range(HIGHEST_SCORE + 1)
@@ -41,7 +45,11 @@ def html_report(review: Review) -> str:
     return _template().render(
         review=review,
         cover=cover,
-        projects=[(project, row, lens_summary(row, not_reviewed)) for project, row in projects],
+        standing=standing_of(result),
+        tones=TONES,
+        totals=Counter(words.values()),
+        report_words=report_words,
+        projects=[(project, words[row.path], lens_summary(row, not_reviewed)) for project, row in projects],
         columns=columns,
         tallest=max(1, *(sum(map(len, column.values())) for column in columns)),
         healths=WORST_FIRST,

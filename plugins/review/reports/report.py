@@ -3,44 +3,61 @@
 from collections.abc import Sequence
 
 from ..estate.inventory import DiscoveredProject
-from ..findings import DISCLAIMER
-from ..result import ProjectRow
+from ..findings import DISCLAIMER, LensReport
+from ..result import ProjectRow, Result, Runner
 from ..review import Review
 from . import cover
 from .markdown import code, table, text
+from .standing import lens_words, project_words, row_words, standing_of
 
 FINDINGS_SHOWN = 15
+REFERRALS_SHOWN = 100
+NO_RUNNER = Runner(kind=None, id=None)
 
 
 def portfolio_report(review: Review) -> str:
-    boxes = {
-        "What we checked": cover.checked(review),
-        "What we did not check": cover.not_checked(review),
-        "What you should do next week": cover.next_week(review),
-    }
+    result = review.result(NO_RUNNER)
+    standing = standing_of(result)
     parts = [
         f"# Portfolio review: {text(review.survey.name)}",
-        f"**Verdict: {cover.VERDICTS[review.found.verdict]}.** {cover.headline(review)}",
+        f"**Verdict: {standing.label}.** {text(standing.why)}",
+        *(["\n".join(f"- {_line(line)}" for line in lead)] if (lead := cover.lead(review)) else []),
         *([cover.drift_line(review.drift)] if review.drift else []),
-        *(f"## {heading}\n\n" + "\n".join(f"> - {_line(line)}" for line in lines) for heading, lines in boxes.items()),
+        *(
+            f"## {heading}\n\n" + "\n".join(f"> - {_line(line)}" for line in lines)
+            for heading, lines in cover.boxes(review).items()
+        ),
         *_drift(review),
+        *_referrals(review),
         *_follow_ups(review),
         *_findings(review),
         "## Every project",
-        _register(review),
+        _register(review, result),
         DISCLAIMER,
     ]
     return "\n\n".join(part.strip("\n") for part in parts) + "\n"
 
 
 def projects_register(review: Review) -> str:
-    return f"# Projects register: {text(review.survey.name)}\n\n{_register(review).strip()}\n\n{DISCLAIMER}\n"
+    register = _register(review, review.result(NO_RUNNER)).strip()
+    return f"# Projects register: {text(review.survey.name)}\n\n{register}\n\n{DISCLAIMER}\n"
 
 
 def lens_summary(row: ProjectRow, not_reviewed: dict[str, str]) -> str:
     if row.path in not_reviewed:
         return not_reviewed[row.path]
-    return "; ".join(f"{cover.LENS_NAMES[it.lens]}: {it.verdict or it.lens_status}" for it in row.lenses)
+    return "; ".join(f"{cover.LENS_NAMES[it.lens]}: {row_words(it)}" for it in row.lenses)
+
+
+def report_words(report: LensReport) -> str:
+    return lens_words(report.verdict, len(report.findings), len(report.unchecked), bool(report.checked_nothing))
+
+
+def _referrals(review: Review) -> list[str]:
+    found = review.referrals.findings if review.referrals else []
+    rows = [(it.severity, text(it.advice), code(it.evidence), code(it.id)) for it in found[:REFERRALS_SHOWN]]
+    more = [f"{len(found) - len(rows)} more are in findings.json."] * (len(found) > len(rows))
+    return ["## Referrals", table(["Severity", "Finding", "Evidence", "Id, for a waiver"], rows), *more] if rows else []
 
 
 def _line(line: cover.Line) -> str:
@@ -73,7 +90,7 @@ def _findings(review: Review) -> list[str]:
     for (project, lens), report in review.found.reports.items():
         if not (report.findings or report.unchecked):
             continue
-        parts.append(f"### {code(project)}: {cover.LENS_NAMES[lens]}, {cover.VERDICTS[report.verdict].lower()}")
+        parts.append(f"### {code(project)}: {cover.LENS_NAMES[lens]}, {report_words(report)}")
         rows = [
             (it.severity, text(it.title) + " (from a model)" * it.by_model, code(it.evidence))
             for it in report.findings[:FINDINGS_SHOWN]
@@ -85,17 +102,18 @@ def _findings(review: Review) -> list[str]:
     return ["## Findings", *parts] if parts else []
 
 
-def _register(review: Review) -> str:
+def _register(review: Review, result: Result) -> str:
+    words = project_words(result)
     not_reviewed = {it.path: it.reason for it in review.found.coverage.not_reviewed}
     rows = [
-        _register_row(project, row, not_reviewed)
+        _register_row(project, words[row.path], lens_summary(row, not_reviewed))
         for project, row in zip(review.survey.inventory.projects, review.found.projects, strict=True)
     ]
     heads = ["Rank", "Project", "Stacks", "Last change", "Neglect", "Why", "Status", "Lenses"]
     return table(heads, rows) if rows else "No project was found."
 
 
-def _register_row(project: DiscoveredProject, row: ProjectRow, not_reviewed: dict[str, str]) -> Sequence[str]:
+def _register_row(project: DiscoveredProject, status: str, lenses: str) -> Sequence[str]:
     return (
         str(project.rank),
         code(project.path),
@@ -103,6 +121,6 @@ def _register_row(project: DiscoveredProject, row: ProjectRow, not_reviewed: dic
         str(project.last_commit_date or "unknown"),
         f"{project.triage.score} ({project.triage.band})",
         ", ".join(project.triage.reasons),
-        row.status,
-        lens_summary(row, not_reviewed),
+        status,
+        lenses,
     )

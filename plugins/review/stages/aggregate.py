@@ -104,7 +104,7 @@ def _lens_row(call: Planned, report: LensReport | None, folder: str, selection: 
         found = Counter(finding.severity for finding in report.findings)
         own = {name: count for name, count in report.counts.items() if isinstance(count, int)}
         row.lens_schema, row.verdict, row.health = report.schema_id, report.verdict, _HEALTH[report.verdict]
-        row.unchecked = len(report.unchecked)
+        row.unchecked, row.checked_nothing = len(report.unchecked), report.checked_nothing
         row.counts = own | {severity: found[severity] for severity in SEVERITIES}
     elif child.state == REJECTED:
         row.lens_status, row.reason = "refused", child.reason

@@ -23,6 +23,8 @@ class Planned:
     held_back: str = ""
     """Why the call is not made."""
     child: Child | None = None
+    flow: str = ""
+    """The clone of the lens to start, where the payload names one."""
 
     @property
     def label(self) -> str:
@@ -67,7 +69,9 @@ async def run_calls(
         size = len(waiting) if left is None or not allowance or (ran and not measured) else int(left // allowance)
         wave, waiting = waiting[:size], waiting[size:]
         limits = {"max_cost_usd": allowance, "timeout_s": payload.child_timeout_seconds}
-        started = [await run.start(call.lens, child_payload(call), label=call.label, **limits) for call in wave]
+        started = [
+            await run.start(call.flow or call.lens, child_payload(call), label=call.label, **limits) for call in wave
+        ]
         for call, child in zip(wave, await run.wait(started), strict=True):
             call.child = child
         done += wave

@@ -108,3 +108,16 @@ def test_what_an_earlier_release_filed_counts_only_for_its_own_repository(daemon
     assert (two.file(1)[0], len(two.team.features())) == ("filed", 2)
     two.pm.stop()
     assert two.file(0) == ("already_filed", feature)
+
+
+def test_a_cloned_lens_on_the_callable_list_runs_by_either_name(daemons, tmp_path):
+    repo = make_repo(tmp_path / "estate", {"web/package.json": "{}"})
+    pm = daemons.start("pm", {"plugins": {"enabled": ["review"]}})
+    pm.ok("POST", "/api/v1/flows/presets/docs-currency-review/clone", {"slug": "my-docs"})
+    pm.ok("POST", "/api/v1/flows/presets/portfolio-review/clone", {"slug": "ours", "callable_flows": ["my-docs"]})
+    for lens in ("my-docs", "docs-currency-review"):
+        payload = {"target_repo_path": str(repo), "lenses": [lens, "repo-code-health-review"]}
+        done = reaches(pm, pm.ok("POST", "/api/v1/flows/ours/trigger", {"payload": payload})["execution_id"])
+        [row] = done["result"]["projects"][0]["lenses"]
+        assert (row["lens"], row["lens_status"], done["children"][0]["flow"]) == ("docs-currency-review", "ran", "my-docs")
+        assert [it["lens"] for it in done["result"]["fan_out"]["lenses_refused"]] == ["repo-code-health-review"]

@@ -51,6 +51,7 @@ def analyse(project: Project, options: DocsOptions) -> Analysis:
         findings=[it.as_finding() for it in drifted],
         fails=any(it.severity == "high" for it in drifted),
         unchecked=_unchecked(project, claims),
+        checked_nothing=_why_nothing(paths, claims),
         keys={
             "project": {"path": project.path, "documents": documents},
             "claims": claims,
@@ -117,6 +118,12 @@ def _unchecked(project: Project, claims: list[Claim]) -> list[str]:
         *(f"Docs {why}: {listed((it.path for it in project.not_reviewed if it.reason == why), 5)}." for why in reasons),
         *(f'"{it.claim}" at {it.doc}: {it.reason}' for it in claims if it.status == "not_checkable"),
     ]
+
+
+def _why_nothing(paths: list[str], claims: list[Claim]) -> str:
+    if any(it.status != "not_checkable" for it in claims):
+        return ""
+    return "the docs make no claim that the code can bear out" if paths else "there are no docs"
 
 
 def _register(project: Project, claims: list[Claim]) -> str:

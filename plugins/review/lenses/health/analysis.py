@@ -42,6 +42,7 @@ def analyse(project: Project, _: Options) -> Analysis:
         findings=list(findings),
         fails=any(it.severity == "high" and it.category == "correctness" for it in findings),
         unchecked=unchecked,
+        checked_nothing="" if code.opened else "no source file was opened",
         keys={
             "modules": modules_of(code, project.has_full_history),
             "register": {"items": register, "not_checkable": unchecked},

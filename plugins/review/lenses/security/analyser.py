@@ -28,7 +28,7 @@ def analyse(project: Project, options: SecurityOptions) -> Analysis:
         raise BadInput(f"{VARIABLE} {error}.") from None
     documents, waivers = read_documents(project, options.sbom_paths), waivers_of(project, options.waivers)
     audit, scanned = audit_sboms(project, documents, options), scan(documents, source, waivers)
-    gaps = find_gaps(project, options.root_workflows)
+    gaps = find_gaps(project, options.root_workflows, options.hygiene)
     others = [*gaps.secrets, *scanned.findings, *audit.findings, *gaps.workflows]
     others += practice_findings(project, gaps, documents.paths)
     waived = {it.id: WAIVED for it in others if it not in documents.invalid and waivers.waive([it.id])}

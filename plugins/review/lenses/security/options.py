@@ -21,4 +21,5 @@ class SecurityOptions(Options):
     sbom_paths: RepoPaths = Field([], description="The project's SBOMs, in place of finding them by name.")
     waivers: list[dict[str, Any]] = Field([], description="Waivers besides those in the project's own file.")
     denied_licenses: TextList = Field([], description="SPDX ids, or their starts, that nothing shipped may need.")
+    hygiene: bool = Field(True, description="Look for secrets and audit workflows.")
     root_workflows: bool = Field(False, description="Audit the repository's workflows for a project in a subfolder.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
+from posixpath import basename, dirname
 from typing import Annotated, Any
 
 from protoagent.sdk import FILLED, BadInput, Model, Text, Word, one_line, parse_json, parse_yaml, validate
@@ -59,11 +60,13 @@ def _is_for(waiver: Waiver, package: Package | None) -> bool:
     return not waiver.package or (package is not None and name_key(package.ecosystem, waiver.package) == package.key)
 
 
-def waivers_of(project: Project, given: list[dict[str, Any]]) -> Waivers:
+def waivers_of(project: Project, given: list[dict[str, Any]], folder: str | None = None) -> Waivers:
+    """Those given, and those in the file at the top of `folder`, which by default is the project's."""
+    folder = project.folder if folder is None else folder
     waivers = Waivers(project.now.date())
     waivers.add(given, "the payload")
     for path, data in project.read_bytes(
-        it for it in project.files if project.relative(it).lower() in FILE_NAMES
+        it for it in project.files if dirname(it) == folder and basename(it).lower() in FILE_NAMES
     ).items():
         try:
             waivers.add((parse_json if path.lower().endswith(".json") else parse_yaml)(data, path), path)

@@ -231,6 +231,7 @@ def test_a_secret_is_pointed_at_and_never_shown(audit, tmp_path):
     assert [(it["severity"], it["evidence"]) for it in result["findings"]] == [
         ("high", "app/a.py:2"),
         ("medium", "app/.env:1"),
+        ("low", "app/vendor/a.py:1"),
     ]
     written = json.dumps(result) + "".join(it.read_text() for it in (tmp_path / "out" / "evidence").iterdir())
     assert TOKEN[4:12] not in written and "k7Qz" not in written

@@ -71,14 +71,20 @@ def tool_version(name: str) -> str:
         return f"unavailable: {NEEDS_EXTRA}"
 
 
-def find_gaps(project: Project, root_workflows: bool) -> Gaps:
+def find_gaps(project: Project, root_workflows: bool, hygiene: bool) -> Gaps:
+    """Without `hygiene`, secrets and workflows are left to the check of the whole repository."""
     gaps = Gaps()
-    secrets = find_secrets(project)
-    gaps.secrets = secrets.findings
-    gaps.record("secrets_hygiene", secrets.findings, secrets.unchecked)
-    gaps.record("key_management", [it for it in secrets.findings if it.id.endswith(":private-key")], [])
     paths = sorted({*workflows_in(project, project.folder), *(workflows_in(project, "") if root_workflows else ())})
-    _harden(project, paths, gaps)
+    if hygiene:
+        secrets = find_secrets(project)
+        gaps.secrets = secrets.findings
+        gaps.record("secrets_hygiene", secrets.findings, secrets.unchecked)
+        gaps.record("key_management", [it for it in secrets.findings if it.id.endswith((":private-key", "-store"))], [])
+        _harden(project, paths, gaps)
+    else:
+        rows = ("secrets_hygiene", "key_management", "workflow_hardening")
+        gaps.items += [Item(id=it, status="not_checkable", note="hygiene is off") for it in rows]
+        gaps.not_rechecked += [prefix("secret"), prefix("workflow")]
     policies = [project.join(f"{it}security.md").lower() for it in ("", ".github/", "docs/")]
     policy = [it for it in project.files if it.lower() in policies]
     gaps.items += [_mention(project, row, words, policy, "SECURITY.md") for row, words in _IN_POLICY.items()]
