@@ -24,8 +24,8 @@ from ..lenses.options import repository_of
 from ..lenses.security.options import SecurityOptions
 from ..lenses.security.osv.sources import VARIABLE, chosen_source
 from ..parent import baseline_of, read_payload, survey_of
-from ..reports.cover import count
 from ..reports.evidence import write_evidence
+from ..reports.standing import count
 from ..review import Review, Survey
 from ..stages.aggregate import aggregate
 from ..stages.drift import Baseline, compare

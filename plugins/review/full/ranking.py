@@ -10,7 +10,7 @@ from protoagent.sdk import digest, one_line, shorten
 from ..estate.inventory import DiscoveredProject, Inventory
 from ..estate.stakes import SAMPLE_WEIGHT, is_sample
 from ..findings import SEVERITIES, Finding
-from ..reports.cover import count
+from ..reports.standing import count
 from ..result import FollowUp, LensRow
 from ..stages.aggregate import Aggregate
 from ..stages.follow_ups import from_finding

@@ -85,7 +85,7 @@ def lead(review: Review) -> list[Line]:
     for it in led:
         groups.setdefault(f"{it.advice} ({it.severity}), at", []).append(it.evidence)
     lines = [Line(words, places) for words, places in groups.items()]
-    if review.referrals and (rest := len(review.referrals.findings) - len(led)):
+    if review.referrals and not _is_full(review) and (rest := len(review.referrals.findings) - len(led)):
         lines.append(Line(f"{count(rest, 'lesser finding')} on secrets and workflows: see Referrals, below."))
     return lines
 
@@ -94,10 +94,16 @@ def _leading(review: Review) -> list[Referral]:
     """The urgent ones, then the others of the highest severity that is left, while they fit in a few lines."""
     found = review.referrals.findings if review.referrals else []
     urgent = [it for it in found if it.is_urgent]
+    if _is_full(review):  # Its follow-ups rank the others against all else that was found.
+        return urgent
     room = max(NEXT_WEEK - len({it.advice for it in urgent}), 0)
     others = [it for it in found if not it.is_urgent and (it.severity != "low" or found[0].severity == "low")]
     fitting = list(dict.fromkeys(it.advice for it in others))[:room]
     return urgent + [it for it in others if it.advice in fitting]
+
+
+def _is_full(review: Review) -> bool:
+    return review.preset == "full-review"
 
 
 def _among(words: str, paths: Sequence[str], review: Review) -> Line:
@@ -112,7 +118,14 @@ def _checked(review: Review) -> list[Line]:
     high = sum(project.triage.band == "high" for project in inventory.projects)
     found = f"Found {count(inventory.count, 'project')} by their manifests, up to depth {inventory.depth_cap}"
     ranked = f", and ranked them by neglect: {high} in the high band. That ranking does not judge their code"
+    if _is_full(review):
+        found = (
+            f"Found {count(inventory.count, 'project')}, counting the root, workspace members and Dockerfile services"
+        )
+        ranked = ", and ranked the follow-ups by severity and by how much each project matters"
     lines = [Line(f"{found}{ranked * bool(inventory.count)}.")]
+    every_file = _is_full(review) and "depth" not in review.payload.model_fields_set
+    depth = "" if every_file else f" at {review.choice.selection.depth} depth"
     by_projects: dict[tuple[str, ...], list[str]] = {}
     for lens in review.lenses:
         ran = {
@@ -124,7 +137,12 @@ def _checked(review: Review) -> list[Line]:
             findings = count(sum(len(report.findings) for report in ran.values()), "finding")
             by_projects.setdefault(tuple(ran), []).append(f"{LENS_NAMES[lens]} ({findings})")
     for paths, names in by_projects.items():
-        lines.append(_among(f"Checked {', '.join(names)} at {review.choice.selection.depth} depth in", paths, review))
+        lines.append(_among(f"Checked {', '.join(names)}{depth} in", paths, review))
+    if _is_full(review) and SECURITY in review.lenses:
+        table = (
+            f"the built-in table of {inventory.eol_dated}" if inventory.eol_table == "built-in" else "the given table"
+        )
+        lines.append(Line(f"Read versions from lock files and pinned manifests too, and ends of life from {table}."))
     if (referrals := review.referrals) and not referrals.failure:
         audited = f", and audited {count(referrals.workflows_audited, 'workflow')}" * bool(referrals.workflows_audited)
         waived = f" Waived: {count(referrals.waived, 'finding')}." * bool(referrals.waived)
@@ -236,7 +254,8 @@ def _next_week(review: Review) -> list[Line]:
     """What leads the cover is not said again. Whether a follow-up was approved does not change the report."""
     led = {it.id for it in _leading(review)}
     lines = [Line("Start with the findings on secrets and workflows, above.")] if led else []
-    lines += _most_severe([it for it in review.follow_ups if it.finding_id and it.finding_id not in led])
+    others = [it for it in review.follow_ups if it.finding_id and it.finding_id not in led]
+    lines += map(_ranked_line, others[:NEXT_WEEK]) if _is_full(review) else _most_severe(others)
     if without_sbom := sum(not it.finding_id for it in review.follow_ups):
         projects = count(without_sbom, "project")
         lines.append(Line(f"Add SBOM generation to the build of the {projects} named above as having none."))
@@ -244,9 +263,14 @@ def _next_week(review: Review) -> list[Line]:
         lines.append(Line("Review the projects that no lens ran on, the most neglected first; --full takes them all."))
     if any(row.child and row.lens_status != "ran" for project in review.found.projects for row in project.lenses):
         lines.append(Line("Run the lenses that did not finish again."))
-    if not review.found.projects:
+    if not (review.found.projects or _is_full(review)):
         lines.append(Line("Run the review with --full, which takes the root as a project."))
     return lines or [Line("What was checked gave nothing to do.")]
+
+
+def _ranked_line(follow_up: FollowUp) -> Line:
+    why = f"; {follow_up.why.rstrip('.')}" * bool(follow_up.why)
+    return Line(f"{follow_up.title.rstrip('.')} ({follow_up.severity}{why}), at", [follow_up.evidence])
 
 
 def _most_severe(follow_ups: Sequence[FollowUp]) -> list[Line]:

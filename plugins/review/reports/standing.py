@@ -117,6 +117,8 @@ def _gap_in_the_plan(result: Result) -> str:
 
 def _why_not(result: Result, rows: list[LensRow]) -> str:
     if not result.coverage.projects_discovered:
+        if result.flow == "full-review":
+            return "No project was found."
         return "No project was found below the root; --full reviews the root itself."
     if not result.fan_out.lenses:
         return "Every lens was refused." if result.fan_out.lenses_refused else "No lens was chosen."

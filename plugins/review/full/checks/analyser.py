@@ -56,7 +56,7 @@ def analyse(project: Project, options: FullSecurityOptions) -> Analysis:
 
 
 def _without_sbom(project: Project, options: FullSecurityOptions) -> Analysis:
-    gaps = find_gaps(project, options.root_workflows)
+    gaps = find_gaps(project, options.root_workflows, options.hygiene)
     practices = [] if project.folder else practice_findings(project, gaps, [])
     return Analysis([*gaps.secrets, *gaps.workflows, *practices], fails=False)
 

@@ -34,7 +34,7 @@ class Secrets:
 
 
 def find_secrets(project: Project) -> Secrets:
-    wanted = [it for it in project.files if not project.is_among(it, project.options.exclude_paths)]
+    wanted = project.held_files
     installed = {it: found for it in wanted if (found := _INSTALLED.search(project.relative(it)))}
     paths = [it for it in wanted if it not in installed and not _NOT_TEXT.search(it)]
     findings = [_finding(project, it, _KEY_STORE, [1]) for it in paths if _STORE_FILE.search(it)]
