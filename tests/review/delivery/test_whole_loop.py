@@ -114,7 +114,11 @@ def test_a_cloned_lens_on_the_callable_list_runs_by_either_name(daemons, tmp_pat
     repo = make_repo(tmp_path / "estate", {"web/package.json": "{}"})
     pm = daemons.start("pm", {"plugins": {"enabled": ["review"]}})
     pm.ok("POST", "/api/v1/flows/presets/docs-currency-review/clone", {"slug": "my-docs"})
-    pm.ok("POST", "/api/v1/flows/presets/portfolio-review/clone", {"slug": "ours", "callable_flows": ["my-docs"]})
+    pm.ok(
+        "POST",
+        "/api/v1/flows/presets/portfolio-review/clone",
+        {"slug": "ours", "callable_flows": [{"flow": "my-docs"}]},
+    )
     for lens in ("my-docs", "docs-currency-review"):
         payload = {"target_repo_path": str(repo), "lenses": [lens, "repo-code-health-review"]}
         done = reaches(pm, pm.ok("POST", "/api/v1/flows/ours/trigger", {"payload": payload})["execution_id"])
