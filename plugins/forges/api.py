@@ -6,7 +6,19 @@ from .hosted.inbox import IssueInbox, NotAsked, TakenElsewhere
 from .inert import inert_markdown, inert_text
 from .issues import Filed, Issue, Tracker
 from .kinds import ForgeKind, Opening
-from .offers import RESOLVE, USUAL_PREFIX, Diverged, Forge, Hold, Merge, MergeMethod, NotYet, Offer, PullOptions, Review
+from .offers import (
+    RESOLVE,
+    USUAL_PREFIX,
+    Diverged,
+    Forge,
+    Merge,
+    MergeHold,
+    MergeMethod,
+    NotYet,
+    Offer,
+    PullOptions,
+    Review,
+)
 from .repos import lfs
 from .repos.access import Access
 from .repos.checkout import Checkout, tags_of
@@ -33,11 +45,11 @@ __all__ = [
     "ForgeSettings",
     "Forges",
     "History",
-    "Hold",
     "HostedForge",
     "Issue",
     "IssueInbox",
     "Merge",
+    "MergeHold",
     "MergeMethod",
     "NoForge",
     "NotAsked",

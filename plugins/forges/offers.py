@@ -26,7 +26,7 @@ class Review(Model):
     """A comment may ask for no change at all."""
 
 
-class Hold(Model):
+class MergeHold(Model):
     """Why the forge does not take an offer's merge now."""
 
     kind: Literal["waiting", "needs_person", "behind", "queued", "refused"]
@@ -67,7 +67,7 @@ class Offer(Model):
     failed_checks: str = ""
     """Which checks failed and what they said, for the coder."""
     requested_changes: list[Review] = []
-    hold: Hold | None = None
+    hold: MergeHold | None = None
 
     def merged_as(self, commit: str) -> "Offer":
         return self.model_copy(update={"state": "merged", "merge_commit": commit})

@@ -25,7 +25,7 @@ TokenCommand = Annotated[Text, Field(description="A shell command that prints a 
 
 
 @dataclass(frozen=True)
-class Limits:
+class SiteLimits:
     """What a site allows one account, and does not count out in its answers. 0 is no limit."""
 
     points_per_minute: int = 0
@@ -53,7 +53,7 @@ class Site:
     """A repository's path may be longer than `owner/name`."""
     assumed: bool = False
     """Config does not name it, and many of its kind's users are on a server of their own."""
-    limits: Limits = Limits()
+    limits: SiteLimits = SiteLimits()
     token_command: str = field(default="", repr=False)
     token: Token = field(init=False, repr=False)
     """False if there is none."""

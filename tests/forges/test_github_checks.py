@@ -72,6 +72,14 @@ async def test_a_job_of_the_same_name_in_another_run_hides_no_failure(site, forg
     assert await checks(forge, offer) == verdict
 
 
+async def test_a_rerun_does_not_ask_actions_again(site, forge, offer):
+    suite = site.suite(offer.head).run("tests", "success")
+    assert await checks(forge, offer) == "passed"
+    site.server.requests.clear()
+    suite.run("tests", None)
+    assert await checks(forge, offer) == "pending" and not any("/actions/" in it.path for it in site.server.requests)
+
+
 async def test_a_newer_skipped_run_hides_no_failure(site, forge, offer):
     site.suite(offer.head).run("tests", "failure")
     site.suite(offer.head).run("tests", "skipped")

@@ -14,7 +14,7 @@ READ = {
     "pull-request": wire.WirePull,
     "pull-request-review": wire.PullReview,
     "pull-request-review-comment": wire.ReviewComment,
-    "issue-comment": wire.Comment,
+    "issue-comment": wire.Remark,
     "status": wire.Status,
     "minimal-repository": wire.WireRepo,
     "check-run": checks.CheckRun,
@@ -23,7 +23,7 @@ READ = {
     "workflow-run": checks.WorkflowRun,
     "workflow": checks.Workflow,
     "job": checks.Job,
-    "full-repository": rules.Settings,
+    "full-repository": rules.RepoSettings,
     "branch-with-protection": rules.Branch,
     "repository-collaborator-permission": writers.Permission,
 }

@@ -4,8 +4,8 @@ import httpx
 import pytest
 
 from protoagent.sdk import PeerError
+from protoagent_plugins.forges.github import KIND
 from protoagent_plugins.forges.hosted.rate_limit import RateLimit
-from protoagent_plugins.forges.sites import Limits as OurLimits
 from tests.support.boxes import unconfined_box
 from tests.support.github.limits import Limits, Use
 from tests.support.repos import git
@@ -17,7 +17,7 @@ class Client:
     """It waits as long as `RateLimit` says, and the fake's limits judge it."""
 
     def __init__(self):
-        self.site, self.limit = Limits(), RateLimit("GitHub", OurLimits(900, 80, 500))
+        self.site, self.limit = Limits(), RateLimit("GitHub", KIND.site(KIND.settings()).limits)
         self.started = self.now = float(self.site.reset - 3600)
 
     def ask(self, status=200, writes=False):
@@ -48,7 +48,7 @@ def test_polls_with_no_news_leave_room_in_each_minute():
     before = client.now
     for _ in range(60):
         client.ask(writes=True)
-    assert client.now - before < 1 and 120 < before - client.started < 185
+    assert client.now - before < 1 and 120 < before - client.started < 190
 
 
 def test_reads_and_writes_in_a_rush_are_paced_and_the_501st_write_of_an_hour_is_not_sent():

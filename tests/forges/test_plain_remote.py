@@ -95,7 +95,7 @@ def test_a_plugin_registers_a_kind_of_forge(daemons, bare, tmp_path):
     ("settings", "said"),
     [
         ({"forge": "local"}, "is not a checkout"),
-        ({"forge": "gitlub"}, "the forges are: auto, git, gitea, github, local"),
+        ({"forge": "gitlub"}, "the forges are: auto, git, gitea, github, gitlab, local"),
         ({"base_branch": "main"}, "has no branch main; set the base to one of: trunk"),
     ],
 )

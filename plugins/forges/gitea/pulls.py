@@ -8,8 +8,8 @@ from ..github_style.wire import PullReview, ReviewComment, WirePull, WireRepo
 from ..github_style.workflows import GITHUB_FOLDER, workflows_for
 from ..hosted.issue_api import CannotTell
 from ..hosted.rest import Refusal
-from ..hosted.site_api import Behind, ListedRepo, Pull, Rules
-from ..offers import Hold, Merge, MergeMethod, Review
+from ..hosted.site_api import Behind, ListedRepo, MergeRules, Pull
+from ..offers import Merge, MergeHold, MergeMethod, Review
 from ..repos.history import History
 from .labels import label_ids
 from .writers import may_write
@@ -17,7 +17,7 @@ from .writers import may_write
 GITEA_FOLDER = ".gitea/workflows"
 
 
-class Settings(Model):
+class RepoSettings(Model):
     allow_squash_merge: bool
     allow_merge_commits: bool
     allow_rebase: bool
@@ -44,27 +44,27 @@ class GiteaPulls(GitHubStylePulls):
         # Once a branch is deleted, only `label` still has its name.
         return [it.as_pull() for it in pulls if (it.head.label, it.base.ref) == (branch, base) and not it.from_a_fork]
 
-    async def rules(self, base: str) -> Rules:
-        settings, branch = await self._rest.get(self._path, Settings), await self._branch(base)
+    async def rules(self, base: str) -> MergeRules:
+        settings, branch = await self._rest.get(self._path, RepoSettings), await self._branch(base)
         allowed: dict[MergeMethod, bool] = {
             "squash": settings.allow_squash_merge,
             "merge": settings.allow_merge_commits,
             "rebase": settings.allow_rebase,
         }
         required = branch.status_check_contexts if branch.enable_status_check else None
-        return Rules([method for method, is_on in allowed.items() if is_on], required or ())
+        return MergeRules([method for method, is_on in allowed.items() if is_on], required or ())
 
-    async def hold(self, pull: Pull, head: str) -> Hold | None:
+    async def hold(self, pull: Pull, head: str) -> MergeHold | None:
         if (await self._in_full(pull)).draft:
             return DRAFT
         if needed := (await self._branch(pull.base)).required_approvals:
             reviews = await self._reviews(pull.number)
             given = len({it.login for it in reviews if it.state == "APPROVED" and it.official and not it.dismissed})
             if given < needed:
-                return Hold(kind="needs_person", text=f"It has {given} of the {needed} approvals that it needs.")
+                return MergeHold(kind="needs_person", text=f"It has {given} of the {needed} approvals that it needs.")
         return None
 
-    async def merge(self, pull: Pull, merge: Merge, rules: Rules) -> None:
+    async def merge(self, pull: Pull, merge: Merge, rules: MergeRules) -> None:
         title, _, message = merge.message.partition("\n")
         fields = {"MergeTitleField": f"{title} (#{pull.number})", "MergeMessageField": message.strip()}
         try:
@@ -91,7 +91,7 @@ class GiteaPulls(GitHubStylePulls):
 
     async def _workflows(self, pull: Pull, history: History, base: str, head: str) -> list[str]:
         """Gitea reads GitHub's folder only where there is none of its own."""
-        if not (await self._rest.get(self._path, Settings)).has_actions:
+        if not (await self._rest.get(self._path, RepoSettings)).has_actions:
             return []
         folder = GITEA_FOLDER if await history.git.resolve(f"{base}:{GITEA_FOLDER}") else GITHUB_FOLDER
         return await workflows_for(history, base, head, ((await self._in_full(pull)).head.ref, pull.base), folder)

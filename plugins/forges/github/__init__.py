@@ -6,11 +6,13 @@ from yarl import URL
 from protoagent.sdk import AgentUrl, Arguments
 
 from ..hosted.kind import hosted_kind
-from ..sites import Limits, Pause, Site, TokenCommand, VariableName
+from ..sites import Pause, Site, SiteLimits, TokenCommand, VariableName
 from .issues import GitHubIssues
 from .pulls import GitHubPulls
 
 HEADERS = (("Accept", "application/vnd.github+json"), ("X-GitHub-Api-Version", "2022-11-28"))
+POINTS_PER_MINUTE = 800
+"""GitHub allows 900, and other programs may use the same account."""
 
 
 class GitHubSettings(Arguments):
@@ -38,7 +40,9 @@ def _site(settings: GitHubSettings) -> Site:
         variables,
         settings.write_interval_s,
         headers=HEADERS,
-        limits=Limits(points_per_minute=900, writes_per_minute=80, writes_per_hour=settings.writes_per_hour),
+        limits=SiteLimits(
+            points_per_minute=POINTS_PER_MINUTE, writes_per_minute=80, writes_per_hour=settings.writes_per_hour
+        ),
         token_command=settings.token_command,
     )
 

@@ -15,6 +15,7 @@ M = TypeVar("M", bound=BaseModel)
 
 ACTIONS = "github-actions"
 MAX_ANNOTATIONS = 20
+KEPT_WORKFLOW_RUNS = 500
 _VERDICTS: dict[str, Verdict] = {
     "success": "passed",
     "neutral": "passed",
@@ -100,6 +101,7 @@ class CheckReader:
     def __init__(self, rest: Rest) -> None:
         self.sees_checks = self.sees_actions = True
         self._rest = rest
+        self._by_suite: dict[int | None, WorkflowRun] = {}
 
     def ask_again(self) -> None:
         """A refusal costs quota, so it is remembered for a while."""
@@ -107,9 +109,7 @@ class CheckReader:
 
     async def read(self, repo: str, commit: str) -> list[Check]:
         suites = await self._suites(repo, commit)
-        workflows = None
-        if suites is None or any(_slug(it) == ACTIONS for it in suites):
-            workflows = await self._from_actions(f"{repo}/actions/runs", WorkflowRun, "workflow_runs", head_sha=commit)
+        workflows = await self._workflows(repo, commit, suites)
         if suites is None and workflows is None:
             self.ask_again()
             raise PeerError(
@@ -139,6 +139,17 @@ class CheckReader:
         path = f"{repo}/commits/{commit}/check-suites"
         found = await self._unless_forbidden(path, Suite, "check_suites") if self.sees_checks else None
         self.sees_checks = found is not None
+        return found
+
+    async def _workflows(self, repo: str, commit: str, suites: list[Suite] | None) -> list[WorkflowRun] | None:
+        """A suite tells how its workflow run stands, so Actions is asked only which file a new suite is of."""
+        ours = [it for it in suites or () if _slug(it) == ACTIONS]
+        if suites is not None and all(it.id in self._by_suite for it in ours):
+            states = {it.id: it.model_dump(include={"status", "conclusion"}) for it in ours}
+            return [self._by_suite[suite].model_copy(update=state) for suite, state in states.items()]
+        found = await self._from_actions(f"{repo}/actions/runs", WorkflowRun, "workflow_runs", head_sha=commit)
+        kept = list(self._by_suite.items())[-KEPT_WORKFLOW_RUNS:]
+        self._by_suite = dict(kept) | {it.check_suite_id: it for it in found or ()}
         return found
 
     async def _from_actions(self, path: str, shape: type[M], under: str, **query: str) -> list[M] | None:

@@ -8,25 +8,25 @@ from ..github_style.pulls import DRAFT, GitHubStylePulls
 from ..github_style.wire import PullReview, ReviewComment, WirePull, WireRepo
 from ..github_style.workflows import GITHUB_FOLDER, workflows_for
 from ..hosted.rest import Rest
-from ..hosted.site_api import Check, ListedRepo, Pull, Rules
-from ..offers import Hold, Merge, Review
+from ..hosted.site_api import Check, ListedRepo, MergeRules, Pull
+from ..offers import Merge, MergeHold, Review
 from ..repos.history import History
 from . import graphql
 from .checks import CheckReader
-from .rules import Branch, Rule, Settings, rules_from
+from .rules import Branch, RepoSettings, Rule, rules_from
 from .writers import may_write
 
 WORKING_OUT_PAUSES_S = (0.2, 1, 2)
-_WORKING_OUT = Hold(kind="waiting", text="GitHub is still working out whether it can merge.")
-_UNSEEN_CHECK = Hold(kind="needs_person", text="A check that the token may not read has not passed.")
+_WORKING_OUT = MergeHold(kind="waiting", text="GitHub is still working out whether it can merge.")
+_UNSEEN_CHECK = MergeHold(kind="needs_person", text="A check that the token may not read has not passed.")
 _HOLDS = {
     "clean": None,
     "has_hooks": None,
     "unstable": None,
     "draft": DRAFT,
-    "behind": Hold(kind="behind", text="GitHub wants its branch up to date with the base."),
-    "dirty": Hold(kind="waiting", text="GitHub finds that it conflicts with the base."),
-    "blocked": Hold(kind="needs_person", text="GitHub's rules for the base block it, as for want of an approval."),
+    "behind": MergeHold(kind="behind", text="GitHub wants its branch up to date with the base."),
+    "dirty": MergeHold(kind="waiting", text="GitHub finds that it conflicts with the base."),
+    "blocked": MergeHold(kind="needs_person", text="GitHub's rules for the base block it, as for want of an approval."),
 }
 
 
@@ -50,7 +50,7 @@ class GitHubPulls(GitHubStylePulls):
         workflows = await self._workflows(pull, history, base, head)
         return workflows if self._checks.sees_actions else []
 
-    async def rules(self, base: str) -> Rules:
+    async def rules(self, base: str) -> MergeRules:
         self._checks.ask_again()
         settings, name = await self._settings(), quote(base)
         branch = await self._rest.get(f"{self._path}/branches/{name}", Branch)
@@ -61,7 +61,7 @@ class GitHubPulls(GitHubStylePulls):
     def sees_every_check(self) -> bool:
         return self._checks.sees_checks
 
-    async def hold(self, pull: Pull, head: str) -> Hold | None:
+    async def hold(self, pull: Pull, head: str) -> MergeHold | None:
         """Protection may spare the token's owner, but `mergeable_state` says what it asks of everyone."""
         wire = await self._in_full(pull)
         if wire.draft:
@@ -70,7 +70,7 @@ class GitHubPulls(GitHubStylePulls):
             queue = await graphql.queue_of(self._rest, wire.node_id)
             self._may_have_queue = queue.is_used
             if queue.has_it:
-                return Hold(kind="queued", text="It is in the merge queue.")
+                return MergeHold(kind="queued", text="It is in the merge queue.")
         for pause_s in WORKING_OUT_PAUSES_S:
             if wire.state != "open" or (wire.mergeable_state in _HOLDS and wire.head.sha == head):
                 break
@@ -82,7 +82,7 @@ class GitHubPulls(GitHubStylePulls):
             return _UNSEEN_CHECK
         return _HOLDS.get(wire.mergeable_state, _WORKING_OUT)
 
-    async def merge(self, pull: Pull, merge: Merge, rules: Rules) -> None:
+    async def merge(self, pull: Pull, merge: Merge, rules: MergeRules) -> None:
         node_id = (await self._in_full(pull)).node_id
         if self._may_have_queue and (await graphql.queue_of(self._rest, node_id)).is_used:
             await graphql.enqueue(self._rest, node_id, merge.offer.head)
@@ -117,9 +117,9 @@ class GitHubPulls(GitHubStylePulls):
         found += await self._rest.pages("/user/repos", WireRepo, affiliation="owner,collaborator")
         return [it.as_listed() for it in found if it.belongs_to(owner)]
 
-    async def _settings(self) -> Settings:
+    async def _settings(self) -> RepoSettings:
         """A repository that has moved is asked for under its new name from here on."""
-        settings = await self._rest.get(self._path, Settings)
+        settings = await self._rest.get(self._path, RepoSettings)
         self._repo = settings.full_name
         return settings
 

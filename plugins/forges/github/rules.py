@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from protoagent.sdk import Model
 
-from ..hosted.site_api import Rules
+from ..hosted.site_api import MergeRules
 from ..offers import MergeMethod
 
 
-class Settings(Model):
+class RepoSettings(Model):
     """A token that may not write is not shown the methods."""
 
     full_name: str
@@ -46,7 +46,7 @@ class Rule(Model):
     parameters: Parameters = Parameters()
 
 
-def rules_from(settings: Settings, branch: Branch, rules: Sequence[Rule]) -> Rules:
+def rules_from(settings: RepoSettings, branch: Branch, rules: Sequence[Rule]) -> MergeRules:
     kinds, parameters = {it.type for it in rules}, [it.parameters for it in rules]
     allowed: dict[MergeMethod, bool] = {
         "squash": settings.allow_squash_merge,
@@ -56,7 +56,7 @@ def rules_from(settings: Settings, branch: Branch, rules: Sequence[Rule]) -> Rul
     lists = [it.allowed_merge_methods for it in parameters if it.allowed_merge_methods is not None]
     classic = branch.protection.required_status_checks
     required = [] if classic.enforcement_level == "off" else classic.contexts
-    return Rules(
+    return MergeRules(
         methods=[method for method, is_on in allowed.items() if is_on and all(method in it for it in lists)],
         required_checks=[*required, *(check.context for it in parameters for check in it.required_status_checks)],
         up_to_date=any(it.strict_required_status_checks_policy and it.required_status_checks for it in parameters),

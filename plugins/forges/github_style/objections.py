@@ -7,7 +7,7 @@ from datetime import datetime
 from protoagent.sdk import digest
 
 from ..offers import RESOLVE, Review
-from .wire import Comment, PullReview, ReviewComment
+from .wire import PullReview, Remark, ReviewComment
 
 _ASKS_FOR_CHANGES = ("CHANGES_REQUESTED", "REQUEST_CHANGES")
 _DECIDES = (*_ASKS_FOR_CHANGES, "APPROVED", "DISMISSED")
@@ -19,7 +19,7 @@ class Discussion:
     reviews: Sequence[PullReview]
     """The submitted ones, oldest first."""
     threads: Sequence[Sequence[ReviewComment]]
-    comments: Sequence[Comment]
+    comments: Sequence[Remark]
     """Those outside any review, oldest first."""
 
     @property
@@ -69,7 +69,7 @@ class Objections:
     def _has_standing(self, review: PullReview) -> bool:
         return review.login in self._writers or review.official or bool(review.user and review.user.is_bot)
 
-    def _stands(self, comment: Comment, review_id: int | None) -> bool:
+    def _stands(self, comment: Remark, review_id: int | None) -> bool:
         """An approval, or a dismissal, settles what that person said up to then."""
         last = self._decisions.get(comment.login)
         settled = last and not _asks_for_changes(last) and _came_by(last, comment.at, review_id)

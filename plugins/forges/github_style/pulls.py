@@ -9,17 +9,17 @@ from protoagent.sdk import PeerError, shorten
 from ..hosted.rest import Rest
 from ..hosted.site_api import Check, Pull, SiteApi, Verdict
 from ..issues import MAX_BODY, MAX_TITLE
-from ..offers import Hold, PullOptions, Review
+from ..offers import MergeHold, PullOptions, Review
 from ..repos.history import History
 from .objections import Discussion, Objections
-from .wire import Comment, FullPull, PullReview, ReviewComment, Status, WirePull
+from .wire import FullPull, PullReview, Remark, ReviewComment, Status, WirePull
 
 log = logging.getLogger(__name__)
 
 _STATUS_VERDICTS: dict[str, Verdict] = {"success": "passed", "skipped": "skipped", "pending": "pending"}
 BASE_COMMITS_READ = 3
 """CI may not have reported on the base's newest commits yet."""
-DRAFT = Hold(kind="needs_person", text="It is a draft; mark it as ready on the forge.")
+DRAFT = MergeHold(kind="needs_person", text="It is a draft; mark it as ready on the forge.")
 
 
 class GitHubStylePulls(SiteApi):
@@ -75,7 +75,7 @@ class GitHubStylePulls(SiteApi):
         wire = await self._in_full(pull)
         reviews = [it for it in await self._reviews(pull.number) if it.state != "PENDING"]
         path = f"{self._path}/issues/{pull.number}/comments"
-        comments = await self._rest.pages(path, Comment) if wire.comments else []
+        comments = await self._rest.pages(path, Remark) if wire.comments else []
         discussion = Discussion(reviews, await self._threads(wire, reviews), comments)
         found = Objections(discussion, [it for it in sorted(discussion.people) if await self._may_write(it)])
         return [*found.requests(), *await self._unresolved(wire, list(found.threads())), *found.comments()]

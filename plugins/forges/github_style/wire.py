@@ -74,7 +74,7 @@ class Status(Model):
     target_url: OrEmpty = ""
 
 
-class Comment(Model):
+class Remark(Model):
     id: int
     user: User | None = None
     body: OrEmpty = ""
@@ -85,14 +85,14 @@ class Comment(Model):
         return self.user.login if self.user else ""
 
 
-class PullReview(Comment):
+class PullReview(Remark):
     state: str
     official: bool = False
     dismissed: bool = False
     comments_count: int = 0
 
 
-class ReviewComment(Comment):
+class ReviewComment(Remark):
     node_id: str = ""
     review_id: int | None = Field(None, validation_alias="pull_request_review_id")
     in_reply_to_id: int | None = None

@@ -5,12 +5,12 @@ from pydantic import Field
 from protoagent.sdk import AgentUrl, Arguments
 
 from ..hosted.kind import hosted_kind
-from ..sites import Limits, Site, TokenCommand, VariableName
+from ..sites import Site, SiteLimits, TokenCommand, VariableName
 from .issues import GitLabIssues
 from .pulls import GitLabPulls
 
 HOSTED_URL = "https://gitlab.com"
-HOSTED_LIMITS = Limits(points_per_minute=2000, writes_per_minute=60)
+HOSTED_LIMITS = SiteLimits(points_per_minute=2000, writes_per_minute=60)
 """Those of gitlab.com for requests and for comments. A self-managed site tells its own in its answers."""
 
 
@@ -30,7 +30,7 @@ def _site(settings: GitLabSettings) -> Site:
         (settings.token_env or "GITLAB_TOKEN",),
         git_user="oauth2",
         has_subgroups=True,
-        limits=HOSTED_LIMITS if web_url == HOSTED_URL else Limits(),
+        limits=HOSTED_LIMITS if web_url == HOSTED_URL else SiteLimits(),
         token_command=settings.token_command,
         assumed="api_url" not in settings.model_fields_set,
     )

@@ -1,6 +1,6 @@
 """GitLab's `detailed_merge_status`, as a hold."""
 
-from ..offers import Hold
+from ..offers import MergeHold
 
 _WAITING = {
     "approvals_syncing": "is still counting approvals",
@@ -33,12 +33,14 @@ _NEEDS_PERSON = {
 }
 
 
-def hold_for(status: str) -> Hold | None:
+def hold_for(status: str) -> MergeHold | None:
     """A status that is new to us holds the merge too."""
     if status == "mergeable":
         return None
     if status in _WAITING:
-        return Hold(kind="waiting", text=f"GitLab {_WAITING[status]}.")
+        return MergeHold(kind="waiting", text=f"GitLab {_WAITING[status]}.")
     if status in _BEHIND:
-        return Hold(kind="behind", text=f"GitLab {_BEHIND[status]}.")
-    return Hold(kind="needs_person", text=f"GitLab {_NEEDS_PERSON.get(status, f'does not let it merge ({status})')}.")
+        return MergeHold(kind="behind", text=f"GitLab {_BEHIND[status]}.")
+    return MergeHold(
+        kind="needs_person", text=f"GitLab {_NEEDS_PERSON.get(status, f'does not let it merge ({status})')}."
+    )

@@ -8,9 +8,9 @@ from pydantic import Field
 from protoagent.sdk import shorten
 
 from ..hosted.rest import Rest
-from ..hosted.site_api import Check, ListedRepo, Pull, Rules, SiteApi
+from ..hosted.site_api import Check, ListedRepo, MergeRules, Pull, SiteApi
 from ..issues import MAX_BODY, MAX_TITLE
-from ..offers import Hold, Merge, MergeMethod, PullOptions, Review
+from ..offers import Merge, MergeHold, MergeMethod, PullOptions, Review
 from ..repos.history import History
 from .access import check_access
 from .ci_file import may_run_for_changes
@@ -138,29 +138,31 @@ class GitLabPulls(SiteApi):
     async def objections(self, pull: Pull) -> list[Review]:
         return await objections(self._project, pull.number)
 
-    async def rules(self, base: str) -> Rules:
+    async def rules(self, base: str) -> MergeRules:
         """The project decides whether there is a merge commit. A merge request can only choose to be squashed."""
         settings = await self._project.read_settings()
         methods: list[MergeMethod] = [] if settings.squash_option == "never" else ["squash"]
         if settings.squash_option != "always":
             methods.append("rebase" if settings.merge_method == "ff" else "merge")
         linear = settings.merge_method != "merge"
-        return Rules(methods, up_to_date=linear and not settings.has_trains, queue=settings.has_trains)
+        return MergeRules(methods, up_to_date=linear and not settings.has_trains, queue=settings.has_trains)
 
-    async def hold(self, pull: Pull, head: str) -> Hold | None:
+    async def hold(self, pull: Pull, head: str) -> MergeHold | None:
         if await self._is_on_train(pull.number):
-            return Hold(kind="queued", text="It is on GitLab's merge train.")
+            return MergeHold(kind="queued", text="It is on GitLab's merge train.")
         now = await self._read(pull.number)
         if now.state == "locked":
-            return Hold(kind="queued", text="GitLab is merging it.")
+            return MergeHold(kind="queued", text="GitLab is merging it.")
         if now.sha != head:
-            return Hold(kind="waiting", text="GitLab has not yet taken in the last push.")
+            return MergeHold(kind="waiting", text="GitLab has not yet taken in the last push.")
         if (hold := hold_for(now.detailed_merge_status)) or now.user.can_merge:
             return hold
         mend = "merge it there, or give that user a role that may"
-        return Hold(kind="needs_person", text=f"GitLab does not let the token's user merge into {pull.base}; {mend}.")
+        return MergeHold(
+            kind="needs_person", text=f"GitLab does not let the token's user merge into {pull.base}; {mend}."
+        )
 
-    async def merge(self, pull: Pull, merge: Merge, rules: Rules) -> None:
+    async def merge(self, pull: Pull, merge: Merge, rules: MergeRules) -> None:
         path, squash = await self._path(pull.number), merge.method == "squash"
         if (
             not squash and (await self._read(pull.number)).squash

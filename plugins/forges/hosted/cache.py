@@ -10,7 +10,7 @@ _OVERHEAD = 1024
 _KEPT_HEADERS = ("etag", "link", "x-total-count")
 
 
-class Cache:
+class EtagCache:
     """Polls go round in a circle, so one that is too small for them all would serve none. Hence the compression."""
 
     def __init__(self) -> None:

@@ -7,12 +7,12 @@ from dataclasses import replace
 from protoagent.sdk import PeerError
 
 from ..news import News
-from ..offers import Hold, Merge, NotYet, Offer, PullOptions
+from ..offers import Merge, MergeHold, NotYet, Offer, PullOptions
 from ..repos.merged import merge_commit_of
 from ..repos.remote import Remote
+from .open_pulls import OpenPulls
 from .rest import Refusal, Rest
 from .site_api import Behind, Pull, SiteApi
-from .standing import Standing
 
 MERGE_PAUSES_S = (0.5, 1, 2)
 POLLS_BETWEEN_RULES = 10
@@ -31,7 +31,7 @@ class HostedForge:
         self._heard = 0
         self._polls = 0
         self._rest = rest
-        self._standing = Standing(api, rest, remote, base_branch, grace_s)
+        self._open_pulls = OpenPulls(api, rest, remote, base_branch, grace_s)
 
     async def base_commit(self) -> str:
         return await self._remote.base_tip(self.base_branch)
@@ -57,7 +57,7 @@ class HostedForge:
             pull = await self._open_pull(branch, title, body, draft=bool(options and options.draft))
         if options:  # At each offer, since a crash may have come right after the pull request was opened.
             await self._api.decorate(pull.number, options)
-        return await self._standing.read(pull, branch, tip)
+        return await self._open_pulls.read(pull, branch, tip)
 
     async def inspect(self, branch: str, head: str = "", number: int | None = None) -> Offer | None:
         known = await self._read(await self._api.pull(number), branch, head) if number else None
@@ -76,8 +76,8 @@ class HostedForge:
         return known
 
     async def merge(self, merge: Merge) -> Offer:
-        self._standing.forget_rules()
-        rules, pauses = await self._standing.rules(), list(MERGE_PAUSES_S)
+        self._open_pulls.forget_rules()
+        rules, pauses = await self._open_pulls.rules(), list(MERGE_PAUSES_S)
         if rules.methods and merge.method not in rules.methods:  # Each method gives the files that were gated.
             merge = replace(merge, method=rules.methods[0])
         while True:
@@ -91,8 +91,10 @@ class HostedForge:
             try:
                 await self._api.merge(pull, merge, rules)
             except Behind:
+                if await self._history.contains(now.head, merge.base):
+                    raise NotYet(f"{self._rest.site.name} has not yet seen that {now.branch} is up to date.") from None
                 text = f"Its branch must be up to date with {self.base_branch}."
-                return self._held(pull, now, Hold(kind="behind", text=text))
+                return self._held(pull, now, MergeHold(kind="behind", text=text))
             except PeerError as error:
                 if (await self._api.pull(pull.number)).state == "merged":
                     continue
@@ -100,7 +102,7 @@ class HostedForge:
                     raise
                 if error.peer_status != 405 or not pauses or now.hold:
                     text = f"{self._rest.site.name} refuses to merge it: {error.said}."
-                    return self._held(pull, now, Hold(kind="refused", text=text))
+                    return self._held(pull, now, MergeHold(kind="refused", text=text))
                 await asyncio.sleep(pauses.pop(0))  # 405 also means that it is still working out whether it can.
             else:
                 return await self._taken(pull.number, now.model_copy(update={"hold": None}))
@@ -126,7 +128,7 @@ class HostedForge:
         await self._rest.account.wait_for_poll()
         self._polls += 1
         if self._polls % POLLS_BETWEEN_RULES == 0:
-            self._standing.forget_rules()
+            self._open_pulls.forget_rules()
 
     async def check_access(self) -> str:
         """Raise if the token cannot do what offers need. Gives a remark on what it lacks, or nothing."""
@@ -162,8 +164,8 @@ class HostedForge:
         if pull.state == "open":
             same = pull.head == known_head and await self._history.has(known_head)
             head = known_head if same else await self._remote.tip(branch) or await self._pull_head(pull)
-            return await self._standing.read(pull, branch, head or pull.head)
-        self._standing.forget(pull.number)
+            return await self._open_pulls.read(pull, branch, head or pull.head)
+        self._open_pulls.forget(pull.number)
         head = await self._pull_head(pull) or pull.head
         closed = Offer(branch=branch, head=head, state="closed", number=pull.number, url=pull.url)
         return await self._merged(pull, closed) if pull.state == "merged" and pull.base == self.base_branch else closed
@@ -172,7 +174,7 @@ class HostedForge:
         return await self._remote.pull_head(self._api.pull_ref(pull.number))
 
     async def _merged(self, pull: Pull, offer: Offer) -> Offer:
-        self._standing.forget(pull.number)
+        self._open_pulls.forget(pull.number)
         commit = pull.merge_commit or await merge_commit_of(self._history, await self.base_commit(), offer.head) or ""
         await self._remote.forget_pushes(offer.branch)
         return offer.merged_as(commit)
@@ -186,10 +188,10 @@ class HostedForge:
             if (hold := await self._api.hold(pull, offer.head)) and hold.kind == "queued":
                 return offer.model_copy(update={"hold": hold})
         text = f"{self._rest.site.name} has taken its merge, and does not show it yet."
-        return offer.model_copy(update={"hold": Hold(kind="queued", text=text)})
+        return offer.model_copy(update={"hold": MergeHold(kind="queued", text=text)})
 
-    def _held(self, pull: Pull, offer: Offer, refusal: Hold) -> Offer:
-        hold = self._standing.note_refusal(pull.number, refusal, self._news.poll_interval_s)
+    def _held(self, pull: Pull, offer: Offer, refusal: MergeHold) -> Offer:
+        hold = self._open_pulls.note_refusal(pull.number, refusal, self._news.poll_interval_s)
         return offer.model_copy(update={"hold": hold})
 
 

@@ -9,7 +9,7 @@ import httpx
 
 from protoagent.sdk import PeerError, backoff
 
-from ..sites import Limits
+from ..sites import SiteLimits
 
 LONGEST_SLEEP_S = 10
 FIRST_BACKOFF_S = 60
@@ -51,7 +51,7 @@ class Quota:
 
 
 class RateLimit:
-    def __init__(self, name: str, limits: Limits) -> None:
+    def __init__(self, name: str, limits: SiteLimits) -> None:
         self._name = name
         self._until = 0.0
         self._refusals = 0

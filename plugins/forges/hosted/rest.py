@@ -15,7 +15,7 @@ from protoagent.sdk import BadInput, PeerError, one_line, parse_json, redact, sh
 
 from ..sites import Site
 from .accounts import Account
-from .cache import Cache
+from .cache import EtagCache
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -38,7 +38,7 @@ class Rest:
         self.account = account
         self._client = client
         self._timeout_s = timeout_s
-        self._cache = Cache()
+        self._cache = EtagCache()
 
     async def get(self, path: str, shape: type[M]) -> M:
         return self._as(shape, self._json(await self._read(httpx.URL(self.site.api_url + path))))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from ..offers import Hold, Merge, MergeMethod, PullOptions, Review
+from ..offers import Merge, MergeHold, MergeMethod, PullOptions, Review
 from ..repos.history import History
 
 Verdict = Literal["pending", "passed", "skipped", "failed", "needs_person"]
@@ -39,7 +39,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Rules:
+class MergeRules:
     """What the site demands of a merge into one branch, as far as the token may know."""
 
     methods: Sequence[MergeMethod] = ("squash", "merge", "rebase")
@@ -100,15 +100,15 @@ class SiteApi(Protocol):
     async def objections(self, pull: Pull) -> list[Review]:
         """Standing requests for changes, and unresolved comments, of those who may write to the repository."""
 
-    async def rules(self, base: str) -> Rules: ...
+    async def rules(self, base: str) -> MergeRules: ...
 
-    async def hold(self, pull: Pull, head: str) -> Hold | None:
+    async def hold(self, pull: Pull, head: str) -> MergeHold | None:
         """Why the site would not let an ordinary writer merge now, whatever this token may bypass.
 
         It is asked only once the checks have passed and no objection stands.
         """
 
-    async def merge(self, pull: Pull, merge: Merge, rules: Rules) -> None:
+    async def merge(self, pull: Pull, merge: Merge, rules: MergeRules) -> None:
         """Merge it, or put it in the queue. The site itself must refuse if the head is not `merge.offer.head`.
 
         `merge.method` is one of `rules.methods`. It raises `Behind` if only the refusal tells of that rule.

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from protoagent.sdk import listed, redact, shorten
 
-from ..offers import ChecksState, Hold
+from ..offers import ChecksState, MergeHold
 from .site_api import Check
 
 MAX_FAILURE_TEXT = 7_000
@@ -27,18 +27,18 @@ def not_reported(checks: Sequence[Check], required: Sequence[str], workflows: Se
     return [*names, *(path for path in workflows if not any(it.workflow == path for it in checks))]
 
 
-def verdict_on(checks: Sequence[Check], missing: Sequence[str], *, fresh: bool) -> tuple[ChecksState, Hold | None]:
+def verdict_on(checks: Sequence[Check], missing: Sequence[str], *, fresh: bool) -> tuple[ChecksState, MergeHold | None]:
     """`missing` names what should have reported and has not, which takes a person once the commit is not `fresh`."""
     verdicts = {it.verdict for it in checks}
     if "failed" in verdicts:
         return "failed", None
     if stuck := [f"{it.name} ({it.state})" for it in checks if it.verdict == "needs_person"]:
-        return "pending", Hold(kind="needs_person", text=f"A person must approve or rerun {listed(stuck, NAMED)}.")
+        return "pending", MergeHold(kind="needs_person", text=f"A person must approve or rerun {listed(stuck, NAMED)}.")
     if "pending" in verdicts or (fresh and (missing or not any_ran(checks))):
         return "pending", None
     if missing:
         text = f"No result has come from {listed(missing, NAMED)}. If none will, merge it on the forge."
-        return "pending", Hold(kind="needs_person", text=text)
+        return "pending", MergeHold(kind="needs_person", text=text)
     return "passed" if checks else "none", None
 
 

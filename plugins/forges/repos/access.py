@@ -11,7 +11,7 @@ from protoagent.sdk import Git, remember_secret
 _NO_STALLS = (("http.lowSpeedLimit", "1"), ("http.lowSpeedTime", "120"), ("push.gpgSign", "false"))
 
 
-class Login(Protocol):
+class GitLogin(Protocol):
     user: str
     url: str
     """Where the repository is now."""
@@ -45,7 +45,7 @@ class _FixedLogin:
 class Access:
     url: str
     """It holds no password, so it may be shown."""
-    login: Login | None = field(default=None, repr=False)
+    login: GitLogin | None = field(default=None, repr=False)
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     refused: str = "it asks for a login, and no credential helper gave one"
     """What to say when the remote asks for a password."""
@@ -63,7 +63,7 @@ class Access:
         return cls.with_login(_FixedLogin(bare, user, password), "it refused the password in origin's URL")
 
     @classmethod
-    def with_login(cls, login: Login, refused: str) -> "Access":
+    def with_login(cls, login: GitLogin, refused: str) -> "Access":
         return cls(login.url, login, {"GIT_ALLOW_PROTOCOL": "http:https", "GIT_ASKPASS": ""}, refused)
 
     async def applied_to(self, git: Git) -> Git:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from protoagent.sdk import PeerError, backoff
 
-from ..offers import ChecksState, Hold, Offer
+from ..offers import ChecksState, MergeHold, Offer
 from ..repos.remote import Remote
 from . import verdicts
 from .rest import Rest
-from .site_api import Check, Pull, Rules, SiteApi
+from .site_api import Check, MergeRules, Pull, SiteApi
 
 MOST_LOGS = 5
 LONGEST_REFUSAL_S = 3600
@@ -28,11 +28,11 @@ class _Head:
     has_ci: bool | None = None
     logs: dict[str, str] = field(default_factory=dict)
     refusals: int = 0
-    refusal: Hold | None = None
+    refusal: MergeHold | None = None
     refused_until: float = 0
 
 
-class Standing:
+class OpenPulls:
     def __init__(self, api: SiteApi, rest: Rest, remote: Remote, base_branch: str, grace_s: float) -> None:
         self._api = api
         self._rest = rest
@@ -40,9 +40,9 @@ class Standing:
         self._base_branch = base_branch
         self._grace_s = grace_s
         self._heads: dict[int, _Head] = {}
-        self._rules: Rules | None = None
+        self._rules: MergeRules | None = None
 
-    async def rules(self) -> Rules:
+    async def rules(self) -> MergeRules:
         self._rules = rules = self._rules or await self._api.rules(self._base_branch)
         return rules
 
@@ -55,12 +55,12 @@ class Standing:
     def forget(self, number: int) -> None:
         self._heads.pop(number, None)
 
-    def note_refusal(self, number: int, refusal: Hold, first_pause_s: float) -> Hold:
+    def note_refusal(self, number: int, refusal: MergeHold, first_pause_s: float) -> MergeHold:
         """The site has said no for a reason that nothing showed. It is asked less and less often."""
         head = self._heads[number]
         head.refusals += 1
         if refusal.kind == "refused" and head.refusals == 1:
-            refusal = Hold(kind="refused", text=f"{refusal.text} It is asked again soon.", may_pass=True)
+            refusal = MergeHold(kind="refused", text=f"{refusal.text} It is asked again soon.", may_pass=True)
         head.refusal = refusal
         head.refused_until = time.monotonic() + backoff(head.refusals, first_pause_s, LONGEST_REFUSAL_S)
         if refusal.kind == "behind":
@@ -77,7 +77,7 @@ class Standing:
         except PeerError as error:
             if error.peer_status != 403:
                 raise
-            checks, state, hold = [], "pending", Hold(kind="needs_person", text=error.detail)
+            checks, state, hold = [], "pending", MergeHold(kind="needs_person", text=error.detail)
         objections = await self._api.objections(pull)
         if state in ("passed", "none") and not objections:
             hold = await self._api.hold(pull, commit) or await self._other_hold(head, rules)
@@ -94,13 +94,13 @@ class Standing:
         )
 
     async def _judge(
-        self, pull: Pull, head: _Head, checks: Sequence[Check], rules: Rules
-    ) -> tuple[ChecksState, Hold | None]:
+        self, pull: Pull, head: _Head, checks: Sequence[Check], rules: MergeRules
+    ) -> tuple[ChecksState, MergeHold | None]:
         is_decided = any(it.verdict not in ("passed", "skipped") for it in checks)
         missing = [] if is_decided else await self._missing(pull, head, checks, rules)
         return verdicts.verdict_on(checks, missing, fresh=time.monotonic() - head.seen_at < self._grace_s)
 
-    async def _missing(self, pull: Pull, head: _Head, checks: Sequence[Check], rules: Rules) -> list[str]:
+    async def _missing(self, pull: Pull, head: _Head, checks: Sequence[Check], rules: MergeRules) -> list[str]:
         history = self._remote.history
         if not head.base:
             base = await self._remote.base_tip(self._base_branch)
@@ -115,13 +115,13 @@ class Standing:
             head.has_ci = await self._api.expects_checks(pull, history, head.base, head.commit)
         return [f"the CI that {self._base_branch} has"] if head.has_ci else []
 
-    async def _other_hold(self, head: _Head, rules: Rules) -> Hold | None:
+    async def _other_hold(self, head: _Head, rules: MergeRules) -> MergeHold | None:
         if not (rules.methods or rules.queue):
-            return Hold(kind="needs_person", text="The repository allows none of squash, merge and rebase.")
+            return MergeHold(kind="needs_person", text="The repository allows none of squash, merge and rebase.")
         if rules.up_to_date and not rules.queue:
             base = await self._remote.base_tip(self._base_branch)
             if not await self._remote.history.contains(head.commit, base):
-                return Hold(kind="behind", text=f"Its branch must be up to date with {self._base_branch}.")
+                return MergeHold(kind="behind", text=f"Its branch must be up to date with {self._base_branch}.")
         return head.refusal if time.monotonic() < head.refused_until else None
 
     async def _logs(self, head: _Head, checks: Sequence[Check]) -> dict[str, str]:
