@@ -10,9 +10,10 @@ from aiohttp import web
 from pydantic_core import to_json
 
 from protoagent.basics.concurrency import cancel_all
+from protoagent.basics.sse import KEEP_ALIVE, event_frame
 from protoagent.host.host import Host
 from protoagent.server.http import respond
-from protoagent.server.streams import KEEP_ALIVE, event_stream
+from protoagent.server.streams import event_stream
 
 WATCH_S = 1
 
@@ -43,7 +44,7 @@ async def send_events(
                         break
                     if "error" in event and not response.prepared:
                         return respond(event)
-                    await write(b"data: " + to_json(event) + b"\n\n")
+                    await write(event_frame(to_json(event)))
                     coming = asyncio.ensure_future(anext(events, None))
                 elif host.stopping or request.transport is None:
                     break

@@ -9,6 +9,7 @@ from protoagent.agent.messages import Message, ToolCall
 from protoagent.agent.wire import CallPart, Chunk, Counts, Delta
 from protoagent.basics.errors import PeerError
 from protoagent.basics.redaction import redact
+from protoagent.basics.sse import EventReader
 from protoagent.config.cascade import merge
 from protoagent.config.settings import ModelSettings
 
@@ -127,12 +128,8 @@ async def bounded(body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
 
 
 async def event_data(body: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
-    """The data of each server-sent event. httpx's own line reader would also split at U+2028, inside a string."""
-    pending = bytearray()
+    """The data of each server-sent event."""
+    reader = EventReader()
     async for piece in body:
-        pending += piece
-        if b"\n" in piece:
-            *lines, pending = pending.split(b"\n")
-            for line in lines:
-                if line.startswith(b"data:") and (data := bytes(line[5:].strip())):
-                    yield data
+        for data in reader.data_in(piece):
+            yield data

@@ -6,15 +6,17 @@ from typing import Annotated
 
 from aiohttp import web
 from pydantic import Field
+from pydantic_core import to_json
 
 from protoagent.activity.feed import Event
 from protoagent.basics.concurrency import listen
 from protoagent.basics.errors import StorageError
 from protoagent.basics.models import Arguments, Model, TextList, validate
 from protoagent.basics.moments import Since
+from protoagent.basics.sse import KEEP_ALIVE, event_frame
 from protoagent.host.host import Host
 from protoagent.server.http import read_query, respond, takes
-from protoagent.server.streams import KEEP_ALIVE, KEEP_ALIVE_S, event_stream
+from protoagent.server.streams import KEEP_ALIVE_S, event_stream
 from protoagent.tools.registry import Tool
 
 log = logging.getLogger(__name__)
@@ -92,6 +94,6 @@ class ActivityRoutes:
 
 
 def _frames(page: FeedPage) -> bytes:
-    missed = f'event: missed\ndata: {{"missed":{page.missed}}}\n\n' if page.missed else ""
-    events = "".join(f"id: {event.id}\ndata: {event.model_dump_json()}\n\n" for event in page.events)
-    return (missed + events).encode() or KEEP_ALIVE
+    missed = event_frame(to_json({"missed": page.missed}), event="missed") if page.missed else b""
+    events = b"".join(event_frame(to_json(event), id=event.id) for event in page.events)
+    return missed + events or KEEP_ALIVE

@@ -13,6 +13,7 @@ from protoagent import __version__
 from protoagent.basics.concurrency import listen
 from protoagent.basics.errors import NotFound, ProtoagentError
 from protoagent.basics.redaction import redact
+from protoagent.basics.sse import KEEP_ALIVE, event_frame
 from protoagent.basics.text import shorten
 from protoagent.console.filters import FILTERS, page_url
 from protoagent.console.host_pages import HostPages
@@ -22,7 +23,7 @@ from protoagent.host.pages import Context, Pages
 from protoagent.host.registry import Registry
 from protoagent.plugins.manifest import bundled_manifests
 from protoagent.server.sessions import Sessions
-from protoagent.server.streams import KEEP_ALIVE, KEEP_ALIVE_S, event_stream
+from protoagent.server.streams import KEEP_ALIVE_S, event_stream
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +92,7 @@ class Site:
         signals = [signal for part in self._parts for signal in part.changes]
         with suppress(ConnectionError), listen(self._host.stop_requested, *signals) as wakeup:
             await response.prepare(request)
-            frame = b"retry: 1000\ndata: changed\n\n"
+            frame = event_frame(b"changed", retry=1000)
             while not self._host.stopping:
                 await response.write(frame)
                 try:
@@ -99,7 +100,7 @@ class Site:
                 except TimeoutError:
                     frame = KEEP_ALIVE
                 else:
-                    frame = b"data: changed\n\n"
+                    frame = event_frame(b"changed")
                     await asyncio.sleep(SETTLE_S)
         return response
 

@@ -13,6 +13,7 @@ import typer
 
 from protoagent.basics.errors import BadInput, ConfigError, PeerError
 from protoagent.basics.redaction import remember_secret
+from protoagent.basics.sse import EventReader
 from protoagent.instance.current import environment
 from protoagent.instance.paths import address_file, instance_root, lock_file
 from protoagent.instance.tokens import RunningToken, is_locked, running_token
@@ -135,8 +136,7 @@ def _local_url() -> str:
 
 
 def read_events(response: httpx.Response) -> Iterator[Any]:
-    """The data of each server-sent event, parsed. httpx's own line reader would also split at a U+2028 in a string."""
-    rest = b""
-    for chunk in response.iter_bytes():
-        *lines, rest = (rest + chunk).split(b"\n")
-        yield from (json.loads(line[5:]) for line in lines if line.startswith(b"data:"))
+    """The data of each server-sent event, parsed."""
+    reader = EventReader()
+    for piece in response.iter_bytes():
+        yield from map(json.loads, reader.data_in(piece))

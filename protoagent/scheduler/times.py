@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from protoagent.basics.errors import BadInput
 from protoagent.basics.text import shorten
-from protoagent.scheduler.crontab import Crontab
+from protoagent.scheduler.crontab import next_fire
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _INTERVAL = re.compile(r"every (\d{1,9})? ?(s|secs?|seconds?|m|mins?|minutes?|h|hours?|d|days?)")
@@ -35,7 +35,7 @@ def fire_after(when: str, timezone: str, created: datetime, moment: datetime) ->
         if _DATE.match(text):
             time = _time(text, zone)
             return time if time > moment else None
-        return Crontab(text, zone).after(moment)
+        return next_fire(text, zone, moment)
     except (ValueError, OverflowError) as error:
         raise BadInput(f'"{shorten(when, 80)}" is not a schedule: {error}.', code="bad_schedule") from None
 

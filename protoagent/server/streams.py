@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 from aiohttp import web
 
 from protoagent.basics.concurrency import cancel_all
+from protoagent.basics.sse import KEEP_ALIVE
 
-KEEP_ALIVE = b": keep-alive\n\n"
 KEEP_ALIVE_S = 15
 
 
