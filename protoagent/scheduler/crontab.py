@@ -1,4 +1,4 @@
-"""Crontab lines. cronsim reads them as Debian's cron does, also on a day when clocks change."""
+"""Crontab lines. cronsim reads them as Debian's cron does."""
 
 import re
 from datetime import UTC, datetime, tzinfo
@@ -27,12 +27,16 @@ def next_fire(line: str, zone: tzinfo, moment: datetime) -> datetime:
         # cron would take `*/90` for "at minute 0", which nobody means.
         if any(int(step) > high - low + 1 for step in re.findall(r"/(\d+)", text)):
             raise ValueError(f"its {name} cannot step that far; for an interval, write it like `every 90m`")
+    start = moment.astimezone(zone)
+    if not (fields[0].startswith("*") or fields[1].startswith("*")):
+        # A fixed time is looked for on the wall clock, so it fires once on a day when the clocks change.
+        start = start.replace(tzinfo=None, fold=0)
     try:
-        fires = CronSim(_UP_TO_SUNDAY.sub("-7", " ".join(fields)), moment.astimezone(zone))
+        fires = CronSim(_UP_TO_SUNDAY.sub("-7", " ".join(fields)), start)
     except CronSimError as error:
         low, high = _RANGES[name := str(error).removeprefix("Bad ")]
         raise ValueError(f"its {name} should be *, or values that occur from {low} to {high}, lowest first") from None
     # In an hour that the clocks repeat, a later reading can be an earlier moment.
-    if fire := next((it for local in fires if (it := local.astimezone(UTC)) > moment), None):
+    if fire := next((it for local in fires if (it := local.replace(tzinfo=zone).astimezone(UTC)) > moment), None):
         return fire
     raise ValueError("that day never comes")

@@ -42,7 +42,13 @@ def commands(page):
     return [line for line in lines if line.startswith("protoagent ") and " [--" not in line]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def configs(page):
+    """Its YAML blocks that are a daemon's config, and not a campaign or a flow."""
+    found = (yaml.safe_load(re.sub(r"\{\{(\w+)\}\}", r"\1", block)) for block in blocks(page, "yaml"))
+    return [it for it in found if isinstance(it, dict) and it.keys() & {*Settings.model_fields, *SECTIONS, "delegates"}]
+
+
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_every_command_and_option_exists(page):
     known = all_commands(["serve"])
     root = typer.main.get_command(build_cli(known, list(known)))
@@ -54,16 +60,14 @@ def test_every_command_and_option_exists(page):
         assert command is not root and {word for word in words if word.startswith("--")} <= options, line
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(configs, PAGES)), ids=lambda page: page.name)
 def test_every_config_is_valid(page):
-    configs = [yaml.safe_load(re.sub(r"\{\{(\w+)\}\}", r"\1", block)) for block in blocks(page, "yaml")]
-    for config in configs:
-        if isinstance(config, dict) and config.keys() & {*Settings.model_fields, *SECTIONS, "delegates"}:
-            for delegate in config.pop("delegates", []):
-                TYPES[delegate["type"]].model_validate(delegate)
-            for name in config.keys() & SECTIONS.keys():
-                TypeAdapter(SECTIONS[name]).validate_python(config.pop(name))
-            Settings.model_validate(config)
+    for config in configs(page):
+        for delegate in config.pop("delegates", []):
+            TYPES[delegate["type"]].model_validate(delegate)
+        for name in config.keys() & SECTIONS.keys():
+            TypeAdapter(SECTIONS[name]).validate_python(config.pop(name))
+        Settings.model_validate(config)
 
 
 def run(line, daemon=None, cwd=None):
