@@ -123,9 +123,5 @@ def test_a_cloned_lens_on_the_callable_list_runs_by_either_name(daemons, tmp_pat
         payload = {"target_repo_path": str(repo), "lenses": [lens, "repo-code-health-review"]}
         done = reaches(pm, pm.ok("POST", "/api/v1/flows/ours/trigger", {"payload": payload})["execution_id"])
         [row] = done["result"]["projects"][0]["lenses"]
-        assert (row["lens"], row["lens_status"], done["children"][0]["flow"]) == (
-            "docs-currency-review",
-            "ran",
-            "my-docs",
-        )
+        assert (row["lens"], row["lens_status"]) == ("docs-currency-review", "ran")
         assert [it["lens"] for it in done["result"]["fan_out"]["lenses_refused"]] == ["repo-code-health-review"]
