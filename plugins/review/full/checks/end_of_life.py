@@ -45,7 +45,7 @@ def _rows_of(use: InUse, ended: Sequence[EndOfLife]) -> Iterator[EndOfLife]:
     runtime, written = use.runtime, use.version
     if runtime == "dotnet" and (old := re.fullmatch(r"net([1-4]\d\d?)", written)):
         runtime, written = "dotnet-framework", ".".join(old[1].ljust(3, "0"))
-    if not (versions := versions_in(runtime, written)) or "netstandard" in written:
+    if not (versions := versions_in(runtime, written)):
         return
     version = min(versions) if use.is_minimum else max(versions)
     for row in ended:

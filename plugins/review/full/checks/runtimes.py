@@ -94,9 +94,9 @@ def runtimes_in(path: str, text: str) -> Iterator[InUse]:
         read_as = {".node-version": ".nvmrc", "Directory.Build.props": "shared.csproj"}.get(name, name)
         for declared in read_runtimes(read_as, text):
             if version := declared.version:
-                is_minimum = name in _LOWER_BOUNDS or _is_open(declared.name, version)
-                named = _CODE_NAMES.get(version.lower().removeprefix("lts/"), version).removeprefix("node ")
-                yield InUse(declared.name, named, path, _line_of(declared.name, version, text), is_minimum)
+                named, is_minimum = _judged(declared.name, version)
+                line = _line_of(declared.name, version, text)
+                yield InUse(declared.name, named, path, line, is_minimum or name in _LOWER_BOUNDS)
 
 
 def frameworks_in(files: Mapping[str, list[Pin]]) -> Iterator[InUse]:
@@ -106,11 +106,15 @@ def frameworks_in(files: Mapping[str, list[Pin]]) -> Iterator[InUse]:
                 yield InUse(name, it.version, path, it.line)
 
 
-def _is_open(runtime: str, version: str) -> bool:
-    """Whether later releases are allowed too. Of a list or a bounded range, the highest version is judged."""
-    if ">" in version and "<" not in version:
-        return True
-    return "<" in version or (runtime != "node" and version.startswith(("^", "~=")) and version.count(".") < 3)
+def _judged(runtime: str, written: str) -> tuple[str, bool]:
+    """The version to judge, and whether it is only a minimum. Of a bounded range, that is the last that it allows."""
+    if (upper := re.fullmatch(r"[^|]*<(=?) *(\d{1,4})(?:\.(\d{1,4}))?(\.0)?", written)) and runtime == "node":
+        return str(int(upper[2]) - (not (upper[1] or int(upper[3] or 0)))), False
+    if upper and int(upper[3] or 0):
+        return f"{upper[2]}.{int(upper[3]) - (not upper[1])}", False
+    any_minor = runtime != "node" and re.search(r"\^|~[=>]? *\d+\.\d+$", written)
+    named = _CODE_NAMES.get(written.lower().removeprefix("lts/"), written).removeprefix("node ")
+    return named, bool(any_minor or re.search("(?<!~)>|<", written))
 
 
 def _line_of(runtime: str, version: str, text: str) -> int:
