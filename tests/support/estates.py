@@ -10,6 +10,7 @@ import jsonschema
 
 from protoagent_plugins.flows.api import run_once
 from protoagent_plugins.review import parent
+from protoagent_plugins.review.full import flow as full
 from protoagent_plugins.review.lenses.flow import LENS_FLOWS
 from tests.support.repos import PERSON, git
 
@@ -45,7 +46,16 @@ def review(repo, out, *, lenses_run_by=LENS_FLOWS, preset=parent.PRESET, ask=Non
     payload = {"target_repo_path": str(repo), "as_of": AS_OF} | knobs
     flows = [*lenses_run_by, (preset, parent.portfolio_review)]
     running = run_once(flows, "portfolio-review", payload, folder=out, ask=ask, ceilings=ceilings, config=config)
-    result = asyncio.run(running)
+    return _checked(asyncio.run(running), out)
+
+
+def full_review(repo, out, *, progress=None, **knobs):
+    payload = {"target_repo_path": str(repo), "as_of": AS_OF, "osv": "off"} | knobs
+    running = run_once([(full.PRESET, full.full_review)], "full-review", payload, folder=out, progress=progress)
+    return _checked(asyncio.run(running), out)
+
+
+def _checked(result, out):
     _result_validator().validate(result)
     assert json.loads((out / "result.json").read_text()) == result
     return result

@@ -137,15 +137,27 @@ GO = "module m\nrequire (\n\ta.io/a v1.0.0\n\tb.io/b v2.0.0 // indirect\n\tc.io/
         ("package.json", pretty({"dependencies": {"a": "1.0.0", "b": "^2.0.0", "c": "3.1"}}), ["a 1.0.0:3"]),
         ("Gemfile", "gem 'a', '1.0'\ngem 'b', '~> 2'\n", ["a 1.0:1"]),
         ("Cargo.toml", '[dependencies]\na = "=1.0.0"\nb = "2.0.0"\n', ["a 1.0.0:2"]),
-        ("go.mod", GO + "replace a.io/a => ../a\nreplace c.io/c => d.io/d v3.0.0", ["b.io/b v2.0.0:4", "d.io/d v3.0.0:8"]),
+        (
+            "go.mod",
+            GO + "replace a.io/a => ../a\nreplace c.io/c => d.io/d v3.0.0",
+            ["b.io/b v2.0.0:4", "d.io/d v3.0.0:8"],
+        ),
         ("app/pom.xml", POM, ["g:a 1.2:2", "g:b 2:3 dev"]),
-        ("build.gradle", "v = '2.0'\nimplementation \"g:a:$v\"\ntestApi('g:b:1')\napi 'g:c:1.+'", ["g:a 2.0:2", "g:b 1:3 dev"]),
+        (
+            "build.gradle",
+            "v = '2.0'\nimplementation \"g:a:$v\"\ntestApi('g:b:1')\napi 'g:c:1.+'",
+            ["g:a 2.0:2", "g:b 1:3 dev"],
+        ),
         (
             "gradle/libs.versions.toml",
             '[versions]\nv = "1.0"\n[libraries]\na = { module = "g:a", version.ref = "v" }\nb = "g:b:2"\n',
             ["g:a 1.0:4", "g:b 2:5"],
         ),
-        ("a/A.csproj", '<Project><ItemGroup>\n<PackageReference Include="A" Version="$(V)"/></ItemGroup></Project>', ["A 3.1.0:2"]),
+        (
+            "a/A.csproj",
+            '<Project><ItemGroup>\n<PackageReference Include="A" Version="$(V)"/></ItemGroup></Project>',
+            ["A 3.1.0:2"],
+        ),
         ("packages.config", '<packages>\n<package id="A" version="1.0"/></packages>', ["A 1.0:2"]),
     ],
 )

@@ -51,7 +51,9 @@ def test_the_root_members_and_services_are_projects_and_there_is_no_cap(tmp_path
     }
     assert result["coverage"]["lens_runs_completed"] == 3 * len(sources) == 93
     assert (result["flow"], result["questions"][0]["status"], result["verdict"]) == ("full-review", "not_asked", "fail")
-    severe = sorted((project, it["evidence"]) for (project, _), it in found_in(tmp_path / "out").items() if it["severity"] == "high")
+    severe = sorted(
+        (project, it["evidence"]) for (project, _), it in found_in(tmp_path / "out").items() if it["severity"] == "high"
+    )
     assert severe == [(".", "README.md:2"), ("packages/p1", "packages/p1/a.py:1")]
 
 
@@ -94,7 +96,11 @@ def test_follow_ups_are_ranked_by_stakes_and_the_same_advice_is_one_row(tmp_path
     assert [it for it in order if it in wanted][:5] == wanted and order[0] == wanted[0]
     assert {it["path"]: it["status"] for it in result["projects"]}["examples/a"] == "failing"
     [node] = [it for it in result["follow_ups"] if "Node.js 14" in it["title"]]
-    assert (node["project"], node["also_in"], node["also_at"]) == ("x", ["y", "z"], ["y/Dockerfile:1", "z/Dockerfile:1"])
+    assert (node["project"], node["also_in"], node["also_at"]) == (
+        "x",
+        ["y", "z"],
+        ["y/Dockerfile:1", "z/Dockerfile:1"],
+    )
     cover = evidence(tmp_path / "out", "portfolio-report.md").partition("next week")[2].partition("\n## ")[0]
     assert "deploy.pem" in cover.strip().split("\n")[0] and cover.count("private key") == 1 and "MIIE" not in cover
 
@@ -121,7 +127,9 @@ def test_a_result_is_reused_only_while_all_that_it_depends_on_is_the_same(tmp_pa
     commit_on(repo, "2026-06-02", {"requirements.txt": "a==2.0\n"})
     assert run() == (False, [])
     assert run(as_of="2027-04-30") == (False, ["Move off Node.js 22"])
-    assert run(eol_runtimes=[{"runtime": "Node", "version": "22", "end_of_life": "2026-01-01"}])[1] == ["Move off Node.js 22"]
+    assert run(eol_runtimes=[{"runtime": "Node", "version": "22", "end_of_life": "2026-01-01"}])[1] == [
+        "Move off Node.js 22"
+    ]
     for entry in (tmp_path / "home/cache/review").iterdir():
         entry.write_text("{")
     assert (run(), run()) == ((False, []), (True, []))
