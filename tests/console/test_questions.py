@@ -21,6 +21,21 @@ def signed_in(page, pm):
     return page
 
 
+def test_a_full_review_asks_only_which_follow_ups_to_keep(signed_in, pm, tmp_path):
+    page, files = signed_in, {f"{name}/Dockerfile": "FROM node:14\n" for name in ("alpha", "beta", "gamma")}
+    follow(page, "Reviews")
+    press(page, "Start a full review")
+    page.get_by_role("dialog").get_by_label("Repository").fill(str(commit_on(tmp_path / "estate", "2026-06-01", files)))
+    press(page, "Start")
+    page.get_by_role("link", name="Answer its question").click(timeout=60_000)
+    expect(page.get_by_role("heading", name="Which follow-ups for")).to_be_visible()
+    press(page, "Send answer")
+    follow(page, "Reviews")
+    follow(page, "estate")
+    expect(page.locator("#ranked")).to_contain_text("Move off Node.js 14")
+    expect(page.locator("#ranked")).to_contain_text("likewise in 2 more projects")
+
+
 def test_a_review_is_started_both_questions_answered_and_its_report_read(signed_in, pm, tmp_path):
     page, files = signed_in, {}
     for name in ("alpha", "beta", "<i>gamma"):
@@ -28,7 +43,7 @@ def test_a_review_is_started_both_questions_answered_and_its_report_read(signed_
     repo = commit_on(tmp_path / "estate", "2026-06-01", files)
     follow(page, "Reviews")
     press(page, "Start a review")
-    page.get_by_label("Repository").fill(str(repo))
+    page.get_by_role("dialog").get_by_label("Repository").fill(str(repo))
     press(page, "Start")
     follow(page, "Answer its question")
     page.get_by_label("<i>gamma").check()

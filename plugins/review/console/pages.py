@@ -9,7 +9,7 @@ from ..findings import SEVERITIES, Severity
 from ..reports.standing import standing_of
 from ..result import Artifacts, Result
 
-PRESET = "portfolio-review"
+PRESETS = ("portfolio-review", "full-review")
 SHOWN_REVIEWS = 50
 SHOWN_FINDINGS = 200
 
@@ -28,7 +28,7 @@ class _Findings(Model):
 
 def review_pages(flows: Flows, history: History) -> Pages:
     async def reviews(_: Query) -> Context:
-        ours = [it for it in await flows.all() if it.preset == PRESET]
+        ours = [it for it in await flows.all() if it.preset in PRESETS]
         runs = [run for it in ours for run in await history.latest(it.slug, SHOWN_REVIEWS)]
         runs = sorted(runs, key=lambda it: it.created_at, reverse=True)[:SHOWN_REVIEWS]
         standings = {it.id: standing_of(Result.model_validate(it.result)) for it in runs if it.result}
@@ -38,13 +38,14 @@ def review_pages(flows: Flows, history: History) -> Pages:
 
     async def review(query: Query) -> Context:
         run = await history.detail(query.get("id", ""))
-        if run.result and run.result.get("flow") != PRESET:
-            raise NotFound(f"Execution {run.id} is not a portfolio review; open one from Reviews.")
+        if run.result and run.result.get("flow") not in PRESETS:
+            raise NotFound(f"Execution {run.id} is not a review; open one from Reviews.")
         findings = await asyncio.to_thread(_findings, await history.folder(run.id)) if run.result else []
         words = query.get("q", "").casefold().split()
         found = [it for it in findings if all(word in " ".join(dict(it).values()).casefold() for word in words)]
         found.sort(key=lambda it: SEVERITIES.index(it.severity))
         context = {"run": run, "findings": found[:SHOWN_FINDINGS], "found": len(found)}
+        context["is_full"] = any(it.slug == run.flow and it.preset == "full-review" for it in await flows.all())
         context["by_severity"] = Counter(it.severity for it in findings)
         context["standing"] = standing_of(Result.model_validate(run.result)) if run.result else None
         return context | ({} if run.ended_at else {"refresh_s": 1})

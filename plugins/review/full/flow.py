@@ -15,7 +15,7 @@ from ..delivery.config import clone_config
 from ..delivery.deliver import deliver
 from ..estate.layout import is_under
 from ..estate.snapshot import Snapshot
-from ..findings import LENS_SCHEMAS, SECURITY
+from ..findings import LENS_SCHEMAS, SECURITY, Finding, Referrals
 from ..lenses.catalog import LENSES
 from ..lenses.model.agents import OpenAgent, instance_agent
 from ..lenses.model.notes import ModelNotes
@@ -32,7 +32,7 @@ from ..stages.drift import Baseline, compare
 from ..stages.fan_out import Planned
 from ..stages.questions import approve_follow_ups, choose_all
 from .batch import run_tasks
-from .cache import ResultCache, advisories_stamp, keep, recall
+from .cache import ResultCache, advisories_stamp, is_lasting, keep, recall
 from .payload import SELECTING_KNOBS, FullPayload
 from .ranking import rank_by_stakes
 from .tasks import Task
@@ -91,6 +91,15 @@ async def full_review(
     return await deliver(run, review, channels)
 
 
+def _share_of(referrals: Referrals | None, project: str) -> dict[str, Any]:
+    """Secrets and workflows were checked once, for the whole repository. Each project's lens reports its own."""
+    assert referrals
+    own = [it.model_dump(include=set(Finding.model_fields)) for it in referrals.findings if it.project == project]
+    unseen = ["secret", "workflow"] if referrals.failure else []
+    unseen = unseen or ["workflow"] * (bool(referrals.unchecked) and not referrals.workflows_audited)
+    return {"hygiene": False, "referrals": own, "not_looked_for": unseen}
+
+
 @dataclass
 class _Work:
     """The steps that read the repository. They share one snapshot, which the first that needs it opens."""
@@ -108,7 +117,9 @@ class _Work:
         snapshot = await self._open(None)
         place = self._cache.place("survey", payload) if self._cache else None
         if not (survey := recall(place, Survey)):
-            keep(place, survey := await survey_of(snapshot, payload))
+            survey = await survey_of(snapshot, payload)
+            if not (found := survey.referrals) or (not found.failure and is_lasting(found.unchecked)):
+                keep(place, survey)
         survey.run_at = now
         survey.inventory.eol_table = "built-in" if self.payload.eol_runtimes is None else "payload"
         survey.inventory.eol_dated = payload.eol_dated
@@ -145,7 +156,7 @@ class _Work:
         advisories = await asyncio.to_thread(advisories_stamp, source)
         table = self.payload.with_table().model_dump(mode="json", include={"eol_runtimes"})
         for call in calls:
-            added = table if call.lens == SECURITY else {}
+            added = table | _share_of(survey.referrals, call.project) if call.lens == SECURITY else {}
             task = Task(lens=call.lens, payload=self._lens_payload(survey, call) | added, notes=notes.get(call.label))
             if self._cache and not task.notes and (advisories or call.lens != SECURITY):
                 task.kept_at = self._cache.place(task, advisories if call.lens == SECURITY else None)

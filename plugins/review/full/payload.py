@@ -2,7 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -79,3 +79,5 @@ class FullSecurityOptions(SecurityOptions):
     eol_runtimes: list[EndOfLife] = []
     referrals: list[Finding] = []
     """The project's share of the secrets and weak workflows that were found across the repository."""
+    not_looked_for: list[Literal["secret", "workflow"]] = []
+    """The kinds of referral whose check did not run."""

@@ -69,6 +69,7 @@ def boxes(review: Review) -> dict[str, list[Line]]:
         "What we did not check": [
             *_unreviewed(review),
             *_lens_gaps(review),
+            *_version_gaps(review),
             *_referral_gaps(review),
             *_outside(review),
             *_drift_gaps(review),
@@ -139,16 +140,29 @@ def _checked(review: Review) -> list[Line]:
     for paths, names in by_projects.items():
         lines.append(_among(f"Checked {', '.join(names)}{depth} in", paths, review))
     if _is_full(review) and SECURITY in review.lenses:
-        table = (
-            f"the built-in table of {inventory.eol_dated}" if inventory.eol_table == "built-in" else "the given table"
-        )
-        lines.append(Line(f"Read versions from lock files and pinned manifests too, and ends of life from {table}."))
+        table = "the built-in table" if inventory.eol_table == "built-in" else "the given table"
+        dated = f" of {inventory.eol_dated}" * bool(inventory.eol_dated)
+        lines.append(Line(f"Looked for committed dependency folders, and for ended runtimes by {table}{dated}."))
+        if matched := _pinned(review, "checked"):
+            lines.append(Line(f"Matched {count(matched, 'version')} from lock files and pinned manifests with OSV."))
     if (referrals := review.referrals) and not referrals.failure:
         audited = f", and audited {count(referrals.workflows_audited, 'workflow')}" * bool(referrals.workflows_audited)
         waived = f" Waived: {count(referrals.waived, 'finding')}." * bool(referrals.waived)
         searched = count(referrals.files_searched, "file")
         lines.append(Line(f"Searched {searched} across the whole repository for secrets{audited}.{waived}"))
     return lines
+
+
+def _pinned(review: Review, key: str) -> int:
+    """A count of the versions in lock files and pinned manifests, over all projects."""
+    results = (call.child.result or {} for call in review.calls if call.child)
+    return sum(it.get("pinned_versions", {}).get(key, 0) for it in results)
+
+
+def _version_gaps(review: Review) -> Iterator[Line]:
+    if unmatched := _pinned(review, "versions") - _pinned(review, "checked"):
+        versions = f"{count(unmatched, 'version')} from lock files and pinned manifests"
+        yield Line(f"Known vulnerabilities in {versions}: no advisories were at hand for them (see --osv).")
 
 
 def _referral_gaps(review: Review) -> Iterator[Line]:

@@ -77,6 +77,8 @@ def _checked_something(row: LensRow) -> bool:
 
 
 def standing_of(result: Result) -> Standing:
+    if result.standing and result.omitted:  # It was worked out before any row was cut.
+        return result.standing
     rows = [row for project in result.projects for row in project.lenses]
     words, referrals = Counter(project_words(result).values()), result.referrals
     words["not reviewed"] += result.coverage.projects_discovered - len(result.projects)  # Rows cut to fit.

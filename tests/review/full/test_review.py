@@ -12,7 +12,7 @@ from protoagent_plugins.review.reports import fitting
 from tests.support.daemons import run_cli
 from tests.support.estates import commit_on, evidence, full_review
 from tests.support.flows import question, reaches
-from tests.support.gateway import USAGE, Says, calls, says
+from tests.support.gateway import USAGE, Says, calls
 from tests.support.osv import CRITICAL, record, write_records
 from tests.support.repos import git
 
@@ -101,13 +101,15 @@ def test_follow_ups_are_ranked_by_stakes_and_the_same_advice_is_one_row(tmp_path
         ["y", "z"],
         ["y/Dockerfile:1", "z/Dockerfile:1"],
     )
-    cover = evidence(tmp_path / "out", "portfolio-report.md").partition("next week")[2].partition("\n## ")[0]
-    assert "deploy.pem" in cover.strip().split("\n")[0] and cover.count("private key") == 1 and "MIIE" not in cover
+    cover = evidence(tmp_path / "out", "portfolio-report.md").partition("## Follow-ups")[0]
+    assert (
+        cover.index("deploy.pem") < cover.index("broken.py") and cover.count("deploy.pem") == 1 and "MIIE" not in cover
+    )
 
-    commit_on(repo, "2026-06-02", {"x/Dockerfile": "FROM node:24\n"})
+    commit_on(repo, "2026-06-02", {"x/Dockerfile": "FROM node:24\n", "examples/a/deploy.pem": ""})
     later = full_review(repo, tmp_path / "later", previous_result=str(tmp_path / "out"))
     assert [it["project"] for it in later["follow_ups"] if it["id"] == node["id"]] == ["y"]
-    assert [it["evidence"] for it in later["drift"]["resolved"]] == ["x/Dockerfile:1"]
+    assert sorted(it["evidence"] for it in later["drift"]["resolved"]) == ["examples/a/deploy.pem:1", "x/Dockerfile:1"]
 
 
 def test_a_result_is_reused_only_while_all_that_it_depends_on_is_the_same(tmp_path, monkeypatch):
@@ -191,8 +193,8 @@ def test_a_model_reads_until_the_ceiling_is_spent(tmp_path, gateway):
     (tmp_path / "home").mkdir()
     (tmp_path / "home/config.yaml").write_text(json.dumps({"model": gateway.config["model"]}))
     repo = estate(tmp_path, {"main.py": "x = 1 / 0\n", "docs/requirements.txt": "", "docs/conf.py": "x = 1\n"})
-    report = calls("report_finding", path="main.py", line=1, quote="1 / 0", title="Do not divide by zero")
-    gateway.script(report, Says(calls=report.calls, usage=USAGE | {"cost": 0.4}), says("Done."))
+    report = calls("report_finding", path="main.py", line=1, quote="x = 1 / 0", title="Do not divide by zero")
+    gateway.script(calls("read_file", path="main.py"), Says(calls=report.calls, usage=USAGE | {"cost": 0.4}))
     result = full_review(repo, tmp_path / "out", lenses=[HEALTH], use_model=True, max_cost_usd=0.3)
     assert "Do not divide by zero (from a model)" in [it["title"] for it in result["follow_ups"]]
     assert result["budget"]["ceiling_hit"] and len(gateway.requests) == 2

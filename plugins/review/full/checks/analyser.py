@@ -25,7 +25,7 @@ _TEMPLATES = re.compile(r"\{\{|(^|/)(archetype-resources|__snapshots__)/")
 
 def analyse(project: Project, options: FullSecurityOptions) -> Analysis:
     documents, waivers = read_documents(project, options.sbom_paths), waivers_of(project, options.waivers)
-    base = audit.analyse(project, options) if documents.paths else _without_sbom(project, options)
+    base = audit.analyse(project, options) if documents.paths else _without_sbom(project)
     own = [it for it in project.held_files if _describes_the_project(project.relative(it))]
     pinned, source = read_pins(project, own), chosen_source(options.osv)
     scanned = scan_pins(pinned, documents.statements, source, waivers)
@@ -41,24 +41,30 @@ def analyse(project: Project, options: FullSecurityOptions) -> Analysis:
     waived = {it.id: WAIVED for it in added if waivers.waive([it.id])}
     added = [it for it in added if it.id not in waived]
     critical = {it.evidence for it in scanned.rows if it.would_fail and it.is_open}
+    unseen = [it for it in base.not_rechecked if it not in (prefix("secret"), prefix("workflow"))]
+    unchecked = [*base.unchecked, *pinned.unchecked, *scanned.unchecked, *waivers.invalid]
+    unchecked += ["Secrets were not searched for, since that check failed."] * ("secret" in options.not_looked_for)
     return replace(
         base,
         findings=sorted(
             {it.id: it for it in base.findings + added}.values(), key=lambda it: SEVERITIES.index(it.severity)
         ),
         fails=base.fails or any(_fails(it, critical) for it in base.findings + added),
-        unchecked=list(dict.fromkeys([*base.unchecked, *pinned.unchecked, *scanned.unchecked, *waivers.invalid])),
+        unchecked=list(dict.fromkeys(unchecked)),
         keys=base.keys | {"pinned_versions": _pinned_versions(pinned, scanned)},
         checks=[*base.checks, _check(pinned, scanned)],
-        not_rechecked=(*base.not_rechecked, *scanned.not_rechecked),
+        not_rechecked=(*unseen, *scanned.not_rechecked, *map(prefix, options.not_looked_for)),
         set_aside=base.set_aside | scanned.set_aside | waived,
     )
 
 
-def _without_sbom(project: Project, options: FullSecurityOptions) -> Analysis:
-    gaps = find_gaps(project, options.root_workflows, options.hygiene)
-    practices = [] if project.folder else practice_findings(project, gaps, [])
-    return Analysis([*gaps.secrets, *gaps.workflows, *practices], fails=False)
+def _without_sbom(project: Project) -> Analysis:
+    """Release practices are the repository's, so only its root is asked for them."""
+    if project.folder:
+        return Analysis([], fails=False)
+    return Analysis(
+        practice_findings(project, find_gaps(project, root_workflows=False, hygiene=False), []), fails=False
+    )
 
 
 def _describes_the_project(name: str) -> bool:
