@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 import signal
 import subprocess
 import tempfile
@@ -51,6 +52,13 @@ class Postgres:
         name = f"test_{uuid.uuid4().hex}"
         sql(self.url("postgres"), f"CREATE DATABASE {name}")
         return self.url(name)
+
+    def dump(self, url):
+        """As SQL that `sql` can run: without comments, the commands of psql, or settings of one version."""
+        argv = [self._binary.with_name("pg_dump"), "--inserts", "--no-owner", "--dbname", url.rpartition("/")[2]]
+        env = {"PGHOST": "127.0.0.1", "PGPORT": str(self.port), "PGUSER": "keeper", "PGPASSWORD": PASSWORD}
+        text = subprocess.run(argv, env=env, check=True, capture_output=True, text=True).stdout
+        return re.sub(r"(?m)^(--.*|\\\w+ .*|SET \w+_timeout .*)?\n", "", text)
 
     def start(self):
         log = self._folder / "log"

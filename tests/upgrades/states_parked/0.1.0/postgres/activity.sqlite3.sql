@@ -1,0 +1,15 @@
+BEGIN TRANSACTION;
+CREATE TABLE cursors (reader TEXT PRIMARY KEY, event INTEGER NOT NULL);
+CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, body TEXT NOT NULL);
+INSERT INTO "events" VALUES(1,'needs_answer','{"kind":"needs_answer","text":"Which projects?","board":"","data":{"approval":"e678e4f3ad184173","expires_at":"2126-12-07T07:05:30.058951+00:00"},"id":0,"time":"2126-12-07T06:55:30.141251Z"}');
+INSERT INTO "events" VALUES(2,'needs_answer','{"kind":"needs_answer","text":"Which of these 3 projects in estate should be reviewed?","board":"","data":{"approval":"160c34f2124acc3f","expires_at":"2126-12-10T06:55:30.196752+00:00"},"id":0,"time":"2126-12-07T06:55:30.237336Z"}');
+INSERT INTO "events" VALUES(3,'needs_answer','{"kind":"needs_answer","text":"Which follow-ups for estate should be kept?","board":"","data":{"approval":"b84d1c6ea5344c5b","expires_at":"2126-12-10T06:55:31.147984+00:00"},"id":0,"time":"2126-12-07T06:55:31.160311Z"}');
+CREATE TABLE keys (key TEXT PRIMARY KEY, event INTEGER NOT NULL);
+INSERT INTO "keys" VALUES('question:e678e4f3ad184173',1);
+INSERT INTO "keys" VALUES('question:160c34f2124acc3f',2);
+INSERT INTO "keys" VALUES('question:b84d1c6ea5344c5b',3);
+CREATE INDEX keys_by_event ON keys (event);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('events',3);
+COMMIT;
+PRAGMA user_version = 1;

@@ -1,0 +1,15 @@
+BEGIN TRANSACTION;
+CREATE TABLE cursors (reader TEXT PRIMARY KEY, event INTEGER NOT NULL);
+CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, body TEXT NOT NULL);
+INSERT INTO "events" VALUES(1,'needs_answer','{"kind":"needs_answer","text":"Which projects?","board":"","data":{"approval":"96fc76512c689613","expires_at":"2126-12-07T07:05:23.848980+00:00"},"id":0,"time":"2126-12-07T06:55:23.925815Z"}');
+INSERT INTO "events" VALUES(2,'needs_answer','{"kind":"needs_answer","text":"Which of these 3 projects in estate should be reviewed?","board":"","data":{"approval":"b6dfd4390d379a15","expires_at":"2126-12-10T06:55:23.950671+00:00"},"id":0,"time":"2126-12-07T06:55:24.032968Z"}');
+INSERT INTO "events" VALUES(3,'needs_answer','{"kind":"needs_answer","text":"Which follow-ups for estate should be kept?","board":"","data":{"approval":"be84c7745981b1e7","expires_at":"2126-12-10T06:55:24.718512+00:00"},"id":0,"time":"2126-12-07T06:55:24.726975Z"}');
+CREATE TABLE keys (key TEXT PRIMARY KEY, event INTEGER NOT NULL);
+INSERT INTO "keys" VALUES('question:96fc76512c689613',1);
+INSERT INTO "keys" VALUES('question:b6dfd4390d379a15',2);
+INSERT INTO "keys" VALUES('question:be84c7745981b1e7',3);
+CREATE INDEX keys_by_event ON keys (event);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('events',3);
+COMMIT;
+PRAGMA user_version = 1;
