@@ -31,7 +31,7 @@ _PICKLE = re.compile(r"'(gA[A-Za-z0-9+/]+=*)'")
 # The recording is made in the future, so that no deadline has passed when a test opens it.
 _LATE_CLOCK = """
 import datetime, protoagent.clock
-protoagent.clock.utc_now = lambda: datetime.datetime.now(datetime.UTC) + datetime.timedelta(days=36500)
+protoagent.clock.utc_now = lambda: datetime.datetime.now(datetime.UTC) + datetime.timedelta(days=10_000)
 """
 
 
