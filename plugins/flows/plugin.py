@@ -1,14 +1,15 @@
 from protoagent.sdk import Host, JsonFile, Pages, Registry
 
-from .catalog import Flows, Variants
-from .history import History
-from .hosted import HostedEngine
-from .management import FlowManagement
-from .retention import keep_pruning
-from .routes import flow_routes
+from .actions.history import History
+from .actions.management import FlowManagement
+from .actions.routes import flow_routes
+from .actions.tools import FlowTools
+from .actions.variants import VariantEditor
+from .hosting.hosted import HostedEngine
+from .hosting.retention import keep_pruning
+from .model.definitions import Variants
+from .running.catalog import Flows
 from .settings import FlowSettings
-from .tools import FlowTools
-from .variants import VariantEditor
 
 
 def register(registry: Registry) -> None:
@@ -41,6 +42,6 @@ def register(registry: Registry) -> None:
 def _engine(host: Host, flows: Flows, settings: FlowSettings) -> HostedEngine:
     if not settings.postgres_url:
         return HostedEngine(host, flows, settings)
-    from .shared import SharedEngine
+    from .workers.shared import SharedEngine
 
     return SharedEngine(host, flows, settings)

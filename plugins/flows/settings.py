@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from protoagent.sdk import Secret, remember_secret
 
-from .ceilings import Ceilings
+from .model.ceilings import Ceilings
 
 _SHAPE = "must look like postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with any of @ / ? # % in the password %-encoded"
 

@@ -1,7 +1,7 @@
 import asyncio
 from types import SimpleNamespace
 
-from protoagent_plugins.flows.durable import Local
+from protoagent_plugins.flows.hosting.durable import Local
 
 
 class SlowToSubmit(Local):

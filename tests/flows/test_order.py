@@ -6,7 +6,7 @@ from tests.support.waiting import eventually
 # DBOS starts workflows in no fixed order. This holds up every other one.
 OVERTAKING = """
 import asyncio, itertools
-from protoagent_plugins.flows.engine import Engine
+from protoagent_plugins.flows.running.engine import Engine
 
 execute, delays = Engine.execute, itertools.cycle([0, 0.4])
 

@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 
 from protoagent.sdk import NotFound
+from protoagent_plugins.flows.actions.views import detail
 from protoagent_plugins.flows.api import Ceilings, Flows
-from protoagent_plugins.flows.once import _InProcess
-from protoagent_plugins.flows.views import detail
+from protoagent_plugins.flows.running.once import _InProcess
 from tests.flows.plugins.sample.plugin import FLOWS
 from tests.support.flows import execution, flow_daemon, question, reaches, trigger
 from tests.support.postgres import running_postgres, sql

@@ -5,10 +5,10 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from protoagent_plugins.flows.executions import Ending, Execution
-from protoagent_plugins.flows.leases import Lease, WorkerMonitor
-from protoagent_plugins.flows.ledger import ExecutionLedger
-from protoagent_plugins.flows.postgres import LeaseLost, Postgres
+from protoagent_plugins.flows.model.executions import Ending, Execution
+from protoagent_plugins.flows.storage.ledger import ExecutionLedger
+from protoagent_plugins.flows.storage.postgres import LeaseLost, Postgres
+from protoagent_plugins.flows.workers.leases import Lease, WorkerMonitor
 from tests.support.daemons import run_cli
 from tests.support.estates import AS_OF, commit_on
 from tests.support.flows import execution, outcomes, question, reaches, trigger

@@ -1,7 +1,7 @@
 from protoagent.sdk import Context, Page, Pages, Query
 
-from ..catalog import Flows
-from ..views import flow_view
+from ..actions.views import flow_view
+from ..running.catalog import Flows
 
 
 def flow_pages(flows: Flows) -> Pages:

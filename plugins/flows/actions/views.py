@@ -1,0 +1,70 @@
+"""Flows and executions as callers see them."""
+
+from datetime import datetime, timedelta
+
+from protoagent.sdk import Model, omitted_if_empty, utc_now
+
+from ..model.definitions import Flow, Json, find
+from ..model.executions import Child, Execution, State, as_child, cost_usd
+from ..running.engine import Engine
+
+
+class Summary(Model):
+    id: str
+    flow: str
+    label: str
+    state: State
+    reason: str
+    detail: str
+    created_at: datetime
+    ended_at: datetime | None
+
+
+class ChildRow(Child):
+    id: str | None
+    result: Json | None = omitted_if_empty(default=None)
+
+
+class Detail(Summary):
+    parent_id: str | None
+    cost_usd: float | None
+    max_cost_usd: float | None
+    questions: list[str]
+    """The ids of its approvals, in the order asked."""
+    children: list[ChildRow]
+    progress: list[str]
+    payload: Json
+    result: Json | None
+
+
+def summary(execution: Execution) -> Summary:
+    return Summary(**execution.model_dump(include=set(Summary.model_fields)))
+
+
+async def detail(engine: Engine, execution_id: str, wait_s: float = 0) -> Detail:
+    """It waits up to `wait_s` for the execution to end, or to need an answer."""
+    first = await engine.ledger.get(execution_id)
+
+    def itself(tree: list[Execution]) -> Execution:
+        return next(it for it in tree if it.id == first.id)
+
+    def at_rest(tree: list[Execution]) -> bool:
+        return itself(tree).ended_at is not None or itself(tree).state == "WAITING_FOR_ANSWER"
+
+    tree = await engine.until(first, at_rest, utc_now() + timedelta(seconds=wait_s))
+    children = [as_child(tree, it) for it in tree if it.parent_id == first.id]
+    return Detail(
+        **itself(tree).model_dump(include=set(Detail.model_fields)),
+        cost_usd=cost_usd(tree, first.id),
+        children=[ChildRow(id=it.execution_id, **it.model_dump(exclude={"result"})) for it in children],
+        progress=await engine.ledger.progress(first.id),
+    )
+
+
+def flow_view(flow: Flow, flows: list[Flow]) -> Json:
+    entries = [
+        {**entry.model_dump(), "resolves_to": found.slug if (found := find(flows, entry.flow)) else None}
+        for entry in flow.callable_flows
+    ]
+    view = {"id": flow.id, **flow.model_dump(), "is_preset": flow.id == flow.preset, "callable_flows": entries}
+    return view | {key: flow.config[key] for key in flow.config.keys() & {"git_clone_config"}}

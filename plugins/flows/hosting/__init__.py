@@ -1,0 +1,1 @@
+"""The engine inside a daemon, whose steps DBOS keeps through a restart."""

@@ -1,0 +1,48 @@
+"""The flows that exist: the presets that plugins register, and their stored variants."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from protoagent.sdk import JsonFile, NotFound, listed, parse_yaml, shorten, validate
+
+from ..model.definitions import Flow, Json, Preset, Variants, find
+from .run import Code
+
+Check = Callable[[Json, Json], object]
+
+
+@dataclass(frozen=True)
+class Registered:
+    flow: Flow
+    run: Code
+    check: Check | None
+
+
+class Flows:
+    def __init__(self, variants: JsonFile[Variants] | None = None) -> None:
+        self.registered: dict[str, Registered] = {}
+        self._variants = variants
+
+    def register(self, preset: Path, run: Code, check: Check | None = None) -> None:
+        """`check(payload, config)` raises BadInput to refuse a start."""
+        read = validate(Preset, parse_yaml(preset.read_bytes(), str(preset)), str(preset))
+        if read.slug in self.registered:
+            raise ValueError(f"a flow named {read.slug} already exists")
+        self.registered[read.slug] = Registered(Flow(id=read.slug, preset=read.slug, **dict(read)), run, check)
+
+    async def all(self) -> list[Flow]:
+        """A variant whose plugin is not loaded is kept, and left out."""
+        stored = (await self._variants.read()).flows if self._variants else []
+        return [it.flow for it in self.registered.values()] + [it for it in stored if it.preset in self.registered]
+
+    async def get(self, name: str) -> Flow:
+        flows = await self.all()
+        if flow := find(flows, name):
+            return flow
+        known = listed(it.slug for it in flows)
+        raise NotFound(f"No flow is named {shorten(name, 80)}; the flows are: {known}.", code="unknown_flow")
+
+    def check(self, flow: Flow, payload: Json) -> None:
+        if check := self.registered[flow.preset].check:
+            check(payload, flow.config)

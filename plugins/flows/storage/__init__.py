@@ -1,0 +1,1 @@
+"""Where executions and their evidence are kept."""

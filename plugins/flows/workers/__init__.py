@@ -1,0 +1,1 @@
+"""Sharing children with workers on other machines, over Postgres."""
