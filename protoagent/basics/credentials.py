@@ -1,15 +1,17 @@
-"""Finding credentials in a text, by detect-secrets' patterns.
+"""Finding credentials in a text, by detect-secrets' patterns and a few that it lacks.
 
-The patterns are used directly, so nothing is verified over the network, and no baseline or pragma is read. The entropy
-and keyword detectors are left out: most of what they flag is hashes and examples.
+The patterns are used directly, so nothing is verified over the network, and no baseline or pragma is read. Its entropy
+and keyword detectors are left out, since each alone flags mostly hashes and examples. Here a value must pass both.
 """
 
 import importlib
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 _KEY, _URL, _ENV = "private key", "password in a URL", "credential in an environment file"
+_ASSIGNED = "hard-coded credential"
 # Each is a detector, what it finds, and words of which a file must hold one for the patterns to be worth running.
 _DETECTORS = (
     ("private_key.PrivateKeyDetector", _KEY, ("PRIVATE KEY",)),
@@ -26,6 +28,22 @@ _DETECTORS = (
     ("square_oauth.SquareOAuthDetector", "Square secret", ("sq0csp-",)),
     ("basic_auth.BasicAuthDetector", _URL, ("://",)),
 )
+_MORE_SHAPES = {
+    "GitHub token": re.compile(r"github_pat_\w{82}"),
+    "Anthropic key": re.compile(r"sk-ant-[a-z]+\d\d-[\w-]{80,}"),
+    "Docker Hub token": re.compile(r"dckr_pat_[\w-]{27,}"),
+    "Google OAuth secret": re.compile(r"GOCSPX-[\w-]{28}"),
+    "Hugging Face token": re.compile(r"hf_(?![a-z]{34})[A-Za-z]{34}\b"),
+    "npm token": re.compile(r"npm_[A-Za-z0-9]{36}\b"),
+}
+_JWK_PRIVATE_PART = re.compile(r""""[dD]"\s*:\s*"[\w-]{43,}={0,2}\"""")
+# A name that ends like a credential's, then what gives it a value or a default, then the value.
+_ASSIGNMENT = re.compile(
+    r"""(?:secret|token|passw(?:or)?d|(?:api|access|secret|account|auth)[_.-]?key)["'\]]{0,2} *"""
+    r"""(?::[-=]?|=>?|,|\|\||\?\?) *["']?([\w+/=.~-]{20,200}+)(?![(\[])""",
+    re.IGNORECASE,
+)
+_NO_CREDENTIAL = re.compile(r"publi(c|shable)|client.?token|next.?token|page|continuation|[cx]srf|sync|cursor", re.I)
 _ENV_FILE = re.compile(r"(^|/)(\.env(\.(local|prod|production|staging|dev|development))?|[\w-]+\.env)$")
 _ENV_LINE = re.compile(
     r"""^(?:export )?(?!\w*PUBLIC)\w*(?:SECRET|TOKEN|PASSWORD|API_?KEY|SECRET_KEY) *= *["']?([^\s"']{12,})""",
@@ -47,9 +65,13 @@ def find_credentials(path: str, text: str) -> dict[str, list[int]]:
     lines = {
         kind: _lines(text, kind, _patterns(name)) for name, kind, hints in _DETECTORS if any(it in text for it in hints)
     }
-    if _ENV_FILE.search(path):
+    shapes = _MORE_SHAPES | ({_KEY: _JWK_PRIVATE_PART} if '"kty"' in text or '"Kty"' in text else {})
+    for kind, pattern in shapes.items():
+        lines[kind] = sorted({*lines.get(kind, ()), *_lines(text, kind, [pattern])})
+    by_name = ({_ENV: _ENV_LINE} if _ENV_FILE.search(path) else {}) | {_ASSIGNED: _ASSIGNMENT}
+    for kind, pattern in by_name.items():
         known = {line for found in lines.values() for line in found}
-        lines[_ENV] = [it for it in _lines(text, _ENV, [_ENV_LINE]) if it not in known]
+        lines[kind] = [it for it in _lines(text, kind, [pattern]) if it not in known]
     return {kind: found for kind, found in lines.items() if found}
 
 
@@ -66,7 +88,11 @@ def _lines(text: str, kind: str, patterns: list[re.Pattern[str]]) -> list[int]:
 def _real_matches(text: str, kind: str, pattern: re.Pattern[str]) -> Iterator[int]:
     for found in pattern.finditer(text):
         if kind == _KEY:
-            real = bool(_KEY_BODY.match(text, found.end()))
+            real = pattern is _JWK_PRIVATE_PART or bool(_KEY_BODY.match(text, found.end()))
+        elif kind == _ASSIGNED:
+            name = text[max(found.start() - 30, 0) : found.start(1)].rpartition("\n")[2]
+            real = _looks_random(found[1]) and not (_PLACEHOLDER.search(found[1]) or _NO_CREDENTIAL.search(name))
+            real &= not _AZURITE_KEY.endswith(found[1][:12])
         elif kind in (_URL, _ENV):
             real = not (_PLACEHOLDER.search(found[1]) or _WORDY.search(found[1]))
             real &= kind == _ENV or bool(_REAL_HOST.match(text, found.end()))
@@ -75,3 +101,10 @@ def _real_matches(text: str, kind: str, pattern: re.Pattern[str]) -> Iterator[in
             real = not (_PLACEHOLDER.search(found[0][-40:]) or inside_a_word or found[0].startswith(_AZURITE_KEY))
         if real:
             yield found.start()
+
+
+def _looks_random(value: str) -> bool:
+    """A random text changes often between digits, capitals and small letters. A name or a path does so seldom."""
+    kinds = [(it.isdigit(), it.isupper()) for it in value if it.isalnum()]
+    changes = sum(one != other for one, other in pairwise(kinds))
+    return sum(map(str.isdigit, value)) >= 2 and changes >= 0.38 * len(value)

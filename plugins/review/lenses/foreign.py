@@ -27,6 +27,7 @@ _GENERATED_MARK = re.compile(
     r"|this (file|code) (is|was|has been) (auto(matically)?[- ]?)?generated|auto-?generated\b)",
     re.IGNORECASE | re.MULTILINE,
 )
+_LIBRARY_BANNER = re.compile(r"/\*!|/\*[\s*]*@license [\w .-]{1,40} v\d+\.\d")
 
 
 def by_name(path: str) -> Foreign | None:
@@ -39,6 +40,12 @@ def by_name(path: str) -> Foreign | None:
     return "minified" if _MINIFIED_NAME.search(path) else None
 
 
+def compiled_from(path: str) -> list[str]:
+    """The files beside a JavaScript file from which a compiler would make it."""
+    found = re.fullmatch(r"(.+)\.([mc]?)js", path)
+    return [f"{found[1]}.{it}" for it in (f"{found[2]}ts", "tsx", "coffee")] if found else []
+
+
 def by_content(path: str, text: str) -> Foreign | None:
     if _GENERATED_MARK.search("\n".join(text[:4000].split("\n")[:30])):
         return "generated"
@@ -46,4 +53,4 @@ def by_content(path: str, text: str) -> Foreign | None:
         return None
     if len(text) > 1000 and len(text) / (text.count("\n") + 1) > 200:
         return "minified"
-    return "vendored" if text.startswith("/*!") else None
+    return "vendored" if _LIBRARY_BANNER.match(text) else None

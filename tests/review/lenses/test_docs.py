@@ -190,3 +190,35 @@ def test_other_markup_is_read_for_its_commands(tmp_path, name, text):
 def test_a_generated_sites_routes_are_left_alone(tmp_path):
     more = {"app/mkdocs.yml": "", "app/docs/a.md": "[a](../b/) [b](/img/x.png) [c](#made.by.plugin)\n[d](gone.md)"}
     assert [it.evidence for it in review(tmp_path, "", more).findings] == ["app/docs/a.md:2"]
+
+
+def test_a_renamed_file_is_given_its_new_name_and_not_a_namesakes(tmp_path):
+    files = {"app/README.md": "[a](guide/setup.md)\n" + shell("sh bin/start.sh"), "app/other/setup.md": "Another.\n"}
+    files |= {"app/guide/setup.md": "Set it up.\n", "app/bin/start.sh": "exec node .\n", "app/old/start.sh": "true\n"}
+    repo = make_repo(tmp_path / "repo", CODE | files)
+    for old, new in [("guide/setup.md", "guide/a.md"), ("guide/a.md", "INSTALL.md"), ("bin/start.sh", "bin/run.sh")]:
+        git(repo, "mv", f"app/{old}", f"app/{new}")
+        git(repo, "commit", "-qm", "rename")
+    shown = sorted(it.code_shows for it in run(repo).keys["claims"])
+    assert shown == ["it is now bin/run.sh", "nothing is there; it is now app/INSTALL.md"]
+
+
+def test_what_a_build_makes_is_not_missing(tmp_path):
+    more = {
+        "app/mkdocs.yml": "",
+        "app/make_pages.py": "write('cli.md'); write(f'reference/{name}.md')\n",
+        "app/docs/a.md": "[a](cli.md)\n[b](reference/shop.md)\n[c](gone.md)\n",
+        "app/tool.config.ts": "",
+    }
+    analysis = review(tmp_path, "[settings](tool.config.js)\n" + shell("node tool.config.js"), more)
+    assert sorted(judged(analysis)) == [
+        ("link", "medium", 3),
+        ("link", "not_checkable", 1),
+        ("link", "not_checkable", 2),
+    ]
+
+
+def test_a_service_of_another_compose_file_beside_the_first_is_not_missing(tmp_path):
+    more = {"compose.yaml": "services:\n  db: {}\n", "compose.agent.yaml": "services:\n  agent: {}\n"}
+    analysis = review(tmp_path, shell("docker compose logs agent", "docker compose logs gone"), more)
+    assert judged(analysis) == [("service", "medium", 3)]

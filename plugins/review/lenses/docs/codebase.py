@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ...estate.layout import EXCLUDED_DIRS, is_under, stack_of
+from ..foreign import compiled_from
 from ..project import Project
 from .documents import Document, is_prose, parse
 
@@ -71,6 +72,22 @@ class Codebase:
         """What has the same name elsewhere in the project."""
         found = self.by_name.get(posixpath.basename(path).lower(), [])
         return [it for it in found if is_under(it, self.project.folder) and it != path]
+
+    def is_compiled(self, path: str) -> bool:
+        return any(map(self.exists, compiled_from(path)))
+
+    def renamed(self, path: str) -> str | None:
+        """Where the file is now, if git shows that it was renamed, once or several times."""
+        seen = set()
+        while path not in self.project.entries and path not in seen:
+            seen.add(path)
+            log = ("log", "-1", "--format=%H", "--no-renames", "--diff-filter=D", self._commit, "--", path)
+            if not (commit := self._ask(*log).strip()):
+                return None
+            moves = ("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", "--no-commit-id", commit)
+            fields = self._ask(*moves).split("\0")
+            path = dict(zip(fields[1::3], fields[2::3], strict=True)).get(path, path)
+        return path if path in self.project.entries else None
 
     def removed_in(self, paths: Iterable[str], word: str = "") -> str:
         """A sentence that names the commit that removed these paths, or `word` from them; empty if none did."""

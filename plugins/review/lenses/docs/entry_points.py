@@ -62,6 +62,9 @@ def _judge(command: Command, words: str, name: str, codebase: Codebase) -> Claim
     if codebase.is_made_later(paths[0]):
         return None
     removed = codebase.removed_in(it for it in paths if is_under(it, project.folder))
+    if removed and (moved := next(filter(None, map(codebase.renamed, paths)), None)):
+        only_moved = posixpath.basename(moved) == posixpath.basename(paths[0])
+        return statement.drifted(f"it is now {project.relative(moved)}", f"{moved}:1", removed, minor=only_moved)
     if namesakes := codebase.namesakes(paths[0]):
         # Without history, a file of that name elsewhere more likely means that prose changed the folder.
         shows = f"it is at {project.relative(namesakes[0])}"
@@ -88,8 +91,5 @@ def _is_made_by_reader(command: Command, name: str) -> bool:
 
 
 def _is_compiled(paths: list[str], codebase: Codebase) -> bool:
-    sources = [
-        posixpath.splitext(it)[0] + ending for it in paths if it.endswith(".js") for ending in (".ts", ".coffee")
-    ]
     templates = [it + ending for it in paths for ending in (".example", ".sample", ".template", ".in", ".dist")]
-    return any(map(codebase.exists, [*sources, *templates]))
+    return any(map(codebase.is_compiled, paths)) or any(map(codebase.exists, templates))

@@ -45,13 +45,24 @@ def check_links(document: Document, codebase: Codebase) -> Iterator[Claim]:
         statement = Statement("link", unquote(written), document.path, line, target, codebase.project.path)
         if codebase.exists(target):
             yield _anchor(statement, target, "" if in_site else anchor, codebase)
+        elif in_site and _is_made_by_the_site(target, codebase):
+            yield statement.not_checkable("A script or the site's settings name it, so the docs build may make it.")
         elif claim := _missing(statement, target, name, codebase):
             yield claim
+
+
+def _is_made_by_the_site(target: str, codebase: Codebase) -> bool:
+    outermost = [it for it in upwards(target) if not codebase.exists(it)][-1]
+    name = re.sub(r"[^\w-]", ".", posixpath.basename(outermost))
+    end = """(["' ]|$)""" if outermost == target else """[/"']"""
+    return codebase.mentioned(f"""[/"' ]{name}{end}""", "") is not None and not codebase.renamed(target)
 
 
 def _missing(statement: Statement, target: str, name: str, codebase: Codebase) -> Claim | None:
     if codebase.is_opaque(target):
         return statement.not_checkable("It lies in a submodule or behind a symbolic link.")
+    if codebase.is_compiled(target):
+        return None
     if codebase.is_made_later(target) or (name.endswith(".html") and codebase.exists(f"{target[:-5]}.md")):
         return None
     if name.startswith("/") and not posixpath.splitext(name)[1] and not codebase.exists(target.partition("/")[0]):
@@ -61,6 +72,8 @@ def _missing(statement: Statement, target: str, name: str, codebase: Codebase) -
     elsewhere = [] if posixpath.basename(target).lower() == "readme.md" else codebase.namesakes(target) or above
     moved = [it for it in same_name if it.lower() == target.lower()] or elsewhere
     removed = codebase.removed_in([target])
+    if removed and (renamed := codebase.renamed(target)):
+        return statement.drifted(f"nothing is there; it is now {renamed}", f"{renamed}:1", removed, minor=True)
     if len(moved) == 1:
         shows = f"nothing is there; a file of that name is at {moved[0]}"
         return statement.drifted(shows, f"{moved[0]}:1", removed, minor=True)

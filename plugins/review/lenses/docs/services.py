@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from posixpath import dirname
 
 import yaml
 
 from protoagent.sdk import listed
 
-from ...estate.layout import is_under
 from .claims import Claim, Statement
 from .codebase import Codebase, pointer
 from .documents import is_guide
@@ -67,8 +67,10 @@ def _defined_elsewhere(definition: str, tried: dict[str, str], codebase: Codebas
     """Another file of the kind, such as compose.dev.yaml, may be the one that is meant."""
     kind = "serverless" if "serverless.y" in next(iter(tried)) else "compose"
     project = codebase.project
-    others = [it for it in project.own_files if re.search(rf"{kind}[^/]*\.ya?ml$", it) and it not in tried]
-    texts = project.read_many(it for it in others if is_under(it, project.folder))
+    folders = set(map(dirname, tried))
+    beside = (it for it in project.entries if dirname(it) in folders)
+    others = [it for it in {*project.own_files, *beside} if re.search(rf"{kind}[^/]*\.ya?ml$", it) and it not in tried]
+    texts = project.read_many(others)
     return any(re.search(definition, text, re.MULTILINE) for text in texts.values())
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -119,6 +119,10 @@ class Code:
     manifests: list[Source]
     tracked: frozenset[str]
     """Every path in the repository."""
+    matches_outside: Callable[[str], bool]
+    """Whether code elsewhere in the repository matches a POSIX extended regular expression."""
+    nearest_npm_lock: Callable[[str], str]
+    """The text of the lock file in a folder or above it; empty if there is none."""
     outside: list[str] = field(default_factory=list)
     """The text of CI, compose and ignore files above the project."""
     tested_next_door: bool = False

@@ -59,6 +59,7 @@ def dead_files(code: Code) -> Iterator[Outcome]:
         and _only_defines(it)
         and not _is_published(it, code)
         and not _is_globbed(it, code)
+        and not _is_imported_from_outside(it, code)
     ]
     loaders = [it for it in [*code.own, *_named(code, "package.json")] if _LOADS_BY_PATTERN.search(it.text)]
     if unnamed and loaders:
@@ -74,7 +75,7 @@ def dead_files(code: Code) -> Iterator[Outcome]:
             f"Delete {source.path}, which nothing imports or names",
             "Delete it, or name it where it is used.",
             subject="",
-            detail="Its name is in no other file of the project, nor in the CI and compose files above it.",
+            detail="Its name is in no other file of the project, and nothing elsewhere in the repository imports it.",
             weight=1 + source.size / 200,
         )
 
@@ -120,6 +121,15 @@ def _is_published(source: Source, code: Code) -> bool:
         return any(re.search(r"\[build-system\]|\bsetup\(|\[metadata\]", it.text) for it in manifests)
     manifests = _named(code, "package.json") if source.language in SCRIPTS else []
     return any(re.search(r'"(files|exports|publishConfig|peerDependencies)"\s*:', it.text) for it in manifests)
+
+
+def _is_imported_from_outside(source: Source, code: Code) -> bool:
+    """Another member of a workspace imports it through the project's folder or package, as `@shop/lib/mailer`."""
+    folder = basename(source.path.removesuffix(source.name).rstrip("/"))
+    packages = re.findall(r'"name"\s*:\s*"([^"]+)"', "".join(it.text for it in _named(code, "package.json")))
+    owners = "|".join(re.sub(r"[^\w@/-]", ".", it) for it in {folder, *packages, source.name.partition("/")[0]})
+    stem = re.sub(r"[^\w-]", ".", basename(source.name).partition(".")[0])
+    return bool(folder) and code.matches_outside(f"({owners})[/.]([[:alnum:]_./-]*[/.])?{stem}([^[:alnum:]_-]|$)")
 
 
 def _is_globbed(source: Source, code: Code) -> bool:

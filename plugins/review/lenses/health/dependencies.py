@@ -6,11 +6,13 @@ import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from posixpath import basename, dirname
-from typing import Any
+
+from protoagent.sdk import listed
 
 from ...estate.layout import is_under
 from .code import Code, Gap, Outcome, Source
 from .kinds import SCRIPTS, language_of
+from .npm_locks import read_npm_lock
 
 _NOT_A_USE = re.compile(
     r"(\.(md|rst|lock|sum)|-lock\.(json|yaml)|shrinkwrap\.json|\.(cdx|spdx)\.json|bom[\w.-]*)$", re.I
@@ -30,6 +32,8 @@ _NPM_INDIRECT = re.compile(
 # Each is loaded by packages with this in their names.
 _NPM_PEERS = {"aws-sdk": "aws", "chart.js": "chart", "js-yaml": "config", "dotenv": "config", "moment": "date"}
 
+_SIBLING = re.compile(r':\s*"(\*"|workspace:|file:|link:)')
+_NO_LOCK = "only a lock file of npm, pnpm or Yarn 2 can tell that from another package's peer"
 # Without a lock file nothing shows what is another package's peer. These seldom are.
 _NPM_LEAVES = frozenset(
     """async axios bcrypt bcryptjs bluebird body-parser chalk cheerio cookie-parser cors got helmet js-yaml jsonwebtoken
@@ -57,6 +61,7 @@ _OFTEN_PULLED_IN = {
     "scipy",
     "pandas",
 }
+_REQUIREMENT = re.compile(r"[A-Za-z][\w.-]*+(?![+:/])")
 _FROZEN = re.compile(
     r"^\s*# via\b|^(certifi|idna|six|markupsafe|itsdangerous|typing.extensions|jmespath)==", re.I | re.M
 )
@@ -67,7 +72,8 @@ class _Declared:
     name: str
     used_as: str
     """A regex that any use matches."""
-    may_be_a_peer: bool = False
+    doubt: str = ""
+    """Why it may be needed although nothing names it."""
 
 
 def unused_dependencies(code: Code) -> Iterator[Outcome]:
@@ -92,12 +98,12 @@ def _unused(manifest: Source, declared: list[_Declared], code: Code) -> Iterator
         return  # A layer or a tool set, whose users are elsewhere.
     users = [it for it in code.texts.values() if basename(it.name) not in _READERS and not _NOT_A_USE.search(it.name)]
     text = "\n".join(it.text for it in users)
-    for dependency in declared:
-        if re.search(dependency.used_as, text, re.IGNORECASE):
-            continue
-        if dependency.may_be_a_peer:
-            reason = f"Nothing names {dependency.name}, but with no package-lock.json it cannot be told from a peer."
-            yield Gap("dead_code", reason, (manifest.path,))
+    unnamed = [it for it in declared if not re.search(it.used_as, text, re.IGNORECASE)]
+    for doubt in sorted({it.doubt for it in unnamed if it.doubt}):
+        names = listed((it.name for it in unnamed if it.doubt == doubt), 8)
+        yield Gap("dead_code", f"Nothing names {names}, but {doubt}.", (manifest.path,))
+    for dependency in (it for it in unnamed if not it.doubt):
+        if _serves_a_sibling(dependency.name, manifest, code):
             continue
         name = re.escape(dependency.name)
         starts = re.search(r'"dependencies"\s*:|^\[dependencies\]|^dependencies\b', manifest.text, re.MULTILINE)
@@ -115,6 +121,13 @@ def _unused(manifest: Source, declared: list[_Declared], code: Code) -> Iterator
         )
 
 
+def _serves_a_sibling(name: str, manifest: Source, code: Code) -> bool:
+    """A workspace's library may import a package that only the application which uses it declares."""
+    needs_a_sibling = basename(manifest.name) == "package.json" and _SIBLING.search(manifest.text)
+    pattern = re.sub(r"[^\w@/-]", ".", name)
+    return bool(needs_a_sibling) and code.matches_outside(f"""["']{pattern}["'/]""")
+
+
 def _npm(manifest: Source, code: Code) -> list[_Declared]:
     """The lock file knows which packages are another's peer, and what their commands are called."""
     package = json.loads(manifest.text)
@@ -124,9 +137,7 @@ def _npm(manifest: Source, code: Code) -> list[_Declared]:
     about = ("name", "description", "keywords", "repository", "homepage", "bugs", "dependencies", "devDependencies")
     settings = json.dumps({key: value for key, value in package.items() if key not in about})
     everything = [*names, *(package.get("devDependencies") or {})]
-    lock = code.texts.get(manifest.name.removesuffix(".json") + "-lock.json")
-    locked: dict[str, Any] = json.loads(lock.text).get("packages", {}) if lock else {}
-    peers = {peer for it in locked.values() for peer in it.get("peerDependencies", {})}
+    lock = read_npm_lock(code.nearest_npm_lock(dirname(manifest.path)))
 
     def indirect(name: str) -> bool:
         scope, _, last = name.rpartition("/")
@@ -134,33 +145,39 @@ def _npm(manifest: Source, code: Code) -> list[_Declared]:
         wrapped = any(
             stem in it or (scope and it.startswith(scope)) for it in everything if it != name and "@types/" not in it
         )
-        is_run = any(it in settings for it in locked.get(f"node_modules/{name}", {}).get("bin", {}))
-        return bool(_NPM_INDIRECT.search(name) or name in peers or last in settings or wrapped or is_run)
+        is_needed = lock and (name in lock.peers or any(it in settings for it in lock.commands.get(name, ())))
+        return bool(_NPM_INDIRECT.search(name) or last in settings or wrapped or is_needed)
 
     quoted = r"""(?<![\w-]){}(?![\w-])"""
     return [
-        _Declared(it, quoted.format(re.escape(it)), may_be_a_peer=not (locked or it in _NPM_LEAVES))
+        _Declared(it, quoted.format(re.escape(it)), "" if lock or it in _NPM_LEAVES else _NO_LOCK)
         for it in names
         if not (package.get("workspaces") or indirect(it))
     ]
 
 
-def _python(requirements: list[str]) -> list[_Declared]:
-    written = [found[0] for it in requirements if (found := re.match(r"[A-Za-z][\w.-]*", it.strip()))]
+def _python(requirements: list[str], frozen: bool = False) -> list[_Declared]:
+    written = [found[0] for it in requirements if (found := _REQUIREMENT.match(it.strip()))]
     names = {it.lower().replace("_", "-"): it for it in written}
     unknown = names.keys() - _PYTHON_MODULES.keys()
-    return [
-        _Declared(names[name], rf"\b({_PYTHON_MODULES[name]}|{name})\b")
-        for name in names
-        if name in _PYTHON_MODULES
-        and not any(name in other for other in names if other != name)
-        and not (name in _OFTEN_PULLED_IN and unknown)
-    ]
+
+    def doubt(name: str) -> str:
+        if frozen:
+            return "a frozen list also holds what its packages need"
+        if name in unknown:
+            return "a package may be imported under another name, or run as a command"
+        is_extended = any(name in other for other in names if other != name)
+        return "another package may need it" if is_extended or (name in _OFTEN_PULLED_IN and unknown) else ""
+
+    def used_as(name: str) -> str:
+        spelled = re.sub(r"[.-]", "[-_.]?", name)
+        return rf"\b({_PYTHON_MODULES.get(name, spelled)}|{spelled})\b"
+
+    return [_Declared(names[it], used_as(it), doubt(it)) for it in names]
 
 
 def _requirements(manifest: Source, _: Code) -> list[_Declared]:
-    """A frozen or compiled list holds the dependencies of dependencies too."""
-    return [] if _FROZEN.search(manifest.text) else _python(manifest.lines)
+    return _python(manifest.lines, frozen=bool(_FROZEN.search(manifest.text)))
 
 
 def _pyproject(manifest: Source, _: Code) -> list[_Declared]:

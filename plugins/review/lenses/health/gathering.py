@@ -3,9 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from posixpath import basename, dirname
+from functools import partial
+from pathlib import PurePosixPath
+from posixpath import basename, dirname, join, normpath
 
 from ...estate.layout import is_under, stack_of
+from ..foreign import Foreign, compiled_from
 from ..project import Project
 from .code import Code, Source
 from .kinds import foreign_code, installed_packages, is_code, is_test
@@ -13,6 +16,7 @@ from .sampling import by_worth
 
 MAX_SEARCHED_BYTES = 64 * 1024 * 1024
 
+_NPM_LOCKS = ("package-lock.json", "pnpm-lock.yaml", "yarn.lock")
 _NOT_SEARCHED = re.compile(
     r"(^|/)(node_modules|bower_components|vendor|site-packages|\.?venv|\.yarn|Pods)/|"
     r"\.(png|jpe?g|gif|ico|webp|svg|pdf|woff2?|ttf|eot|mp[34]|zip|gz|jar|map|csv)$",
@@ -33,7 +37,7 @@ def gather(project: Project) -> Code:
     installed = installed_packages([project.relative(it) for it in project.files])
     own = []
     for source in (it for it in texts.values() if it.path in candidates):
-        if kind := foreign_code(source.name, source.text, installed):
+        if kind := foreign_code(source.name, source.text, installed) or _compiled(source, project):
             project.not_own[source.path] = kind
         else:
             own.append(source)
@@ -50,7 +54,27 @@ def gather(project: Project) -> Code:
         outside=list(project.read_many(_above(project)).values()),
         tested_next_door=_tested_next_door(project),
         unsearched=unread,
+        matches_outside=partial(_matches_outside, project),
+        nearest_npm_lock=partial(_nearest_npm_lock, project),
     )
+
+
+def _compiled(source: Source, project: Project) -> Foreign | None:
+    return "generated" if any(it in project.entries for it in compiled_from(source.path)) else None
+
+
+def _matches_outside(project: Project, pattern: str) -> bool:
+    commit = project.snapshot.pinned.commit
+    found = project.git("grep", "-I", "-l", "-z", "-E", "-e", pattern, commit).split("\0")
+    paths = (it.removeprefix(f"{commit}:") for it in found)
+    return any(is_code(it) and not is_under(it, project.folder) for it in paths)
+
+
+def _nearest_npm_lock(project: Project, folder: str) -> str:
+    """A workspace keeps one at its root for all members."""
+    folders = [folder, *(it.as_posix() for it in PurePosixPath(folder).parents)]
+    locks = project.read_many(normpath(join(it, name)) for it in folders for name in _NPM_LOCKS)
+    return next(iter(locks.values()), "")
 
 
 def _searched(project: Project, code: set[str]) -> list[str]:

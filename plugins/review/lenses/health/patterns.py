@@ -56,6 +56,14 @@ _PATTERNS = [
         "Compare with one of the strings that typeof returns.",
     ),
     _Pattern(
+        "assignment-in-condition",
+        {*SCRIPTS, "PHP", "C and C++"},
+        r"""(?:\b(?:if|while) *\(|&& |\|\| )[\w.$]+(?:->\w+)* = (?:["'\d]|(?:true|false|null|undefined)\b)""",
+        "medium",
+        "Fix the condition in {}, which assigns a constant in place of comparing",
+        "Compare with == or ===; as written, the outcome never varies.",
+    ),
+    _Pattern(
         "async-foreach",
         SCRIPTS,
         r"\.forEach\(\s*async\b",

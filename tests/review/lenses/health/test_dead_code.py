@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.support.repos import make_repo
 
 MODULE = "module.exports = () => 1;\n"
@@ -96,3 +98,52 @@ def test_without_a_lock_file_a_possible_peer_is_not_called_unused(health):
     unused = [it["title"] for it in result["findings"] if it["category"] == "dead_code"]
     assert unused == ["Remove the unused dependency uuid from app/package.json"]
     assert "Nothing names constructs" in result["unchecked"][0]
+
+
+@pytest.mark.parametrize(
+    ("name", "lock"),
+    [
+        (
+            "yarn.lock",
+            (
+                '__metadata:\n  version: 8\n\n"a@npm:1":\n  peerDependencies:\n    "@x/peer": 1\n\n'
+                '"runner@npm:1":\n  bin:\n    rn: cli.js\n'
+            ),
+        ),
+        (
+            "pnpm-lock.yaml",
+            (
+                "lockfileVersion: '9.0'\n\npackages:\n\n  a@1.0.0:\n    peerDependencies:\n      '@x/peer': 1\n\n"
+                "  runner@1.0.0:\n    hasBin: true\n"
+            ),
+        ),
+    ],
+)
+def test_the_lock_file_at_a_workspaces_root_tells_peers_from_unused_packages(health, tmp_path, name, lock):
+    files = {name: lock, "app/package.json": package("idle", "@x/peer", "runner", scripts={"go": "rn"})}
+    findings = health(make_repo(tmp_path / "repo", files | {"app/index.js": "go();\n"}))["findings"]
+    unused = [it["title"] for it in findings if it["category"] == "dead_code"]
+    assert unused == ["Remove the unused dependency idle from app/package.json"]
+
+
+def test_what_another_member_of_the_workspace_imports_is_alive(health, tmp_path):
+    manifest = {"name": "@shop/core", "dependencies": {"axios": "1", "lodash": "1", "@shop/http": "workspace:*"}}
+    files = {
+        "app/package.json": json.dumps(manifest, indent=1),
+        "app/index.js": "require('@shop/http');\n",
+        **dict.fromkeys(["app/mailer.js", "app/src/prices.js", "app/orphan.js"], MODULE),
+        "web/index.js": "require('@shop/core/mailer'); require('../app/src/prices'); require('./orphan');\n",
+        "http/index.js": "require('axios');\n",
+    }
+    findings = health(make_repo(tmp_path / "repo", files))["findings"]
+    dead = sorted(it["evidence"] for it in findings if it["category"] == "dead_code")
+    assert dead == ["app/orphan.js:1", "app/package.json:5"]
+
+
+def test_a_python_package_that_may_be_needed_unnamed_is_named_as_unchecked(health):
+    result = health({"requirements.txt": "pandas\nsome-charts\nused_one\n", "main.py": "import used_one\n"})
+    assert [it for it in result["findings"] if it["category"] == "dead_code"] == []
+    assert sorted(result["unchecked"]) == [
+        "Nothing names pandas, but another package may need it.",
+        "Nothing names some-charts, but a package may be imported under another name, or run as a command.",
+    ]

@@ -85,3 +85,19 @@ def test_an_import_of_a_missing_file_is_found_unless_something_makes_the_file(fo
         "README.md": "Create keys.js first.\n",
     }
     assert found(files, "correctness") == [("broken-import", f"index.ts:{line}", "medium") for line in (1, 2)]
+
+
+def test_a_constant_assigned_in_a_condition_is_a_fault(found):
+    meant = "while ((m = next())) {}\nif (a === 'x' && b >= 1) {}\n// if (a = 1)\n"
+    files = {"index.js": f"if (error.code = 'EXDEV') {{}}\n{meant}"}
+    assert found(files, "correctness") == [("assignment-in-condition", "index.js:1", "medium")]
+
+
+def test_compiled_files_and_copied_libraries_are_not_judged(found):
+    fault = "if (a === NaN) {}\n"
+    files = {
+        **dict.fromkeys(["tool.config.ts", "tool.config.js"], fault),
+        "angular.js": f"/**\n * @license AngularJS v1.5.8\n */\n{fault}",
+        "own.js": f"/**\n * @license MIT\n */\n{fault}",
+    }
+    assert [pointer for _, pointer, _ in found(files, "correctness")] == ["own.js:4", "tool.config.ts:1"]

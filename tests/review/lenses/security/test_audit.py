@@ -272,3 +272,38 @@ def test_the_command_passes_its_source_to_the_lens(tmp_path, monkeypatch, server
         assert done.returncode == 0, done.stderr
         result = json.loads((tmp_path / "out" / "result.json").read_text())
         assert result["verdict"] == verdict and worst in result["follow_ups"][0]["title"]
+
+
+def test_the_samples_of_a_secret_detector_are_not_called_leaks(audit):
+    (found,) = audit({"sbom.json": cyclonedx(component("a")), "scan.rs": f'("ghp_[a-zA-Z0-9]{{36}}", "{TOKEN}")'})[
+        "findings"
+    ]
+    assert (found["severity"], found["title"]) == (
+        "low",
+        "Check that the GitHub token in app/scan.rs is only for tests",
+    )
+
+
+@pytest.mark.skipif(not gaps.find_zizmor(), reason="needs the security extra")
+@pytest.mark.parametrize(
+    ("ref", "severity"), [("${{ github.event.pull_request.head.sha }}", "high"), ("main", "medium")]
+)
+def test_a_privileged_trigger_is_urgent_when_it_checks_out_the_fork(audit, ref, severity):
+    steps = f"      - uses: actions/checkout@v4\n        with:\n          ref: {ref}\n"
+    workflow = WORKFLOW.replace("issues", "pull_request_target").partition("      - run")[0] + steps
+    findings = audit({"/.github/workflows/a.yml": workflow}, project_path=".")["findings"]
+    assert [it["severity"] for it in findings if it["id"].endswith("dangerous-triggers")] == [severity]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_absent"),
+    [
+        ("/.gitlab-ci.yml", "bom:\n  script: mvn makeAggregateBom\n", False),
+        ("/.goreleaser.yaml", "sboms:\n  - artifacts: archive\n", False),
+        ("/.github/actions/ship/action.yml", "run: trivy fs --format spdx-json .\n", False),
+        ("/.gitlab-ci.yml", "# SPDX-License-Identifier: MIT\n", True),
+    ],
+)
+def test_an_sbom_job_is_seen_in_any_ci_file(audit, path, text, is_absent):
+    (practices,) = titles(audit({path: text, "/README.md": "Shop\n"}, project_path="."))[-1:]
+    assert ("an SBOM job in CI" in practices) == is_absent

@@ -30,10 +30,15 @@ _IN_POLICY = {
     "security_contact": r"\w@[\w-]+\.\w|https?://",
     "support_window": r"supported versions?|end[- ]of[- ](life|support)|support (period|window)",
 }
-_IN_WORKFLOWS = {
+_IN_CI = {
     "ci_secret_scanning": r"gitleaks|trufflehog|detect-secrets|ggshield|secretlint",
-    "ci_sbom_job": r"cyclonedx|\bsyft\b|sbom|cdxgen",
+    "ci_sbom_job": r"cyclonedx|\bsyft\b|sbom|cdxgen|spdx(?!-(lic|file))|\bbom\.(json|xml)|(make|generate)[\w:-]*bom\b",
 }
+# Where else a release is made: another forge's CI, an action of the repository's own, or a release tool's settings.
+_OTHER_CI = re.compile(
+    r"Jenkinsfile|(\.(git(hub/actions|lab|ea)|forgejo|circleci|buildkite|woodpecker|azure-pipelines)/.*"
+    r"|\.gitlab-ci|azure-pipelines[\w.-]*|bitbucket-pipelines|\.drone|\.travis|\.woodpecker|\.?goreleaser)\.ya?ml$"
+)
 
 
 class Item(Model):
@@ -88,7 +93,8 @@ def find_gaps(project: Project, root_workflows: bool, hygiene: bool) -> Gaps:
     policies = [project.join(f"{it}security.md").lower() for it in ("", ".github/", "docs/")]
     policy = [it for it in project.files if it.lower() in policies]
     gaps.items += [_mention(project, row, words, policy, "SECURITY.md") for row, words in _IN_POLICY.items()]
-    gaps.items += [_mention(project, row, words, paths, "workflow") for row, words in _IN_WORKFLOWS.items()]
+    ci = sorted({*paths, *(it for it in project.files if _OTHER_CI.match(project.relative(it)))})
+    gaps.items += [_mention(project, row, words, ci, "workflow") for row, words in _IN_CI.items()]
     gaps.items += [Item(id=it, status="not_checkable", note="it takes a person to judge") for it in _NEED_A_PERSON]
     return gaps
 
@@ -100,7 +106,7 @@ def practice_findings(project: Project, gaps: Gaps, sbom_paths: list[str]) -> li
     if not (absent and anchor):
         return []
     title = f"Add the release practices that are not in evidence: {', '.join(absent)}"
-    found = finding("practice", anchor[0], 1, "", "low", title, mend="SECURITY.md and GitHub workflows were read.")
+    found = finding("practice", anchor[0], 1, "", "low", title, mend="SECURITY.md and the CI files were read.")
     return [found.model_copy(update={"id": f"{prefix('practice')}{project.path}:absent"})]
 
 

@@ -13,7 +13,7 @@ from ..sboms.documents import is_test_data
 
 _FILES_AT_ONCE = 100
 _KEY_STORE = "key store"
-_LESS_SURE = ("password in a URL", "credential in an environment file", _KEY_STORE)
+_LESS_SURE = ("password in a URL", "credential in an environment file", "hard-coded credential", _KEY_STORE)
 # Build and editor folders are searched, since that is where a key gets committed by mistake.
 _INSTALLED = re.compile(r"(^|/)(node_modules|bower_components|jspm_packages|site-packages|dist-packages|Pods|\.yarn)/")
 _THIRD_PARTY = re.compile(r"(^|/)(vendor|third[_-]?party)/")
@@ -24,6 +24,8 @@ _NOT_TEXT = re.compile(
 )
 _STORE_FILE = re.compile(r"(^|/)(?![^/]*(debug|trust|cacert|public))[^/]*\.(p12|pfx|jks|keystore)$", re.IGNORECASE)
 _TEST_NAME = re.compile(r"(^|/)test_|[._](test|spec)\.|[._-]tests?/|[a-z]Tests?[/.]")
+# A file that spells out the pattern of a token is a detector, and the tokens beside the patterns are its samples.
+_TOKEN_PATTERN = re.compile(r"(?:gh[pousr]_|github_pat_|glpat-|xox[bp]-|AKIA|sk_live_)\[(?:0-9|a-z|A-Z|\\w)")
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,8 @@ def find_secrets(project: Project) -> Secrets:
         for path, data in contents.items():
             if "\0" not in (text := decode(data)):
                 searched += 1
-                findings += [_finding(project, path, kind, it) for kind, it in find_credentials(path, text).items()]
+                for kind, lines in find_credentials(path, text).items():
+                    findings.append(_finding(project, path, kind, lines, bool(_TOKEN_PATTERN.search(text))))
     folders = sorted({project.join(it.string[: it.end()]) for it in installed.values()})
     unsearched = {
         f"{counted(len(unread), 'file')} over 10 MiB or not in this clone": unread,
@@ -56,9 +59,9 @@ def find_secrets(project: Project) -> Secrets:
     return Secrets(findings, notes, searched)
 
 
-def _finding(project: Project, path: str, kind: str, lines: list[int]) -> Finding:
+def _finding(project: Project, path: str, kind: str, lines: list[int], is_detector: bool = False) -> Finding:
     name = project.relative(path)
-    in_tests = is_test_data(name) or _TEST_NAME.search(name)
+    in_tests = is_detector or is_test_data(name) or _TEST_NAME.search(name)
     severity: Severity = "medium" if kind in _LESS_SURE else "high"
     title = f"Rotate and remove the {kind} in {path}"
     if in_tests or _THIRD_PARTY.search(name):

@@ -18,6 +18,9 @@ TIMEOUT_S = 120
 
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _OPTIONS = ("--offline", "--no-config", "--no-ignores", "--no-exit-codes", "--strict-collection", "--format=json-v1")
+_CHECKS_OUT_A_FORK = re.compile(
+    r"^\s*ref:.*(\.pull_request\.head\.(sha|ref)|\.head_ref|\.workflow_run\.head_(sha|branch)|refs/pull/)", re.MULTILINE
+)
 _TITLES = {
     "adhoc-packages": "Install packages from a lock file",
     "archived-uses": "Replace the archived actions",
@@ -82,7 +85,12 @@ def audit_workflows(project: Project, paths: list[str], zizmor: str) -> Workflow
         for hit in reported:
             if hit.node("determinations").text("severity").lower() in SEVERITIES:
                 hits[path, hit.text("ident")].append((_line(hit), hit))
-    result.findings = [_finding(path, audit, found) for (path, audit), found in sorted(hits.items())]
+    for (path, audit), found in sorted(hits.items()):
+        one = _finding(path, audit, found)
+        if audit == "dangerous-triggers" and _CHECKS_OUT_A_FORK.search(project.read(path) or ""):
+            title = f"Stop checking out a fork's code where it can reach secrets in {path}"
+            one = one.model_copy(update={"severity": "high", "title": title})
+        result.findings.append(one)
     return result
 
 
