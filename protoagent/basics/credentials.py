@@ -39,8 +39,8 @@ _MORE_SHAPES = {
 _JWK_PRIVATE_PART = re.compile(r""""[dD]"\s*:\s*"[\w-]{43,}={0,2}\"""")
 # A name that ends like a credential's, then what gives it a value or a default, then the value.
 _ASSIGNMENT = re.compile(
-    r"""(?:secret|token|passw(?:or)?d|(?:api|access|secret|account|auth)[_.-]?key)["'\]]{0,2} *"""
-    r"""(?::[-=]?|=>?|,|\|\||\?\?) *["']?([\w+/=.~-]{20,200}+)(?![(\[])""",
+    r"""(?:secret|token|passw(?:or)?d|(?:api|access|secret|account|auth)[_.-]?key)["')\]]{0,2}\s{0,40}+"""
+    r"""(?::[-=]?|=>?|,|\|\||\?\?|or )\s{0,40}+["']?([\w+/=.~-]{20,200}+)(?![(\[])""",
     re.IGNORECASE,
 )
 _NO_CREDENTIAL = re.compile(r"publi(c|shable)|client.?token|next.?token|page|continuation|[cx]srf|sync|cursor", re.I)

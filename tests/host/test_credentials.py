@@ -24,6 +24,7 @@ def made_up(length, letters=string.ascii_letters + string.digits):
         (f"spring.datasource.password = {made_up(24)}", "hard-coded credential"),
         (f"os.getenv('SECRET_KEY', '{made_up(50)}')", "hard-coded credential"),
         (f"process.env.TOKEN || '{made_up(40)}'", "hard-coded credential"),
+        (f"setting('MAIL_API_KEY')\n    or 'key-{made_up(32, '0123456789abcdef')}'", "hard-coded credential"),
         (f"token = 'npm_{made_up(36)}'", "npm token"),
     ],
 )

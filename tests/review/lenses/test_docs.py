@@ -222,3 +222,10 @@ def test_a_service_of_another_compose_file_beside_the_first_is_not_missing(tmp_p
     more = {"compose.yaml": "services:\n  db: {}\n", "compose.agent.yaml": "services:\n  agent: {}\n"}
     analysis = review(tmp_path, shell("docker compose logs agent", "docker compose logs gone"), more)
     assert judged(analysis) == [("service", "medium", 3)]
+
+
+def test_a_table_of_variables_is_held_to_code_anywhere_in_the_repository(tmp_path):
+    table = "Environment variables:\n\n| Name | Use |\n|---|---|\n| `WAIT_SECONDS` | Wait |\n| NEVER_OURS | Other |\n"
+    repo = make_repo(tmp_path / "repo", CODE | {"app/docs/a.md": table, "web/config.js": "env.WAIT_SECONDS\n"})
+    commit(repo, {"web/config.js": "env.PAUSE_MS\n"})
+    assert judged(run(repo)) == [("env_var", "medium", 5)]

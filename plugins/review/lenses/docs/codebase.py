@@ -9,7 +9,7 @@ from functools import cached_property
 from ...estate.layout import EXCLUDED_DIRS, is_under, stack_of
 from ..foreign import compiled_from
 from ..project import Project
-from .documents import Document, is_prose, parse
+from .documents import PROSE, Document, is_prose, parse
 
 
 def resolve(folder: str, path: str) -> str | None:
@@ -95,6 +95,13 @@ class Codebase:
         picked = (f"-S{word}", "--no-textconv") if word else ()
         log = ("log", "-1", "--format=%H", "--no-renames", *picked, self._commit, "--", *wanted)
         commit = self._ask(*log)[:8] if wanted else ""
+        return f"It was removed in commit {commit}." if commit else ""
+
+    def removed_from_code(self, word: str) -> str:
+        """The same for all of the repository but its prose, since a docs site describes the projects beside it."""
+        paths = (".", *(f":(exclude,icase)*{it}" for it in (*PROSE, ".txt")))
+        log = ("log", "-1", "--format=%H", "--no-renames", f"-S{word}", "--no-textconv", self._commit, "--", *paths)
+        commit = self._ask("--no-literal-pathspecs", *log)[:8]
         return f"It was removed in commit {commit}." if commit else ""
 
     def mentioned(self, pattern: str, folder: str, *, any_case: bool = False) -> str | None:

@@ -9,6 +9,7 @@ from .documents import Code, Document, is_guide
 from .shell import NOT_MEANT, Command
 
 _NAME = re.compile(r"[A-Z][A-Z0-9]*(_+[A-Z0-9]+)+")
+_TABLE_ROW = re.compile(r"\| *[`*]*(\w+)[`*]* *\|(?!.*(?i:deprecated|removed|no longer))")
 _TOLD_TO_SET = re.compile(r"\benv(ironment(al)?)?[ -]var|\.env\b|\b(set|export)( the)? `\w+_", re.IGNORECASE)
 _SET_BY_OTHERS = re.compile(
     r"\b(sets|injects|provides|exposes|automatically|(set|provided|injected) by)\b", re.IGNORECASE
@@ -37,6 +38,8 @@ def _named(document: Document, commands: Iterable[Command]) -> Iterator[tuple[in
         exported = not command.words and "export " in lines[command.line - 1] and command.line not in scripted
         if not command.doubtful and (exported or (command.words and _OWN_PROGRAMS.fullmatch(command.words[0]))):
             yield from ((command.line, it) for it in command.assigned)
+    if _TOLD_TO_SET.search(document.text):
+        yield from ((number, found[1]) for number, line in enumerate(lines, 1) if (found := _TABLE_ROW.match(line)))
     for code in document.code:
         told = code.language in ("env", "dotenv") or _TOLD_TO_SET.search(code.lead)
         if not told or NOT_MEANT.search(code.lead) or _is_set_by_others(code, lines):
@@ -70,8 +73,7 @@ def _judge(document: Document, line: int, name: str, codebase: Codebase) -> Clai
         return None
     if place := _bound(parts, codebase) or codebase.mentioned(name, ""):
         return statement.holds(place)
-    code_files = [it for it in project.own_files if not it.lower().endswith((".md", ".rst", ".txt"))][:500]
-    removed = codebase.removed_in(code_files, name)
+    removed = codebase.removed_from_code(name)
     if not (removed or is_guide(document.path)):
         return None
     return statement.drifted("no code or configuration mentions it", None, removed)

@@ -12,6 +12,7 @@ from ..project import Project
 from .code import Code, Gap, HealthFinding, numbered
 from .complexity import complexity_and_copies
 from .dead_files import dead_files
+from .dead_functions import dead_functions
 from .dependencies import unused_dependencies
 from .gathering import gather
 from .imports import broken_imports
@@ -26,7 +27,7 @@ MAX_LISTED = 100
 
 _ANALYSERS = (
     *(python_faults, pattern_faults, broken_imports, complexity_and_copies),
-    *(dead_files, unused_dependencies, shape_of_tests),
+    *(dead_files, dead_functions, unused_dependencies, shape_of_tests),
 )
 
 

@@ -64,6 +64,24 @@ _PATTERNS = [
         "Compare with == or ===; as written, the outcome never varies.",
     ),
     _Pattern(
+        "self-comparison",
+        {*_CATCHING, "Python", "Go"},
+        r"(?:(?<=[(])|(?<=if )|(?<==> )|(?<=&& )|(?<=and ))(\w+(?:\.\w+)+) ===? \1(?=[),:;]| [{&|]| and | or |$)",
+        "medium",
+        "Fix the comparison of a value with itself in {}",
+        "It is always true, so one side was meant to be another value.",
+    ),
+    _Pattern(
+        "unreachable",
+        {*SCRIPTS, "Python", "Go", "PHP"},
+        r"^([ \t]+)(?:return|raise|throw)\b(?![^\n]*\b(?:if|unless)\b)(?:[^\n]*[\w\"');\]])?\n+"
+        r"\1(?!(?:async )?function|case\b|default\b|break\b|yield\b|pass\b|\w+:$)\w",
+        "low",
+        "Remove the code in {} that follows a return and never runs",
+        "Delete it, or move it before the return if it was meant to run.",
+        "dead_code",
+    ),
+    _Pattern(
         "async-foreach",
         SCRIPTS,
         r"\.forEach\(\s*async\b",
@@ -114,7 +132,7 @@ def pattern_faults(code: Code) -> Iterator[Outcome]:
         for pattern in _PATTERNS:
             if pattern.languages and source.language not in pattern.languages:
                 continue
-            if source.is_test and pattern.severity == "low":
+            if source.is_test and (pattern.severity == "low" or pattern.rule == "self-comparison"):
                 continue
             title = pattern.title.format(source.path)
             for found in matches_in_code(pattern.regex, source):

@@ -38,6 +38,8 @@ _RULES = {
         "F601": _Rule("medium", "Remove or rename one of the keys; only the last value is kept."),
         "F631 F634": _Rule("medium", "Remove the brackets or the comma; a tuple is always true."),
         "F632": _Rule("medium", "Compare with == or !=; identity of literals is an accident of the interpreter."),
+        "B015": _Rule("medium", "Assign with =, or assert it; the comparison's result is thrown away."),
+        "B002 PLW0711": _Rule("medium", "Rewrite the line; it does not do what it seems to."),
         "B012": _Rule("medium", "Move it out of `finally`, where it discards any exception."),
         "B025": _Rule("medium", "Merge the handlers; the second one never runs."),
         "PLE1205 PLE1206": _Rule("medium", "Give the message one placeholder for each argument, or it is not logged."),
@@ -119,6 +121,8 @@ def _judge(source: Source, diagnostics: list[_Diagnostic]) -> Iterator[Outcome]:
     for diagnostic in diagnostics:
         assert diagnostic.code
         rule, line, subject = _RULES[diagnostic.code], diagnostic.location.row, None
+        if diagnostic.code == "B015" and "raises" in source.text:
+            continue  # A test may compare only to see that the comparison raises.
         if diagnostic.code == "F821":
             subject = diagnostic.message.split("`")[1]
             made = subject in _SUPPLIED or subject.startswith("__") or _MAKES_NAMES.search(source.text)

@@ -147,3 +147,17 @@ def test_a_python_package_that_may_be_needed_unnamed_is_named_as_unchecked(healt
         "Nothing names pandas, but another package may need it.",
         "Nothing names some-charts, but a package may be imported under another name, or run as a command.",
     ]
+
+
+def test_code_after_a_return_and_a_private_function_that_nothing_calls_are_dead(found):
+    files = {
+        "main.py": "import os\n\ndef _idle():\n    return 1\n    print(2)\n\n"
+        "def _used(a):\n    if a:\n        return 1\n    return 2\n\n@route\ndef _served(): _used(1)\n",
+        "index.js": "export function go() {\n  return help();\n  function help() {}\n}\nfunction idle() {}\n",
+        "public/page.js": "function onSomething() {}\n",
+    }
+    assert [it[:2] for it in found(files, "dead_code")] == [
+        ("dead-function", "index.js:5"),
+        ("dead-function", "main.py:3"),
+        ("unreachable", "main.py:4"),
+    ]

@@ -101,3 +101,11 @@ def test_compiled_files_and_copied_libraries_are_not_judged(found):
         "own.js": f"/**\n * @license MIT\n */\n{fault}",
     }
     assert [pointer for _, pointer, _ in found(files, "correctness")] == ["own.js:4", "tool.config.ts:1"]
+
+
+def test_a_comparison_with_itself_or_one_that_is_thrown_away_is_a_fault(found):
+    files = {
+        "index.js": "seen.some((it) => it.id === it.id);\nif (a.b === a.b.c || x.a.b === a.b || n !== n) {}\n",
+        "main.py": "total = 0\ntotal == 1\n",
+    }
+    assert found(files, "correctness") == [("B015", "main.py:2", "medium"), ("self-comparison", "index.js:1", "medium")]
