@@ -7,7 +7,7 @@ from pydantic import Field
 from protoagent.sdk import ANY_CASE, AgentUrl, Arguments, Peer, PeerError, Peers, Secret
 
 from .a2a_client import send_message
-from .jobs import DelegateSettings, Job, Outcome, Reports
+from .jobs import DelegateSettings, Job, Outcome
 
 
 class A2aAuth(Arguments):
@@ -22,7 +22,6 @@ class A2aSettings(DelegateSettings):
 
 class A2aDelegate:
     edits_files = False
-    reports: Reports = "nothing"
 
     def __init__(self, settings: A2aSettings, peers: Peers) -> None:
         self.settings, self.login = settings, settings.url

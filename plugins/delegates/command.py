@@ -22,6 +22,10 @@ class CommandSettings(DelegateSettings):
     env_passthrough: TextList = Field([], description="Variables of the daemon's to pass on, beyond the basic ones.")
     usd_per_run: float | None = Field(None, ge=0, description="What a run counts as, if it reports no cost.")
 
+    @property
+    def reports(self) -> Reports:
+        return "nothing" if self.usd_per_run is None else "dollars"
+
     def environment(self, job: Job) -> dict[str, str]:
         """Its own credentials become known secrets, so that they are masked if it prints them."""
         own = {**self._inherited(), **self.env}
@@ -45,7 +49,6 @@ class CommandDelegate:
 
     def __init__(self, settings: CommandSettings, workdir: Path, sandbox: Sandbox) -> None:
         self.settings = settings
-        self.reports: Reports = "nothing" if settings.usd_per_run is None else "dollars"
         self._workdir = workdir
         self._sandbox = sandbox
 

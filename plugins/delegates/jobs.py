@@ -62,9 +62,6 @@ class Delegate(Protocol):
         """Whether it works in `Job.folder`, as a coder must."""
 
     @property
-    def reports(self) -> Reports: ...
-
-    @property
     def login(self) -> str:
         """The same for delegates that share a provider's limits. It holds no secret."""
 
@@ -80,6 +77,15 @@ class DelegateSettings(Arguments):
     type: str = Field(description="The kind of delegate.")
     timeout_s: Seconds = Field(600, description="How long a `delegate_to` call may take.")
     retry_after_s: Seconds = Field(30, description="A team's first wait after its provider turns a run away.")
+
+    @property
+    def reports(self) -> Reports:
+        return "nothing"
+
+    @property
+    def label(self) -> str:
+        """What a message calls it."""
+        return self.name
 
 
 class Delegates:

@@ -37,10 +37,13 @@ class OpenAiSettings(DelegateSettings, GatewayOptions):
     system_prompt: Text = Field("", description="Sent before each query.")
     prices: Prices | None = Field(None, description="Used when the gateway reports no cost.")
 
+    @property
+    def reports(self) -> Reports:
+        return "dollars"
+
 
 class OpenAiDelegate:
     edits_files = False
-    reports: Reports = "dollars"
 
     def __init__(self, settings: OpenAiSettings, own: ModelSettings) -> None:
         url = settings.url or own.api_base

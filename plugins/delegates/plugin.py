@@ -98,6 +98,11 @@ def _by_type(given: Any) -> DelegateSettings:
 SECTION: Any = list[Annotated[DelegateSettings, PlainValidator(_by_type)]]
 
 
+def read_settings(entry: Mapping[str, Any]) -> DelegateSettings:
+    """One entry of `delegates`, for a check that starts nothing."""
+    return validate(TYPES.get(str(entry.get("type")).strip().lower(), DelegateSettings), entry, "Bad delegate")
+
+
 def _build_coder(host: Host, entry: Mapping[str, Any]) -> Delegate:
     kind = str(entry.get("type", "")).strip().lower()
     if kind == "acp":

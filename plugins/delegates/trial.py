@@ -26,16 +26,14 @@ async def try_login(subject: Examination, check: str, entry: Mapping[str, Any]) 
     try:
         outcome = await subject.once(f"login {settings.login_digest()}", ask)
     except NoSandbox:
-        return Finding(check, "note", f"{settings.name} is installed; with no sandbox, its login cannot be tried.")
+        return Finding(check, "note", f"{settings.label} is installed; with no sandbox, its login cannot be tried.")
     if not outcome.failure:
-        return Finding(check, "ok", f"{settings.name} is logged in, and its model answers.")
-    said = shorten(one_line(outcome.text), 300).rstrip(".")
-    problem = f"{settings.name} {outcome.failure}{f' ({said})' if said else ''}."
+        return Finding(check, "ok", f"{settings.label} is logged in, and its model answers.")
+    said = shorten(one_line(outcome.text.strip().rpartition("\n")[2]), 300).rstrip(".")
+    problem = f"{settings.label} {outcome.failure}{f' ({said})' if said else ''}."
     match outcome.trouble and outcome.trouble.kind:
         case "rate_limit" | "usage_limit" | "overloaded":
             return Finding(check, "note", f"{problem} Work waits until that passes.")
         case "no_login":
-            keys = [it for it in settings.agent.login_variables if it.endswith("_API_KEY")]
-            mend = f"Log in with the agent's own program{f', or set {keys[0]}' if keys else ''}."
-            return Finding(check, "failed", f"{problem} {mend}")
-    return Finding(check, "failed", f"{problem} {outcome.hint}".strip())
+            return Finding(check, "failed", f"{problem} {settings.how_to_log_in}")
+    return Finding(check, "failed", f"{problem} {outcome.hint or 'See that the agent answers when you run it.'}")

@@ -7,9 +7,10 @@ from typing import Any
 
 from protoagent.sdk import BadInput, Examination, Finding, basic_environment, listed, run_command
 
-from ..delegates.api import coder_config, try_login, why_cannot_start
+from ..delegates.api import DelegateSettings, coder_config, read_settings, try_login, why_cannot_start
 from .board.on_disk import read_board
 from .clones.diagnosis import examine_repository
+from .loop.crew import dollar_budget, why_unmeasured
 from .settings import BoardSettings
 from .team import board_folder, source_of
 
@@ -25,6 +26,8 @@ async def checks(subject: Examination) -> AsyncIterator[Finding]:
         yield (coder := await _coder(subject, "coder", settings.coder))
         if settings.fallback_coder:
             yield await _coder(subject, "fallback coder", settings.fallback_coder)
+        if problem := _why_budget_cannot_trip(subject, settings):
+            yield Finding("budget", "failed", problem)
         has_coder = coder.status != "failed" and coder.detail != NO_CODER
         if source is None and has_coder:
             yield Finding("repo", "failed", "A coder needs a repository to work in; set project_board.repo.")
@@ -51,11 +54,30 @@ async def _board(root: Path, folder: Path) -> str:
     return f"{board.file} (features: {len(board.features)})"
 
 
+def _entries(subject: Examination) -> dict[str, dict[str, Any]]:
+    return {str(it.get("name")).strip(): it for it in subject.config.section("delegates", list[dict[str, Any]], [])}
+
+
+def _entry(subject: Examination, name: str) -> dict[str, Any] | None:
+    preset = coder_config(name, name)
+    return _entries(subject).get(name) or (preset if "preset" in preset else None)
+
+
+def _why_budget_cannot_trip(subject: Examination, settings: BoardSettings) -> str:
+    def named(*names: str) -> list[DelegateSettings]:
+        return [read_settings(entry) for it in names if (entry := _entry(subject, it))]
+
+    try:
+        regulars, fallbacks = named(settings.coder or "coder", settings.reviewer), named(settings.fallback_coder)
+    except BadInput:
+        return ""  # The check of the delegates names what is wrong.
+    key = dollar_budget(settings.budget, None)
+    return next(filter(None, (why_unmeasured(key, it, regulars) for it in (*regulars, *fallbacks))), "")
+
+
 async def _coder(subject: Examination, check: str, named: str) -> Finding:
-    delegates = subject.config.section("delegates", list[dict[str, Any]], [])
-    name, known = named or "coder", {str(it.get("name")).strip(): it for it in delegates}
-    preset = coder_config(name)
-    delegate = known.get(name) or (preset if "preset" in preset else None)
+    name, known = named or "coder", _entries(subject)
+    delegate = _entry(subject, name)
     if delegate is None and not named:
         return Finding(check, "note", NO_CODER)
     if delegate is None:

@@ -76,7 +76,7 @@ def test_doctor_tries_the_login(agent, daemons):
         found = json.loads(run_cli("doctor", "--json", env={"PROTOAGENT_HOME": str(team.home)}).stdout)
         return next((it["status"], it["detail"]) for it in found["findings"] if it["check"] == "coder")
 
-    assert finding() == ("ok", "coder is logged in, and its model answers.")
+    assert finding() == ("ok", f"coder ({agent.name}) is logged in, and its model answers.")
     agent.model.trouble = "login"
     status, detail = finding()
     assert status == "failed" and ("Incorrect API key" if agent.name == "opencode" else "is not logged in") in detail

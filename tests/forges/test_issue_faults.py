@@ -164,3 +164,15 @@ def test_in_a_gitea_organisation_a_team_that_only_reads_cannot_ask(gitea, daemon
     asked_by("ann")
     assert "stranger labelled it, and has no write access" in look(team)["not_taken"][0]["reason"]
     assert sorted(it["title"] for it in team.features()) == ["From ann", "From bob"]
+
+
+def test_a_pull_request_wears_the_organisations_label_and_makes_no_second_one(gitea, daemons, tmp_path):
+    name = f"o{uuid.uuid4().hex[:10]}"
+    gitea.call("POST", "/orgs", {"username": name}).raise_for_status()
+    site = GiteaRepo(gitea, tmp_path / "gitea", name)
+    label = gitea.call("POST", f"/orgs/{name}/labels", {"name": LABEL, "color": "#ededed"}).json()["id"]
+    site.api("POST", f"/issues/{site.open_issue('Greet')}/labels", {"labels": [label]}, "bob")
+    site.open_issue("A newer one, with no label")
+    team = team_on(site, daemons, coder=WRITES_A_FILE, pull_request={"labels": [LABEL]})
+    team.reaches(look(team)["taken"][0]["feature"], "in_review", timeout=90)
+    assert ([it["id"] for it in site.pulls()[0]["labels"]], site.api("GET", "/labels")) == ([label], [])

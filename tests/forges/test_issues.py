@@ -158,4 +158,5 @@ def test_an_issue_stays_open_when_its_feature_ends_without_a_merge(site, daemons
     team.call("board_merge", feature_id=shipped)
     eventually(lambda: site.times_closed(numbers[1]))  # The issues are answered in their order.
     assert site.times_closed(numbers[0]) == 0
-    assert ("was cancelled" in site.said(numbers[0])[0]) == (ending == "board_cancel_feature")
+    said = "was cancelled" if ending == "board_cancel_feature" else "was closed without a merge"
+    assert said in site.said(numbers[0])[0]

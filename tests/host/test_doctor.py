@@ -67,6 +67,11 @@ def test_a_mistake_in_the_config_fails_its_check(daemons, config, check):
     assert list(examine(daemons.new("it", config))[1]) == [check]
 
 
+def test_a_dollar_budget_that_nothing_measures_fails(daemons):
+    team = daemons.team(coder="true", budget={"usd_per_day": 5}, start=False)
+    assert "coder reports no cost, so project_board.budget.usd_per_day" in examine(team)[1]["budget"]
+
+
 def test_a_hosted_forge_needs_a_token_that_it_takes(daemons, server, tmp_path):
     hosted = GitHubRepo(server, tmp_path / "hosted")
     team = daemons.team(repo=hosted.checkout, config={"forges": hosted.settings()}, start=False)

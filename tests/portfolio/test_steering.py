@@ -95,6 +95,24 @@ def test_the_report_has_the_work_and_spend_of_a_disposed_team_and_names_what_it_
     assert (report["spend"]["runs"], report["spend"]["tokens"]) == (2, 50)
 
 
+def test_the_report_says_why_work_stands_still(daemons):
+    api, web = daemons.team("api", coder=WRITES_A_FILE, budget={"runs_per_day": 1}), daemons.team("web", coder="true")
+    pm = daemons.pm(api, web)
+    offered(api, "First")
+    pm.call("portfolio_dispatch", board="api", title="Second", spec="It waits.")
+    assert pm.cli("pause", "web").returncode == 0
+    eventually(lambda: "runs_per_day" in pm.cli("report").stdout)
+    assert "web: The team is paused" in pm.cli("report").stdout
+
+
+def test_a_merge_during_a_fix_round_says_what_sent_the_offer_back(daemons, tmp_path):
+    team = daemons.team(coder=f"test -e {tmp_path}/ran && sleep 60; touch {tmp_path}/ran; {WRITES_A_FILE}")
+    feature_id = offered(team, "Greet")
+    team.call("board_request_changes", feature_id=feature_id, comment="Louder.")
+    team.reaches(feature_id, "in_progress")
+    assert "went back to the coder" in team.refusal("board_merge", feature_id=feature_id)["detail"]
+
+
 def test_a_spec_is_edited_while_it_is_built(daemons, tmp_path):
     latch, team = Latch(tmp_path), daemons.team(coder=RUNS_THE_SPEC, auto_merge=True)
     pm, feature_id = daemons.pm(team), team.ready("Greet", f"run: {latch.script}; echo old > file")

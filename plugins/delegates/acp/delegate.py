@@ -7,7 +7,7 @@ from pathlib import Path
 
 from protoagent.sdk import Approvals, CannotStart, NoSandbox, Sandbox, explained, redact, shorten
 
-from ..jobs import Job, Outcome, Reports
+from ..jobs import Job, Outcome
 from ..presets import why_cannot_start
 from .asking import Asker
 from .listener import Listener
@@ -26,12 +26,6 @@ class AcpDelegate:
         self._approvals = approvals
         self._workdir = workdir
         self._sandbox = sandbox
-
-    @property
-    def reports(self) -> Reports:
-        settings = self.settings
-        is_priced = settings.agent.reports_dollars or settings.prices or settings.usd_per_run is not None
-        return "dollars" if is_priced else "tokens"
 
     @cached_property
     def login(self) -> str:

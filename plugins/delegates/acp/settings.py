@@ -22,7 +22,7 @@ from protoagent.sdk import (
 )
 
 from ..command import CommandSettings, is_credential
-from ..jobs import Job
+from ..jobs import Job, Reports
 from ..presets import PRESETS, Preset, Stance
 from .meter import AgentPrices
 
@@ -49,6 +49,19 @@ class AcpSettings(CommandSettings):
     @property
     def agent(self) -> Preset:
         return PRESETS.get(self.preset) or Preset((self.command,), "", ())
+
+    @property
+    def reports(self) -> Reports:
+        return "dollars" if self.agent.reports_dollars or self.prices or self.usd_per_run is not None else "tokens"
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.preset})" if self.preset not in ("", self.name) else self.name
+
+    @property
+    def how_to_log_in(self) -> str:
+        keys = [it for it in self.agent.login_variables if it.endswith("_API_KEY")]
+        return f"Log in with the agent's own program{f', or set {keys[0]}' if keys else ''}."
 
     @property
     def must_ask(self) -> bool:

@@ -1,18 +1,17 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
-from urllib.parse import quote
 
 from pydantic import AwareDatetime, RootModel
 
 from protoagent.sdk import Model, PeerError
 
-from ..github_style.issues import GitHubStyleIssues, Renaming, WireIssue
+from ..github_style.issues import GitHubStyleIssues, Renaming
 from ..github_style.wire import Label, OrEmpty, User
 from ..hosted.issue_api import CannotTell, IssueEvent
 from ..issues import Issue
 from .labels import label_ids
-from .writers import may_write
+from .writers import may_write, teams_of
 
 _EDITED_AT = re.compile(r'<relative-time [^<>]*datetime="(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:Z|[+-]\d\d:\d\d))"')
 
@@ -45,10 +44,8 @@ class GiteaIssues(GitHubStyleIssues):
         known = await self._rest.pages(f"{self._path}/labels", Label)
         if name := next((it.name for it in known if it.name.casefold() == label.casefold()), ""):
             return await super().labelled(name)
-        # It may be one of the organisation's. The first page shows whether the filter took.
-        query = f"type=issues&state=open&limit=1&labels={quote(label, safe='')}"
-        first = (await self._rest.get(f"{self._path}/issues?{query}", RootModel[list[WireIssue]])).root
-        return await super().labelled(label) if first and first[0].as_issue().has_label(label) else []
+        # It may be one of the organisation's, by which Gitea cannot filter, so every open issue is listed.
+        return [] if await teams_of(self._rest, self._path) is None else await super().labelled(label)
 
     async def may_write(self, login: str) -> bool:
         return await may_write(self._rest, self._path, login)

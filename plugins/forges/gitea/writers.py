@@ -22,16 +22,21 @@ async def may_write(rest: Rest, repo_path: str, login: str) -> bool:
     """
     if login not in [it.login for it in await rest.pages(f"{repo_path}/assignees", User)]:
         return False
-    try:
-        teams = await rest.pages(f"{repo_path}/teams", Team)
-    except PeerError as error:
-        if error.peer_status == 405:  # A person owns it.
-            return True
-        raise
+    teams = await teams_of(rest, repo_path) or []
     if all(it.may_push for it in teams):
         return True
     own = [it for it in teams if await _is_member(rest, login, it)]
     return not own or any(it.may_push for it in own)
+
+
+async def teams_of(rest: Rest, repo_path: str) -> list[Team] | None:
+    """None if a person owns the repository, and not an organisation."""
+    try:
+        return await rest.pages(f"{repo_path}/teams", Team)
+    except PeerError as error:
+        if error.peer_status == 405:
+            return None
+        raise
 
 
 async def _is_member(rest: Rest, login: str, team: Team) -> bool:

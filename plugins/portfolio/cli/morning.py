@@ -53,6 +53,7 @@ def _print(report: Any, most: int) -> None:
     section(
         "Questions, for `protoagent approvals`", report["questions"], lambda it: f"{it['id']}  {_short(it['title'])}"
     )
+    section("Warnings", sorted(report["warnings"].items()), lambda it: f"{listed(it[1], most)}: {_short(it[0], 300)}")
     section("Missing from this report", list(report["errors"].values()), one_line)
 
 

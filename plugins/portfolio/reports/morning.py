@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+from bisect import insort
 from collections import Counter
 from datetime import datetime
 from urllib.parse import quote
@@ -29,6 +30,7 @@ from ..work.plan import feature_at, stranded
 from .causes import cause_of
 
 MOST_RELEASES = 10_000
+PAUSED = "The team is paused, and starts no work until it is resumed."
 
 
 class ReportArguments(Arguments):
@@ -67,6 +69,7 @@ class Report(Model):
     released: list[Released] = []
     stranded: list[Stranded] = Field([], description="Work that is held, and will not go on without a person.")
     questions: list[AgentApproval] = []
+    warnings: dict[str, list[str]] = Field({}, description="The boards that have each warning, such as a spent budget.")
     spend: Spend = Spend()
     errors: dict[str, str] = Field({}, description="What is missing from it, by board.")
 
@@ -99,11 +102,14 @@ class MorningReport:
 
     async def _add_board(self, report: Report, board: BoardClient) -> None:
         try:
+            board.wants_pulse = True
             for it in (await board.fresh_features()).values():
                 if it.board_state == "blocked":
                     report.blocked.append(BlockedRow(board=board.name, cause=cause_of(it.reason), **dict(Item.of(it))))
                 elif it.board_state == "in_review":
                     report.offered.append(Row(board=board.name, **dict(Item.of(it))))
+            for warning in [*board.warnings, *[PAUSED] * bool(board.pulse and board.pulse.paused)]:
+                insort(report.warnings.setdefault(warning, []), board.name)
             _add(
                 report,
                 board.name,

@@ -42,6 +42,7 @@ class TeamConfigs:
 
     def __init__(self, host: Host) -> None:
         self.pm_delegates = by_name(host.config.section("delegates", list[Delegate], []))
+        self._for_every_team = host.config.section("project_board", dict[str, Any], {})
         self._found: list[Delegate] = []
 
     def make(self, start: Mapping[str, Any], repo: Source, options: TeamOptions) -> dict[str, Any]:
@@ -54,7 +55,15 @@ class TeamConfigs:
             config = merge(config, {"sandbox": {"kind": options.sandbox}})
         if "project_board" not in enabled:
             config = merge(config, {"plugins": {"enabled": [*enabled, "project_board"]}})
-        return config if options.coder is None else merge(config, self._coder(options.coder, delegates_in(start)))
+        if options.coder is None:
+            return config
+        return merge(config, self._coder(options.coder, self._helpers(config) | delegates_in(start)))
+
+    def _helpers(self, config: Mapping[str, Any]) -> dict[str, Delegate]:
+        """The PM's delegates that are named as fallback or reviewer. A team's own list replaces the host's."""
+        board = self._for_every_team | section(config, "project_board")
+        names = (str(board.get(key)).strip() for key in ("fallback_coder", "reviewer"))
+        return {it: self.pm_delegates[it] for it in names if it in self.pm_delegates}
 
     def _coder(self, asked: str, own: Mapping[str, Delegate]) -> dict[str, Any]:
         """A name is looked up in the team's own delegates, and then in the PM's."""

@@ -83,8 +83,8 @@ class StandingTeams:
             changes = await asyncio.to_thread(self._changes, args, teams, set(standing))
             added, changed = ([it.name for it in changes if it.is_new == new] for new in (True, False))
             named = list(teams if args.repos else standing)
-            needed = set(named if args.repos else changed)
             changed += await asyncio.to_thread(self._edited_since_start, [it for it in named if it not in changed])
+            needed = set(named if args.repos else changed)
             # A PM that is starting waits for every team, so that it can dispatch as soon as it answers.
             wanted = named if self._host.url else [*(it.name for it in agents if it.local), *added]
             async with AsyncExitStack() as undo:

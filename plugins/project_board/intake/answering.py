@@ -49,6 +49,8 @@ class Answerer:
     def _text(self, record: IssueRecord, row: Row | None) -> str:
         if row and row.is_feature and lane_of(row) == "cancelled":
             return f"{taken_by(self._team)} Its feature, {row.id}, was cancelled."
+        if row and row.is_feature and ending_of(row) in ("closed", "closed_unmerged"):
+            return f"{taken_by(self._team)} Its feature, {row.id}, was closed without a merge."
         if row and row.pr_url:
             return f"{taken_by(self._team)} Its feature, {row.id}, is offered in {row.pr_url}"
         return record.shown

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from protoagent.sdk import Shared
 
-from ...delegates.api import Delegate
+from ...delegates.api import Delegate, DelegateSettings
 from ..settings import Budget
 
 
@@ -39,22 +39,30 @@ class Crew:
         return problem
 
     def why_unmeasured(self, delegate: Delegate) -> str:
-        """A dollar budget must be able to trip. A script may go uncounted beside a delegate that is counted."""
-        if not (key := self._dollar_budget):
-            return ""
-        cannot = f"so {key} cannot be kept; remove that, or give the delegate"
-        name = delegate.settings.name
-        if delegate.reports == "tokens" or delegate.login in self.gave_no_cost:
-            return f"{name} reports no dollars, {cannot} `prices` or `usd_per_run`."
-        if not any(it.reports == "dollars" for it in (delegate, self.coder, self.reviewer) if it):
-            return f"{name} reports no cost, {cannot} `usd_per_run`."
-        return ""
+        beside = [it.settings for it in (self.coder, self.reviewer) if it]
+        key = dollar_budget(self.budget, self.shared.budget.limits.usd_per_day)
+        return why_unmeasured(key, delegate.settings, beside, gave_no_cost=delegate.login in self.gave_no_cost)
 
-    @property
-    def _dollar_budget(self) -> str:
-        caps = {
-            "project_board.budget.usd_per_feature": self.budget.usd_per_feature,
-            "project_board.budget.usd_per_day": self.budget.usd_per_day,
-            "portfolio.budget.usd_per_day": self.shared.budget.limits.usd_per_day,
-        }
-        return next((key for key, cap in caps.items() if cap is not None), "")
+
+def dollar_budget(budget: Budget, fleets_usd_per_day: float | None) -> str:
+    """The key of a budget in dollars that applies to the team; empty if none does."""
+    caps = {
+        "project_board.budget.usd_per_feature": budget.usd_per_feature,
+        "project_board.budget.usd_per_day": budget.usd_per_day,
+        "portfolio.budget.usd_per_day": fleets_usd_per_day,
+    }
+    return next((key for key, cap in caps.items() if cap is not None), "")
+
+
+def why_unmeasured(
+    key: str, delegate: DelegateSettings, beside: list[DelegateSettings], *, gave_no_cost: bool = False
+) -> str:
+    """A dollar budget must be able to trip. A script may go uncounted beside a coder or reviewer that is counted."""
+    if not key:
+        return ""
+    cannot = f"so {key} cannot be kept; remove that, or give the delegate"
+    if delegate.reports == "tokens" or gave_no_cost:
+        return f"{delegate.label} reports no dollars, {cannot} `prices` or `usd_per_run`."
+    if not any(it.reports == "dollars" for it in (delegate, *beside)):
+        return f"{delegate.label} reports no cost, {cannot} `usd_per_run`."
+    return ""

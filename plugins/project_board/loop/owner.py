@@ -299,6 +299,8 @@ class Owner:
 
     def _refuse_for_lane(self) -> None:
         problem = f"{self._build.id} is {self._lane} and has no open offer, so it cannot be merged."
+        if self._lane == "in_progress" and (work := self._build.work).offer and work.feedback:
+            problem = f"{self._build.id} went back to the coder, so it cannot be merged yet. {work.feedback.summary}"
         self._build.refuse_merge(self._build.why_it_left_review or BadInput(problem, code="wrong_lane"))
         self._build.why_it_left_review = None
 

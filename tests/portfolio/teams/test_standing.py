@@ -12,6 +12,7 @@ from protoagent_plugins.portfolio.settings import PortfolioSettings
 from protoagent_plugins.portfolio.teams.limits import Limits
 from protoagent_plugins.portfolio.teams.naming import per_team
 from protoagent_plugins.portfolio.teams.status import FleetStatus, TeamStatus
+from tests.support.boxes import unconfined_box
 from tests.support.gateway import calls, says
 from tests.support.repos import git, make_repo
 from tests.support.spawned import BUILDS, reaches, send, spin_up, workspace
@@ -113,6 +114,18 @@ def test_a_config_that_a_person_edited_takes_effect_at_the_next_up(pm, repo):
     assert up(pm)["changed"] == ["repo"]
     reaches(pm, "repo", send(pm, "repo"), "done")
     assert up(pm)["changed"] == []
+    config_file(pm, "repo").write_text(yaml.safe_dump(config | {"project_bored": {}}))
+    assert "project_bored" in pm.refusal("portfolio_up")["detail"]
+
+
+def test_a_team_gets_the_delegate_that_is_named_as_every_teams_fallback(daemons, repo, tmp_path):
+    box = unconfined_box(
+        tmp_path / "box",
+        project_board={"fallback_coder": "script"},
+        delegates=[{"name": "script", "type": "command", "command": "true"}],
+    )
+    pm = daemons.start("own", command=("up", repo, "--coder", BUILDS), env={"PROTOAGENT_BOX_ROOT": box})
+    assert teams(pm)["repo"]["state"] == "running"
 
 
 def test_a_removed_teams_workspace_goes_only_to_its_own_repo(pm, tmp_path):

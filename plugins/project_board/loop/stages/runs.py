@@ -38,11 +38,11 @@ class BookedRun:
         team, settings = self.build.team, delegate.settings
         if trouble := outcome.trouble:
             said = shorten(one_line(outcome.text.strip().rpartition("\n")[2]), 200).rstrip(".")
-            reason = f"The delegate {settings.name} {trouble.words}{f' ({said})' if said else ''}. {outcome.hint}"
+            reason = f"The delegate {settings.label} {trouble.words}{f' ({said})' if said else ''}. {outcome.hint}"
             team.shared.outages.report(delegate.login, reason.strip(), settings.retry_after_s, trouble.resets_at)
         elif not outcome.failure:
             team.shared.outages.ended(delegate.login)
-            if delegate.reports == "dollars" and outcome.cost_usd is None:
+            if settings.reports == "dollars" and outcome.cost_usd is None:
                 team.crew.gave_no_cost.add(delegate.login)
 
     async def _settle(self, outcome: Outcome) -> None:
