@@ -37,7 +37,8 @@ def pm(shared_daemons, team):
 def test_a_team_waits_without_stalling_and_is_answered_from_its_pm(team, pm):
     feature_id = team.ready("Ask first")
     (asked,) = eventually(lambda: pm.call("portfolio_approvals")["approvals"])
-    assert (asked["agent"], asked["title"]) == ("team", f"coder on {feature_id} asks for permission: Write a file")
+    title = f"coder on {feature_id} asks for permission: Write a file (new.txt)"
+    assert (asked["agent"], asked["title"]) == ("team", title)
     eventually(lambda: "waits for an answer" in str(pm.call("portfolio_board_read", board="team")))
     stays(lambda: questions(team), seconds=2.5)
 

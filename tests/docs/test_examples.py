@@ -112,7 +112,8 @@ def test_the_readme_and_the_pms_pages_run_as_written(daemons, tmp_path):
         run(line.replace("bd-1a2b3c", feature_id).replace("3f2a9c1b7e", commit), pm)
 
 
-def test_the_readmes_campaign_runs_as_written(tmp_path):
+def test_the_readmes_campaign_runs_as_written(tmp_path, monkeypatch):
+    monkeypatch.setenv("PROTOAGENT_HOME", str(tmp_path / "home"))
     repos = [make_repo(tmp_path / name, {"Makefile": "test:\n\tls\n"}) for name in ("api", "web", "cli")]
     (tmp_path / "change.yaml").write_text(text := blocks(ROOT / "README.md", "yaml")[0])
     assert len(text.splitlines()) <= 10

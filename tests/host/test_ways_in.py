@@ -16,6 +16,7 @@ NO_TOOL = re.compile(
 LISTINGS = {"summary", "changes", "features"}
 AT_THE_PM = {
     "board_create_feature": ("portfolio_dispatch", "dispatch"),
+    "board_take_issue": ("portfolio_dispatch", "dispatch"),
     "board_update_feature": ("portfolio_update_feature", "edit"),
     "board_mark_ready": ("portfolio_ready_feature", "ready"),
     "board_block_feature": ("portfolio_block_feature", "block"),
@@ -75,7 +76,9 @@ def test_every_tool_is_reached_by_http_and_mcp(daemon, routes, tools):
 def test_every_change_to_a_board_has_a_route_a_tool_at_the_pm_and_a_command(routes, tools):
     changes = {name for name, it in tools.items() if name.startswith("board_") and not it["read_only"]}
     assert changes <= set(routes.values())
-    assert changes - AT_THE_PM.keys() == {"board_create_epic"}, "an epic only groups the lines of one board"
+    assert changes - AT_THE_PM.keys() == {"board_create_epic", "board_take_labelled"}, (
+        "an epic only groups the lines of one board, and the PM looks for its issue_label by itself"
+    )
     for tool, command in AT_THE_PM.values():
         assert tool in tools and command in bundled_manifests()["portfolio"].commands
 

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, Field
 
 from protoagent.sdk import ANY_CASE, Arguments, BadInput, TextList, Word, parse_yaml, validate
 
@@ -18,15 +18,9 @@ MAX_TABLE_BYTES = 1024 * 1024
 SELECTING_KNOBS = ("projects", "auto_select_threshold", "max_projects", "max_children")
 
 
-def _quoted(version: object) -> object:
-    if isinstance(version, float):
-        raise ValueError("must be in quotes, or YAML reads 3.10 as 3.1")
-    return version
-
-
 class EndOfLifeTable(Arguments):
     dated: Day
-    runtimes: dict[Word, dict[Annotated[Word, BeforeValidator(_quoted)], Day]]
+    runtimes: dict[Word, dict[Word, Day]]
 
     def as_knobs(self) -> dict[str, Any]:
         rows = [

@@ -28,7 +28,8 @@ def test_after_a_restart_a_team_merges_only_what_its_campaign_confirms(daemons, 
 
 
 @pytest.mark.parametrize("then", ["abort", "apply"])
-def test_after_ctrl_c_the_next_command_comes_before_any_merge(tmp_path, remotes, then):
+def test_after_ctrl_c_the_next_command_comes_before_any_merge(tmp_path, monkeypatch, remotes, then):
+    monkeypatch.setenv("PROTOAGENT_HOME", str(tmp_path / "home"))
     repos, latch = remotes("a", "b"), Latch(tmp_path)
     campaign = CampaignAt(None, tmp_path).write(on("a", "b", run="touch wrong", gate=latch.script))
     with subprocess.Popen([*PROTOAGENT, "campaign", "apply", campaign.file], stdout=subprocess.DEVNULL) as command:

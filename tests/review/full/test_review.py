@@ -8,6 +8,7 @@ import pytest
 
 from protoagent.sdk import BadInput
 from protoagent_plugins.review.findings import DOCS, HEALTH, SECURITY
+from protoagent_plugins.review.full.payload import read_table
 from protoagent_plugins.review.reports import fitting
 from tests.support.daemons import run_cli
 from tests.support.estates import commit_on, evidence, full_review
@@ -101,7 +102,7 @@ def test_follow_ups_are_ranked_by_stakes_and_the_same_advice_is_one_row(tmp_path
         ["y", "z"],
         ["y/Dockerfile:1", "z/Dockerfile:1"],
     )
-    cover = evidence(tmp_path / "out", "portfolio-report.md").partition("## Follow-ups")[0]
+    cover = evidence(tmp_path / "out", "portfolio-report.md").partition("## Referrals")[0]
     assert (
         cover.index("deploy.pem") < cover.index("broken.py") and cover.count("deploy.pem") == 1 and "MIIE" not in cover
     )
@@ -185,8 +186,10 @@ def test_the_command_takes_a_table_in_place_of_its_own(tmp_path):
     done = run_cli(*flags, "--full", "--fail-on", "fail", env={"PROTOAGENT_HOME": str(tmp_path / "home")})
     report = evidence(tmp_path / "out", "portfolio-report.md")
     assert done.returncode == 1 and "Python 3.13" in report and "Node.js" not in report and "2026-02-03" in report
-    table.write_text("dated: 2026-02-03\nruntimes: {python: {3.10: 2026-01-01}}\n")  # YAML reads that as 3.1.
-    assert "quote" in run_cli(*flags, "--full").stderr
+    table.write_text("dated: 2026-02-03\nruntimes: {python: {3.10: 2026-01-01}}\n")  # Plain YAML reads that as 3.1.
+    commit_on(repo, "2026-06-02", {".python-version": "3.10\n"})
+    run_cli(*flags, "--full")
+    assert "Python 3.10" in evidence(tmp_path / "out", "portfolio-report.md")
 
 
 def test_a_model_reads_until_the_ceiling_is_spent(tmp_path, gateway):
@@ -194,10 +197,11 @@ def test_a_model_reads_until_the_ceiling_is_spent(tmp_path, gateway):
     (tmp_path / "home/config.yaml").write_text(json.dumps({"model": gateway.config["model"]}))
     repo = estate(tmp_path, {"main.py": "x = 1 / 0\n", "docs/requirements.txt": "", "docs/conf.py": "x = 1\n"})
     report = calls("report_finding", path="main.py", line=1, quote="x = 1 / 0", title="Do not divide by zero")
-    gateway.script(calls("read_file", path="main.py"), Says(calls=report.calls, usage=USAGE | {"cost": 0.4}))
+    read = calls("read_file", path="main.py")
+    gateway.script(read, report, Says(calls=read.calls, usage=USAGE | {"cost": 0.4}))
     result = full_review(repo, tmp_path / "out", lenses=[HEALTH], use_model=True, max_cost_usd=0.3)
     assert "Do not divide by zero (from a model)" in [it["title"] for it in result["follow_ups"]]
-    assert result["budget"]["ceiling_hit"] and len(gateway.requests) == 2
+    assert result["budget"]["ceiling_hit"] and len(gateway.requests) == 3
 
 
 def test_a_daemon_parks_at_the_follow_ups_and_files_a_merged_row_once(daemons, tmp_path):
@@ -215,3 +219,10 @@ def test_a_daemon_parks_at_the_follow_ups_and_files_a_merged_row_once(daemons, t
     [feature] = team.features()
     assert outcomes == ["filed", "already_filed"]
     assert "a/Dockerfile:1" in json.dumps(feature) and "b/Dockerfile:1" in json.dumps(feature)
+
+
+def test_a_version_with_no_quotes_is_read_as_it_was_typed(tmp_path):
+    (table := tmp_path / "table.yaml").write_text(
+        "dated: 2026-02-03\nruntimes: {go: {1.9: 2018-08-24, 1.10: 2019-02-25, 2: 2030-01-01}}"
+    )
+    assert list(read_table(table).runtimes["go"]) == ["1.9", "1.10", "2"]

@@ -229,3 +229,11 @@ def test_a_table_of_variables_is_held_to_code_anywhere_in_the_repository(tmp_pat
     repo = make_repo(tmp_path / "repo", CODE | {"app/docs/a.md": table, "web/config.js": "env.WAIT_SECONDS\n"})
     commit(repo, {"web/config.js": "env.PAUSE_MS\n"})
     assert judged(run(repo)) == [("env_var", "medium", 5)]
+
+
+def test_a_taskfiles_tasks_and_aliases_are_known(tmp_path):
+    more = {"Taskfile.yml": "tasks:\n  dev:up:\n    aliases: [up]\n    cmds: [true]\n"}
+    analysis = review(
+        tmp_path, shell("task dev:up", "task up", "task dev:services"), more | {"app/Taskfile.yml": "tasks: {}"}
+    )
+    assert sorted(judged(analysis)) == [("command", "high", 4), ("command", "holds", 2), ("command", "holds", 3)]

@@ -65,11 +65,20 @@ def _just_recipes(path: str, text: str, codebase: Codebase) -> list[str] | None:
     return re.findall(r"^(?:alias +|@)?([\w-]+)[^\n]*:", text, re.MULTILINE)
 
 
+def _task_names(path: str, text: str, codebase: Codebase) -> list[str] | None:
+    """Every key below the top counts, and so does an alias."""
+    if re.search(r"^includes:", text, re.MULTILINE):
+        return None
+    aliases = re.findall(r"[\w:-]+", " ".join(re.findall(r"aliases:(.*(?:\n +- .*)*)", text)))
+    return [*re.findall(r"""^ +["']?([\w:*-]+)["']?:(?: |$)""", text, re.MULTILINE), *aliases]
+
+
 _NPM = Runner(("package.json",), "script", _json_keys("scripts"))
 _COMPOSER = Runner(("composer.json",), "script", _json_keys("scripts"))
 _DENO = Runner(("deno.json", "deno.jsonc"), "task", _json_keys("tasks"))
 _MAKE = Runner(("Makefile", "makefile", "GNUmakefile"), "target", _make_targets)
 _JUST = Runner(("justfile", "Justfile", ".justfile"), "recipe", _just_recipes)
+_TASK = Runner(("Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml"), "task", _task_names)
 
 
 def check_scripts(command: Command, codebase: Codebase) -> Iterator[Claim]:
@@ -99,6 +108,8 @@ def _named(command: Command, words: list[str]) -> list[tuple[Runner, str, str]]:
             return [(_MAKE, "make", it) for it in names if re.fullmatch(r"[a-zA-Z][\w:-]*", it)]
         case ["just", name, *_] if not command.has("-f") and re.fullmatch(r"[\w-]+", name):
             return [(_JUST, "just", name)]
+        case ["task", name, *_] if not command.has("-t", "--taskfile", "-g") and re.fullmatch(r"[\w:-]+", name):
+            return [(_TASK, "task", name)]
     return []
 
 

@@ -74,7 +74,7 @@ _PATTERNS = [
     _Pattern(
         "unreachable",
         {*SCRIPTS, "Python", "Go", "PHP"},
-        r"^([ \t]+)(?:return|raise|throw)\b(?![^\n]*\b(?:if|unless)\b)(?:[^\n]*[\w\"');\]])?\n+"
+        r"^([ \t]+)(?:return|raise|throw)(?![\w-])(?![^\n]*\b(?:if|unless)\b)(?:[^\n]*[\w\"');\]])?\n+"
         r"\1(?!(?:async )?function|case\b|default\b|break\b|yield\b|pass\b|\w+:$)\w",
         "low",
         "Remove the code in {} that follows a return and never runs",

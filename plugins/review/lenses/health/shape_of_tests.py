@@ -25,6 +25,7 @@ _SKIPPED = (
     r"^[ \t]*(?:(?:it|test|describe)\.skip\( *['\"`]|x(?:it|describe)[( ] *['\"`]|"
     r"@pytest\.mark\.skip\b|@unittest\.skip\(|"
     r"@(?:Disabled|Ignore)\b|\[Ignore\b|\[(?:Fact|Theory)\(Skip)"
+    r"|^\t(?:t|\w+\.T\(\))\.Skip(?:f|Now)?\("  # In Go, one tab deep is outside every condition.
 )
 _FOCUSED = r"^[ \t]*(?:(?:it|test|describe)\.only|fit|fdescribe)\( *['\"`]"
 

@@ -109,3 +109,17 @@ def test_a_comparison_with_itself_or_one_that_is_thrown_away_is_a_fault(found):
         "main.py": "total = 0\ntotal == 1\n",
     }
     assert found(files, "correctness") == [("B015", "main.py:2", "medium"), ("self-comparison", "index.js:1", "medium")]
+
+
+def test_a_go_test_is_always_skipped_only_with_no_condition(found):
+    def case(body):
+        return f"package a\n\nfunc TestA(t *testing.T) {{\n{body}\n\tt.Fail()\n}}\n"
+
+    files = {"a_test.go": case('\tt.Skip("flaky")'), "b_test.go": case("\tif slow {\n\t\tt.Skip()\n\t}")}
+    assert found(files, "test_shape") == [("skipped-test", "a_test.go:4", "low")]
+
+
+def test_an_attribute_of_a_template_is_no_return(found):
+    assert (
+        found({"pages/a.vue": "<template>\n  <x\n    return-object\n    dense\n  />\n</template>\n"}, "dead_code") == []
+    )
