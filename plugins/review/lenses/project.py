@@ -6,11 +6,12 @@ Files come from git's objects, so a symbolic link cannot be followed. The method
 import asyncio
 import posixpath
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Awaitable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from protoagent.sdk import BadInput, Git, Model
 
@@ -18,6 +19,8 @@ from ..estate.layout import is_under
 from ..estate.snapshot import Snapshot, readable
 from . import foreign
 from .options import Options
+
+T = TypeVar("T")
 
 MAX_WHOLE_BYTES = 2 * 1024 * 1024
 OVER_BUDGET = "over the file budget"
@@ -44,7 +47,7 @@ class Project:
         self.path = options.project_path
         self.folder = "" if self.path == "." else self.path
         """The path as a prefix: empty for the repository itself."""
-        self.entries = asyncio.run(snapshot.entries())
+        self.entries = _wait_for(snapshot.entries())
         """The whole repository, with its symbolic links and submodules."""
         self.files = sorted(it for it, entry in self.entries.items() if entry.is_file and is_under(it, self.folder))
         self.opened: dict[str, str] = {}
@@ -135,7 +138,7 @@ class Project:
     def git(self, *args: str, stdin: str = "") -> str:
         """What git prints, in the snapshot's own bare repository. Paths are literal."""
         git = Git(self.snapshot.git.folder, {**self.snapshot.git.env, "GIT_LITERAL_PATHSPECS": "1"})
-        return asyncio.run(git.attempt(*args, stdin=stdin)).stdout
+        return _wait_for(git.attempt(*args, stdin=stdin)).stdout
 
     @cached_property
     def history(self) -> list[Commit]:
@@ -160,6 +163,17 @@ class Project:
             self.not_reviewed.append(Skipped(path=path, reason=f"read only to {self.options.max_file_kb} KB"))
         else:
             self.opened[path] = text
+
+
+def _wait_for(work: Awaitable[T]) -> T:
+    """The task returns nothing, since `asyncio.run` in Python 3.11 takes the repr of a result, however large."""
+    results = []
+
+    async def keep() -> None:
+        results.append(await work)
+
+    asyncio.run(keep())
+    return results[0]
 
 
 def _as_text(data: bytes) -> str | None:

@@ -195,8 +195,8 @@ def test_the_command_takes_a_table_in_place_of_its_own(tmp_path):
 def test_a_model_reads_until_the_ceiling_is_spent(tmp_path, gateway):
     (tmp_path / "home").mkdir()
     (tmp_path / "home/config.yaml").write_text(json.dumps({"model": gateway.config["model"]}))
-    repo = estate(tmp_path, {"main.py": "x = 1 / 0\n", "docs/requirements.txt": "", "docs/conf.py": "x = 1\n"})
-    report = calls("report_finding", path="main.py", line=1, quote="x = 1 / 0", title="Do not divide by zero")
+    repo = estate(tmp_path, {"main.py": "share = 1 / 0\n", "docs/requirements.txt": "", "docs/conf.py": "x = 1\n"})
+    report = calls("report_finding", path="main.py", line=1, quote="share = 1 / 0", title="Do not divide by zero")
     read = calls("read_file", path="main.py")
     gateway.script(read, report, Says(calls=read.calls, usage=USAGE | {"cost": 0.4}))
     result = full_review(repo, tmp_path / "out", lenses=[HEALTH], use_model=True, max_cost_usd=0.3)
