@@ -80,7 +80,7 @@ async def full_review(
         ended = await run.step("run the lenses", lambda: work.run_lenses(survey, calls, notes), _Ended)
     for call, child in zip(calls, ended.children, strict=True):
         call.child = child
-    choice = choose_all(payload, inventory, [it.cost_usd for it in notes.values()])
+    choice = choose_all(payload, inventory, [it.cost_usd for it in notes.values()], await run.spent())
     found = aggregate(inventory, choice.selection, choice.question, payload.lenses, calls, lens_refused=False)
     follow_ups, question = await approve_follow_ups(run, rank_by_stakes(inventory, found), survey.name)
     drift = compare(baseline, survey.pinned.remote, calls, found.reports) if baseline else None

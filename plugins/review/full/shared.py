@@ -11,6 +11,7 @@ from ..estate.layout import is_under
 from ..estate.snapshot import Snapshot
 from ..lenses.options import Options
 from ..lenses.project import MAX_WHOLE_BYTES, Commit, Project
+from ..workspaces import Workspaces
 
 SMALL_BYTES = 256 * 1024
 READ_AHEAD_BYTES = 48 * 1024 * 1024
@@ -53,6 +54,10 @@ class SharingProject(Project):
         wanted, ahead = [it for it, size in self.sizes(paths).items() if size <= limit], self._shared.contents
         rest = super().read_bytes([it for it in wanted if it not in ahead], limit)
         return {it: ahead[it] if it in ahead else rest[it] for it in wanted}
+
+    @cached_property
+    def workspaces(self) -> Workspaces:
+        return self._shared.whole.workspaces
 
     @cached_property
     def history(self) -> list[Commit]:

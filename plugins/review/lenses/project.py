@@ -17,6 +17,7 @@ from protoagent.sdk import BadInput, Git, Model
 
 from ..estate.layout import is_under
 from ..estate.snapshot import Snapshot, readable
+from ..workspaces import Workspaces, build_files
 from . import foreign
 from .options import Options
 
@@ -71,6 +72,12 @@ class Project:
         apart = tuple(f"{it}/" for it in self.options.other_folders)
         held = (it for it in self.files if not f"{it}/".startswith(apart))
         return [it for it in held if not self.is_among(it, self.options.exclude_paths)]
+
+    @cached_property
+    def workspaces(self) -> Workspaces:
+        """Those of the whole repository."""
+        files = [it for it, entry in self.entries.items() if entry.is_file]
+        return Workspaces(files, self.read_many(build_files(files)))
 
     def relative(self, path: str) -> str:
         return path.removeprefix(f"{self.folder}/") if self.folder else path

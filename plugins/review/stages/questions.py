@@ -75,8 +75,11 @@ async def choose_projects(run: Run, payload: Payload, inventory: Inventory, esta
     return Choice(selection, budget, asked)
 
 
-def choose_all(payload: Payload, inventory: Inventory, costs: Sequence[float | None]) -> Choice:
-    """What a full review has in place of the first question. `costs` are those of the model's readings."""
+def choose_all(payload: Payload, inventory: Inventory, costs: Sequence[float | None], measured: float) -> Choice:
+    """What a full review has in place of the first question.
+
+    `costs` are those of the model's readings. `measured` also counts the known part of one whose cost is unknown.
+    """
     selection = Selection(
         source="all",
         auto_select_threshold=None,
@@ -86,7 +89,7 @@ def choose_all(payload: Payload, inventory: Inventory, costs: Sequence[float | N
         depth=payload.depth,
         depth_source="payload" if "depth" in payload.model_fields_set else "default",
     )
-    measured, ceiling = round(sum(filter(None, costs), 0.0), 6), payload.max_cost_usd
+    ceiling = payload.max_cost_usd
     budget = Budget(
         max_cost_usd=ceiling,
         ceiling_source="payload" if "max_cost_usd" in payload.model_fields_set and ceiling is not None else None,

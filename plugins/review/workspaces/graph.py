@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from .manifests import Declared, Kind, declared_in
 
 _TEST_PROJECT = re.compile(
-    r"(^|[/._-])((?i:tests?|specs?|e2e|it)|\w*[a-z](Tests|Specs)|(?i:(unit|integration)tests?))$"
+    r"(^|[/._-])((?i:tests?|specs?|e2e|it)|\w*[a-z](Tests|Specs)|(?i:(unit|integration)tests?))$|(^|/)tests-[^/]+$"
 )
 # These find a neighbour by its name wherever it is. The others do so only inside one workspace.
 _NAMES_ARE_GLOBAL: tuple[Kind, ...] = ("go", "maven")

@@ -94,7 +94,9 @@ def _is_manifest(name: str, installed: tuple[str, ...]) -> bool:
 
 
 def _tested_next_door(project: Project) -> bool:
-    """As in cart/src and cart/tests, or Shop and Shop.Tests."""
+    """As in cart/src and cart/tests, Shop and Shop.Tests, or any test project that refers to it."""
+    if any(not is_under(it, project.folder) for it in project.workspaces.tested_by(project.folder)):
+        return True
     parent, name = dirname(project.folder), basename(project.folder)
     beside = (it.removeprefix(f"{parent}/") for it in project.entries if is_under(it, parent) and is_code(it))
     folders = {f"{it.partition('/')[0]}/" for it in beside if "/" in it} - {f"{name}/"}

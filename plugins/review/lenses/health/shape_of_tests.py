@@ -32,7 +32,7 @@ _FOCUSED = r"^[ \t]*(?:(?:it|test|describe)\.only|fit|fdescribe)\( *['\"`]"
 
 def shape_of_tests(code: Code) -> Iterator[Outcome]:
     if code.tested_next_door:
-        yield Gap("test_shape", "The project's tests are in a folder beside it, and were not read.")
+        yield Gap("test_shape", "The project's tests are in another folder, and were not read.")
     else:
         yield from _amount(code)
     for source in (it for it in code.opened if it.is_test):

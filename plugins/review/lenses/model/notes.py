@@ -30,7 +30,8 @@ def line_mark(line: str) -> str:
 
 def with_notes(analysis: Analysis, notes: ModelNotes | None, lens: str, project: Project) -> Analysis:
     """The lens's findings, their order among themselves, and whether they fail the project all stay as they were."""
-    taken = {it.evidence for it in analysis.findings}
+    # A finding about the whole project points at some file's first line, and says nothing of that line.
+    taken = {it.evidence for it in analysis.findings if it.evidence.rpartition(":")[0] in it.id}
     by_id = {it.id: it for it in [*_still_there(lens, project), *(notes.findings if notes else ())]}
     added = [it for it in by_id.values() if it.evidence not in taken]
     findings = list(analysis.findings)

@@ -184,3 +184,15 @@ def test_a_block_that_is_copied_at_two_lengths_is_one_finding(health):
     tail = "".join(f"    while more[{n}]:\n        yield {n}{', 0' * n}\n" for n in range(3))
     result = health({"a.py": head + tail, "b.py": head + tail, "c.py": head})
     assert [it["evidence"] for it in of_rule(result, "duplicate")] == ["app/a.py:1"]
+
+
+def test_a_project_that_a_test_project_refers_to_is_not_called_untested(health, tmp_path):
+    refers = '<Project><ItemGroup><ProjectReference Include="..\\..\\src\\Cart\\Cart.csproj" /></ItemGroup></Project>'
+    files = {
+        f"src/{name}/{name}.{end}": text
+        for name in ("Cart", "Mail")
+        for end, text in [("cs", "class A {}\n"), ("csproj", "<Project/>")]
+    }
+    repo = make_repo(tmp_path / "repo", files | {"tests/Cart.UnitTests/Cart.UnitTests.csproj": refers})
+    rules = [[it["rule"] for it in health(repo, project_path=f"src/{name}")["findings"]] for name in ("Cart", "Mail")]
+    assert rules == [[], ["no-tests"]]
