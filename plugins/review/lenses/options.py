@@ -1,7 +1,8 @@
 """The payload that every lens takes. A lens with knobs of its own subclasses it."""
 
 import posixpath
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -22,7 +23,14 @@ def clean_path(path: str) -> str:
 
 
 def _day(given: Any) -> Any:
-    return given.strip()[:10] if isinstance(given, str) and given.strip()[10:11] in ("T", " ") else given
+    """Any spelling that can mean only one day. 03/02/2026 is not one."""
+    if not isinstance(given, str):
+        return given
+    text = given.strip()
+    for spelling in ("%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y"):
+        with suppress(ValueError):
+            return datetime.strptime(f"{text} Z", f"{spelling} %z").date()
+    return text[:10] if text[10:11] in ("T", " ") else text
 
 
 Day = Annotated[date, BeforeValidator(_day)]

@@ -226,3 +226,12 @@ def test_a_version_with_no_quotes_is_read_as_it_was_typed(tmp_path):
         "dated: 2026-02-03\nruntimes: {go: {1.9: 2018-08-24, 1.10: 2019-02-25, 2: 2030-01-01}}"
     )
     assert list(read_table(table).runtimes["go"]) == ["1.9", "1.10", "2"]
+
+
+@pytest.mark.parametrize("day", ["2026/02/03", "3 February 2026", "Feb 3, 2026", "2026-02-03 10:00"])
+def test_a_day_may_have_any_spelling_that_means_one_day(tmp_path, day):
+    (table := tmp_path / "table.yaml").write_text(f"dated: {day}\nruntimes: {{}}")
+    assert str(read_table(table).dated) == "2026-02-03"
+    table.write_text("dated: 03/02/2026\nruntimes: {}")
+    with pytest.raises(BadInput, match="should be a day"):
+        read_table(table)
