@@ -27,10 +27,12 @@ def _day(given: Any) -> Any:
     if not isinstance(given, str):
         return given
     text = given.strip()
+    if text[4:5] == "-" and text[:4].isdigit():
+        return text[:10] if text[10:11] in ("T", " ") else text
     for spelling in ("%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y"):
         with suppress(ValueError):
             return datetime.strptime(f"{text} Z", f"{spelling} %z").date()
-    return text[:10] if text[10:11] in ("T", " ") else text
+    return text
 
 
 Day = Annotated[date, BeforeValidator(_day)]

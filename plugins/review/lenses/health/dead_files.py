@@ -47,15 +47,16 @@ def dead_files(code: Code) -> Iterator[Outcome]:
             "dead_code", f"Dead code was not looked for, since {code.unsearched[0]} could not be searched.", lapse=True
         )
         return
+    judged = [it for it in own if it.language in _JUDGED and not _FOUND_BY_A_FRAMEWORK.search(it.name)]
+    if not judged:
+        return
     mentions = Counter(
         word for text in [*code.outside, *(it.text for it in code.texts.values())] for word in _words(text)
     )
     unnamed = [
         it
-        for it in own
-        if it.language in _JUDGED
-        and not _FOUND_BY_A_FRAMEWORK.search(it.name)
-        and mentions[_name(it)] == (_name(it) in _words(it.text))
+        for it in judged
+        if mentions[_name(it)] == (_name(it) in _words(it.text))
         and _only_defines(it)
         and not _is_published(it, code)
         and not _is_globbed(it, code)
