@@ -112,7 +112,7 @@ SUBJECTS = {
     "Text, secrets and graphs": {
         "basics.text": "did_you_mean digest fenced listed one_line printable safe_name shorten",
         "basics.redaction": "holds_secret redact remember_secret",
-        "basics.credentials": "find_credentials",
+        "basics.credentials": "find_credentials mask_credentials",
         "basics.graphs": "find_path",
     },
 }
@@ -155,6 +155,7 @@ if TYPE_CHECKING:
     from protoagent.basics.concurrency import listen as listen
     from protoagent.basics.concurrency import supervise as supervise
     from protoagent.basics.credentials import find_credentials as find_credentials
+    from protoagent.basics.credentials import mask_credentials as mask_credentials
     from protoagent.basics.errors import BadInput as BadInput
     from protoagent.basics.errors import ConfigError as ConfigError
     from protoagent.basics.errors import Conflict as Conflict

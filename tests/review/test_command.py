@@ -89,6 +89,17 @@ def test_a_mistake_is_one_sentence_and_writes_nothing(repo, tmp_path):
 
 
 @pytest.mark.processes
+@pytest.mark.parametrize("name", ["result.json", "evidence/findings.json"])
+def test_a_file_that_no_review_wrote_is_not_replaced(repo, tmp_path, name):
+    (mine := tmp_path / "out" / name).parent.mkdir(parents=True)
+    mine.write_text('{"mine": 1}')
+    flags = ("review", repo, "--out", tmp_path / "out", "--lenses", "none")
+    assert f"{name} is not from a review" in run_cli(*flags).stderr
+    assert mine.read_text() == '{"mine": 1}'
+    mine.unlink()
+    assert [run_cli(*flags).returncode for _ in range(2)] == [0, 0]
+
+
 def test_a_review_in_a_daemon_waits_out_a_sigkill_for_its_answers(daemons, repo):
     daemon = daemons.start("pm", {"plugins": {"enabled": ["review"]}}, token="a-long-token")
     body = {"payload": {"target_repo_path": str(repo)}}

@@ -26,6 +26,7 @@ from ..lenses.flow import LENS_FLOWS
 from ..lenses.security.options import OSV_HELP
 from ..lenses.security.osv.sources import clean_source
 from ..reports.cover import LENS_NAMES
+from ..reports.evidence import files_in_the_way
 from ..result import Result
 from .picker import pick, selection_field
 from .summary import FailOn, summarize, why_it_fails
@@ -208,3 +209,5 @@ def _check_writable(out: Path) -> None:
     nearest = next(path for path in (out.absolute(), *out.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise BadInput(f"{out} is not a folder that can be written; choose another --out.")
+    if foreign := files_in_the_way(out):
+        raise BadInput(f"{foreign[0]} is not from a review, and would be replaced; move it, or choose another --out.")

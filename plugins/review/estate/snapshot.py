@@ -12,11 +12,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from protoagent.sdk import BadInput, Git, GitError, Model
+from protoagent.sdk import BadInput, Git, GitError, Model, listed
 
 MAX_BLOB_BYTES = 2 * 1024 * 1024
 
 _THEIR_INDEX = "their-index"
+_REPOSITORY_MODE = "160000"
 _ALONE = {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1", "GIT_CONFIG_COUNT": "0"}
 _ASK_ONLY = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1"}
 _FIXED_AUTHOR = {
@@ -190,5 +191,9 @@ async def _commit_plain_folder(path: Path, ours: Git) -> Pinned:
     git = Git(path, {**ours.env, **_FIXED_AUTHOR, "GIT_WORK_TREE": str(path)})
     outside = [f":(exclude,literal){ours.folder.relative_to(path)}"] if path in ours.folder.parents else []
     await git.attempt("add", "--all", "--ignore-errors", "--", ".", ":(exclude,glob)**/node_modules/**", *outside)
+    rows = [it.partition("\t") for it in readable(await git.run("ls-files", "--stage", "-z")).split("\0") if it]
+    if rows and all(facts.startswith(_REPOSITORY_MODE) for facts, _, _ in rows):
+        clones = listed((name for _, _, name in rows), 5)
+        raise BadInput(f"{path} holds only git repositories: {clones}. Review each by itself.", code="bad_repo")
     commit = await git.run("commit-tree", "-m", "snapshot", await git.run("write-tree"))
     return Pinned(source=str(path), commit=commit, has_history=False)

@@ -156,7 +156,8 @@ class _Work:
         advisories = await asyncio.to_thread(advisories_stamp, source)
         table = self.payload.with_table().model_dump(mode="json", include={"eol_runtimes"})
         for call in calls:
-            added = table | _share_of(survey.referrals, call.project) if call.lens == SECURITY else {}
+            outermost = {"is_outermost": call.project == survey.inventory.root}
+            added = table | outermost | _share_of(survey.referrals, call.project) if call.lens == SECURITY else {}
             task = Task(lens=call.lens, payload=self._lens_payload(survey, call) | added, notes=notes.get(call.label))
             if self._cache and not task.notes and (advisories or call.lens != SECURITY):
                 task.kept_at = self._cache.place(task, advisories if call.lens == SECURITY else None)

@@ -71,6 +71,8 @@ class FullPayload(Payload):
 
 class FullSecurityOptions(SecurityOptions):
     eol_runtimes: list[EndOfLife] = []
+    is_outermost: bool = False
+    """The project is the review's root_path."""
     referrals: list[Finding] = []
     """The project's share of the secrets and weak workflows that were found across the repository."""
     not_looked_for: list[Literal["secret", "workflow"]] = []

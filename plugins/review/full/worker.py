@@ -34,7 +34,7 @@ def review(task: Task, shared: SharedReads) -> dict[str, Any]:
     analysis = importlib.import_module(module, __package__).analyse(project, options)
     analysis = with_notes(analysis, task.notes, lens.slug, project)
     result = envelope(lens, project, analysis, drift_of(lens, project, analysis), {})
-    for repeated in ("eol_runtimes", "referrals", "not_looked_for"):
+    for repeated in ("eol_runtimes", "is_outermost", "referrals", "not_looked_for"):
         result["inputs_declared"].pop(repeated, None)
     return result
 

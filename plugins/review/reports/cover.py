@@ -24,7 +24,7 @@ NAMED_ON_COVER = 12
 NEXT_WEEK = 5
 
 _BECAUSE = {
-    "not selected": "they were not selected",
+    "not selected": "the selection was narrower",
     "no lens chosen": "no lens was chosen",
     "project cap": "the project cap was reached (max_projects)",
     "child cap": "the child cap was reached (max_children)",
@@ -248,7 +248,7 @@ def _walk_gaps(review: Review) -> Iterator[Line]:
         "Excluded from the walk:": inventory.excluded_dirs,
         "Asked for in include_paths, but not there:": inventory.include_paths_missing,
         "Named in exclude_paths, but not a folder there (letter case counts):": inventory.exclude_paths_missing,
-        "Submodules, which are other repositories:": inventory.submodules,
+        "Submodules and clones, which each need a review of their own:": inventory.submodules,
         f"{hidden} counted as part of the project around. To see inside one, set root_path to": [
             it.path for it in nested
         ],

@@ -15,6 +15,16 @@ from .html_report import html_report
 from .report import portfolio_report, projects_register
 
 
+def files_in_the_way(folder: Path) -> list[Path]:
+    """The files that a review would replace there, and that no earlier review wrote."""
+    names = Artifacts()
+    # The report is written first, so it vouches for the evidence of a review that was cut short.
+    others = [] if (folder / names.report).exists() else [folder / it for it in names.model_dump().values()]
+    result = folder / "result.json"
+    is_foreign = result.is_file() and Result.model_fields["schema_id"].default.encode() not in result.read_bytes()
+    return [result] * is_foreign + [it for it in others if it.exists()]
+
+
 def write_evidence(folder: Path, review: Review) -> None:
     names = Artifacts()
     rows = {(project.path, row.lens): row for project in review.found.projects for row in project.lenses}

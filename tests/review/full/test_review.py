@@ -2,6 +2,8 @@
 
 import json
 import os
+import random
+import string
 import subprocess
 
 import pytest
@@ -77,6 +79,65 @@ def test_vulnerable_versions_are_labelled_by_where_they_were_read(tmp_path):
     assert (statuses["api"], statuses["cron"], statuses["web"]) == ("failing", "findings", "findings")
     report = evidence(tmp_path / "out", "portfolio-report.md")
     assert "1 dependency went unchecked" in report and "Malformed" in report and "SBOM" not in report
+
+
+def test_no_lens_repeats_any_part_of_a_secret(tmp_path):
+    values = ["".join(random.Random(n).choices(string.ascii_letters + string.digits, k=36)) for n in range(9)]
+    beside, key, link, anchor, cut, command, needed, clashing, purl = (f"ghp_{it}" for it in values)
+    component = {"type": "library", "name": "x", "version": "1", "purl": f"no purl {purl}"}
+    files = {
+        "main.py": f"print(nowhere)\nGITHUB = '{beside}'\npassword = 'hunter2hunter'\nd = {{'{key}': 1, '{key}': 2}}\n",
+        "long.py": f"print(nowhere, '{' ' * 120}{cut}')\n",
+        "README.md": f"[a](gone.md?token={link}) [b](main.py#{anchor})\n```sh\nnpm run {command}\n```\n",
+        "package.json": json.dumps({"scripts": {}, "dependencies": {"x": f"git+https://{needed}@git.acme.io/x"}}),
+        "app.yml": f"<<<<<<< ours\nlogin: {clashing}\n=======\n>>>>>>> theirs\n",
+        "sbom.cdx.json": json.dumps({"bomFormat": "CycloneDX", "specVersion": "1.5", "components": [component]}),
+    }
+    full_review(estate(tmp_path, files), tmp_path / "out")
+    places = {it["evidence"] for it in found_in(tmp_path / "out").values() if ":secret:" not in it["id"]}
+    assert places >= {"main.py:1", "main.py:4", "long.py:1", "README.md:1", "README.md:3", "app.yml:1"}
+    written = [it for name in ("out", "home") for it in (tmp_path / name).rglob("*") if it.is_file()]
+    parts = ["hunter2", *(it[:8].lower() for it in values)]
+    assert [(path, it) for path in written for it in parts if it in path.read_text().lower()] == []
+
+
+def test_a_member_passes_only_if_its_workspaces_lock_file_is_clean(tmp_path):
+    files = {
+        "pyproject.toml": '[tool.uv.workspace]\nmembers = ["apps/*"]\n',
+        "uv.lock": '[[package]]\nname = "a"\nversion = "1.0"\nsource = { registry = "https://index.test" }\n',
+        "apps/api/pyproject.toml": '[project]\nname = "api"\ndependencies = ["a>=1"]\n',
+        "apart/pyproject.toml": '[project]\nname = "apart"\ndependencies = ["b>=1"]\n',
+    }
+    repo = estate(tmp_path, files)
+    clean = write_records(tmp_path / "clean", record("CVE-2026-1", "other"))
+    critical = write_records(tmp_path / "critical", record("CVE-2026-2", "a", vector=CRITICAL))
+
+    def verdicts(osv, **knobs):
+        result = full_review(repo, tmp_path / "out", osv=str(osv), lenses=[SECURITY], **knobs)
+        return {it["path"]: it["lenses"][0]["verdict"] for it in result["projects"]}
+
+    assert verdicts(clean).items() >= {"apps/api": "pass", "apart": "pass_with_findings"}.items()
+    assert verdicts("off")["apps/api"] == "pass_with_findings"
+    assert verdicts(critical).items() >= {".": "fail", "apps/api": "pass_with_findings"}.items()
+    assert "uv.lock, which include known-vulnerable" in evidence(tmp_path / "out", "portfolio-report.md")
+    assert [project for project, name in found_in(tmp_path / "out") if ":advisory:" in name] == ["."]
+    assert verdicts(critical, root_path="apps/api") == {"apps/api": "fail"}
+    assert verdicts(critical, root_path="apps") == {"apps": "fail", "apps/api": "pass_with_findings"}
+
+
+def test_a_copied_library_is_said_to_be_unchecked(tmp_path):
+    repo = estate(tmp_path, {"web/package.json": "{}", "web/views/angular.min.js": ""})
+    result = full_review(repo, tmp_path / "out", lenses=[SECURITY])
+    assert {it["path"]: it["lenses"][0]["unchecked"] for it in result["projects"]}["web"] == 1
+    assert "angular.min.js" in evidence(tmp_path / "out", "portfolio-report.md")
+
+
+def test_a_folder_of_clones_is_refused_and_not_called_reviewed(tmp_path):
+    for name in ("api", "web"):
+        commit_on(tmp_path / "inherited" / name, "2026-06-01", {"main.py": ""})
+    done = run_cli("review", tmp_path / "inherited", "--full", "--osv", "off", "--out", tmp_path / "out")
+    assert done.returncode and "only git repositories: api" in done.stderr
+    assert not (tmp_path / "out/result.json").exists()
 
 
 def test_follow_ups_are_ranked_by_stakes_and_the_same_advice_is_one_row(tmp_path):

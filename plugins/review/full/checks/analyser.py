@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+from protoagent.sdk import listed
+
 from ...findings import SEVERITIES, Check, Finding
 from ...lenses import foreign
 from ...lenses.lens import Analysis
@@ -18,7 +20,8 @@ from ..payload import FullSecurityOptions
 from .committed import committed_dependencies
 from .end_of_life import past_their_end
 from .runtimes import frameworks_in, names_runtime, runtimes_in
-from .versions import Pinned, read_pins, scan_pins
+from .shared_locks import locks_shared_by, locks_shared_within
+from .versions import Pinned, doubts_of_shared_locks, read_pins, scan_pins
 
 _TEMPLATES = re.compile(r"\{\{|(^|/)(archetype-resources|__snapshots__)/")
 
@@ -27,7 +30,9 @@ def analyse(project: Project, options: FullSecurityOptions) -> Analysis:
     documents, waivers = read_documents(project, options.sbom_paths), waivers_of(project, options.waivers)
     base = audit.analyse(project, options) if documents.paths else _without_sbom(project)
     own = [it for it in project.held_files if _describes_the_project(project.relative(it))]
-    pinned, source = read_pins(project, own), chosen_source(options.osv)
+    # With a root_path, no project holds the lock files above it, so the outermost one answers for them.
+    adopted = locks_shared_within(project) if options.is_outermost else []
+    pinned, source = read_pins(project, [*adopted, *own]), chosen_source(options.osv)
     scanned = scan_pins(pinned, documents.statements, source, waivers)
     in_use = [
         it for path, text in project.read_many(filter(names_runtime, own)).items() for it in runtimes_in(path, text)
@@ -42,7 +47,8 @@ def analyse(project: Project, options: FullSecurityOptions) -> Analysis:
     added = [it for it in added if it.id not in waived]
     critical = {it.evidence for it in scanned.rows if it.would_fail and it.is_open}
     unseen = [it for it in base.not_rechecked if it not in (prefix("secret"), prefix("workflow"))]
-    unchecked = [*base.unchecked, *pinned.unchecked, *scanned.unchecked, *waivers.invalid]
+    unchecked = [*base.unchecked, *pinned.unchecked, *scanned.unchecked, *waivers.invalid, *_copied_scripts(project)]
+    unchecked += doubts_of_shared_locks(project, [it for it in locks_shared_by(project) if it not in adopted], source)
     unchecked += ["Secrets were not searched for, since that check failed."] * ("secret" in options.not_looked_for)
     return replace(
         base,
@@ -70,6 +76,13 @@ def _without_sbom(project: Project) -> Analysis:
 def _describes_the_project(name: str) -> bool:
     """Not a copied library's file, a test's sample or a template."""
     return foreign.by_name(name) != "vendored" and not is_test_data(name) and not _TEMPLATES.search(name)
+
+
+def _copied_scripts(project: Project) -> list[str]:
+    """No manifest gives the version of a library that was copied in."""
+    scripts = [it for it in project.held_files if it.endswith(".js")]
+    copied = [it for it in scripts if foreign.by_name(project.relative(it)) in ("vendored", "minified")]
+    return [f"Copied or bundled JavaScript was matched with no advisory: {listed(copied, 3)}."] if copied else []
 
 
 def _not_in(from_sboms: list[Finding], from_pins: list[Finding]) -> list[Finding]:

@@ -1,13 +1,14 @@
 """Known-vulnerable versions, among those that a project's lock files and manifests pin."""
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import yaml
 
 from protoagent.sdk import listed
 
+from ...estate.layout import is_under
 from ...findings import Finding
 from ...lenses.project import Project
 from ...lenses.security.ids import counted, prefix
@@ -19,11 +20,14 @@ from ...lenses.security.waivers import Waivers
 from .lock_files import LOCK_FILES, NOT_READ
 from .manifests import folders_up, is_manifest, read_manifest
 from .pins import Pin
+from .shared_locks import locks_shared_by
 
 MAX_LOCK_BYTES = 32 * 1024 * 1024
 
 # A file of another shape than its format's fails wherever a reader first relies on the shape.
 _MALFORMED = (Unreadable, yaml.YAMLError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_doubts: dict[tuple[str, str], str] = {}
+"""By a lock file's blob and the advisory source, so that a worker matches it once for all members."""
 
 
 @dataclass
@@ -63,8 +67,23 @@ def read_pins(project: Project, paths: Iterable[str]) -> Pinned:
 
 
 def _is_locked(project: Project, manifest: str, kind: str) -> bool:
-    locks = [name for name, (locked, _) in LOCK_FILES.items() if locked == kind]
-    return any(folder + name in project.entries for folder in folders_up(manifest) for name in locks)
+    """A lock file above the project counts only if the project is a member of its workspace."""
+    names = [name for name, (locked, _) in LOCK_FILES.items() if locked == kind]
+    near = [folder + name for folder in folders_up(manifest) if is_under(folder, project.folder) for name in names]
+    return any(it in project.entries and posixpath.basename(it) in names for it in [*near, *locks_shared_by(project)])
+
+
+def doubts_of_shared_locks(project: Project, paths: Iterable[str], source: str) -> Iterator[str]:
+    """A lock file's findings go to the project that holds it. A member that shares it passes only if it is clean."""
+    for path in paths:
+        key = (project.entries[path].blob, source)
+        if key not in _doubts:
+            pinned = read_pins(project, [path])
+            scanned = scan_pins(pinned, [], source, Waivers(project.now.date()))
+            unsure = "could not all be checked" * bool(pinned.unchecked or scanned.unchecked)
+            _doubts[key] = "include known-vulnerable ones" if scanned.findings else unsure
+        if _doubts[key]:
+            yield f"It shares the versions in {path}, which {_doubts[key]}. They are reported once, for that file."
 
 
 def scan_pins(pinned: Pinned, statements: list[Statement], source: str, waivers: Waivers) -> Scan:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from protoagent.sdk import Model, digest, one_line, shorten
+from protoagent.sdk import Model, digest, mask_credentials, one_line, shorten
 
 from ...findings import Finding, Severity
 
@@ -74,20 +74,21 @@ class Statement:
     def drifted(self, shows: str, evidence: str | None = None, reason: str = "", *, minor: bool = False) -> Claim:
         severity = "low" if minor else SEVERITY_IF_ABSENT[self.type]
         claim = self._claim("drifted", shows, evidence, [])
-        return claim.model_copy(update={"severity": severity, "reason": reason or None})
+        return claim.model_copy(update={"severity": severity, "reason": mask_credentials(reason) or None})
 
     def not_checkable(self, reason: str) -> Claim:
-        return self._claim("not_checkable", "unknown", None, []).model_copy(update={"reason": reason})
+        return self._claim("not_checkable", "unknown", None, []).model_copy(update={"reason": mask_credentials(reason)})
 
     def _claim(self, status: Status, shows: str, evidence: str | None, matches: list[str]) -> Claim:
-        slug = re.sub(r"[^a-z0-9]+", "-", self.words.lower()).strip("-")[:60]
+        words = mask_credentials(self.words)
+        slug = re.sub(r"[^a-z0-9]+", "-", words.lower()).strip("-")[:60]
         return Claim(
-            id=f"docs:{self.type}:{self.path}:{slug}-{digest(self.words)[:6]}",
+            id=f"docs:{self.type}:{self.path}:{slug}-{digest(words)[:6]}",
             type=self.type,
-            claim=one_line(self.words),
+            claim=one_line(words),
             doc=f"{self.path}:{self.line}",
             status=status,
-            code_shows=one_line(shows),
+            code_shows=one_line(mask_credentials(shows)),
             evidence=evidence,
-            search=Search(pattern=self.pattern, scope=self.scope or ".", matches=matches),
+            search=Search(pattern=mask_credentials(self.pattern), scope=self.scope or ".", matches=matches),
         )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from protoagent.sdk import digest, one_line, redact, shorten
+from protoagent.sdk import digest, mask_credentials, one_line, redact, shorten
 
 from ...findings import Finding, Severity
 from .kinds import is_test, language_of
@@ -74,18 +74,18 @@ class Source:
         line = min(max(line, 1), len(self.lines))
         if subject is None:
             subject = digest(*self.lines[line - 1].split())[:8]
-        slug = re.sub(r"[^\w.@/]+", "-", f"{rule} {subject[:80]}").strip("-")
-        shown = self.lines[line - 1 : line - 1 + SNIPPET_LINES]
+        slug = re.sub(r"[^\w.@/]+", "-", f"{rule} {mask_credentials(subject)[:80]}").strip("-")
+        shown = mask_credentials(redact("\n".join(self.lines[line - 1 : line - 1 + SNIPPET_LINES]))).split("\n")
         return HealthFinding(
             id=f"health:{category}:{self.path}:{slug}",
             severity=severity,
-            title=shorten(one_line(title), 200),
+            title=shorten(one_line(mask_credentials(title)), 200),
             evidence=f"{self.path}:{line}",
-            detail=detail,
+            detail=mask_credentials(detail),
             recommendation=recommendation,
             category=category,
             rule=rule,
-            snippet=redact("\n".join(shorten(it.rstrip(), 160) for it in shown)).rstrip(),
+            snippet="\n".join(shorten(it.rstrip(), 160) for it in shown).rstrip(),
             churn=self.churn,
             weight=round(weight, 2),
         )
@@ -123,6 +123,8 @@ class Code:
     """Whether code elsewhere in the repository matches a POSIX extended regular expression."""
     nearest_npm_lock: Callable[[str], str]
     """The text of the lock file in a folder or above it; empty if there is none."""
+    settings: list[Source] = field(default_factory=list)
+    """The project's text that programs read and that is not code: manifests, lock files, CI, templates and the like."""
     outside: list[str] = field(default_factory=list)
     """The text of CI, compose and ignore files above the project."""
     tested_next_door: bool = False

@@ -111,7 +111,7 @@ def _same_text(first: _Block, other: _Block) -> bool:
 
 def _copy(first: _Block, copies: list[_Block]) -> HealthFinding:
     length, source = first.end - first.start + 1, first.source
-    elsewhere = sorted({it.source.name for it in copies} - {source.name})
+    elsewhere = sorted({it.source.path for it in copies} - {source.path})
     where = f"shares with {listed(elsewhere, 1)}" if elsewhere else "repeats"
     places = listed((f"{it.source.path}:{it.start}" for it in copies), 8)
     found = source.finding(

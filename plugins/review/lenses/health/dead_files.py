@@ -17,7 +17,7 @@ _WORD = re.compile(r"[\w-]+")
 _FOUND_BY_A_FRAMEWORK = re.compile(
     r"(^|/)(\.[^/]+|pages|routes|api|functions|layouts|middlewares?|plugins|migrations|versions|seed(er)?s|commands|"
     r"templatetags|templates?|public|static|assets|scripts?|bin|examples?|samples?|docs?|benches|benchmarks|config|"
-    r"settings|locales?|i18n|tasks|dags|spiders|hooks\.\w+|stories|tools|cmd|theme)/|"
+    r"settings|locales?|i18n|tasks|dags|spiders|hooks\.\w+|stories|tools|cmd|theme|emails)/|"
     r"(^|/)([.+_]|(index|main|app|server|handler|page|layout|route|loading|error|global-error|not-found|template|"
     r"default|sitemap|robots|manifest|middleware|proxy|instrumentation|entry|root|setup\w*|gatsby-\w+|\w+file|sw|"
     r"service-worker|worker|wsgi|asgi|manage|admin|apps|models|urls|tasks|signals|settings|conf|config|lambda_function|"
@@ -29,7 +29,7 @@ _LOADS_BY_PATTERN = re.compile(
     r"require\.context|import\.meta\.glob|(?<![.\w])(require|import)\(\s*(?![\s/]|['\"][^'\"]*['\"]\s*\))|"
     r"\b(import_module|__import__|iter_modules|walk_packages|spec_from_file_location|autodiscover\w*|automod)\b|"
     r"""["'](nuxt|unplugin-[\w-]+|@fastify/autoload|sails|egg|ember-cli|@adonisjs/core|@strapi/strapi|meteor[\w-]*|"""
-    r"""expo-router|require-(all|dir\w*))["']"""
+    r"""expo-router|(react|jsx)-email|require-(all|dir\w*))["']"""
 )
 _EXPORTS = re.compile(r"^export |^module\.exports\b|^exports\.\w", re.MULTILINE)
 _RUNS_ITSELF = re.compile(

@@ -11,7 +11,7 @@ from ...estate.layout import is_under, stack_of
 from ..foreign import Foreign, compiled_from
 from ..project import Project
 from .code import Code, Source
-from .kinds import foreign_code, installed_packages, is_code, is_test
+from .kinds import foreign_code, installed_packages, is_code, is_settings, is_test
 from .sampling import by_worth
 
 MAX_SEARCHED_BYTES = 64 * 1024 * 1024
@@ -43,13 +43,14 @@ def gather(project: Project) -> Code:
             own.append(source)
     unread = sorted(it for it in candidates if project.relative(it) not in texts)
     given = project.open([*(it.path for it in by_worth(own)), *unread])
-    own_files = set(project.own_files)
+    own_files, held = set(project.own_files), set(project.held_files)
     return Code(
         label="the repository" if project.path == "." else project.path,
         opened=[replace(it, text=given[it.path], whole=given[it.path] == it.text) for it in own if it.path in given],
         texts=texts,
         own=own,
         manifests=[it for it in texts.values() if it.path in own_files and _is_manifest(it.name, installed)],
+        settings=[it for it in texts.values() if it.path in held and is_settings(it.name)],
         tracked=frozenset(project.entries),
         outside=list(project.read_many(_above(project)).values()),
         tested_next_door=_tested_next_door(project),

@@ -46,6 +46,9 @@ _BUNDLED = re.compile(
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|specs?|__tests__|__mocks__|e2e|cypress|androidTest|[\w.]+\.tests?)/", re.I)
 _TEST_NAME = re.compile(r"^test_|^tests?\.\w+$|[._-](tests?|spec|cy)\.\w+$|[a-z0-9](Tests?|IT)\.\w+$")
 _SAMPLE_FOLDER = re.compile(r"(^|/)(testdata|_*fixtures_*|__snapshots__)/")
+_PROSE_OR_PATCH = re.compile(
+    r"\.(mdx?|markdown|rst|adoc|diff|patch|snap)$|^(?!.*(requirements|constraints)).*\.txt$", re.I
+)
 
 
 def language_of(path: str) -> str | None:
@@ -72,6 +75,12 @@ def installed_packages(paths: list[str]) -> tuple[str, ...]:
 def is_code(path: str) -> bool:
     """Not declarations, and not samples that tests read, which are often wrong on purpose."""
     return bool(language_of(path)) and not re.search(r"\.d\.[mc]?ts$", path) and not _SAMPLE_FOLDER.search(path)
+
+
+def is_settings(path: str) -> bool:
+    """Not code, and not what may show anything as an example: prose, a patch, or a test's file."""
+    is_example = _PROSE_OR_PATCH.search(path) or _SAMPLE_FOLDER.search(path) or _TEST_FOLDER.search(path)
+    return not (language_of(path) or is_example or foreign.by_name(path) == "vendored")
 
 
 def foreign_code(path: str, text: str, installed: tuple[str, ...]) -> foreign.Foreign | None:

@@ -30,15 +30,16 @@ class _Pattern:
     """A word that must be inside the brackets which the match opens."""
 
 
+_CONFLICT = _Pattern(
+    "merge-conflict",
+    (),
+    r"^<{7} .*\n(?:(?!<{7} ).*\n){0,500}?={7}\n(?:(?!<{7} ).*\n){0,500}?>{7} ",
+    "high",
+    "Resolve the merge conflict committed in {}",
+    "Keep one side and delete the markers; no program can read the file as it is.",
+)
 _PATTERNS = [
-    _Pattern(
-        "merge-conflict",
-        (),
-        r"^<{7} .*\n(?:(?!<{7} ).*\n){0,500}?={7}\n(?:(?!<{7} ).*\n){0,500}?>{7} ",
-        "high",
-        "Resolve the merge conflict committed in {}",
-        "Keep one side and delete the markers; the file does not compile.",
-    ),
+    _CONFLICT,
     _Pattern(
         "nan-comparison",
         SCRIPTS,
@@ -140,9 +141,19 @@ def pattern_faults(code: Code) -> Iterator[Outcome]:
                     continue
                 line = source.line_at(found.start())
                 yield source.finding(pattern.category, pattern.rule, pattern.severity, line, title, pattern.mend)
+    yield from _conflicts_in_settings(code)
     for language in sorted({it.language for it in code.opened} - _WITH_RULES):
         paths = tuple(it.path for it in code.in_languages([language]))
         yield Gap("correctness", f"{language} was checked for no fault but merge conflicts.", paths)
+
+
+def _conflicts_in_settings(code: Code) -> Iterator[Outcome]:
+    """One finding for each file. It has no snippet, since settings are where credentials are kept."""
+    for source in code.settings:
+        if "<<<<<<< " in source.text and (found := re.search(_CONFLICT.regex, source.text, re.MULTILINE)):
+            line, title = source.line_at(found.start()), _CONFLICT.title.format(source.path)
+            finding = source.finding("correctness", _CONFLICT.rule, _CONFLICT.severity, line, title, _CONFLICT.mend)
+            yield finding.model_copy(update={"snippet": ""})
 
 
 def _bracketed(text: str, start: int) -> str:

@@ -56,7 +56,7 @@ def _amount(code: Code) -> Iterator[HealthFinding]:
         "few-tests" if tested else "no-tests",
         "medium" if lines >= LARGE_LINES else "low",
         1,
-        f"Add tests to {code.label}, which has {has} for {lines:,} lines of code",
+        f"Add tests to {code.label}, which has {has} for {lines:,} line{'s' * (lines != 1)} of code",
         f"Start with {start.name}, which has the most code and change.",
         weight=lines / LARGE_LINES,
     )

@@ -6,7 +6,19 @@ from typing import Annotated
 
 from pydantic import Field
 
-from protoagent.sdk import ANY_CASE, FILLED, Arguments, BadInput, Model, Text, Tool, Word, one_line, shorten
+from protoagent.sdk import (
+    ANY_CASE,
+    FILLED,
+    Arguments,
+    BadInput,
+    Model,
+    Text,
+    Tool,
+    Word,
+    mask_credentials,
+    one_line,
+    shorten,
+)
 
 from ...estate.layout import is_under
 from ...findings import Finding, Severity
@@ -124,10 +136,10 @@ class ReviewTools:
             id=f"model:{self._lens}:{path}:{line_mark(lines[args.line - 1])}",
             # A real quote shows where, and not that the model is right. So it cannot fail a project.
             severity="medium" if args.severity == "high" else args.severity,
-            title=shorten(one_line(args.title), 200),
+            title=shorten(one_line(mask_credentials(args.title)), 200),
             evidence=f"{path}:{args.line}",
-            detail=shorten(one_line(args.detail), 1000),
-            recommendation=shorten(one_line(args.recommendation), 500),
+            detail=shorten(one_line(mask_credentials(args.detail)), 1000),
+            recommendation=shorten(one_line(mask_credentials(args.recommendation)), 500),
             by_model=True,
         )
 

@@ -1,6 +1,6 @@
 """A finding of this lens."""
 
-from protoagent.sdk import one_line, shorten
+from protoagent.sdk import mask_credentials, one_line, shorten
 
 from ...findings import Finding, Severity
 
@@ -15,9 +15,9 @@ def finding(
     return Finding(
         id=f"{prefix(kind)}{path}:{slug}",
         severity=severity,
-        title=shorten(one_line(title), 200),
+        title=shorten(one_line(mask_credentials(title)), 200),
         evidence=f"{path}:{line}",
-        detail=shorten(one_line(detail), 2000),
+        detail=shorten(one_line(mask_credentials(detail)), 2000),
         recommendation=mend,
     )
 

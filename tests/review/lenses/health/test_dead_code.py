@@ -34,6 +34,12 @@ def test_a_module_that_nothing_names_is_dead_and_entry_points_are_not(found):
     ]
 
 
+@pytest.mark.parametrize(("path", "needs"), [("emails/welcome.js", "x"), ("letters/welcome.js", "react-email")])
+def test_a_template_that_a_mail_tool_builds_is_not_dead(found, path, needs):
+    files = {"package.json": json.dumps({"devDependencies": {needs: "1"}}), path: MODULE}
+    assert found(files, "dead_code") == []
+
+
 def test_a_file_that_the_repositorys_workflow_names_is_alive(health, tmp_path):
     files = {
         "app/nightly.js": MODULE,

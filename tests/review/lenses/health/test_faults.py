@@ -123,3 +123,9 @@ def test_an_attribute_of_a_template_is_no_return(found):
     assert (
         found({"pages/a.vue": "<template>\n  <x\n    return-object\n    dense\n  />\n</template>\n"}, "dead_code") == []
     )
+
+
+def test_a_merge_conflict_is_found_in_settings_and_not_in_an_example_of_one(found):
+    settings = ["compose.yml", "package-lock.json", "package.json", "requirements.txt"]
+    files = dict.fromkeys([*settings, "docs/merging.md", "notes.txt", "a.patch", "tests/clash.json"], CONFLICT)
+    assert sorted(found(files, "correctness")) == [("merge-conflict", f"{it}:1", "high") for it in settings]
