@@ -62,8 +62,13 @@ def test_a_cancel_leaves_nothing_running_and_records_the_spend(agent, daemons):
     team = daemons.team(coder=agent.coder(prices=PRICES), **SANDBOXED)
     feature_id = team.ready("Greet")
     eventually(lambda: list(team.home.glob("boards/*/workspaces/*/began")), 90, explain=lambda: log_of(team))
-    running = psutil.Process(team.process.pid).children(recursive=True)
-    assert "tail" in [it.name() for it in running]
+    daemon = psutil.Process(team.process.pid)
+
+    def tails():
+        return {it for it in psutil.process_iter(["name"]) if it.info["name"] == "tail"}
+
+    eventually(lambda: tails() & set(daemon.children(recursive=True)))
+    running = daemon.children(recursive=True)
 
     team.call("board_cancel_feature", feature_id=feature_id, reason="Not wanted.")
     assert eventually(lambda: progress(team, feature_id)["spend"]["cost_usd"]) > 0
