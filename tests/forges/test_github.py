@@ -53,6 +53,19 @@ async def test_check_runs_count_along_with_statuses(on_github, forge, head):
     assert (red.checks, red.failed_checks) == ("failed", "last: timed_out\na.txt:1: Here.\nSlow.")
 
 
+async def test_a_review_that_arrives_in_the_middle_of_a_poll_is_read_whole(on_github, forge, head):
+    offer = await forge.offer(BRANCH, head, "A", "")
+
+    def answer(request):
+        if "/reviews" in request.path and not on_github.reviews.get(offer.number):
+            on_github.review(offer.number, "critic[bot]", "changes", "Unsafe.", [("a.txt", 1, "Escape this.")])
+        return on_github.answer(request)
+
+    on_github.server.answer = answer
+    [review] = (await forge.inspect(BRANCH)).requested_changes
+    assert review.text.endswith("Unsafe.\na.txt:1: Escape this.")
+
+
 async def test_a_poll_with_no_news_costs_no_quota(on_github, forge, head):
     offer = await forge.offer(BRANCH, head, "A", "")
     await forge.inspect(BRANCH, head, offer.number)

@@ -1,5 +1,7 @@
 """What holds a pull request's merge, on a real Gitea and on the fake of GitHub, where the token is an admin's."""
 
+import asyncio
+
 import pytest
 
 from protoagent_plugins.forges.api import NotYet, PullOptions
@@ -14,6 +16,16 @@ async def said(forge, offer):
 
 async def merged(site, forge, offer, method="squash"):
     return await forge.merge(await gated(site, forge, await again(forge, offer), method))
+
+
+async def test_a_branch_is_behind_the_moment_that_its_base_moves(site, forge):
+    site.protect(checks=("tests",), up_to_date=True)
+    offer = await offered(site, forge)
+    site.status(offer.head, "success", "tests")
+    await asyncio.sleep(4 * (site.kind == "gitea"))  # An idle Gitea is slower to take note of a push.
+    site.push("main", {"other.txt": "other\n"})
+    held = await merged(site, forge, offer)
+    assert (held.state, held.hold and held.hold.kind) == ("open", "behind")
 
 
 async def test_a_required_approval_is_waited_for(site, forge):

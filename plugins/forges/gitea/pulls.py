@@ -16,6 +16,9 @@ from .writers import may_write
 
 GITEA_FOLDER = ".gitea/workflows"
 
+# Gitea counts how far a branch is behind in a queue, which it looks at every 2 s when idle.
+PUSH_NOTICED_WITHIN_S = 5
+
 
 class RepoSettings(Model):
     allow_squash_merge: bool
@@ -25,6 +28,7 @@ class RepoSettings(Model):
 
 
 class Branch(Model):
+    protected: bool = False
     required_approvals: int = 0
     enable_status_check: bool = False
     status_check_contexts: list[str] | None = None
@@ -52,7 +56,8 @@ class GiteaPulls(GitHubStylePulls):
             "rebase": settings.allow_rebase,
         }
         required = branch.status_check_contexts if branch.enable_status_check else None
-        return MergeRules([method for method, is_on in allowed.items() if is_on], required or ())
+        methods = [method for method, is_on in allowed.items() if is_on]
+        return MergeRules(methods, required or (), notices_base_within_s=PUSH_NOTICED_WITHIN_S * branch.protected)
 
     async def hold(self, pull: Pull, head: str) -> MergeHold | None:
         if (await self._in_full(pull)).draft:

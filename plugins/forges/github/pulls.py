@@ -143,7 +143,9 @@ class GitHubPulls(GitHubStylePulls):
     async def _threads(self, wire: WirePull, reviews: Sequence[PullReview]) -> list[list[ReviewComment]]:
         threads: dict[int, list[ReviewComment]] = {}
         path, submitted = f"{self._path}/pulls/{wire.number}/comments", {None, *(it.id for it in reviews)}
-        for comment in await self._rest.pages(path, ReviewComment) if wire.review_comments else ():
+        # A request for changes is told to the coder only once, and may be newer than the pull request's count.
+        may_have_some = wire.review_comments or any(it.state == "CHANGES_REQUESTED" for it in reviews)
+        for comment in await self._rest.pages(path, ReviewComment) if may_have_some else ():
             if comment.review_id in submitted:
                 threads.setdefault(comment.in_reply_to_id or comment.id, []).append(comment)
         return list(threads.values())

@@ -80,6 +80,8 @@ class HostedForge:
         rules, pauses = await self._open_pulls.rules(), list(MERGE_PAUSES_S)
         if rules.methods and merge.method not in rules.methods:  # Each method gives the files that were gated.
             merge = replace(merge, method=rules.methods[0])
+        if rules.notices_base_within_s and not await self._history.contains(merge.offer.head, merge.base):
+            await asyncio.sleep(rules.notices_base_within_s)
         while True:
             pull = await self._pull_of(merge.offer)
             now = await self._read(pull, merge.offer.branch)

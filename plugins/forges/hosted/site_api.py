@@ -47,6 +47,8 @@ class MergeRules:
     """Each is the name of a check that must report."""
     up_to_date: bool = False
     """The head must contain the base's tip."""
+    notices_base_within_s: float = 0
+    """The site may demand that without showing it, and may take this long to see that a branch has fallen behind."""
     queue: bool = False
     """A merge goes through a queue, which also brings it up to date."""
 
