@@ -80,8 +80,7 @@ class HostedForge:
         rules, pauses = await self._open_pulls.rules(), list(MERGE_PAUSES_S)
         if rules.methods and merge.method not in rules.methods:  # Each method gives the files that were gated.
             merge = replace(merge, method=rules.methods[0])
-        if rules.notices_base_within_s and not await self._history.contains(merge.offer.head, merge.base):
-            await asyncio.sleep(rules.notices_base_within_s)
+        await self._let_site_notice_base(merge, rules.notices_base_within_s)
         while True:
             pull = await self._pull_of(merge.offer)
             now = await self._read(pull, merge.offer.branch)
@@ -136,6 +135,10 @@ class HostedForge:
         """Raise if the token cannot do what offers need. Gives a remark on what it lacks, or nothing."""
         await self._api.pulls_from(self.base_branch, self.base_branch)
         return await self._api.check_access(self.base_branch, await self._remote.listed_tip(self.base_branch))
+
+    async def _let_site_notice_base(self, merge: Merge, within_s: float) -> None:
+        if within_s and not await self._history.contains(merge.offer.head, merge.base):
+            await asyncio.sleep(within_s)
 
     async def _open_pull(self, branch: str, title: str, body: str, *, draft: bool) -> Pull:
         try:
