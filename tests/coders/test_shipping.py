@@ -5,6 +5,7 @@ import pytest
 
 from tests.coders.agents import SANDBOXED, ends, log_of
 from tests.coders.models import READ, WRITTEN
+from tests.support.files import files_under
 from tests.support.sandboxes import need_kind
 from tests.support.teams import progress
 from tests.support.waiting import eventually
@@ -40,7 +41,7 @@ def test_deny_holds_whatever_the_agents_own_settings_allow(agent, daemons):
     feature = ends(team, team.ready("Greet"))
     assert feature["board_state"] == "blocked" and "changed nothing" in feature["reason"], (feature, log_of(team))
     assert "[denied]" in log_of(team)
-    assert not [*team.home.glob("**/hello.txt"), *team.home.glob("**/ran.txt")]
+    assert not [it for it in files_under(team.home) if it.name in ("hello.txt", "ran.txt")]
 
 
 def test_ask_holds_and_a_refusal_does_not_end_the_work(agent, daemons):

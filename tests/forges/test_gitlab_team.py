@@ -9,6 +9,7 @@ from tests.forges.test_campaigns import STEP, campaign_on
 from tests.forges.test_gitlab import HAS_CI, TRAINS
 from tests.forges.test_team import KEEPS_ITS_BRIEF, after_run, in_review, team_on
 from tests.support.daemons import run_cli
+from tests.support.files import files_holding
 from tests.support.repos import git
 from tests.support.teams import WRITES_A_FILE, runs
 from tests.support.waiting import eventually
@@ -39,8 +40,8 @@ def test_a_team_ships_through_a_red_pipeline_an_approval_and_a_train(on_gitlab, 
     done = team.reaches(feature_id, "done")
     assert (done["merge_commit"], done["pr_url"], runs(team, feature_id)) == (site.tip("main"), request["web_url"], 2)
     assert "PATH=" in seen.read_text() and "extraHeader" not in seen.read_text()
-    for file in (seen, site.checkout / ".git/config", *filter(lambda it: it.is_file(), team.home.rglob("*"))):
-        assert site.token.encode() not in file.read_bytes(), file
+    assert site.token not in seen.read_text() + (site.checkout / ".git/config").read_text()
+    assert not files_holding(site.token, team.home)
 
 
 def test_a_comment_reaches_the_coder_and_a_branch_that_is_behind_is_brought_up_to_date(on_gitlab, daemons):

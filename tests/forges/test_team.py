@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from tests.support.acp_agent import acp_coder
+from tests.support.files import files_holding
 from tests.support.repos import git
 from tests.support.servers import forward
 from tests.support.teams import WRITES_A_FILE, Latch, cleared_up, events, lane, reconfigure, runs
@@ -55,8 +56,8 @@ def test_a_dispatch_ships_through_red_ci_and_releases_held_work(on_gitea, daemon
     assert url in released["spec"] and done["merge_commit"] in released["spec"]
     cleared_up(api, feature_id)
     assert "PATH=" in seen.read_text() and "extraHeader" not in seen.read_text()
-    for file in (seen, site.checkout / ".git/config", *filter(lambda it: it.is_file(), api.home.rglob("*"))):
-        assert site.token.encode() not in file.read_bytes(), file
+    assert site.token not in seen.read_text() + (site.checkout / ".git/config").read_text()
+    assert not files_holding(site.token, api.home)
 
 
 def test_requested_changes_reach_the_coder_once_and_a_persons_push_is_kept(on_gitea, daemons, tmp_path):

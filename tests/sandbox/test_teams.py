@@ -8,6 +8,7 @@ import pytest
 
 from protoagent_plugins.project_board.loop.stages.scripts import strict_script
 from tests.support.acp_agent import acp_coder
+from tests.support.files import files_holding
 from tests.support.programs import need
 from tests.support.repos import git, make_repo
 from tests.support.sandboxes import need_kind, path_without, write
@@ -145,8 +146,8 @@ def test_the_gate_gets_only_named_variables_and_their_values_are_masked_everywhe
     gate = "env | grep -e DATABASE -e MYSQL -e GH_PAT; false"
     team = daemons.team(coder=coder, local_gate_cmd=gate, local_gate_max=1, env_passthrough=["DATABASE_URL"], env=env)
     assert "It said: DATABASE_URL=[redacted]." in team.reaches(team.ready("Leak"), "blocked")["reason"]
-    stored = b"".join(it.read_bytes() for top in (team.home, team.repo) for it in top.rglob("*") if it.is_file())
-    assert b"GH_PAT=[redacted]" in stored and not [it for it in (b"one", b"two", b"three") if it + b"-value" in stored]
+    assert files_holding("GH_PAT=[redacted]", team.home, team.repo)
+    assert not [it for it in ("one", "two", "three") if files_holding(f"{it}-value", team.home, team.repo)]
 
 
 def test_a_gate_fails_on_any_of_its_lines(daemons):

@@ -19,6 +19,7 @@ from protoagent.instance.client import Client
 from protoagent.instance.paths import make_private
 from protoagent.instance.tokens import RunningToken, ensure_token, sharing_token
 from tests.support.daemons import PROTOAGENT, run_cli
+from tests.support.files import files_holding
 from tests.support.repos import make_repo
 from tests.support.servers import Answer
 from tests.support.waiting import eventually
@@ -107,7 +108,7 @@ def test_a_token_in_the_config_is_found_and_one_in_the_environment_is_not_stored
     assert "schedule_task" in printed(configured, "call", "--url", configured.url)
     assert printed(configured, "token") == "from-the-config\n"
     given = daemons.start("given", token="from-the-environment")
-    assert not [it for it in given.home.rglob("*") if it.is_file() and b"from-the-environment" in it.read_bytes()]
+    assert not files_holding("from-the-environment", given.home)
 
 
 def test_serve_says_so_when_it_opens_a_fleet_that_has_no_stored_token(daemons):

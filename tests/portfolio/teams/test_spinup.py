@@ -5,6 +5,7 @@ import pytest
 import yaml
 
 from protoagent_plugins.portfolio.teams.on_demand.templates import fill, read_template
+from tests.support.files import files_holding
 from tests.support.repos import git, make_repo
 from tests.support.servers import Answer
 from tests.support.spawned import BUILDS, drain, reaches, send, spin_up, workspace
@@ -65,7 +66,7 @@ def test_spin_up_dispatch_and_autodispose_with_the_pms_coder_and_gateway(daemons
     assert_nothing_is_left(pm, "docs-team")
     assert git(repo, "status", "--porcelain") == ""
     assert [it.path for it in gateway.requests] == ["/v1/models"]
-    assert not [it for it in pm.home.rglob("*") if it.is_file() and KEY.encode() in it.read_bytes()]
+    assert not files_holding(KEY, pm.home)
 
 
 def test_the_result_says_what_a_team_lacks(pm, name, repo):
