@@ -81,18 +81,46 @@ class Database:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         connection = sqlite3.connect(self.path, check_same_thread=False)
         try:
-            (version,) = connection.execute("PRAGMA user_version").fetchone()
+            version = _version_of(connection)
             if version > len(self._migrations):
                 raise StorageError(f"{self.path} has format version {version}, which needs a newer protoagent.")
-            connection.execute("PRAGMA journal_mode = WAL")
+            _use_wal(connection)
             connection.execute("PRAGMA cache_size = -256")  # In KiB. By default each database grows to hold 2 MB.
             connection.execute(f"PRAGMA synchronous = {'FULL' if self._durable else 'NORMAL'}")
             for reached, script in enumerate(self._migrations[version:], start=version + 1):
-                connection.executescript(f"BEGIN; {script}; PRAGMA user_version = {reached}; COMMIT;")
+                _migrate(connection, script, reached)
         except BaseException:
             connection.close()
             raise
         return connection
+
+
+def _version_of(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _use_wal(connection: sqlite3.Connection) -> None:
+    """Of two that switch a file together, SQLite refuses one at once. The other's switch serves both."""
+    try:
+        connection.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+
+
+def _migrate(connection: sqlite3.Connection, script: str, reached: int) -> None:
+    """Another opener may get there first. Then this try is undone, whether it failed or not."""
+    try:
+        connection.executescript(f"BEGIN IMMEDIATE; {script};")
+        if _version_of(connection) < reached:
+            connection.execute(f"PRAGMA user_version = {reached}")
+            connection.commit()
+    except sqlite3.DatabaseError:
+        connection.rollback()
+        if _version_of(connection) < reached:
+            raise
+    finally:
+        connection.rollback()
 
 
 class _OpenDatabases:

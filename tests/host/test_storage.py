@@ -97,6 +97,13 @@ async def test_a_database_migrates_forward_whole_or_not_at_all(path):
         await query(path, [FIRST], "DELETE FROM t")
 
 
+async def test_each_migration_runs_once_however_many_open_the_database_together(tmp_path):
+    migrations = [f"{FIRST}; INSERT INTO t VALUES (0)", "UPDATE t SET a = a + 1"]
+    for attempt in range(30):
+        openers = (query(tmp_path / f"{attempt}.sqlite3", migrations, "SELECT a FROM t") for _ in range(4))
+        assert await asyncio.gather(*openers) == [[(1,)]] * 4
+
+
 async def test_a_failed_transaction_leaves_nothing(path):
     database = Database(path, [FIRST])
     await asyncio.gather(*(database.execute("INSERT INTO t VALUES (?)", number) for number in range(20)))
