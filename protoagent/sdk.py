@@ -11,7 +11,7 @@ SUBJECTS = {
     "Plugins": {
         "host.registry": "Registry",
         "host.host": "Host",
-        "host.pages": "Context Page Pages Query",
+        "host.pages": "Concern Context Page Pages Query page_url",
         "host.metrics": "Metric",
         "host.loading": "load_plugins",
         "plugins.catalog": "Catalog",
@@ -100,7 +100,7 @@ SUBJECTS = {
     },
     "Questions for a person": {
         "approvals.store": "Approvals",
-        "approvals.questions": "Approval Decision Question",
+        "approvals.questions": "Approval Asker Decision Question",
         "approvals.relay": "AgentApproval FleetApprovals read_approvals relay_decision",
         "approvals.schemas": "check_answer",
     },
@@ -137,6 +137,7 @@ if TYPE_CHECKING:
     from protoagent.agent.usage import Meter as Meter
     from protoagent.agent.usage import Usage as Usage
     from protoagent.approvals.questions import Approval as Approval
+    from protoagent.approvals.questions import Asker as Asker
     from protoagent.approvals.questions import Decision as Decision
     from protoagent.approvals.questions import Question as Question
     from protoagent.approvals.relay import AgentApproval as AgentApproval
@@ -224,10 +225,12 @@ if TYPE_CHECKING:
     from protoagent.host.host import Host as Host
     from protoagent.host.loading import load_plugins as load_plugins
     from protoagent.host.metrics import Metric as Metric
+    from protoagent.host.pages import Concern as Concern
     from protoagent.host.pages import Context as Context
     from protoagent.host.pages import Page as Page
     from protoagent.host.pages import Pages as Pages
     from protoagent.host.pages import Query as Query
+    from protoagent.host.pages import page_url as page_url
     from protoagent.host.registry import Registry as Registry
     from protoagent.host.sandbox import open_sandbox as open_sandbox
     from protoagent.host.tool_routes import tool_route as tool_route

@@ -2,22 +2,24 @@
 
 import asyncio
 import logging
-from collections.abc import Collection, Iterable
-from contextlib import AsyncExitStack
+from collections.abc import AsyncIterator, Callable, Collection, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
 from functools import cached_property
 from pathlib import Path
 from weakref import WeakValueDictionary
 
 from protoagent.agent.client import ModelClient
 from protoagent.agent.connection import secret_headers
-from protoagent.agent.conversations import Conversations
+from protoagent.agent.conversations import Conversations, Halt, HaltReason, Origin
 from protoagent.agent.events import OnEvent, TurnResult, ignore
 from protoagent.agent.loop import Transcript, Turn
 from protoagent.agent.messages import Message
+from protoagent.agent.progress import Progress
 from protoagent.agent.usage import Meter
 from protoagent.basics.callers import current_caller
 from protoagent.basics.clock import utc_now
-from protoagent.basics.errors import BadInput, Conflict
+from protoagent.basics.concurrency import Signal
+from protoagent.basics.errors import BadInput, Conflict, explained
 from protoagent.basics.redaction import redact, remember_secret
 from protoagent.config.settings import Settings
 from protoagent.instance.current import environment
@@ -38,6 +40,8 @@ class ModelAgent:
     def __init__(self, root: Path, settings: Settings, tools: Tools) -> None:
         self.prompts: list[str] = []
         """What plugins add to the system prompt."""
+        self.changed = Signal()
+        """Sent when a stored turn begins or ends."""
         self._settings = settings
         remember_secret(environment().get(GATEWAY_KEY, "").strip())
         secret_headers(settings.model)
@@ -82,24 +86,68 @@ class ModelAgent:
         turn_id: str,
         allowed: Collection[str] | None = None,
         on_event: OnEvent = ignore,
+        scheduled: bool = False,
     ) -> TurnResult:
         """Run one turn of a conversation with the `allowed` tools, or with all of them.
 
         With a `turn_id` that the conversation already has, `text` is passed over: a finished turn is replayed with no
         model call, and one that failed or was interrupted goes on from its last stored step.
         """
-
         self.check(text)
         if (caller := current_caller.get()).narrow:  # It may neither hear nor add to the owner's conversations.
             context_id = f"{caller.name}:{context_id}"
+        origin: Origin = "schedule" if scheduled else "limited" if caller.narrow or allowed is not None else "caller"
+        return await self.take_turn(text, context_id, turn_id, origin, allowed=allowed, on_event=on_event)
+
+    async def take_turn(
+        self,
+        text: str,
+        context_id: str,
+        turn_id: str,
+        origin: Origin,
+        *,
+        allowed: Collection[str] | None = None,
+        on_event: OnEvent = ignore,
+        on_stored: Callable[[], None] = lambda: None,
+    ) -> TurnResult:
+        """The work of `run_turn`, whose checks are the caller's to make. `on_stored` is called once `text` is safe."""
         tools = [tool for tool in self._tools if not tool.for_people and (allowed is None or tool.name in allowed)]
         opening = PROMPT.format(name=self._settings.identity.name, today=utc_now().date())
-        system = "\n\n".join([opening, *self.prompts])
-        async with self._busy.setdefault(context_id, asyncio.Lock()):
-            transcript = await self.conversations.open_turn(context_id, turn_id, redact(text))
-            result = await Turn(self._client, system, transcript, tools, on_event=on_event).run()
+        system, conversations = "\n\n".join([opening, *self.prompts]), self.conversations
+        async with self._busy.setdefault(context_id, asyncio.Lock()), self._running(context_id, turn_id) as progress:
+            transcript = await conversations.open_turn(context_id, turn_id, redact(text), origin)
+            on_stored()
+            self.changed.notify()
+            turn = Turn(self._client, system, transcript, tools, on_event=on_event, progress=progress)
+
+            async def halt(why: HaltReason, detail: str = "") -> None:
+                halt = Halt(why=why, detail=redact(detail), partial=progress.text, in_doubt=turn.in_doubt)
+                await conversations.halt(context_id, turn_id, halt)
+
+            try:
+                result = await turn.run()
+            except ConnectionError:  # Whoever was told the events has left.
+                await halt("interrupted")
+                raise
+            except Exception as failure:  # noqa: BLE001 - `explained` logs a bug
+                error = explained(failure, "A turn")
+                await halt("failed", error.detail)
+                raise error from None
+            if result.stop == "answered" or result.stop == "length":
+                await conversations.halt(context_id, turn_id, None)
+            else:
+                await halt(result.stop, "" if result.stop == "stopped" else result.text)
         log.info("A turn ended: stop=%s steps=%d %s", result.stop, result.steps, result.usage)
         return result
+
+    @asynccontextmanager
+    async def _running(self, context_id: str, turn_id: str) -> AsyncIterator[Progress]:
+        progress = self.conversations.running[context_id, turn_id] = Progress()
+        try:
+            yield progress
+        finally:
+            del self.conversations.running[context_id, turn_id]
+            self.changed.notify()
 
     async def run_once(
         self,

@@ -45,14 +45,14 @@ TurnEvent = TextStreamed | ToolCalled | ToolAnswered | Retrying
 """Anything that happens during a turn."""
 OnEvent = Callable[[TurnEvent], Awaitable[None]]
 """An async function that is told each `TurnEvent`."""
-Stop = Literal["answered", "length", "max_steps", "ceiling"]
+Stop = Literal["answered", "length", "max_steps", "ceiling", "stopped"]
 
 
 class TurnResult(Model):
     """How a turn ended, and what it used."""
 
     text: str
-    """The model's last reply, or a sentence that says which limit ended the turn."""
+    """The model's last reply, or a sentence that says what ended the turn."""
     stop: Stop
     steps: int
     usage: Usage

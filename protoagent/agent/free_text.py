@@ -26,7 +26,7 @@ def free_text_handler(agent: ModelAgent, skills: Skills) -> TextHandler:
             turn_id=digest(message.message_id, message.text),
             on_event=_Relay(stream).send,
         )
-        if result.stop == "max_steps":
+        if result.stop in ("max_steps", "stopped"):
             raise Conflict(result.text, code=result.stop)
         text = result.text + (CUT_SHORT if result.stop == "length" else "")
         return SkillReply(text, result.model_dump(exclude={"text"}))

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from protoagent.agent.client import ModelClient
-from protoagent.agent.events import OnEvent, Stop, TextStreamed, ToolAnswered, ToolCalled, TurnResult, ignore
+from protoagent.agent.events import OnEvent, Stop, TextStreamed, ToolAnswered, ToolCalled, TurnEvent, TurnResult, ignore
 from protoagent.agent.messages import Message, ToolCall, unanswered
+from protoagent.agent.progress import Progress, TurnStopped
 from protoagent.agent.toolbox import Toolbox, refusal
 from protoagent.agent.trimming import UNKNOWN_OUTCOME, trimmed
 from protoagent.agent.usage import Meter, Usage
@@ -23,6 +24,8 @@ class Transcript:
     earlier: Sequence[Sequence[Message]] = ()
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
     """The same for every retry of the turn. Tools' keys derive from it."""
+    in_doubt: bool = True
+    """Whether its first call with no result may have begun. Only a turn that halted between calls knows otherwise."""
 
     async def add(self, message: Message) -> None:
         self.messages.append(message)
@@ -40,6 +43,7 @@ class Turn:
         *,
         meter: Meter | None = None,
         on_event: OnEvent = ignore,
+        progress: Progress | None = None,
     ) -> None:
         self._client = client
         self._system = [Message(role="system", text=system)] if system else []
@@ -47,12 +51,26 @@ class Turn:
         self._toolbox = Toolbox(tools, system, transcript.key, client.settings.max_result_bytes)
         self._meter = meter or Meter()
         self._on_event = on_event
+        self._progress = progress or Progress()
+        self._resumed_at = len(transcript.messages)
+
+    @property
+    def in_doubt(self) -> bool:
+        """What `Transcript.in_doubt` would be, if the turn ended now."""
+        transcript = self._transcript
+        return self._progress.calling or (transcript.in_doubt and len(transcript.messages) == self._resumed_at)
 
     async def run(self) -> TurnResult:
         await self._replay()
+        try:
+            return await self._go_on()
+        except TurnStopped:
+            return self._result("stopped", "A person stopped the turn before the model had answered.")
+
+    async def _go_on(self) -> TurnResult:
         # Calls run in order, so only the first one with no result can have begun before the interruption.
         for call in unanswered(self._transcript.messages)[:1]:
-            if not self._toolbox.safe_to_repeat(call):
+            if self._transcript.in_doubt and not self._toolbox.safe_to_repeat(call):
                 await self._answer(call, UNKNOWN_OUTCOME)
         while True:
             for call in unanswered(self._transcript.messages):
@@ -72,8 +90,10 @@ class Turn:
 
     async def _ask(self) -> None:
         shown = trimmed(self._transcript.earlier, self._transcript.messages, self._client.settings.max_history_bytes)
-        reply = await self._client.complete([*self._system, *shown], self._toolbox.schemas(shown), self._on_event)
+        async with self._progress.step(writes=False):
+            reply = await self._client.complete([*self._system, *shown], self._toolbox.schemas(shown), self._tell)
         self._meter.calls.append(reply.usage or Usage())
+        self._progress.text = ""
         await self._transcript.add(reply)
 
     def _objection(self, call: ToolCall) -> str:
@@ -85,10 +105,17 @@ class Turn:
         return ""
 
     async def _answer(self, call: ToolCall, objection: str) -> None:
-        await self._on_event(ToolCalled(id=call.id, name=call.name, arguments=call.arguments))
-        result = refusal(call, objection) if objection else await self._toolbox.answer(call)
+        async with self._progress.step(writes=self._toolbox.writes(call)):
+            await self._tell(ToolCalled(id=call.id, name=call.name, arguments=call.arguments))
+            self._progress.calling = True
+            result = refusal(call, objection) if objection else await self._toolbox.answer(call)
         await self._transcript.add(result)
-        await self._on_event(ToolAnswered(id=call.id, name=call.name, text=result.text, failed=result.failed))
+        self._progress.calling = False
+        await self._tell(ToolAnswered(id=call.id, name=call.name, text=result.text, failed=result.failed))
+
+    async def _tell(self, event: TurnEvent) -> None:
+        self._progress.note(event)
+        await self._on_event(event)
 
     async def _replay(self) -> None:
         """A caller that retries hears the whole turn, not only what is left of it."""

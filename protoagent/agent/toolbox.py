@@ -65,6 +65,10 @@ class Toolbox:
         tool = self._tools.get(call.name)
         return tool is None or tool.read_only or tool.keyed
 
+    def writes(self, call: ToolCall) -> bool:
+        tool = self._tools.get(call.name)
+        return tool is not None and not tool.read_only
+
     async def answer(self, call: ToolCall) -> Message:
         """Every failure goes back to the model, which can mend its call or tell the person."""
         try:

@@ -1,17 +1,19 @@
-"""POST /api/chat, which streams a turn as server-sent events, and the stored conversations."""
+"""POST /api/chat, which streams a turn as server-sent events, and the tools for conversations."""
 
 import logging
 import uuid
 from contextlib import suppress
+from typing import Annotated
 
 from aiohttp import web
 from pydantic import Field
 from pydantic_core import to_json
 
 from protoagent.agent.agent import ModelAgent
+from protoagent.agent.chat import Chat, TurnId
 from protoagent.agent.conversations import Conversation, ConversationRow
 from protoagent.basics.errors import Conflict, ProtoagentError
-from protoagent.basics.models import Arguments, Model, Text, Word
+from protoagent.basics.models import FILLED, Arguments, Model, Text, Word
 from protoagent.basics.redaction import redact
 from protoagent.server.http import read_body, takes
 from protoagent.server.streams import event_stream, kept_alive
@@ -30,8 +32,27 @@ class Page(Arguments):
     limit: int = Field(100, ge=1, le=10_000)
 
 
-class OneConversation(Page):
-    context_id: Text
+class SomeConversations(Page):
+    scheduled: bool | None = Field(None, description="Only those that a schedule began, or only the others.")
+
+
+class OneConversation(Arguments):
+    context_id: Annotated[Text, FILLED]
+
+
+class LastTurns(OneConversation, Page):
+    pass
+
+
+class NewMessage(Arguments):
+    text: Text
+    context_id: Text = Field("", description="The conversation to go on with. Empty starts one.")
+
+
+class Stopping(OneConversation):
+    force: bool = Field(
+        False, description="Also cut off a tool that is changing something. Its outcome is then unknown."
+    )
 
 
 class ConversationList(Model):
@@ -75,13 +96,26 @@ class ChatRoutes:
         return response
 
 
-def conversation_tools(agent: ModelAgent) -> list[Tool]:
-    async def list_conversations(args: Page) -> ConversationList:
+def conversation_tools(agent: ModelAgent, chat: Chat) -> list[Tool]:
+    async def list_conversations(args: SomeConversations) -> ConversationList:
         """List the conversations with this daemon's model, the latest first."""
-        return ConversationList(conversations=await agent.conversations.recent(args.limit))
+        return ConversationList(conversations=await agent.conversations.recent(args.limit, scheduled=args.scheduled))
 
-    async def read_conversation(args: OneConversation) -> Conversation:
+    async def read_conversation(args: LastTurns) -> Conversation:
         """Read the last turns of a conversation."""
         return await agent.conversations.read(args.context_id, args.limit)
 
-    return [Tool.of(it, read_only=True, for_people=True) for it in (list_conversations, read_conversation)]
+    async def send_message(args: NewMessage) -> TurnId:
+        """Start a turn of this daemon's model, and return at once. The same text resumes a turn that did not finish."""
+        return await chat.send(args.context_id or uuid.uuid4().hex, args.text)
+
+    async def retry_turn(args: OneConversation) -> TurnId:
+        """Resume a conversation's last turn from its last stored step. No effect is repeated."""
+        return await chat.retry(args.context_id)
+
+    async def stop_turn(args: Stopping) -> TurnId:
+        """Stop a conversation's running turn, or give up one that broke off."""
+        return await chat.stop(args.context_id, force=args.force)
+
+    readers, writers = (list_conversations, read_conversation), (send_message, retry_turn, stop_turn)
+    return [Tool.of(it, read_only=it in readers, for_people=True) for it in (*readers, *writers)]

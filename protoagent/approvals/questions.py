@@ -5,10 +5,18 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from protoagent.basics.models import FILLED, Arguments, Model, Seconds, Text
+from protoagent.basics.models import FILLED, Arguments, Model, Seconds, Text, omitted_if_empty
 from protoagent.basics.parsing import parse_json
 
 State = Literal["open", "answered", "declined", "expired", "withdrawn"]
+
+
+class Asker(Model):
+    """What a question comes from."""
+
+    name: str
+    page: str = ""
+    """Its address in the console of the daemon that asks."""
 
 
 class Question(Model):
@@ -21,6 +29,7 @@ class Question(Model):
     timeout_s: Seconds
     for_pm: bool = False
     """Whether the narrow PM token may see and answer it."""
+    asker: Asker | None = None
 
 
 class Approval(Model):
@@ -32,6 +41,7 @@ class Approval(Model):
     input_schema: dict[str, Any]
     expires_at: datetime
     for_pm: bool = False
+    asker: Asker | None = omitted_if_empty(default=None)
     state: State = "open"
     answer: dict[str, Any] | None = None
     """None unless the state is `answered`."""

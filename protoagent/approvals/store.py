@@ -152,7 +152,7 @@ def _select(db: sqlite3.Connection, where: str, *parameters: object) -> list[App
 def _find(db: sqlite3.Connection, approval_id: str) -> Approval:
     for approval in _select(db, "id = ?", approval_id.strip().lower().encode(errors="replace").decode()):
         return approval
-    detail = f"No question has the id {shorten(approval_id, 80)}; `protoagent approvals` lists the open ones."
+    detail = f"No question has the id {shorten(approval_id, 80)}; choose one of the open ones (`protoagent approvals`)."
     raise NotFound(detail, code="unknown_approval")
 
 

@@ -112,4 +112,6 @@ def _path(plugin_id: str) -> str:
 def _state(row: Any) -> str:
     if "error" in row:
         return f"failed: {row['error']}"
+    if row.get("outdated"):
+        return f"{'removed' if row.get('removed') else 'replaced'}, but runs until a restart"
     return "loaded" if row["loaded"] else "enabled" if row["enabled"] else "off"

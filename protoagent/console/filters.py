@@ -4,17 +4,14 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from protoagent.basics.clock import utc_now
 from protoagent.basics.text import printable, shorten
+from protoagent.console.markdown import markdown
 
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-
-
-def page_url(name: str, /, **query: object) -> str:
-    given = urlencode({key: value for key, value in query.items() if value}, errors="replace")
-    return f"/console/{name}?{given}" if given else f"/console/{name}"
+_FOR_CALLERS = re.compile(r" \((`protoagent |--[a-z]|tool=|portfolio_|schedule_task)[^()]*\)|^Bad arguments for \w+: ")
 
 
 def span(seconds: float) -> str:
@@ -63,6 +60,11 @@ def output(text: str) -> str:
     return printable(_COLOUR_CODES.sub("", text).replace("\r\n", "\n").replace("\r", "\n"), keep="\n\t")
 
 
+def on_screen(message: str) -> str:
+    """A message less what is only for a caller of commands and tools. static/api.js does the same to a refusal."""
+    return _FOR_CALLERS.sub("", message)
+
+
 def words(name: object) -> str:
     return str(name).replace("_", " ").capitalize()
 
@@ -80,6 +82,10 @@ def _moment(time: datetime | str) -> datetime | None:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    **{it.__name__: it for it in (ago, until, utc, usd, counted, web_address, output, words, segment, shorten)},
+    **{
+        it.__name__: it
+        for it in (span, ago, until, utc, usd, counted, web_address, output, on_screen, words, segment, shorten)
+    },
+    "markdown": markdown,
     "number": "{:,}".format,
 }

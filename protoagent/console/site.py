@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from aiohttp import web
@@ -15,11 +16,11 @@ from protoagent.basics.errors import NotFound, ProtoagentError
 from protoagent.basics.redaction import redact
 from protoagent.basics.sse import KEEP_ALIVE, event_frame
 from protoagent.basics.text import shorten
-from protoagent.console.filters import FILTERS, page_url
-from protoagent.console.host_pages import HostPages
+from protoagent.console.filters import FILTERS
+from protoagent.console.host_pages import host_pages
 from protoagent.fleet.fleet import Agent
 from protoagent.host.host import Host
-from protoagent.host.pages import Context, Pages
+from protoagent.host.pages import Concern, Context, Page, Pages, Query, page_url
 from protoagent.host.registry import Registry
 from protoagent.plugins.manifest import bundled_manifests
 from protoagent.server.sessions import Sessions
@@ -41,8 +42,8 @@ class Site:
         self._host = host
         self._sessions = sessions
         loaded = [it for it in plugins if it.manifest.id in host.plugins.loaded]
-        self._parts = [HostPages(host, self._asking).pages(), *_parts_of(loaded)]
-        self._pages = {page.name: page for part in self._parts for page in part.pages}
+        self._parts = [*host_pages(host, self._asking), *_parts_of(loaded)]
+        self._pages = _by_name(self._parts)
         self._menu = sorted((it for it in self._pages.values() if it.order is not None), key=lambda it: it.order or 0)
         # A bundled plugin lends its templates even when it is not enabled: a PM draws boards that it does not keep.
         manifests = bundled_manifests() | host.plugins.loaded
@@ -74,6 +75,8 @@ class Site:
             if page is None:
                 raise NotFound(f"The console has no page {shorten(name, 80)}; choose one from the menu.")
             template, context, status = page.template, await page.view(request.query), 200
+            if context.get("wants_concerns"):
+                context["concerns"] = await self._concerns()
         except ProtoagentError as error:
             template, context, status = "console/failed.html", {"detail": redact(error.detail)}, error.status
         return self._draw(template, frame | context, status)
@@ -107,10 +110,33 @@ class Site:
     async def _asking(self) -> Mapping[Agent, int]:
         return {agent: n for part in self._parts if part.asking for agent, n in (await part.asking()).items()}
 
+    async def _concerns(self) -> list[Concern]:
+        found: list[Concern] = []
+        for part in self._parts:
+            try:
+                found += await part.concerns() if part.concerns else []
+            except ProtoagentError as error:  # One file that cannot be read must not hide what else is waiting.
+                first = part.pages[0]
+                found.append(Concern(first.name, "Unreadable", first.menu, redact(error.detail), page_url(first.name)))
+        return found
+
     def _draw(self, template: str, context: Context, status: int) -> web.Response:
         body = self._templates.get_template(template).render(context).encode(errors="replace")
         headers = _HEADERS | {"Cache-Control": "no-store"}
         return web.Response(body=body, status=status, content_type="text/html", charset="utf-8", headers=headers)
+
+
+def _by_name(parts: Sequence[Pages]) -> dict[str, Page]:
+    def extended(earlier: Page, page: Page) -> Page:
+        async def view(query: Query) -> Context:
+            return await earlier.view(query) | await page.view(query)
+
+        return replace(page, view=view)
+
+    pages: dict[str, Page] = {}
+    for page in (page for part in parts for page in part.pages):
+        pages[page.name] = extended(pages[page.name], page) if page.extends else page
+    return pages
 
 
 def _parts_of(plugins: Sequence[Registry]) -> list[Pages]:

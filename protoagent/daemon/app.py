@@ -24,7 +24,7 @@ from protoagent.server.http import MAX_BODY_BYTES
 
 def add_own_tools(host: Host) -> None:
     private = [*SchedulerTools(host.scheduler).all(), *ActivityRoutes(host).tools(), *FleetTools(host).all()]
-    for tool in (*private, *plugin_tools(host.plugins), *conversation_tools(host.agent)):
+    for tool in (*private, *plugin_tools(host.plugins), *conversation_tools(host.agent, host.chat)):
         host.tools.add(tool)
     for tool in ApprovalTools(host).all():
         host.tools.add(tool, for_pm=True)

@@ -123,6 +123,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
                 stack.push_async_callback(hook)
         running: list[asyncio.Task[None]] = []
         stack.push_async_callback(cancel_all, running)
+        stack.push_async_callback(host.chat.close)
         runner = web.AppRunner(build_app(host, plugins), access_log=None, shutdown_timeout=DRAIN_S)
         await runner.setup()
         assert runner.server

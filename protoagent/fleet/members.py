@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import psutil
 import yaml
@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 
 FIRST_RETRY_S = 0.5
 LONGEST_RETRY_S = 60
+STATUS_TIMEOUT_S = 1
 STEADY_S = 10  # A host that has run for this long is not failing at its start.
 
 
@@ -44,6 +45,14 @@ class _Index:
     key_variables: frozenset[str]
 
 
+@dataclass(frozen=True)
+class Down:
+    """Why a member is not running."""
+
+    state: Literal["starting", "stopped", "failed"]
+    problem: str = ""
+
+
 class Members:
     def __init__(self, root: Path, changed: Signal) -> None:
         self._folder = root / "members"
@@ -52,6 +61,8 @@ class Members:
         self._changed = changed
         self._host = HostKeeper(root, changed)
         self._kept_down: set[str] = set()
+        self._host_problem = ""
+        """Why the team host last failed to start."""
         self.key_variables: set[str] = set()
         """Variables that hold the gateway keys of members yet to be added. No other member may have them."""
 
@@ -124,7 +135,9 @@ class Members:
         """Stop and forget a member. Its workspace stays."""
         member = await self.get(name)
         if member.spawned and not spawned:
-            raise Conflict(f"{member.name} was spun up on demand; use `protoagent teams teardown {member.name}`.")
+            raise Conflict(
+                f"{member.name} was spun up on demand; tear it down (`protoagent teams teardown {member.name}`)."
+            )
         await self.stop(member.name)
         async with self._file.edit() as stored:
             stored.members = [other for other in stored.members if other.id != member.id]
@@ -160,6 +173,16 @@ class Members:
                 return HostStatus.model_validate(await link.ask("status"))
         return None
 
+    async def why_down(self) -> dict[str, Down]:
+        """By name, each member that is not running. A team host that is slow to answer is taken to be starting."""
+        names, problems = [it.name for it in await self.all() if not self.address(it.name)], {}
+        if set(names) - self._kept_down:
+            with suppress(TimeoutError):
+                status = await asyncio.wait_for(self.host_status(), STATUS_TIMEOUT_S)
+                problems = status.problems if status else dict.fromkeys(names, self._host_problem)
+        failed = {name: Down("failed", problem) for name, problem in problems.items() if problem}
+        return {it: Down("stopped") if it in self._kept_down else failed.get(it, Down("starting")) for it in names}
+
     async def keep_running(self) -> None:
         """Have a team host run the members, and start another with all of them whenever it is lost."""
         failures = 0
@@ -170,11 +193,13 @@ class Members:
                 began = time.monotonic()
                 try:
                     link = await self._host.running()
+                    self._host_problem = ""
                     await self._fill(link)
                     while not link.lost:
                         await wakeup.wait()
                 except ProtoagentError as error:
                     log.error("%s", error.detail)
+                    self._host_problem = error.detail
                 failures = 0 if time.monotonic() - began > STEADY_S else failures + 1
                 await asyncio.sleep(backoff(failures, FIRST_RETRY_S, LONGEST_RETRY_S))
 

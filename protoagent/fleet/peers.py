@@ -138,7 +138,9 @@ def _refusal(peer: Peer, path: str, status: int, data: bytearray) -> PeerError:
         detail = f"{peer.name} answered with a redirect ({status}), which is not followed; register its final URL."
         return PeerError(detail, code="peer_redirected", peer_status=status)
     if status == 401:
-        detail = f"{peer.name} refused the token (401); set it with `protoagent fleet edit --token-env`."
+        detail = (
+            f"{peer.name} refused the token (401); edit the remote to set it (`protoagent fleet edit --token-env`)."
+        )
         return PeerError(detail, code="peer_unauthorized", peer_status=status)
     try:
         problem = _Problem.model_validate_json(data)

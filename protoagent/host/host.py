@@ -8,6 +8,7 @@ from pathlib import Path
 
 from protoagent.activity.feed import Activity
 from protoagent.agent.agent import ModelAgent
+from protoagent.agent.chat import Chat
 from protoagent.approvals.store import Approvals
 from protoagent.basics.concurrency import Signal
 from protoagent.config.cascade import Config
@@ -90,6 +91,10 @@ class Host:
     @cached_property
     def agent(self) -> ModelAgent:
         return ModelAgent(self.root, self.settings, self.tools)
+
+    @cached_property
+    def chat(self) -> Chat:
+        return Chat(self.agent)
 
     def stop(self) -> None:
         self.stopping = True

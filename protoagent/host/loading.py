@@ -38,7 +38,7 @@ async def load_plugins(host: Host, also: Iterable[str] = ()) -> list[Registry]:
         elif manifest.own_process and host.instance.shares_process:
             catalog.errors[manifest.id] = (
                 "It needs a process of its own, and a PM's local teams share one; "
-                "run this team with `protoagent serve`, and add it with `protoagent fleet add`."
+                "run this team by itself (`protoagent serve`), and add it as a remote (`protoagent fleet add`)."
             )
         elif catalog.is_bundled(manifest.id):
             await _register(registry)

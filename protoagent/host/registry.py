@@ -67,7 +67,7 @@ class Registry:
 
     def register_routine(self, routine: Routine) -> None:
         """Say what a scheduled job does for one of the plugin's tools, and what counts as its news."""
-        self.routines[routine.tool] = routine
+        self.routines |= dict.fromkeys([routine.tool, *routine.also_for], routine)
 
     def register_skill(self, skill: Skill) -> None:
         """Answer A2A messages whose data part names this skill."""

@@ -47,7 +47,7 @@ class Outages:
             until, next_try = now + timedelta(seconds=wait_s), "by itself once the provider takes it again"
         is_news = not outage.tries or (resets_at == until and until != outage.until)
         if is_news or not outage.reason:
-            outage.reason = f"{reason} Work goes on {next_try}; `protoagent resume` tries at once."
+            outage.reason = f"{reason} Work goes on {next_try}; resuming the team tries at once (`protoagent resume`)."
         if is_news:
             log.warning("%s", outage.reason)
         outage.tries, outage.until = outage.tries + 1, until

@@ -11,6 +11,8 @@ from protoagent.config.cascade import Config
 from protoagent.plugins.installed import Installed, InstalledPlugins, Source
 from protoagent.plugins.manifest import MANIFEST, Manifest, bundled_manifests, read_manifest
 
+_REMOVED = {"source": "", "loaded": False, "outdated": True, "removed": True}
+
 
 class PluginRow(Model):
     id: str
@@ -19,10 +21,16 @@ class PluginRow(Model):
     requires: tuple[str, ...]
     source: str
     """`bundled`, a folder, or a git URL."""
+    ref: str = omitted_if_empty(default="")
     commit: str = omitted_if_empty(default="")
     enabled: bool
     """It will load at the next start."""
     loaded: bool
+    outdated: bool = omitted_if_empty(default=False)
+    """Code of it that has been replaced or removed runs until the daemon restarts."""
+    removed: bool = omitted_if_empty(default=False)
+    kept_by: str = omitted_if_empty(default="")
+    """Why it cannot be disabled."""
     error: str = omitted_if_empty(default="")
 
 
@@ -74,13 +82,22 @@ class Catalog:
 
     async def rows(self) -> list[PluginRow]:
         manifests, installed = await self.manifests(), (await self._installed.file.read()).installed
-        enabled = with_requirements(manifests, await self.wanted())
-        unreadable = [
-            PluginRow(id=it, version="", description="", requires=(), source="", enabled=False, loaded=False, error=why)
-            for it, why in self.errors.items()
-            if it not in manifests
-        ]
-        return [self._row(it, installed.get(it.id), it.id in enabled) for it in manifests.values()] + unreadable
+        wanted = await self.wanted()
+        enabled = with_requirements(manifests, wanted)
+        rows = {it.id: self._row(it, installed.get(it.id), it.id in enabled) for it in manifests.values()}
+        for row in rows.values():
+            row.kept_by = self._kept_by(manifests, wanted, row.id)
+        for it in self.loaded.values():
+            if it.id not in rows and it.id not in self.errors:
+                rows[it.id] = self._row(it, None, False).model_copy(update=_REMOVED)
+        for name, why in self.errors.items():
+            if name not in rows:
+                rows[name] = PluginRow(
+                    id=name, version="", description="", requires=(), source="", enabled=False, loaded=False, error=why
+                )
+                if plugin := installed.get(name):
+                    rows[name].source, rows[name].ref, rows[name].commit = plugin.url, plugin.ref, plugin.commit
+        return list(rows.values())
 
     async def install(self, source: Source) -> PluginChange:
         plugin = await self._installed.install(source)
@@ -129,12 +146,19 @@ class Catalog:
     def _check_unneeded(self, manifests: dict[str, Manifest], wanted: list[str], plugin_id: str) -> None:
         if plugin_id in map(str.lower, self.config.settings.plugins.enabled):
             raise Conflict(self.config.error(("plugins", "enabled"), f"names {plugin_id}; take it out there").detail)
-        for other in wanted:
-            if other != plugin_id and plugin_id in with_requirements(manifests, [other]):
-                raise Conflict(f"{other} requires {plugin_id}; disable {other} first.")
+        if why := self._kept_by(manifests, wanted, plugin_id):
+            raise Conflict(why)
+
+    def _kept_by(self, manifests: dict[str, Manifest], wanted: list[str], plugin_id: str) -> str:
+        if plugin_id in map(str.lower, self.config.settings.plugins.enabled):
+            return f"The config's plugins.enabled names {plugin_id}; take it out there."
+        if plugin_id in with_requirements(manifests, self.also):
+            return f"The command that runs this daemon needs {plugin_id}."
+        others = (it for it in wanted if it != plugin_id and plugin_id in with_requirements(manifests, [it]))
+        return next((f"{it} requires {plugin_id}; disable {it} first." for it in others), "")
 
     async def _change(self, plugin_id: str, *, installed: Iterable[str] = (), removed: str = "") -> PluginChange:
-        row = next((row for row in await self.rows() if row.id == plugin_id), None)
+        row = next((row for row in await self.rows() if row.id == plugin_id and not row.removed), None)
         enabled = bool(row and row.enabled)
         restart = enabled != (plugin_id in self.loaded) or bool(enabled and row and not row.loaded)
         return PluginChange(
@@ -149,9 +173,11 @@ class Catalog:
             description=manifest.description,
             requires=manifest.requires,
             source="bundled" if self.is_bundled(manifest.id) else elsewhere,
+            ref=installed.ref if installed else "",
             commit=installed.commit if installed else "",
             enabled=enabled,
             loaded=self.loaded.get(manifest.id) == manifest,
+            outdated=self.loaded.get(manifest.id, manifest) != manifest,
             error=self.errors.get(manifest.id, ""),
         )
 

@@ -68,7 +68,7 @@ class InstalledPlugins:
             async with self.file.edit() as stored:
                 replaces = plugin.id in stored.installed and stored.installed[plugin.id].commit != commit
                 if replaces and not source.force:
-                    raise Conflict(f"{plugin.id} is installed from another commit; pass force to replace it.")
+                    raise Conflict(f"{plugin.id} is installed from another commit; update it instead (--force).")
                 if not (folder := self.folder_of(plugin)).exists():
                     folder.parent.mkdir(exist_ok=True)
                     checkout.rename(folder)

@@ -140,7 +140,11 @@ class JobRun:
         try:
             # A conversation of its own, so that the model is sent no earlier news.
             result = await self._host.agent.run_turn(
-                text, context_id=f"job-{turn.id}", turn_id=turn.id, allowed=self._planner.allowed(self._plan)
+                text,
+                context_id=f"job-{turn.id}",
+                turn_id=turn.id,
+                allowed=self._planner.allowed(self._plan),
+                scheduled=True,
             )
         finally:
             news_of_turn.reset(reset)

@@ -30,7 +30,7 @@ class Planner:
             raise BadInput("arguments are for a tool, and none is given; add tool.")
         allow = sorted({self.tools.get(name.lower()).name for name in request.allow})
         if "schedule_task" in (tool, *allow):
-            raise BadInput("A job cannot use schedule_task, since a new job could allow itself any tool.")
+            raise BadInput("A job cannot make schedules (schedule_task), since a new job could allow itself any tool.")
         if tool and self.tools.get(tool).for_people:  # Otherwise a model could reach it by way of a job.
             raise BadInput(f"A job cannot run {tool}, which is a person's decision; call it yourself.")
         checked = self._validated(tool, request.arguments) if tool else None
@@ -46,8 +46,13 @@ class Planner:
     def routine(self, plan: JobDefinition) -> tuple[Routine, BaseModel] | None:
         """The routine that each fire runs, and its arguments."""
         looked_at = (it for it in self._named(plan) if it in self.routines and self.routines[it].only_looks)
-        routine = self.routines.get(plan.tool or next(looked_at, ""))
-        return (routine, self._validated(routine.tool, plan.arguments)) if routine else None
+        if (routine := self.routines.get(plan.tool or next(looked_at, ""))) is None:
+            return None
+        arguments = plan.arguments
+        if plan.tool in routine.also_for:
+            shared = self.tools.get(routine.tool).arguments.model_fields
+            arguments = {name: value for name, value in arguments.items() if name in shared}
+        return routine, self._validated(routine.tool, arguments)
 
     def allowed(self, plan: JobDefinition) -> set[str]:
         """The tools of the job's turns."""
@@ -60,13 +65,15 @@ class Planner:
             return []
         found, allowed = self.routine(plan), self.allowed(plan)
         if not has_model:
-            does = f"runs {found[0].tool} into" if found else "posts the prompt to"
+            does = f"puts the news ({found[0].tool}) in" if found else "posts the prompt to"
             mend = "set model.api_base and model.name for a turn, or give the job a tool"
             return [f"There is no model, so each fire only {does} the activity feed; {mend}."]
         refused = [name for name in self._named(plan) if name not in allowed]
-        warnings = [f"The turn cannot use {name}; give it as tool, or list it in allow." for name in refused]
+        warnings = [f"The turn cannot use {name}; have the job run it, or allow it." for name in refused]
         if found:
-            warnings.append(f"Every fire calls the model; with tool={found[0].tool}, only news does.")
+            warnings.append(
+                f"Every fire calls the model; if the job runs the tool itself (tool={found[0].tool}), only news does."
+            )
         return warnings
 
     def _named(self, plan: JobDefinition) -> list[str]:

@@ -29,6 +29,10 @@ class Routine:
     only_looks: bool = False
     """It changes nothing. Then it also runs as a job is added, and for a job whose prompt names the tool; and the
     job's turn may call the tool, which should answer from `news_of_turn`."""
+    title: str = ""
+    """What the console calls such a job."""
+    also_for: Collection[str] = ()
+    """Other tools that mean the same in a job. Only the arguments that they share with `tool` count."""
 
 
 news_of_turn: ContextVar[list[Event] | None] = ContextVar("news_of_turn", default=None)

@@ -97,7 +97,7 @@ class Tools:
         if name not in self._tools:
             raise NotFound(
                 f"This daemon has no tool named {shorten(name, 80)}{did_you_mean(name, self._tools)}; "
-                "check --url, and that its plugin was enabled when the daemon started.",
+                "check that this is the right daemon (--url), and that its plugin was enabled when it started.",
                 code="unknown_tool",
             )
         return self._tools[name]

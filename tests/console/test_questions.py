@@ -1,4 +1,4 @@
-"""Questions, reviews and chat."""
+"""Questions and reviews."""
 
 import pytest
 from playwright.sync_api import expect
@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 from tests.support.acp_agent import acp_coder
 from tests.support.console import follow, press, sign_in
 from tests.support.estates import commit_on
-from tests.support.gateway import calls, says
 
 
 @pytest.fixture(scope="module")
@@ -124,28 +123,3 @@ def test_a_teams_question_shows_at_its_pm_and_can_be_declined(signed_in, pm, dae
     expect(page.locator("#boards")).to_contain_text("$1.25")
     team.stop()
     expect(page.locator("#needs")).to_contain_text("Unreachable")
-
-
-def test_a_chat_streams_its_tool_calls_and_is_there_after_a_reload(page, daemons, gateway):
-    gateway.script(calls("list_schedules"), says("Nothing is <b>scheduled</b>."))
-    page.goto(f"{daemons.start('lead', gateway.config).url}/console/chat")
-    page.get_by_label("Message").fill("What is scheduled?")
-    page.keyboard.press("Enter")
-    for _ in ("streamed", "stored"):
-        expect(page.locator(".said")).to_have_text(["What is scheduled?", "Nothing is <b>scheduled</b>."])
-        expect(page.locator(".call.answered")).to_contain_text('list_schedules{}{"jobs":[]}')
-        expect(page.get_by_role("navigation", name="Conversations")).to_contain_text("What is scheduled?")
-        page.reload()
-
-
-def test_a_schedule_is_added_and_cancelled(signed_in, pm):
-    page = signed_in
-    follow(page, "Schedules")
-    press(page, "Add a schedule")
-    page.locator("[name=when]").fill("every 90m")
-    page.locator("[name=tool]").select_option("portfolio_diff")
-    press(page, "Schedule")
-    expect(page.locator("tbody")).to_contain_text("every 90m")
-    press(page, "Cancel")
-    expect(page.get_by_text("Nothing is scheduled")).to_be_visible()
-    assert pm.call("list_schedules")["jobs"] == []

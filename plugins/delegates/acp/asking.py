@@ -59,6 +59,7 @@ class Asker:
     async def _announce(self) -> None:
         if self._job.on_waiting:
             reasons = (
-                f"It waits for an answer to `protoagent approvals {it.id}`: {it.title}" for it in self._open.values()
+                f"It waits for an answer to a question (`protoagent approvals {it.id}`): {it.title}"
+                for it in self._open.values()
             )
             await self._job.on_waiting(next(reasons, ""))

@@ -262,7 +262,7 @@ class BoardClient:
     def _running(self) -> Agent:
         if not self.agent.url:
             raise PeerError(
-                f"{self.name} is not running now; if it stays so, `protoagent status` says why.",
+                f"{self.name} is not running now; if it stays so, the fleet's status says why (`protoagent status`).",
                 code="peer_unreachable",
             )
         return self.agent

@@ -47,7 +47,7 @@ def find_board(known: Mapping[str, BoardClient], name: str) -> BoardClient:
     for client in known.values():
         if name.lower() == client.name.lower() or name == client.agent.id:
             return client
-    others = f"the boards are: {listed(known)}" if known else "there are none yet; add one with `protoagent fleet add`"
+    others = f"the boards are: {listed(known)}" if known else "there are none yet; add one (`protoagent fleet add`)"
     raise NotFound(f"No board is named {shorten(name, 80)}; {others}.", code="unknown_board")
 
 

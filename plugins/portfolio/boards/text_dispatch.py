@@ -71,7 +71,7 @@ class TextDispatcher:
         made = found or await self._try(board, request, key, attempt, unattended)
         if made.board_state == "backlog":
             said = f" It said: {attempt.said}" if attempt.said else ""
-            mend = "Give it what it lacks with `protoagent edit`, then `protoagent ready` it."
+            mend = "Give it what it lacks (`protoagent edit`), then mark it ready (`protoagent ready`)."
             raise PeerError(
                 f"{board.agent.name} left {made.id} in its backlog, so it is not built. {mend}{said}", code="not_ready"
             )

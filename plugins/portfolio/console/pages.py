@@ -23,6 +23,7 @@ from ..work.graph import Graph
 from ..work.link_store import LinkStore
 from ..work.plan import due, stranded
 from ..work.records import Node
+from .fleet import FleetPages
 from .layout import BOX_HEIGHT, BOX_WIDTH, lay_out
 from .tallies import Need, Stranded, Tallies, day_total, first_of_each_kind, needs_of
 
@@ -53,10 +54,10 @@ class PortfolioPages:
             Page("team/feature", "portfolio/feature.html", self.feature, "Overview"),
             Page("plan", "portfolio/plan.html", self.plan, "Plan", 30),
             Page("plan/preview", "portfolio/preview.html", self.preview, "Plan"),
-            Page("fleet", "portfolio/fleet.html", self.fleet, "Fleet", 100),
         ]
+        fleet = FleetPages(self._host, self._current).pages()
         changes = [self._boards.changed, self._links.changed]
-        return Pages(pages, changes, None if self._following else POLL_S, self.asking)
+        return Pages([*pages, *fleet.pages], changes, None if self._following else POLL_S, self.asking, fleet.concerns)
 
     async def asking(self) -> Mapping[Agent, int]:
         boards = (await self._current()).values()
@@ -135,10 +136,6 @@ class PortfolioPages:
 
     async def preview(self, _: Query) -> Context:
         return {"preview": await self._host.tools.get("portfolio_autodispatch").call({"dry_run": True})}
-
-    async def fleet(self, _: Query) -> Context:
-        known = await self._current()
-        return {"agents": [it.agent for it in known.values()], "boards": known}
 
     async def _current(self) -> dict[str, BoardClient]:
         """Followed mirrors are current already. Others are read now, and a slow one is drawn when it answers."""

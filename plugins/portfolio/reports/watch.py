@@ -59,8 +59,24 @@ class Watch:
 
     def register(self, registry: Registry) -> None:
         registry.register_tool(self.portfolio_watch)
-        registry.register_routine(Routine("portfolio_diff", self._diff, self._diff_topics, only_looks=True))
-        registry.register_routine(Routine("portfolio_autodispatch", self._autodispatch, self._autodispatch_topics))
+        registry.register_routine(
+            Routine(
+                "portfolio_diff",
+                self._diff,
+                self._diff_topics,
+                only_looks=True,
+                title="Watch the boards",
+                also_for=["portfolio_watch"],
+            )
+        )
+        registry.register_routine(
+            Routine(
+                "portfolio_autodispatch",
+                self._autodispatch,
+                self._autodispatch_topics,
+                title="Send held work that is due",
+            )
+        )
 
     async def portfolio_watch(self, args: WatchArguments) -> Watching:
         """Baseline the boards, and give the schedule_task call that reports their changes."""
@@ -98,7 +114,7 @@ class Watch:
 
     async def _autodispatch_topics(self, args: AutodispatchArguments) -> Topics:
         if args.dry_run:
-            raise BadInput("A dry run cannot be scheduled; schedule portfolio_plan to hear what is ready.")
+            raise BadInput("A dry run cannot be scheduled; schedule the plan (portfolio_plan) to hear what is ready.")
         return Topics(("released", "still_held"))
 
 

@@ -176,7 +176,9 @@ class StatusReader:
                 team.state = "paused" if said.paused else "running"
                 team.warnings += said.warnings
                 if team.repo and not said.forge:
-                    team.warnings.append("git cannot work in its repo, so it is only a board; see `protoagent doctor`.")
+                    team.warnings.append(
+                        "git cannot work in its repo, so it is only a board (`protoagent doctor` says why)."
+                    )
                 board = await self._peers.request(peer, "GET", f"{ROUTES}/summary", _Summary, timeout_s=self._timeout_s)
                 team.counts = {lane: count for lane, count in board.counts.items() if count}
         except PeerError as error:

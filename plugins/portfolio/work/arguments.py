@@ -50,7 +50,7 @@ class Wait(Arguments):
         described = self.title or self.spec or self.acceptance_criteria or self.files_to_modify
         if described and not (self.title and self.spec.strip()):
             raise ValueError(
-                "held work needs both a title and a spec; `protoagent edit` changes work that is held already"
+                "held work needs both a title and a spec; edit work that is held already (`protoagent edit`)"
             )
         if self.advisory and self.title:
             raise ValueError("held work cannot be advisory; dispatch it, and link the feature")

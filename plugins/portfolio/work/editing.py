@@ -30,7 +30,7 @@ def hold_work(draft: Draft, mirrors: Mirrors, pm_name: str, node: Node, work: Fi
     if node not in graph.held and (node in graph.holds or node.feature in (mirrors.get(node.board) or ())):
         raise Conflict(
             f"{node} is a feature on that board, so it cannot be the label of new work. Link it without a title and a "
-            "spec, and change those with `protoagent edit`.",
+            "spec, and edit those (`protoagent edit`).",
             code="label_taken",
         )
     same_title = old is not None and fold_title(old.title) == fold_title(work["title"])
@@ -44,7 +44,7 @@ def hold_work(draft: Draft, mirrors: Mirrors, pm_name: str, node: Node, work: Fi
     if old and (old.state == "sending" or (same_title and not _has_finished(draft, mirrors, old))):
         raise Conflict(
             f"{node} has been sent{f' as {old.feature}' if old.feature else ''} and has not finished, so this spec "
-            "would be dropped. Change that feature with `protoagent edit`, or use another label.",
+            "would be dropped. Edit that feature (`protoagent edit`), or use another label.",
             code="label_taken",
         )
     if old:

@@ -115,7 +115,7 @@ def reason_to_hold(graph: Graph, mirrors: Mirrors, waiter: Node, *, holding: boo
     if not holding and all(status in ("satisfied", "unknown") for _, status in links):
         return ""
     waits = [shorten(describe(graph, link), 200) for link, status in links if status != "satisfied"]
-    return f"Its PM holds it for {listed(waits, 10)}; `protoagent release` lets it go." if waits else ""
+    return f"Its PM holds it for {listed(waits, 10)}; releasing it lets it go (`protoagent release`)." if waits else ""
 
 
 def describe(graph: Graph, link: Link) -> str:

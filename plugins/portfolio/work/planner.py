@@ -94,7 +94,7 @@ class Planner:
         for board in (known[name] for name in sorted(to_hold) if known[name].error):
             raise PeerError(
                 f"{board.name} must answer for one of its features to be held, so nothing was linked: {board.error} "
-                "Try again, or pass --advisory.",
+                "Try again, or make the link advisory (--advisory).",
                 code="peer_unreachable",
             )
         return {name: features if name in named else None for name, features in mirrors_of(known).items()}

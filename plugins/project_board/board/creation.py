@@ -113,7 +113,7 @@ def create_epic(draft: Draft, new: NewEpic) -> Row:
 def update_feature(draft: Draft, feature_id: str, change: FeatureChange) -> None:
     lane = lane_of(draft.feature(feature_id))
     if lane == "in_progress" and not change.force:
-        raise BadInput(f"{feature_id} is being built; pass force to edit it anyway.", code="wrong_lane")
+        raise BadInput(f"{feature_id} is being built; say that it is to be edited anyway (--force).", code="wrong_lane")
     if change.spec is not None and not change.spec.strip() and lane != "backlog":
         raise BadInput(f"{feature_id} has left the backlog, so it must keep a spec.", code="no_spec")
     with draft.edit(feature_id) as issue:

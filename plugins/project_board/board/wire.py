@@ -76,14 +76,14 @@ def fold_title(title: str) -> str:
 
 def title_taken(feature_id: str, different: str) -> str:
     return (
-        f"{feature_id} is unfinished and has this title, but not this {different}. Change it with `protoagent edit`, "
-        "or pass --force to make another."
+        f"{feature_id} is unfinished and has this title, but not this {different}. Edit it (`protoagent edit`), "
+        "or ask for another (--force)."
     )
 
 
 def how_to_release(feature_id: str, board: str = "") -> str:
     command = f"`protoagent done {board or 'BOARD'} {feature_id}`" + ("" if board else " or the tool board_mark_done")
-    return f"If nothing of {feature_id} needs to merge, {command} releases what waits for it."
+    return f"If nothing of {feature_id} needs to merge, marking it done releases what waits for it ({command})."
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,6 +146,9 @@ class DailyStatus(Model):
     cost_usd: float | None = None
     runs_without_cost: int = 0
     paused: bool = False
+    has_coder: bool = True
+    unbuildable: int = 0
+    """The features that are ready, and wait only for the team to have a coder."""
     questions: list[OpenQuestion] = []
     tag: str = ""
     """Differs once anything else in it does."""

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, time
 
 from protoagent.sdk import Host, shorten
 
+from ..board.lanes import lane_of
 from ..board.wire import DailyStatus, OpenQuestion
 from .report import merged_since
 from .service import BoardService
@@ -28,4 +29,9 @@ class DailyStatusReader:
         merged, spend = self._merged[1], await work_log.spent_today()
         asked = [it for it in await self._host.approvals.pending() if it.for_pm][:MAX_QUESTIONS]
         questions = [OpenQuestion(id=it.id, title=shorten(it.title, 200), expires_at=it.expires_at) for it in asked]
-        return DailyStatus(merged=merged, paused=work_log.paused, questions=questions, **dict(spend)).tagged()
+        status = DailyStatus(merged=merged, paused=work_log.paused, questions=questions, **dict(spend))
+        team = self._service.loop.team if self._service.loop else None
+        status.has_coder = bool(team and team.crew.coder)
+        if team and not status.has_coder:
+            status.unbuildable = sum(lane_of(it) == "ready" and not team.can_build(it) for it in view.rows.values())
+        return status.tagged()

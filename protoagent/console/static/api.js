@@ -4,6 +4,10 @@ const KEY = "protoagent-session-key";
 
 export const rememberKey = (key) => (key ? localStorage.setItem(KEY, key) : localStorage.removeItem(KEY));
 
+// A message less what is only for a caller of commands and tools, as the templates' filter `on_screen` gives it.
+export const onScreen = (message) =>
+  message.replace(/ \((`protoagent |--[a-z]|tool=|portfolio_|schedule_task)[^()]*\)|^Bad arguments for \w+: /g, "");
+
 export class Refusal extends Error {}
 
 export async function request(method, path, body) {
@@ -14,7 +18,7 @@ export async function request(method, path, body) {
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({ detail: `The daemon answered ${response.status}.` }));
   if (problem.code === "no_session_key") document.getElementById("sign-in-again").showModal();
-  throw new Refusal(problem.detail);
+  throw new Refusal(onScreen(problem.detail));
 }
 
 const READERS = {

@@ -1,13 +1,13 @@
 // What the data- attributes in the templates do. docs/console.md lists them.
 
-import { bodyOf, Refusal, rememberKey, request } from "./api.js";
+import { bodyOf, onScreen, Refusal, rememberKey, request } from "./api.js";
 import { parse, refresh, stayLive } from "./live.js";
 
 const TOAST_MS = 6000;
 
 // A toast with a tone, "warn" or "failed", stays until it is dismissed.
 function toast(text, tone = "") {
-  const note = Object.assign(document.createElement("button"), { textContent: text, title: "Dismiss" });
+  const note = Object.assign(document.createElement("button"), { textContent: onScreen(text), title: "Dismiss" });
   note.className = `toast ${tone}`;
   note.onclick = () => note.remove();
   document.getElementById("toasts").append(note);
@@ -21,8 +21,9 @@ function report(form, result) {
   const errors = Object.values(result.errors ?? {}).map((it) => it.error ?? it);
   const said = (result.created === false && form.dataset.known) || form.dataset.done;
   if (errors.length) toast([...new Set(errors)].join(" "), "failed");
-  else if (said) toast([filled(said, result), ...(result.notes ?? [])].join(" "));
-  if (result.warnings?.length) toast(result.warnings.join(" "), "warn");
+  else if (said) toast(filled(said, result));
+  const remarks = [...(result.warnings ?? []), ...(result.notes ?? [])];
+  if (remarks.length) toast(remarks.join(" "), "warn");
 }
 
 function finish(form, result) {
@@ -102,7 +103,7 @@ document.addEventListener("click", (event) => {
   if (open) openDialog(document.getElementById(open));
   if (close !== undefined) button.closest("dialog").close();
   if (address) load(button);
-  if (tick) for (const box of button.form.querySelectorAll(".pick")) box.checked = tick === "all";
+  if (tick) for (const box of button.form.querySelectorAll(".pick")) box.checked = tick === "all" && box.checkVisibility();
 });
 
 document.addEventListener("keydown", (event) => {

@@ -91,7 +91,7 @@ class Probes:
         if not landlock.version():
             return SandboxStatus("", "This kernel has no Landlock, which Linux has from 5.13 if it is enabled.")
         if open_one := await asyncio.to_thread(daemons.open_one):
-            mend = "set auth.token for it, or run `up` without --open"
+            mend = "set auth.token for it (`protoagent up` does, without --open)"
             return SandboxStatus("", f"Landlock cannot hide loopback, and {open_one} has no token; {mend}.")
         if problem := await self._problem("landlock", landlock.start):
             return SandboxStatus("", f"Landlock does not work ({problem}).")

@@ -34,8 +34,8 @@ from ..config import DEFAULT_CODER, TeamConfigs, TeamOptions, checkout_of, deleg
 from .records import OWN_BOARD, SpawnedTeam
 from .templates import fill, read_template, uses
 
-NO_CODER = "It has no coder, so it will build nothing; pass coder, or give the PM a delegate named coder."
-NO_GATEWAY = "It has no model gateway, so it will take typed dispatches only, as portfolio_dispatch sends."
+NO_CODER = "It has no coder, so it will build nothing; name one (--coder), or give the PM a delegate named coder."
+NO_GATEWAY = "It has no model gateway, so it will take typed dispatches only, and no free text."
 NO_MODEL = "Its gateway answers, but with no model.name it will take typed dispatches only."
 
 _INHERITED = ("name", "prices", *GatewayOptions.model_fields)

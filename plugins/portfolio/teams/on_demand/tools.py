@@ -134,7 +134,7 @@ class TeamTools:
                     await self._disposer.check(team, how)
                 return await self._disposer.dispose(team, how)
             except Kept as kept:
-                mend = "" if args.force else " Pass force (--force) to archive it as it is."
+                mend = "" if args.force else " Tear it down even so, to archive it as it is (--force)."
                 raise Conflict(f"{team.name} is kept. {kept.detail}{mend}", code=kept.code) from None
 
     async def portfolio_autodispose(self, args: AutodisposeArguments) -> Autodisposed:
@@ -191,7 +191,9 @@ class TeamTools:
 
     async def _not_spawned(self, name: str) -> ProtoagentError:
         if any(agent.name.lower() == name.lower() for agent in await self._host.fleet.agents()):
-            detail = f"{name} is a standing team, which is never disposed of; see `protoagent fleet remove`."
+            detail = (
+                f"{name} is a standing team, which is never disposed of; remove it instead (`protoagent fleet remove`)."
+            )
             return Conflict(detail, code="standing_team")
         known = listed(team.name for team in await self._records.all())
         return NotFound(f"No spawned team is named {shorten(name, 80)}; they are: {known}.", code="unknown_team")

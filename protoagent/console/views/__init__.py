@@ -1,0 +1,1 @@
+"""What the pages that every daemon has are drawn from."""

@@ -1,0 +1,45 @@
+"""The plugins page."""
+
+from typing import NamedTuple
+
+from protoagent.host.pages import Concern, Context, Query, page_url
+from protoagent.plugins.catalog import Catalog, PluginRow
+
+
+class Standing(NamedTuple):
+    tone: str
+    word: str
+    detail: str = ""
+
+
+class PluginsView:
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    async def page(self, _: Query) -> Context:
+        return {"plugins": [(it, standing_of(it)) for it in await self._catalog.rows()]}
+
+    async def concerns(self) -> list[Concern]:
+        standings = {it.id: standing_of(it) for it in await self._catalog.rows()}
+        return [
+            Concern(f"plugin {name}", it.word, f"The plugin {name}", it.detail, page_url("plugins"), "Open plugins")
+            for name, it in standings.items()
+            if it.tone in ("warn", "bad")
+        ]
+
+
+def standing_of(plugin: PluginRow) -> Standing:
+    """What runs now, and what the next start changes."""
+    is_unreadable = not plugin.version and bool(plugin.error)
+    if plugin.error and (plugin.enabled or is_unreadable):
+        return Standing("bad", "Failed", plugin.error)
+    if plugin.removed:
+        return Standing("warn", "Restart due", "It was removed, but runs until the daemon restarts.")
+    if plugin.outdated:
+        then = "the new code loads" if plugin.enabled else "it is off, unless you enable the new code"
+        return Standing("warn", "Restart due", f"Its old code runs until the daemon restarts. Then {then}.")
+    if plugin.loaded and not plugin.enabled:
+        return Standing("warn", "Restart due", "It was disabled, but runs until the daemon restarts.")
+    if plugin.enabled and not plugin.loaded:
+        return Standing("warn", "Restart due", "It was enabled, and loads when the daemon restarts.")
+    return Standing("good", "Loaded") if plugin.loaded else Standing("backlog", "Off")
