@@ -53,9 +53,9 @@ def register(registry: Registry) -> None:
             log.error("%s", error.detail)
 
     def pages() -> Pages:
-        from .console.pages import PortfolioPages
+        from .console.pages import portfolio_pages
 
-        return PortfolioPages(host, boards, links, following=settings.follow).pages()
+        return portfolio_pages(host, boards, links, following=settings.follow)
 
     registry.register_pages(pages)
     BoardTools(boards, Dispatcher(host)).register(registry)

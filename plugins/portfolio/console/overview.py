@@ -1,0 +1,63 @@
+"""The first page of a PM."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from protoagent.sdk import Agent, Context, Host, Page, Query, StorageError
+
+from ...project_board.api import (
+    OpenQuestion,
+)
+from ..boards.directory import mirrors_of
+from ..work.graph import Graph
+from ..work.link_store import LinkStore
+from ..work.plan import stranded
+from ..work.records import Node
+from .reads import BoardReads
+from .tallies import Need, Stranded, Tallies, day_total, first_of_each_kind, needs_of
+
+SHOWN_NEEDS, MOST_NEEDS = 8, 500
+
+
+def _title(graph: Graph, node: Node) -> str:
+    item = graph.item_of(node)
+    return item.title if item else node.feature
+
+
+class OverviewPages:
+    def __init__(self, host: Host, reads: BoardReads, links: LinkStore) -> None:
+        self._host = host
+        self._reads = reads
+        self._links = links
+        self._tallies = Tallies()
+
+    def pages(self) -> list[Page]:
+        return [Page("overview", "portfolio/overview.html", self.overview, "Overview", 10)]
+
+    async def asking(self) -> Mapping[Agent, int]:
+        boards = (await self._reads.current()).values()
+        return {it.agent: len(it.pulse.questions) for it in boards if it.pulse and it.pulse.questions and not it.error}
+
+    async def overview(self, query: Query) -> Context:
+        boards = sorted((await self._reads.current()).values(), key=lambda it: it.name.lower())
+        rows = [(it, self._tallies.of(it)) for it in boards]
+        ours = [OpenQuestion(**dict(it)) for it in await self._host.approvals.pending()]
+        needs = [Need("question", "", it) for it in ours] + [need for row in rows for need in needs_of(*row)]
+        try:
+            graph, warnings = await self._links.read(), []
+        except StorageError as error:
+            graph, warnings = Graph(), [error.detail]
+        lost = stranded(graph, mirrors_of({it.name: it for it in boards}))
+        needs += [Need("stranded", it.board, Stranded(_title(graph, it), reason)) for it, reason in lost.items()]
+        needs.sort(key=lambda it: it.urgency)
+        return {
+            "names": [it.name for it in boards],
+            "rows": [row for row in rows if query.get("q", "").strip().lower() in row[0].name.lower()],
+            "needs": first_of_each_kind(needs, MOST_NEEDS if query.get("needs") else SHOWN_NEEDS),
+            "need_counts": Counter(it.kind for it in needs),
+            "totals": sum((tally.counts for board, tally in rows if not board.error), Counter()),
+            "today": day_total([it.pulse for it in boards if it.pulse and not it.error]),
+            "held": Counter(it.board for it in graph.held),
+            "warnings": warnings,
+            "events": (await self._host.activity.latest(10))[::-1],
+        }
