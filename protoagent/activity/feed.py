@@ -1,6 +1,7 @@
 """The stored feed."""
 
 import sqlite3
+import sys
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -71,11 +72,16 @@ class Activity:
 
     async def after(self, event_id: int, limit: int, kinds: Collection[str] = ()) -> list[Event]:
         """The first `limit` events that follow `event_id`."""
-        return await self._select("ASC", event_id, limit, kinds)
+        return await self._select("id > ?", event_id, "ASC", limit, kinds)
 
-    async def latest(self, limit: int, kinds: Collection[str] = ()) -> list[Event]:
-        """The last `limit` events, oldest first."""
-        return (await self._select("DESC", 0, limit, kinds))[::-1]
+    async def latest(self, limit: int, kinds: Collection[str] = (), before: int = sys.maxsize) -> list[Event]:
+        """The last `limit` events whose ids are under `before`, oldest first."""
+        return (await self._select("id < ?", before, "DESC", limit, kinds))[::-1]
+
+    async def counts_after(self, event_id: int) -> dict[str, int]:
+        """How many events of each kind follow `event_id`."""
+        sql = "SELECT kind, count(*) FROM events WHERE id > ? GROUP BY kind"
+        return {kind: count for kind, count in await self._database.execute(sql, event_id)}
 
     async def last_before(self, moment: datetime) -> int:
         """The id of the last event before `moment`, or 0."""
@@ -104,10 +110,10 @@ class Activity:
     def close(self) -> None:
         self._database.close()
 
-    async def _select(self, order: str, after: int, limit: int, kinds: Collection[str]) -> list[Event]:
+    async def _select(self, where: str, event_id: int, order: str, limit: int, kinds: Collection[str]) -> list[Event]:
         of_kind = f"AND kind IN ({','.join('?' * len(kinds))})" if kinds else ""
-        sql = f"SELECT id, body FROM events WHERE id > ? {of_kind} ORDER BY id {order} LIMIT ?"
-        rows = await self._database.execute(sql, after, *kinds, limit)
+        sql = f"SELECT id, body FROM events WHERE {where} {of_kind} ORDER BY id {order} LIMIT ?"
+        rows = await self._database.execute(sql, event_id, *kinds, limit)
         return [Event.model_validate_json(body).model_copy(update={"id": event_id}) for event_id, body in rows]
 
     def _store(self, connection: sqlite3.Connection, news: Sequence[News]) -> None:
