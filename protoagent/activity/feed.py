@@ -81,7 +81,7 @@ class Activity:
     async def counts_after(self, event_id: int) -> dict[str, int]:
         """How many events of each kind follow `event_id`."""
         sql = "SELECT kind, count(*) FROM events WHERE id > ? GROUP BY kind"
-        return {kind: count for kind, count in await self._database.execute(sql, event_id)}
+        return dict(await self._database.execute(sql, event_id))
 
     async def last_before(self, moment: datetime) -> int:
         """The id of the last event before `moment`, or 0."""
