@@ -110,7 +110,7 @@ SUBJECTS = {
         "scheduler.routines": "Routine Topics news_of_turn",
     },
     "Text, secrets and graphs": {
-        "basics.text": "did_you_mean digest fenced listed one_line printable safe_name shorten",
+        "basics.text": "counted did_you_mean digest fenced listed one_line printable safe_name shorten",
         "basics.redaction": "holds_secret redact remember_secret",
         "basics.credentials": "find_credentials mask_credentials",
         "basics.graphs": "find_path",
@@ -184,6 +184,7 @@ if TYPE_CHECKING:
     from protoagent.basics.redaction import holds_secret as holds_secret
     from protoagent.basics.redaction import redact as redact
     from protoagent.basics.redaction import remember_secret as remember_secret
+    from protoagent.basics.text import counted as counted
     from protoagent.basics.text import did_you_mean as did_you_mean
     from protoagent.basics.text import digest as digest
     from protoagent.basics.text import fenced as fenced

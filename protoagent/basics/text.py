@@ -44,6 +44,11 @@ def listed(names: Iterable[str], limit: int = 30) -> str:
     return (", ".join(everything[:limit]) or "none") + rest
 
 
+def counted(number: int, noun: str) -> str:
+    """Such as "1 file" or "1,200 files"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def one_line(text: str) -> str:
     """`text` on one line, and safe for a terminal."""
     return printable(" ".join(text.split()))

@@ -80,6 +80,10 @@ async def again(forge, offer):
     return await forge.inspect(BRANCH, offer.head, offer.number)
 
 
+async def merged(site, forge, offer, method="squash"):
+    return await forge.merge(await gated(site, forge, await again(forge, offer), method))
+
+
 async def gated(site, forge, offer, method="squash"):
     runner, base = await open_repository(site.checkout), await forge.base_commit()
     parents = ("-p", base, "-p", offer.head) if method == "merge" else ("-p", base)

@@ -5,7 +5,7 @@ import pytest
 from protoagent.sdk import BadInput, Conflict, PeerError
 from protoagent_plugins.forges.api import PullOptions, open_repository
 from protoagent_plugins.forges.gitlab.ci_file import may_run_for_changes
-from tests.forges.contract import BRANCH, again, gated, offered, work
+from tests.forges.contract import BRANCH, again, merged, offered, work
 from tests.support.gitlab.projects import DEVELOPER, REPORTER
 
 HAS_CI = {".gitlab-ci.yml": "test: {script: make}\n"}
@@ -15,10 +15,6 @@ TRAINS = {"merge_trains_enabled": True, "merge_pipelines_enabled": True}
 @pytest.fixture
 def site(on_gitlab):
     return on_gitlab
-
-
-async def merged(site, forge, offer, method="squash"):
-    return await forge.merge(await gated(site, forge, await again(forge, offer), method))
 
 
 def merge_requests_sent(site):

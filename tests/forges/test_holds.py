@@ -5,17 +5,13 @@ import asyncio
 import pytest
 
 from protoagent_plugins.forges.api import NotYet, PullOptions
-from tests.forges.contract import BRANCH, again, gated, offered, work
+from tests.forges.contract import BRANCH, again, merged, offered, work
 
 pytestmark = pytest.mark.parametrize("site", ["github", "gitea"], indirect=True)
 
 
 async def said(forge, offer):
     return [(it.kind, it.text) for it in (await again(forge, offer)).requested_changes]
-
-
-async def merged(site, forge, offer, method="squash"):
-    return await forge.merge(await gated(site, forge, await again(forge, offer), method))
 
 
 async def test_a_branch_is_behind_the_moment_that_its_base_moves(site, forge):

@@ -8,11 +8,7 @@ from hypothesis import strategies as st
 from protoagent_plugins.portfolio.reports.diff import compare, snapshot_of
 from protoagent_plugins.portfolio.reports.rollup import roll_up
 from protoagent_plugins.project_board.api import LANES, Brief, summarize
-
-
-def board(**lanes):
-    return {name: Brief(name, f"Title of {name}", lane) for name, lane in lanes.items()}
-
+from tests.support.plans import board
 
 boards = st.dictionaries(st.sampled_from("1234"), st.sampled_from([*LANES, "done", "done"])).map(lambda it: board(**it))
 

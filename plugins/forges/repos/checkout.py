@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from protoagent.sdk import FileWatch, Git, GitError, Stamp, file_stamp, one_line, shorten
+from protoagent.sdk import FileWatch, Git, GitError, Stamp, counted, file_stamp, one_line, shorten
 
 from ..offers import USUAL_PREFIX, Diverged, NotYet
 from . import lfs
@@ -71,7 +71,7 @@ class Checkout:
         if base is None or not base.behind:
             return ""
         return (
-            f"{self._base} is {base.behind} commit{'s' * (base.behind != '1')} behind {base.upstream} in "
+            f"{self._base} is {counted(int(base.behind), 'commit')} behind {base.upstream} in "
             f"{self.git.folder}, and features are built on it; pull, or set the forge to git to build on the remote."
         )
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from protoagent.sdk import Client, JsonOption, TokenOption, UrlOption, listed, one_line, say, shorten
+from protoagent.sdk import Client, JsonOption, TokenOption, UrlOption, counted, listed, one_line, say, shorten
 
 from ..reports.causes import advice_in
 from .shared import show
@@ -75,7 +75,7 @@ def _cause(group: list[Any], most: int) -> str:
 
 
 def cost_of(spend: Any) -> str:
-    runs = f"{spend['runs']} coder run{'s' * (spend['runs'] != 1)}"
+    runs = counted(spend["runs"], "coder run")
     tokens = f", {spend['tokens']:,} tokens" if spend["tokens"] else ""
     if spend["cost_usd"] is None:
         return f"{runs}{tokens}{', cost unknown' * bool(spend['runs'])}."

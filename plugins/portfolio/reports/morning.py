@@ -29,12 +29,13 @@ from ..work.link_store import LinkStore
 from ..work.plan import feature_at, stranded
 from .causes import cause_of
 
+DEFAULT_SINCE = "12h"
 MOST_RELEASES = 10_000
 PAUSED = "The team is paused, and starts no work until it is resumed."
 
 
 class ReportArguments(Arguments):
-    since: Since = Field("12h", validate_default=True, description="Such as 12h or 2d, or an ISO time.")
+    since: Since = Field(DEFAULT_SINCE, validate_default=True, description="Such as 12h or 2d, or an ISO time.")
 
 
 class Row(Item):
