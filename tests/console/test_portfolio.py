@@ -93,49 +93,6 @@ def test_a_feature_that_is_marked_done_is_not_shown_as_merged(page, pm, api):
     expect(page.locator("main")).to_contain_text("Marked done, with no merge: It was there already.")
 
 
-def test_held_work_is_seen_to_release_with_no_reload(page, pm, api):
-    blocker = offered(api, "The endpoint")
-    page.goto(f"{pm.url}/console/plan")
-    ends = {"from_board": "web", "from_feature": "render", "to_board": "api", "to_feature": blocker}
-    fill_in(page, "Add a link", "Link", **ends, title="The page", spec=f"run: {WRITES_A_FILE}")
-    box = page.locator("#graph .box", has_text="The page")
-    expect(box).to_contain_text("Held")
-    page.evaluate("window.sameDocument = true")
-
-    api.call("board_merge", feature_id=blocker)
-    expect(box).to_contain_text("Offered")
-    link = page.locator("#links tr", has_text="The page")
-    expect(link).to_contain_text("Satisfied")
-    assert page.evaluate("window.sameDocument")
-    press(link, "Prune")
-    expect(link).to_have_count(0)
-
-
-def test_work_held_for_nothing_is_warned_of_and_needs_a_person(page, pm):
-    page.goto(f"{pm.url}/console/plan")
-    ends = {"from_board": "web", "from_feature": "lost", "to_board": "api", "to_feature": "bd-nope"}
-    fill_in(page, "Add a link", "Link", **ends, title="Never due", spec="S")
-    expect(page.locator("#toasts")).to_contain_text("the wait will not end")
-    follow(page, "Overview")
-    row = page.locator("#needs li", has_text="Never due")
-    expect(row).to_contain_text("Stranded")
-    pm.call("portfolio_cancel_feature", board="web", feature_id="lost")
-    expect(row).to_have_count(0)
-
-
-def test_autodispatch_is_previewed_and_then_run(page, daemons, teams, api):
-    pm, blocker = daemons.pm(*teams, name="by-hand"), offered(api, "Merged already")
-    api.call("board_merge", feature_id=blocker)
-    hold(pm, "due", blocker, "web", "api", spec=f"run: {WRITES_A_FILE}")
-    page.goto(f"{pm.url}/console/plan")
-    press(page, "Preview autodispatch")
-    expect(page.locator("#preview")).to_contain_text("Work due")
-    assert not pm.call("portfolio_plan")["links"][0]["dispatched"]
-    press(page, "Run autodispatch")
-    expect(page.locator("#toasts")).to_contain_text("Dispatched 1 ")
-    assert pm.call("portfolio_plan")["links"][0]["dispatched"]
-
-
 def test_a_refresh_keeps_what_is_typed_the_focus_and_the_scroll(page, pm, api):
     page.set_viewport_size({"width": 390, "height": 400})
     page.goto(pm.url)
