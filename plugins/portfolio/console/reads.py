@@ -13,7 +13,7 @@ SLOW_S = 0.5
 class BoardReads:
     def __init__(self, boards: Boards, *, following: bool) -> None:
         self._boards = boards
-        self._following = following
+        self.following = following
         self._reads: dict[BoardClient, tuple[float, asyncio.Task[None]]] = {}
 
     async def current(self) -> dict[str, BoardClient]:
@@ -23,8 +23,8 @@ class BoardReads:
         started = []
         for board in known.values():
             last = self._reads.get(board)
-            if last is None or (not self._following and last[1].done() and now - last[0] > POLL_S / 2):
-                board.wants_pulse = not self._following
+            if last is None or (not self.following and last[1].done() and now - last[0] > POLL_S / 2):
+                board.wants_pulse = not self.following
                 started.append(asyncio.create_task(board.sync(), name=f"read {board.name}"))
                 self._reads[board] = now, started[-1]
         if started:
