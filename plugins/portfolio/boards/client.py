@@ -68,6 +68,7 @@ class BoardClient:
         self._text_only: bool | None = None
         """The board has only /features, and its team takes only text. None until a read has shown which."""
         self._error_code = ""
+        self._failed_at: str | None = None
         self._cursor = f"first-{secrets.token_hex(6)}"
         """Never one that was asked before, so no cache on the way can answer with the board as it once was."""
         self._moved: set[str] | None = set()
@@ -81,6 +82,11 @@ class BoardClient:
     @property
     def name(self) -> str:
         return self.agent.name
+
+    @property
+    def is_connecting(self) -> bool:
+        """Whether no read has ended yet at its present address, so that `error` says nothing of how it stands now."""
+        return bool(self.error) and self._failed_at != self.agent.url
 
     def take_moved(self) -> set[str] | None:
         """The features that have changed since the last call; None if any may have, as when it went down."""
@@ -288,7 +294,7 @@ class BoardClient:
             self._changed.notify()
 
     def _fail(self, error: PeerError) -> None:
-        self.error, self._error_code = redact(error.detail), error.code
+        self.error, self._error_code, self._failed_at = redact(error.detail), error.code, self.agent.url
         if not self._down:
             if self.agent.url:  # The supervisor logs the comings and goings of local members.
                 log.warning("%s", self.error)

@@ -14,7 +14,7 @@ from protoagent.sdk import FileWatch, Signal, cancel_all, file_stamp, listed, li
 from .beads.draft import Draft
 from .beads.store import BoardBroken, ReadAt, Store
 from .view import View
-from .wire import Changes
+from .wire import Changes, OpenOffer
 
 T = TypeVar("T")
 
@@ -71,6 +71,12 @@ class Board:
             delays = {key: why for key, why in {**self._view.delays, feature_id: reason}.items() if why}
             self._publish(replace(self._view, delays=delays), [feature_id])
         return True
+
+    async def set_offer(self, feature_id: str, offer: OpenOffer | None) -> None:
+        if self._view.offers.get(feature_id) != offer:
+            async with self._lock:
+                offers = {key: it for key, it in {**self._view.offers, feature_id: offer}.items() if it}
+                self._publish(replace(self._view, offers=offers), [feature_id])
 
     def set_notice(self, subject: str, notice: str) -> bool:
         """Like `set_delay`, for the whole board. Notices are shown with its warnings."""
@@ -163,7 +169,7 @@ class Board:
             return self._publish(earlier, [])
 
         def compare() -> tuple[View, list[str]]:
-            view = View.of(contents.rows, earlier.delays)
+            view = replace(View.of(contents.rows, earlier.delays), offers=earlier.offers)
             return view, view.changed_since(earlier)
 
         return self._publish(*await asyncio.to_thread(compare))

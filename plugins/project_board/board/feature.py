@@ -12,6 +12,7 @@ from .lanes import blockers_of, parent_of
 from .view import View
 from .wire import Ending, Lane
 
+_CANCELLED = re.compile(r"^cancelled(: |$)")
 _BULLET = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)])[ \t]+(\S.*)", re.MULTILINE)
 
 
@@ -62,6 +63,7 @@ class Feature(Model):
     repo: str
     base_branch: str
     ending: Ending | None = None
+    cancel_reason: str = ""
     commit: str = ""
     """The commit that is offered, which a merge can name."""
     base_commit: str = ""
@@ -94,6 +96,7 @@ class Feature(Model):
             labels=[str(label) for label in record.get("labels") or []],
             depends_on=blockers_of(row),
             cancelled=brief.board_state == "cancelled",
+            cancel_reason=_CANCELLED.sub("", text("close_reason")) if brief.board_state == "cancelled" else "",
             archived="archived" in row.labels,
             created_at=row.created_at,
             updated_at=row.updated_at,

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from protoagent.sdk import utc_now
 
 from .beads.draft import find_feature
-from .beads.rows import ATTEMPT_LABEL, Row
+from .beads.rows import ATTEMPT_LABEL, Row, instant
 from .holds import Hold, held_by_pm, hold_on
 from .lanes import ending_of, lane_of, waits, why_waiting
 from .reasons import built_on_reverted, warnings_of, why_not_merged
-from .wire import Brief
+from .wire import Brief, OpenOffer
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class View:
     at_risk: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For each reverted feature, the work that was built on it."""
     warnings: tuple[str, ...] = ()
+    offers: Mapping[str, OpenOffer] = field(default_factory=dict)
+    """Like `delays`, these come from the loop."""
 
     @classmethod
     def of(cls, rows: Mapping[str, Row], delays: Mapping[str, str]) -> "View":
@@ -59,6 +61,8 @@ class View:
             reason=self._reason(row),
             ending=ending_of(row),
             holds=tuple(key for key, _ in row.holds),
+            offer=self.offers.get(row.id) if lane == "in_review" else None,
+            at=instant((row.closed_at or row.updated_at) if row.closed else row.created_at),
         )
 
     def _reason(self, row: Row) -> str:

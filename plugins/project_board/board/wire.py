@@ -87,6 +87,13 @@ def how_to_release(feature_id: str, board: str = "") -> str:
 
 
 @dataclass(frozen=True, slots=True)
+class OpenOffer:
+    commit: str
+    needs_person: bool
+    """It will not merge by itself, however long it waits."""
+
+
+@dataclass(frozen=True, slots=True)
 class Brief:
     """What a PM mirrors of a feature. A dataclass, since it holds one for every feature in the fleet."""
 
@@ -107,6 +114,10 @@ class Brief:
     """None unless it is done. A team that does not send it is taken to close only what has merged."""
     holds: Annotated[tuple[str, ...], omitted_if_empty()] = ()
     """The ids of the holds that PMs have put on it."""
+    offer: Annotated[OpenOffer | None, omitted_if_empty()] = None
+    """None unless it is offered, and from a team that does not send it."""
+    at: Annotated[datetime | None, omitted_if_empty()] = None
+    """When it finished or, until then, when it was created."""
 
     @property
     def releases(self) -> bool:

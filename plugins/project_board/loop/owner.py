@@ -24,7 +24,7 @@ from protoagent.sdk import (
 
 from ...forges.api import NotYet, PushRefused, Sighting, current_sighting
 from ..board.lanes import ending_of, lane_of
-from ..board.wire import LaneName
+from ..board.wire import LaneName, OpenOffer
 from . import texts
 from .build import Build, GiveUp, Interrupted
 from .stages import claiming, coding, commands, ending, holds, merging, offering, reviewing, screening, scripting
@@ -131,6 +131,7 @@ class Owner:
         """Take one step, and say whether there may be another."""
         step, just_looked = Step.REST, self._just_looked
         try:
+            await self._show_offer()
             facts = await self._facts()
             step = next_step(facts)
             self._just_looked = step is Step.LOOK
@@ -179,6 +180,16 @@ class Owner:
             case Step.KEEP:
                 return ending.keep(build, facts)
         return _PLAIN_STEPS[step](build)
+
+    async def _show_offer(self) -> None:
+        """This comes before the step that hands it over, so the board never has it as offered without its commit."""
+        team, build, work = self._team, self._build, self._build.work
+        row, shown = (await team.board.read()).rows.get(build.id), None
+        if row and work.offer and work.offer.state == "open" and not row.closed:
+            build.recipe = team.recipes.of(row)
+            by_itself = build.merges_by_itself and team.claimant_of(row) == "this team"
+            shown = OpenOffer(work.offer.head, needs_person=not by_itself or holds.needs_person(row, work))
+        await team.board.set_offer(build.id, shown)
 
     async def _facts(self) -> Facts:
         team, build, work = self._team, self._build, self._build.work

@@ -31,7 +31,7 @@ class TeamReport(Model):
 
 
 def merged_since(rows: Iterable[Row], since: datetime) -> list[MergedItem]:
-    timed = ((instant(str(row.record().get("closed_at") or "")), row) for row in _ended_lately(rows, "merged", since))
+    timed = ((instant(row.closed_at), row) for row in _ended_lately(rows, "merged", since))
     return [MergedItem(at=at, **dict(Item.of(View().brief(row)))) for at, row in timed if at >= since]
 
 
@@ -41,7 +41,7 @@ def endings_since(rows: Collection[Row], since: datetime) -> TeamReport:
 
 
 def _ended_lately(rows: Iterable[Row], ending: str, since: datetime) -> Iterator[Row]:
-    """Only these lines need parsing. A time may be written in any zone, hence the day before."""
+    """Only these times need parsing. A time may be written in any zone, hence the day before."""
     lately = (max(since, instant("")) - timedelta(days=1)).date().isoformat()
     return (row for row in rows if row.is_feature and row.updated_at >= lately and ending_of(row) == ending)
 

@@ -96,6 +96,7 @@ class Row:
     made_here: bool
     """A protoagent daemon created it."""
     updated_at: str
+    closed_at: str
     defer_until: str
     is_feature: bool
     buildable: bool
@@ -198,6 +199,7 @@ def _row(line: bytes, issue: _Issue) -> Row:
         created_at=issue.created_at or "",
         made_here=issue.created_by == AUTHOR,
         updated_at=issue.updated_at or "",
+        closed_at=issue.closed_at or "",
         defer_until=(issue.defer_until or "").strip(),
         is_feature=not (status == "tombstone" or issue.is_template or issue.ephemeral or "-wisp-" in issue.id),
         buildable=issue_type not in ("epic", "milestone") and not pinned,
