@@ -7,11 +7,14 @@ from typing import Any
 from urllib.parse import quote
 
 from protoagent.basics.clock import utc_now
-from protoagent.basics.text import printable, shorten
+from protoagent.basics.text import counted, printable, shorten
 from protoagent.console.markdown import markdown
 
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_FOR_CALLERS = re.compile(r" \((`protoagent |--[a-z]|tool=|portfolio_|schedule_task)[^()]*\)|^Bad arguments for \w+: ")
+FOR_CALLERS = (
+    r" \((`protoagent |--[a-z]|tool=|portfolio_|schedule_task)[^()]*\)|^Bad (arguments for \w+|request body): "
+)
+"""What a screen leaves out of a message. Each page hands it to static/api.js, so JavaScript must read it too."""
 
 
 def span(seconds: float) -> str:
@@ -46,10 +49,6 @@ def usd(amount: float | None) -> str:
     return "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def web_address(text: str) -> str:
     """`text` if it is safe to link to, else nothing."""
     return text if re.match(r"https?://[^\s/]", text, re.IGNORECASE) else ""
@@ -61,8 +60,8 @@ def output(text: str) -> str:
 
 
 def on_screen(message: str) -> str:
-    """A message less what is only for a caller of commands and tools. static/api.js does the same to a refusal."""
-    return _FOR_CALLERS.sub("", message)
+    """A message less what is only for a caller of commands and tools."""
+    return re.sub(FOR_CALLERS, "", message)
 
 
 def words(name: object) -> str:

@@ -16,7 +16,7 @@ from protoagent.basics.errors import NotFound, ProtoagentError
 from protoagent.basics.redaction import redact
 from protoagent.basics.sse import KEEP_ALIVE, event_frame
 from protoagent.basics.text import shorten
-from protoagent.console.filters import FILTERS
+from protoagent.console.filters import FILTERS, FOR_CALLERS
 from protoagent.console.host_pages import host_pages
 from protoagent.fleet.fleet import Agent
 from protoagent.host.host import Host
@@ -58,6 +58,7 @@ class Site:
         )
         self._templates.filters |= FILTERS
         self._templates.globals |= {"url": page_url, "daemon": host.name, "version": __version__}
+        self._templates.globals["for_callers"] = FOR_CALLERS
 
     async def page(self, request: web.Request) -> web.Response:
         name = request.match_info.get("name", "").strip("/") or self._menu[0].name

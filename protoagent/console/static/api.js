@@ -1,12 +1,15 @@
 // Calls to the daemon's API, and a form's fields as their JSON body.
 
+import { isEdited, isPicked } from "./morph.js";
+
 const KEY = "protoagent-session-key";
 
 export const rememberKey = (key) => (key ? localStorage.setItem(KEY, key) : localStorage.removeItem(KEY));
 
-// A message less what is only for a caller of commands and tools, as the templates' filter `on_screen` gives it.
-export const onScreen = (message) =>
-  message.replace(/ \((`protoagent |--[a-z]|tool=|portfolio_|schedule_task)[^()]*\)|^Bad arguments for \w+: /g, "");
+const FOR_CALLERS = new RegExp(document.querySelector("meta[name=for-callers]").content, "g");
+
+// A message less what is only for a caller of commands and tools.
+export const onScreen = (message) => message.replace(FOR_CALLERS, "");
 
 export class Refusal extends Error {}
 
@@ -31,6 +34,10 @@ const READERS = {
 function valueOf(field) {
   const as = field.dataset.as ?? "text";
   if (field.dataset.with && !document.getElementById(field.dataset.with).checked) return undefined;
+  if ("changes" in field.form.dataset && field.type !== "hidden") {
+    if (!isEdited(field) && !isPicked(field)) return undefined;
+    if (as === "text" && field.value.trim() === "") return "";
+  }
   if (as === "flag") return field.checked;
   if (["checkbox", "radio"].includes(field.type) && !field.checked) return undefined;
   return field.value.trim() === "" ? undefined : READERS[as](field.value);

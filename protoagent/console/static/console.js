@@ -1,38 +1,20 @@
 // What the data- attributes in the templates do. docs/console.md lists them.
 
-import { bodyOf, onScreen, Refusal, rememberKey, request } from "./api.js";
+import { bodyOf, Refusal, rememberKey, request } from "./api.js";
 import { parse, refresh, stayLive } from "./live.js";
-
-const TOAST_MS = 6000;
-
-// A toast with a tone, "warn" or "failed", stays until it is dismissed.
-function toast(text, tone = "") {
-  const note = Object.assign(document.createElement("button"), { textContent: onScreen(text), title: "Dismiss" });
-  note.className = `toast ${tone}`;
-  note.onclick = () => note.remove();
-  document.getElementById("toasts").append(note);
-  if (!tone) setTimeout(() => note.remove(), TOAST_MS);
-}
-
-const filled = (text, result, encode = String) =>
-  text.replace(/\{([\w.]+)\}/g, (_, path) => encode(path.split(".").reduce((it, key) => it?.[key], result) ?? ""));
-
-function report(form, result) {
-  const errors = Object.values(result.errors ?? {}).map((it) => it.error ?? it);
-  const said = (result.created === false && form.dataset.known) || form.dataset.done;
-  if (errors.length) toast([...new Set(errors)].join(" "), "failed");
-  else if (said) toast(filled(said, result));
-  const remarks = [...(result.warnings ?? []), ...(result.notes ?? [])];
-  if (remarks.length) toast(remarks.join(" "), "warn");
-}
+import { filled, report, showCarried, toast, toastOnNextPage } from "./toasts.js";
 
 function finish(form, result) {
   if ("session" in form.dataset) {
     rememberKey(result.key);
     return location.reload();
   }
-  if (form.dataset.go) return location.assign(filled(form.dataset.go, result, encodeURIComponent));
-  report(form, result);
+  const toasts = report(form, result);
+  if (form.dataset.go) {
+    toastOnNextPage(toasts);
+    return location.assign(filled(form.dataset.go, result, encodeURIComponent));
+  }
+  for (const it of toasts) toast(...it);
   form.reset();
   form.closest("dialog")?.close();
   if ("once" in form.dataset) form.remove();
@@ -130,5 +112,6 @@ async function signInByLink() {
   return true;
 }
 
+showCarried();
 window.addEventListener("hashchange", signInByLink);
 signInByLink().then((leaving) => !leaving && document.getElementById("app") && stayLive());

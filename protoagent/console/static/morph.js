@@ -14,12 +14,12 @@ export function identify(root) {
   }
 }
 
-function isEdited(node) {
+export function isEdited(node) {
   if (node.type === "checkbox" || node.type === "radio") return node.checked !== node.defaultChecked;
   return node.defaultValue !== undefined && node.value !== node.defaultValue;
 }
 
-const isPicked = (select) => [...(select?.options ?? [])].some((it) => it.selected !== it.defaultSelected);
+export const isPicked = (select) => [...(select?.options ?? [])].some((it) => it.selected !== it.defaultSelected);
 
 // An open dialog has said what it will do, and to what, so it stays as it was read.
 const callbacks = {
