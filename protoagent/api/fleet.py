@@ -74,6 +74,7 @@ class Probed(Model):
     reachable: bool
     version: str | None
     warnings: list[str]
+    notes: list[str] = omitted_if_empty(default_factory=list)
 
 
 class Removed(Model):
@@ -167,7 +168,9 @@ class FleetTools:
         warnings = await self._token_warnings(remote) if health.ok else []
         if health.ok and not warnings:
             await self._fleet.welcome(remote.name)
-        return Probed(agent=RemoteRow(**dict(remote)), reachable=health.ok, version=health.version, warnings=warnings)
+        notes = [] if health.ok else [f"{remote.name} does not answer at {remote.url} yet."]
+        agent = RemoteRow(**dict(remote))
+        return Probed(agent=agent, reachable=health.ok, version=health.version, warnings=warnings, notes=notes)
 
     async def _token_warnings(self, remote: Remote) -> list[str]:
         """Only a 401 tells: a narrow token may get a 403, and another kind of agent a 404."""

@@ -1,5 +1,8 @@
 """The pages that every daemon has."""
 
+import re
+import sys
+
 from protoagent.console.views.approvals import ApprovalsView, Asking
 from protoagent.console.views.chat import ChatView
 from protoagent.console.views.plugins import PluginsView
@@ -13,8 +16,10 @@ SHOWN_EVENTS = 300
 
 def host_pages(host: Host, asking: Asking) -> list[Pages]:
     async def activity(query: Query) -> Context:
-        kinds = [kind] if (kind := query.get("kind", "").lower()) else []
-        return {"events": (await host.activity.latest(SHOWN_EVENTS, kinds))[::-1], "limit": SHOWN_EVENTS}
+        kind, before = query.get("kind", "").lower(), query.get("before", "")
+        bound = int(before) if re.fullmatch(r"[0-9]{1,18}", before) else sys.maxsize
+        events = (await host.activity.latest(SHOWN_EVENTS + 1, [kind] if kind else [], bound))[::-1]
+        return {"kind": kind, "events": events[:SHOWN_EVENTS], "has_older": len(events) > SHOWN_EVENTS}
 
     async def fleet(_: Query) -> Context:
         down = await host.fleet.members.why_down()
@@ -23,19 +28,15 @@ def host_pages(host: Host, asking: Asking) -> list[Pages]:
     async def discovered(_: Query) -> Context:
         return {"found": await discover(host)}
 
-    approvals = Page("approvals", "console/approvals.html", ApprovalsView(host, asking).page, "Approvals", 40)
     fleet_pages = [
         Page("fleet", "console/fleet.html", fleet, "Fleet", 100),
         Page("fleet/discover", "console/discovered.html", discovered, "Fleet"),
     ]
-    chat, schedules, plugins = ChatView(host), SchedulesView(host), PluginsView(host.plugins)
     return [
-        Pages([approvals], [host.approvals.changed]),
-        Pages([Page("chat", "console/chat.html", chat.page, "Chat", 60)], [host.agent.changed], concerns=chat.concerns),
+        ApprovalsView(host, asking).pages(),
+        ChatView(host).pages(),
         Pages([Page("activity", "console/activity.html", activity, "Activity", 70)], [host.activity.changed]),
         Pages(fleet_pages, [host.fleet.changed]),
-        Pages(
-            [Page("schedules", "console/schedules.html", schedules.page, "Schedules", 110)], concerns=schedules.concerns
-        ),
-        Pages([Page("plugins", "console/plugins.html", plugins.page, "Plugins", 120)], concerns=plugins.concerns),
+        SchedulesView(host).pages(),
+        PluginsView(host.plugins).pages(),
     ]

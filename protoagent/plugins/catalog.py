@@ -100,7 +100,10 @@ class Catalog:
         return list(rows.values())
 
     async def install(self, source: Source) -> PluginChange:
+        before = {it.id: it.commit for it in (await self._installed.file.read()).installed.values()}
         plugin = await self._installed.install(source)
+        if plugin.commit != before.get(plugin.id):
+            self.errors.pop(plugin.id, None)  # It was the replaced code that failed.
         await self.prune()
         return await self._change(plugin.id, installed=[plugin.id])
 
@@ -144,14 +147,12 @@ class Catalog:
         return manifests
 
     def _check_unneeded(self, manifests: dict[str, Manifest], wanted: list[str], plugin_id: str) -> None:
-        if plugin_id in map(str.lower, self.config.settings.plugins.enabled):
-            raise Conflict(self.config.error(("plugins", "enabled"), f"names {plugin_id}; take it out there").detail)
         if why := self._kept_by(manifests, wanted, plugin_id):
             raise Conflict(why)
 
     def _kept_by(self, manifests: dict[str, Manifest], wanted: list[str], plugin_id: str) -> str:
         if plugin_id in map(str.lower, self.config.settings.plugins.enabled):
-            return f"The config's plugins.enabled names {plugin_id}; take it out there."
+            return self.config.error(("plugins", "enabled"), f"names {plugin_id}; take it out there").detail
         if plugin_id in with_requirements(manifests, self.also):
             return f"The command that runs this daemon needs {plugin_id}."
         others = (it for it in wanted if it != plugin_id and plugin_id in with_requirements(manifests, [it]))

@@ -22,10 +22,11 @@ LONGEST_SLEEP_S = 30  # A timer does not count the time that the machine sleeps,
 class Scheduler:
     def __init__(self, host: Owner) -> None:
         self.routines: dict[str, Routine] = {}
+        self.changed = Signal()
+        """Sent when a job is added or cancelled, and when it has run."""
         self._host = host
         self._file = JsonFile(host.root / "schedules.json", Jobs)
         self._planner = Planner(host.tools, self.routines)
-        self._changed = Signal()
         self._running: dict[str, asyncio.Task[None]] = {}
 
     async def jobs(self) -> list[JobRow]:
@@ -49,7 +50,7 @@ class Scheduler:
         new.cursor = newest
         async with self._file.edit() as stored:
             job = _place(stored.jobs, new, any_id=retime or not request.job_id, retime=retime)
-        self._changed.notify()
+        self.changed.notify()
         warnings = self._planner.warnings(plan, has_model=self._host.agent.configured)
         return Scheduled(job=JobRow.of(job), created=job is new, warnings=warnings)
 
@@ -59,7 +60,7 @@ class Scheduler:
             if stored.jobs.pop(job_id, None) is None:
                 detail = f"No job has the id {shorten(job_id, 80)}; the jobs are: {listed(stored.jobs)}."
                 raise NotFound(detail, code="unknown_job")
-        self._changed.notify()
+        self.changed.notify()
 
     async def rename_board(self, old: str, new: str) -> None:
         """Keep the jobs whose `board` or `boards` argument names a board pointed at it."""
@@ -79,7 +80,7 @@ class Scheduler:
                 job.plan = job.plan.model_copy(update={"arguments": arguments})
 
     async def run(self) -> None:
-        with listen(self._changed) as wakeup:
+        with listen(self.changed) as wakeup:
             try:
                 while True:
                     await wakeup.wait(await self._start_due())
@@ -107,7 +108,7 @@ class Scheduler:
             await supervise(f"The job {job_id}", attempt)
         finally:
             del self._running[job_id]
-            self._changed.notify()
+            self.changed.notify()
 
 
 def _place(jobs: dict[str, ScheduledJob], new: ScheduledJob, *, any_id: bool, retime: bool) -> ScheduledJob:

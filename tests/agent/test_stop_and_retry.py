@@ -60,13 +60,13 @@ def call_states(turn):
 
 
 async def test_stop_ends_a_hung_reply_at_once_and_keeps_what_had_arrived(desk, gateway):
-    gateway.script(says("So far, so good", pause=threading.Event()))
+    gateway.script(says("So far, so good, but", pause=threading.Event()))
     await desk.chat.send("c", "Go.")
     (progress,) = desk.agent.conversations.running.values()
-    await desk.until(lambda: progress.text.endswith("good"))
+    await desk.until(lambda: "good" in progress.text)  # The last word is held back, as it may begin a secret.
     await desk.chat.stop("c", force=False)
     turn = await desk.ended()
-    assert (turn.state, turn.halt.partial) == ("stopped", "So far, so good")
+    assert turn.state == "stopped" and turn.halt.partial.startswith("So far, so good")
     assert await desk.agent.conversations.broken_chats() == []
 
 

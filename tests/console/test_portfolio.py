@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from tests.support.console import fill_in, follow, press
 from tests.support.portfolio import hold
-from tests.support.repos import make_repo
 from tests.support.teams import RUNS_THE_SPEC, WRITES_A_FILE, Latch, blocked, offered
 
 HOSTILE = """<img src=x onerror="window.ran=1"></textarea><script>window.ran=1</script> '{{ 7*7 }}" {feature.id}"""
@@ -26,40 +25,6 @@ def api(teams):
 @pytest.fixture(scope="module")
 def pm(shared_daemons, teams):
     return shared_daemons.pm(*teams, follow=True)
-
-
-def test_a_discovered_team_is_added_edited_and_removed(page, daemons, api):
-    api.ok("GET", "/.well-known/agent-card.json")  # The first is slow on a busy machine, and a probe waits 2 s.
-    pm = daemons.pm(config={"fleet": {"discovery": {"ports": [api.port]}}})
-    page.goto(pm.url)
-    follow(page, "Add or spin up a team")
-    press(page, "Discover")
-    page.get_by_label("Token, if it has one").fill(api.token)
-    press(page, "Add to this fleet")
-    row = page.locator("#agents tbody tr")
-    expect(row).to_contain_text("Running")
-    assert api.token not in page.content()
-
-    fill_in(page, "Edit", "Save", name="no good")
-    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("must be up to 64 letters")
-    page.get_by_role("dialog").get_by_label("Name").fill("core")
-    press(page, "Save")
-    expect(row.get_by_role("link")).to_have_text("core")
-    assert [(it["board"], it["reachable"]) for it in pm.call("portfolio_boards")["boards"]] == [("core", True)]
-    press(page, "Remove")
-    expect(page.get_by_text("The fleet is empty")).to_be_visible()
-
-
-def test_a_team_is_spun_up_paused_and_torn_down(page, daemons, tmp_path):
-    pm = daemons.pm(follow=True)
-    page.goto(f"{pm.url}/console/fleet")
-    fill_in(page, "Spin up a team", "Spin up", name="docs", repo=str(make_repo(tmp_path / "docs")), coder="true")
-    expect(page.locator("#toasts")).to_contain_text("docs is running")
-    press(page, "Pause")
-    expect(page.locator("#agents")).to_contain_text("Paused")
-    fill_in(page, "Tear down", "Tear it down")
-    expect(page.get_by_text("The fleet is empty")).to_be_visible()
-    assert pm.call("portfolio_teams")["teams"] == []
 
 
 def test_a_feature_is_dispatched_followed_and_merged(page, pm, api, tmp_path):

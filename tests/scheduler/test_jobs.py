@@ -31,7 +31,7 @@ def soon():
         ({"tool": "portfolio_dispatch"}, "board is required"),
         ({"tool": "portfolio_autodispatch", "arguments": {"dry_run": True}}, "portfolio_plan"),
         ({"prompt": "Hi", "arguments": {"a": 1}}, "add tool"),
-        ({"prompt": "Hi", "allow": "schedule_task"}, "cannot use schedule_task"),
+        ({"prompt": "Hi", "allow": "schedule_task"}, "cannot make schedules"),
         ({"prompt": "Hi", "allow": "nothing"}, "no tool named nothing"),
         ({"prompt": "Hi", "timezone": "Mars/Olympus"}, "no time zone"),
         ({"prompt": "Hi", "when": "2001-01-01T00:00"}, "has passed"),

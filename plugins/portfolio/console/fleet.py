@@ -1,17 +1,33 @@
 """What a PM adds to the fleet's and the schedules' pages."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
-from protoagent.sdk import Concern, Conflict, Context, Host, Model, Page, Pages, Query, page_url, validate
+from protoagent.sdk import (
+    Concern,
+    Conflict,
+    Context,
+    Host,
+    Page,
+    Pages,
+    Query,
+    SandboxKind,
+    counted,
+    digest,
+    listed,
+    load_config,
+    page_url,
+)
 
 from ...forges.api import Source
 from ..boards.client import BoardClient
-from ..teams.config import DEFAULT_CODER, delegates_in, section
+from ..teams.config import Delegate, by_name, typed_coder
 
 NO_CODER = "It has no coder, so it builds only what a campaign sends it."
+SANDBOXES = get_args(SandboxKind)
 
 
 @dataclass(frozen=True)
@@ -23,16 +39,6 @@ class Row:
     remarks: list[str]
     paused: bool | None = None
     """None for a team that cannot be paused from here."""
-
-
-class _BoardSection(Model):
-    repo: Any = ""
-    coder: Any = ""
-    local_gate_cmd: Any = ""
-    setup_cmd: Any = ""
-    base_branch: Any = ""
-    forge: Any = ""
-    auto_merge: bool | None = False
 
 
 class FleetPages:
@@ -51,22 +57,25 @@ class FleetPages:
 
     async def fleet(self, _: Query) -> Context:
         known = await self._current()
-        return {"agents": [it.agent for it in known.values()], "rows": {it: row_of(known[it]) for it in known}}
+        rows = {name: row_of(board) for name, board in known.items()}
+        return {"agents": [it.agent for it in known.values()], "rows": rows, "sandboxes": SANDBOXES}
 
     async def settings(self, query: Query) -> Context:
-        members = self._host.fleet.members
-        member = await members.get(query.get("name", ""))
-        config = await asyncio.to_thread(members.read_config, member.name)
-        given = {key: value for key, value in section(config, "project_board").items() if value is not None}
-        board = validate(_BoardSection, given, f"The config of {member.name}")
-        if member.spawned or not board.repo:
+        """Settings are shown as they are in force, with those that the team inherits from the box's config."""
+        member = await self._host.fleet.members.get(query.get("name", ""))
+        workspace = self._host.fleet.members.workspace(member.name)
+        config = await asyncio.to_thread(load_config, workspace)
+        board = config.section("project_board", dict[str, Any], {})
+        if member.spawned or not board.get("repo"):
             raise Conflict(f"{member.name} is not the standing team of a repo, so it has no settings here.")
+        delegates = by_name(config.section("delegates", list[Delegate], []))
         return {
-            "name": member.name,
-            "board": board,
-            "repo": Source.of(str(board.repo), members.workspace(member.name)).location,
-            "coder": board.coder or (DEFAULT_CODER if DEFAULT_CODER in delegates_in(config) else ""),
-            "sandbox": section(config, "sandbox").get("kind") or "",
+            "status": await self._host.tools.get("portfolio_status").call({"boards": [member.name]}),
+            "repo": Source.of(str(board["repo"]), workspace).location,
+            "coder": typed_coder(str(board.get("coder") or ""), delegates),
+            "setup": board.get("setup_cmd") or "",
+            "sandbox": config.settings.sandbox.kind,
+            "sandboxes": SANDBOXES,
         }
 
     async def drained(self, _: Query) -> Context:
@@ -76,21 +85,38 @@ class FleetPages:
         return {"names": sorted((it.name for it in await self._host.fleet.agents()), key=str.lower)}
 
     async def concerns(self) -> list[Concern]:
-        found = []
-        for name, board in (await self._current()).items():
-            if board.pulse and board.pulse.unbuildable and not board.error:
-                is_standing = board.agent.local and not board.agent.spawned
-                detail = f"Nothing builds its ready features, of which it has {board.pulse.unbuildable:,}."
-                page = page_url("fleet/team", name=name) if is_standing else page_url("team", board=name)
-                found.append(Concern(f"no coder {name}", "No coder", name, detail, page))
-        return found
+        answering = [it for it in (await self._current()).values() if not it.error]
+        warned: dict[str, list[str]] = defaultdict(list)
+        for board in answering:
+            for text in board.warnings:
+                warned[text].append(board.name)
+        return [
+            *(_no_coder(it, it.pulse.unbuildable) for it in answering if it.pulse and it.pulse.unbuildable),
+            *(_warning(text, names) for text, names in warned.items()),
+        ]
+
+
+def _no_coder(board: BoardClient, ready: int) -> Concern:
+    is_standing = board.agent.local and not board.agent.spawned
+    page = page_url("fleet/team", name=board.name) if is_standing else page_url("team", board=board.name)
+    detail = f"Nothing builds its {counted(ready, 'ready feature')}."
+    return Concern(f"no coder {board.name}", "No coder", board.name, detail, page)
+
+
+def _warning(text: str, boards: list[str]) -> Concern:
+    page = page_url("team", board=boards[0]) if len(boards) == 1 else page_url("fleet")
+    return Concern(f"warning {digest(text)}", "Warning", listed(boards, 5), text, page)
 
 
 def row_of(board: BoardClient) -> Row:
+    if board.is_connecting:
+        return Row("busy", "Starting" if board.agent.local else "Connecting", [])
     if board.error:
         return Row("unreachable", "Unreachable", [board.error])
-    if (status := board.pulse) is None:
-        return Row("good", "Running", board.warnings)
-    remarks = [*board.warnings, *[NO_CODER] * (not status.has_coder)]
-    word = "Paused" if status.paused else "No coder" if not status.has_coder else "Warning" if remarks else "Running"
-    return Row("good" if word == "Running" else "warn", word, remarks, status.paused)
+    status, remarks = board.pulse, list(board.warnings)
+    if status and not status.has_coder:
+        return Row("warn", "Paused" if status.paused else "No coder", [*remarks, NO_CODER], status.paused)
+    if status and status.paused:
+        return Row("warn", "Paused", remarks, paused=True)
+    tone, word = ("warn", "Warning") if remarks else ("good", "Running")
+    return Row(tone, word, remarks, status.paused if status else None)

@@ -89,6 +89,15 @@ def coder_delegate(preset_or_command: str, earlier: Delegate | None = None) -> D
     return delegate
 
 
+def typed_coder(name: str, delegates: Mapping[str, Delegate]) -> str:
+    """What a person types to ask for the coder that a team has; `name` is its board's `coder` setting."""
+    if (name or DEFAULT_CODER) not in delegates:
+        return name
+    delegate = delegates[name or DEFAULT_CODER]
+    typed = str(delegate.get("preset") or (delegate.get("args") or [""])[-1])
+    return typed if coder_config(typed).items() <= delegate.items() else name or DEFAULT_CODER
+
+
 def find_repo(typed: str) -> Source:
     """The team checks the repository itself as it starts, so this refuses only what needs no git to see."""
     repo = Source.of(typed, Path("/"))

@@ -7,7 +7,7 @@ from protoagent.approvals.relay import AgentApproval, read_approvals
 from protoagent.console.forms import Form, Row, form_of
 from protoagent.fleet.fleet import Agent
 from protoagent.host.host import Host
-from protoagent.host.pages import Context, Query
+from protoagent.host.pages import Context, Page, Pages, Query
 
 Asking = Callable[[], Awaitable[Mapping[Agent, int]]]
 
@@ -36,6 +36,10 @@ class ApprovalsView:
     def __init__(self, host: Host, asking: Asking) -> None:
         self._host = host
         self._asking = asking
+
+    def pages(self) -> Pages:
+        page = Page("approvals", "console/approvals.html", self.page, "Approvals", 40)
+        return Pages([page], [self._host.approvals.changed])
 
     async def page(self, query: Query) -> Context:
         ours = [AgentApproval(**dict(it)) for it in await self._host.approvals.pending()]

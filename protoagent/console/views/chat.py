@@ -13,7 +13,7 @@ from protoagent.agent.trimming import UNKNOWN_OUTCOME
 from protoagent.basics.clock import utc_now
 from protoagent.basics.errors import NotFound
 from protoagent.host.host import Host
-from protoagent.host.pages import Concern, Context, Query, page_url
+from protoagent.host.pages import Concern, Context, Page, Pages, Query, page_url
 
 SHOWN_CONVERSATIONS, MOST_CONVERSATIONS = 30, 1000
 SHOWN_TURNS, MOST_TURNS = 100, 10_000
@@ -33,6 +33,10 @@ class ShownCall:
 class ChatView:
     def __init__(self, host: Host) -> None:
         self._host = host
+
+    def pages(self) -> Pages:
+        page = Page("chat", "console/chat.html", self.page, "Chat", 60)
+        return Pages([page], [self._host.agent.changed], concerns=self.concerns)
 
     async def page(self, query: Query) -> Context:
         if not self._host.agent.configured:

@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from protoagent.host.pages import Concern, Context, Query, page_url
+from protoagent.host.pages import Concern, Context, Page, Pages, Query, page_url
 from protoagent.plugins.catalog import Catalog, PluginRow
+
+REFRESH_S = 5  # A command can change the plugins without the daemon's knowing.
 
 
 class Standing(NamedTuple):
@@ -16,8 +18,11 @@ class PluginsView:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
 
+    def pages(self) -> Pages:
+        return Pages([Page("plugins", "console/plugins.html", self.page, "Plugins", 120)], concerns=self.concerns)
+
     async def page(self, _: Query) -> Context:
-        return {"plugins": [(it, standing_of(it)) for it in await self._catalog.rows()]}
+        return {"plugins": [(it, standing_of(it)) for it in await self._catalog.rows()], "refresh_s": REFRESH_S}
 
     async def concerns(self) -> list[Concern]:
         standings = {it.id: standing_of(it) for it in await self._catalog.rows()}

@@ -2,11 +2,9 @@
 
 from protoagent.basics.text import shorten
 from protoagent.host.host import Host
-from protoagent.host.pages import Concern, Context, Query, page_url
+from protoagent.host.pages import Concern, Context, Page, Pages, Query, page_url
 from protoagent.scheduler.records import JobRow
 from protoagent.tools.registry import Tool
-
-REFRESH_S = 5
 
 
 class SchedulesView:
@@ -14,17 +12,20 @@ class SchedulesView:
         self._host = host
         self._scheduler = host.scheduler
 
+    def pages(self) -> Pages:
+        page = Page("schedules", "console/schedules.html", self.page, "Schedules", 110)
+        return Pages([page], [self._scheduler.changed], concerns=self.concerns)
+
     async def page(self, _: Query) -> Context:
         routines = self._scheduler.routines
         usable = [it for it in self._host.tools if not it.for_people and it.name != "schedule_task"]
         offered = [it for it in usable if it.name not in routines or routines[it.name].tool == it.name]
-        offered.sort(key=lambda it: (it.name not in routines, self._title(it)))
+        offered.sort(key=lambda it: (it.name not in routines, self._title(it.name)))
         return {
-            "jobs": [(it, self._what(it)) for it in await self._scheduler.jobs()],
-            "tools": [(it.name, self._title(it) + _needs(it)) for it in offered],
-            "writers": [(it.name, _first_sentence(it)) for it in offered if not it.read_only],
+            "jobs": [(it, self._what(it), list(map(self._title, it.allow))) for it in await self._scheduler.jobs()],
+            "tools": [(it.name, self._title(it.name) + _needs(it)) for it in offered],
+            "writers": [(it.name, self._title(it.name)) for it in offered if not it.read_only],
             "has_model": self._host.agent.configured,
-            "refresh_s": REFRESH_S,
         }
 
     async def concerns(self) -> list[Concern]:
@@ -35,17 +36,14 @@ class SchedulesView:
         ]
 
     def _what(self, job: JobRow) -> str:
-        if job.tool in self._host.tools:
-            return self._title(self._host.tools.get(job.tool))
-        return job.tool or shorten(job.prompt, 160)
+        return self._title(job.tool) if job.tool else shorten(job.prompt, 160)
 
-    def _title(self, tool: Tool) -> str:
-        routine = self._scheduler.routines.get(tool.name)
-        return (routine and routine.title) or _first_sentence(tool)
-
-
-def _first_sentence(tool: Tool) -> str:
-    return tool.description.partition(". ")[0].rstrip(".") or tool.name
+    def _title(self, tool: str) -> str:
+        """A tool whose plugin is no longer loaded has only its name."""
+        if (routine := self._scheduler.routines.get(tool)) and routine.title:
+            return routine.title
+        description = self._host.tools.get(tool).description if tool in self._host.tools else ""
+        return description.partition(". ")[0].rstrip(".") or tool
 
 
 def _needs(tool: Tool) -> str:

@@ -70,6 +70,7 @@ class TeamRows(Model):
 class KeptTeam(Model):
     team: str
     reason: str
+    was_due: bool = Field(False, exclude=True)
 
 
 class Autodisposed(Model):
@@ -77,6 +78,8 @@ class Autodisposed(Model):
     would_dispose: list[str] = []
     kept: list[KeptTeam] = []
     archives: list[Disposed] = omitted_if_empty(default_factory=list)
+    errors: dict[str, str] = omitted_if_empty(default_factory=dict)
+    """Those of the kept teams whose disposal began, and failed."""
 
 
 class TeamTools:
@@ -144,6 +147,7 @@ class TeamTools:
         for name, outcome in zip(names, await asyncio.gather(*(self._sweep(it, args) for it in names)), strict=True):
             if isinstance(outcome, KeptTeam):
                 result.kept.append(outcome)
+                result.errors |= {name: outcome.reason} if outcome.was_due else {}
             elif isinstance(outcome, Disposed):
                 result.disposed.append(name)
                 result.archives.append(outcome)
@@ -160,9 +164,12 @@ class TeamTools:
             try:
                 if not team.disposal:
                     await self._check_drained(team)
-                return team if args.dry_run else await self._disposer.dispose(team, team.disposal or "if_drained")
             except ProtoagentError as error:
                 return KeptTeam(team=name, reason=error.detail)
+            try:
+                return team if args.dry_run else await self._disposer.dispose(team, team.disposal or "if_drained")
+            except ProtoagentError as error:
+                return KeptTeam(team=name, reason=error.detail, was_due=True)
 
     async def _check_drained(self, team: SpawnedTeam) -> None:
         if not team.auto_dispose:
