@@ -31,7 +31,7 @@ FIRST_WAIT_S = 0.5
 LONGEST_WAIT_S = 120
 
 _MENDS = {
-    **dict.fromkeys((400, 422), "check the model's name, and set extra_body if the model needs a field added or left out"),
+    **dict.fromkeys((400, 422), "check the model's name, and set extra_body if it needs a field added or left out"),
     **dict.fromkeys((401, 403), "check OPENAI_API_KEY, or a delegate's api_key"),
     402: "add credit at the gateway",
 }

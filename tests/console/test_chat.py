@@ -25,7 +25,9 @@ def send(page, text):
 
 def test_a_turn_goes_on_through_a_reload_and_with_the_page_closed(page, pm, gateway):
     slow = threading.Event()
-    gateway.script(says("Let me **see** to that.", calls=SCHEDULE.calls, pause=slow), says(f"| a |\n|--:|\n| {'wide' * 40} |"))
+    gateway.script(
+        says("Let me **see** to that.", calls=SCHEDULE.calls, pause=slow), says(f"| a |\n|--:|\n| {'wide' * 40} |")
+    )
     visit(page, pm, "chat")
     send(page, "Remind me")
     page.reload()
