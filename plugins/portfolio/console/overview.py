@@ -2,26 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 
 from protoagent.sdk import Agent, Context, Host, Page, Query, StorageError
 
-from ...project_board.api import (
-    OpenQuestion,
-)
+from ...project_board.api import OpenQuestion
 from ..boards.directory import mirrors_of
 from ..work.graph import Graph
 from ..work.link_store import LinkStore
-from ..work.plan import stranded
-from ..work.records import Node
+from .last_look import last_look
+from .needs import Need, list_needs, needs_of, stranded_work
 from .reads import BoardReads
-from .tallies import Need, Stranded, Tallies, day_total, first_of_each_kind, needs_of
-
-SHOWN_NEEDS, MOST_NEEDS = 8, 500
-
-
-def _title(graph: Graph, node: Node) -> str:
-    item = graph.item_of(node)
-    return item.title if item else node.feature
+from .tallies import Tallies, day_total
 
 
 class OverviewPages:
@@ -42,19 +34,20 @@ class OverviewPages:
         boards = sorted((await self._reads.current()).values(), key=lambda it: it.name.lower())
         rows = [(it, self._tallies.of(it)) for it in boards]
         ours = [OpenQuestion(**dict(it)) for it in await self._host.approvals.pending()]
-        needs = [Need("question", "", it) for it in ours] + [need for row in rows for need in needs_of(*row)]
+        needs = [Need("question", "", it) for it in ours]
+        needs += [need for board, tally in rows for need in needs_of(board, tally.waiting)]
         try:
             graph, warnings = await self._links.read(), []
         except StorageError as error:
             graph, warnings = Graph(), [error.detail]
-        lost = stranded(graph, mirrors_of({it.name: it for it in boards}))
-        needs += [Need("stranded", it.board, Stranded(_title(graph, it), reason)) for it, reason in lost.items()]
-        needs.sort(key=lambda it: it.urgency)
+        needs += stranded_work(graph, mirrors_of({it.name: it for it in boards}))
         return {
             "names": [it.name for it in boards],
             "rows": [row for row in rows if query.get("q", "").strip().lower() in row[0].name.lower()],
-            "needs": first_of_each_kind(needs, MOST_NEEDS if query.get("needs") else SHOWN_NEEDS),
-            "need_counts": Counter(it.kind for it in needs),
+            "wants_concerns": True,
+            "list_needs": partial(list_needs, needs, show_all=bool(query.get("needs"))),
+            "look": await last_look(self._host.activity, query),
+            "following": self._reads.following,
             "totals": sum((tally.counts for board, tally in rows if not board.error), Counter()),
             "today": day_total([it.pulse for it in boards if it.pulse and not it.error]),
             "held": Counter(it.board for it in graph.held),

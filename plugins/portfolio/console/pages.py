@@ -8,6 +8,7 @@ from .fleet import FleetPages
 from .overview import OverviewPages
 from .plan import PlanPages
 from .reads import POLL_S, BoardReads
+from .report import report_page
 from .team import TeamPages
 
 
@@ -15,5 +16,5 @@ def portfolio_pages(host: Host, boards: Boards, links: LinkStore, *, following: 
     reads = BoardReads(boards, following=following)
     overview, fleet = OverviewPages(host, reads, links), FleetPages(host, reads.current).pages()
     team, plan = TeamPages(boards, reads, links), PlanPages(host, reads, links)
-    pages = [*overview.pages(), *team.pages(), *plan.pages(), *fleet.pages]
+    pages = [*overview.pages(), *team.pages(), *plan.pages(), report_page(host), *fleet.pages]
     return Pages(pages, [boards.changed, links.changed], None if following else POLL_S, overview.asking, fleet.concerns)

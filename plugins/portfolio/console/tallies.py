@@ -1,23 +1,20 @@
 """What the overview says of each board, from its mirror alone."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from ...project_board.api import Brief, DailyStatus, LaneName, OpenQuestion
+from ...project_board.api import Brief, DailyStatus, LaneName
 from ..boards.client import BoardClient
-
-_NEEDS = ("question", "unreachable", "stranded", "reverted", "blocked", "in_review", "closed_unmerged")
-"""What waits for a person, the most urgent first."""
+from .needs import waits_for_person
 
 
 @dataclass(frozen=True)
 class Tally:
     counts: Counter[LaneName]
     waiting: list[Brief]
-    """These are the features that are blocked or offered, or are done without releasing their dependents."""
+    """The features that wait for a person."""
 
 
 class Tallies:
@@ -29,42 +26,9 @@ class Tallies:
     def of(self, board: BoardClient) -> Tally:
         if board not in self._known or self._known[board][0] != board.revision:
             features = board.features.values()
-            waiting = [it for it in features if it.blocker_state in _NEEDS]
+            waiting = [it for it in features if waits_for_person(it)]
             self._known[board] = board.revision, Tally(Counter(it.board_state for it in features), waiting)
         return self._known[board][1]
-
-
-class Stranded(NamedTuple):
-    title: str
-    reason: str
-
-
-class Need(NamedTuple):
-    kind: str
-    board: str
-    subject: OpenQuestion | Brief | Stranded | str
-
-    @property
-    def urgency(self) -> tuple[int, int]:
-        return _NEEDS.index(self.kind), self.subject.priority if isinstance(self.subject, Brief) else 0
-
-
-def needs_of(board: BoardClient, tally: Tally) -> Iterator[Need]:
-    if board.error:
-        yield Need("unreachable", board.name, board.error)
-        return
-    yield from (Need("question", board.name, it) for it in (board.pulse.questions if board.pulse else ()))
-    yield from (Need(it.blocker_state, board.name, it) for it in tally.waiting)
-
-
-def first_of_each_kind(needs: Sequence[Need], limit: int) -> list[Need]:
-    """The kinds take turns, so that fifty unreachable boards do not hide the one offer."""
-    seen: Counter[str] = Counter()
-    turns = []
-    for index, need in enumerate(needs):
-        turns.append((seen[need.kind], index))
-        seen[need.kind] += 1
-    return [needs[index] for index in sorted(index for _, index in sorted(turns)[:limit])]
 
 
 def day_total(pulses: Sequence[DailyStatus]) -> DailyStatus:
