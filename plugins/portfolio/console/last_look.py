@@ -7,7 +7,7 @@ from protoagent.sdk import Activity, Model, Query, Since, utc_now, validate
 
 from ..reports.morning import DEFAULT_SINCE
 
-# The kinds of event that are counted, in the order in which they are shown.
+# The kinds of event that are counted by name, in the order in which they are shown.
 NEWS = {
     "merged": "merged",
     "offered": "offered",
@@ -21,6 +21,7 @@ NEWS = {
     "new": "new",
     "needs_answer": "asked",
     "unreachable": "became unreachable",
+    "job_failed": "failed on schedule",
 }
 
 
@@ -44,4 +45,6 @@ async def last_look(activity: Activity, query: Query) -> LastLook:
     last_seen, (oldest, _) = await activity.last_before(since), await activity.span()
     counts = await activity.counts_after(last_seen)
     news = [(kind, counts[kind], wording) for kind, wording in NEWS.items() if kind in counts]
+    if others := sum(count for kind, count in counts.items() if kind not in NEWS):
+        news.append(("", others, "other"))
     return LastLook(since, now, news, incomplete=not last_seen and oldest > 1)
