@@ -17,7 +17,7 @@ from protoagent.basics.text import listed
 from protoagent.cli.output import print_json, say
 from protoagent.instance.client import Client, TokenOption, UrlOption, read_events
 
-SILENCE_S = 60  # Four keep-alives.
+SILENCE_S = 60  # A stream that has missed four keep-alives in a row is taken for dead.
 ALL_KEPT = 10_000
 
 

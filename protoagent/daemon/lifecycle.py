@@ -132,7 +132,8 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
         stack.callback(host.stop)
         bind, token = host.settings.network.bind, host.settings.auth.token
         host.url = await _listen(runner, bind, host.settings.network.port)
-        if token and not host.instance.environment.get("A2A_AUTH_TOKEN", "").strip():  # That one is kept off the disk.
+        # A token that comes from the environment is never written to the disk.
+        if token and not host.instance.environment.get("A2A_AUTH_TOKEN", "").strip():
             stack.enter_context(sharing_token(host.root, token, bind, runner.addresses))
 
         services: dict[str, Hook] = {"The member supervisor": host.fleet.members.keep_running}

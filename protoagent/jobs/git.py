@@ -19,7 +19,7 @@ from protoagent.instance.current import environment
 from protoagent.jobs.processes import environment_without_secrets
 
 TIMEOUT_S = 600
-OLDEST_VERSION = (2, 38)  # `merge-tree --write-tree`
+OLDEST_VERSION = (2, 38)  # The first that has `merge-tree --write-tree`.
 
 # A command does what it names and no more: it runs no hook, tidies no repository and enters no submodule.
 _SETTINGS = (

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from protoagent.sdk import AgentUrl, Arguments
 
-from ..hosted.kind import hosted_kind
+from ..hosted_kind import hosted_kind
 from ..sites import Site, TokenCommand, VariableName
 from .issues import GiteaIssues
 from .pulls import GiteaPulls

@@ -5,7 +5,7 @@ from yarl import URL
 
 from protoagent.sdk import AgentUrl, Arguments
 
-from ..hosted.kind import hosted_kind
+from ..hosted_kind import hosted_kind
 from ..sites import Pause, Site, SiteLimits, TokenCommand, VariableName
 from .issues import GitHubIssues
 from .pulls import GitHubPulls

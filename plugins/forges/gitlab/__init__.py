@@ -4,7 +4,7 @@ from pydantic import Field
 
 from protoagent.sdk import AgentUrl, Arguments
 
-from ..hosted.kind import hosted_kind
+from ..hosted_kind import hosted_kind
 from ..sites import Site, SiteLimits, TokenCommand, VariableName
 from .issues import GitLabIssues
 from .pulls import GitLabPulls

@@ -5,15 +5,15 @@ from typing import Any
 
 from protoagent.sdk import Arguments
 
-from ..kinds import ForgeKind, Hosting, Opening
-from ..repos.remote import Remote
-from ..sites import Site
-from .forge import HostedForge
-from .inbox import IssueInbox
-from .issue_api import IssueApi
-from .rest import Rest
-from .site_api import SiteApi
-from .tracker import HostedTracker
+from .hosted.forge import HostedForge
+from .hosted.inbox import IssueInbox
+from .hosted.issue_api import IssueApi
+from .hosted.rest import Rest
+from .hosted.site_api import SiteApi
+from .hosted.tracker import HostedTracker
+from .kinds import ForgeKind, Hosting, Opening
+from .repos.remote import Remote
+from .sites import Site
 
 
 def hosted_kind(
