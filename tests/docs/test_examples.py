@@ -14,9 +14,14 @@ from protoagent.cli.main import all_commands, build_cli
 from protoagent.config.settings import Settings
 from protoagent_plugins.delegates.plugin import TYPES
 from protoagent_plugins.flows.api import Ceilings
+from protoagent_plugins.flows.model.definitions import Preset
 from protoagent_plugins.forges.settings import ForgeSettings
+from protoagent_plugins.portfolio.campaigns.planning.file import CampaignFile
 from protoagent_plugins.portfolio.settings import PortfolioSettings
+from protoagent_plugins.portfolio.work.arguments import PlanEdit
 from protoagent_plugins.project_board.settings import BoardSettings
+from protoagent_plugins.review.full.payload import EndOfLifeTable
+from protoagent_plugins.review.lenses.security.waivers import Waiver
 from tests.support.cli import run_cli
 from tests.support.estates import commit_on
 from tests.support.repos import make_repo
@@ -30,6 +35,7 @@ SECTIONS = {
     "forges": ForgeSettings,
     "flows": Ceilings,
 }
+KINDS_BY_KEY = {"steps": CampaignFile, "items": PlanEdit, "slug": Preset, "runtimes": EndOfLifeTable}
 
 
 def blocks(page, language):
@@ -39,35 +45,46 @@ def blocks(page, language):
 def commands(page):
     whole = r"(?:[^\n'#]|'[^']*'|#.*)+"  # A quoted argument may span lines.
     lines = [line for block in blocks(page, "sh") for line in re.findall(whole, block.replace("\\\n", " "))]
-    return [line for line in lines if line.startswith("protoagent ") and " [--" not in line]
+    return [line for line in lines if line.startswith("protoagent ")]
 
 
-def configs(page):
-    """Its YAML blocks that are a daemon's config, and not a campaign or a flow."""
-    found = (yaml.safe_load(re.sub(r"\{\{(\w+)\}\}", r"\1", block)) for block in blocks(page, "yaml"))
-    return [it for it in found if isinstance(it, dict) and it.keys() & {*Settings.model_fields, *SECTIONS, "delegates"}]
+def commands_in_passing(page):
+    """Those that its sentences, tables and transcripts give, which may have placeholders."""
+    return re.findall(r"(?m)(?:`|^\$ )(protoagent [^`\n]+)", page.read_text())
 
 
-@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [it for it in PAGES if commands(it) + commands_in_passing(it)], ids=lambda it: it.name)
 def test_every_command_and_option_exists(page):
     known = all_commands(["serve"])
     root = typer.main.get_command(build_cli(known, list(known)))
-    for line in commands(page):
-        command, words = root, shlex.split(line, comments=True)[1:]
-        while words and words[0] in getattr(command, "commands", {}):
+    for line in commands(page) + commands_in_passing(page):
+        command, words = root, [it.strip("[]") for it in shlex.split(line, comments=True)[1:]]
+        while words and not words[0].startswith("-") and getattr(command, "commands", {}):
+            assert words[0] in command.commands, line
             command = command.commands[words.pop(0)]
-        options = {name for it in command.params for name in it.opts + it.secondary_opts}
-        assert command is not root and {word for word in words if word.startswith("--")} <= options, line
+        options = {"--help", *(name for it in command.params for name in it.opts + it.secondary_opts)}
+        assert {word for word in words if word.startswith("--")} <= options, line
 
 
-@pytest.mark.parametrize("page", list(filter(configs, PAGES)), ids=lambda page: page.name)
-def test_every_config_is_valid(page):
-    for config in configs(page):
-        for delegate in config.pop("delegates", []):
-            TYPES[delegate["type"]].model_validate(delegate)
-        for name in config.keys() & SECTIONS.keys():
-            TypeAdapter(SECTIONS[name]).validate_python(config.pop(name))
-        Settings.model_validate(config)
+def check_config(config):
+    for delegate in config.pop("delegates", []):
+        TYPES[delegate["type"]].model_validate(delegate)
+    for name in config.keys() & SECTIONS.keys():
+        TypeAdapter(SECTIONS[name]).validate_python(config.pop(name))
+    Settings.model_validate(config)
+
+
+@pytest.mark.parametrize("page", [it for it in PAGES if blocks(it, "yaml")], ids=lambda it: it.name)
+def test_every_yaml_sample_is_valid(page):
+    """One that is of no other kind must be a daemon's config, so none goes unchecked."""
+    for block in blocks(page, "yaml"):
+        sample = yaml.safe_load(re.sub(r"\{\{(\w+)\}\}", r"\1", block))
+        if isinstance(sample, list):
+            TypeAdapter(list[Waiver]).validate_python(sample)
+        elif kind := next((kind for key, kind in KINDS_BY_KEY.items() if key in sample), None):
+            kind.model_validate(sample)
+        elif "scrape_configs" not in sample:  # That file is Prometheus's.
+            check_config(sample)
 
 
 def run(line, daemon=None, cwd=None):
@@ -133,6 +150,8 @@ def test_the_boards_page_runs_as_written(daemons):
 def test_a_review_runs_as_written(tmp_path):
     commit_on(tmp_path / "estate", "2026-06-01", {"a/go.mod": "module a\n"})
     (tmp_path / "here").mkdir()
-    for line in {it for page in PAGES for it in commands(page) if it.startswith("protoagent review ../estate")}:
-        if not re.search("--publish|--file-to|--previous|--osv", line):
-            assert "Verdict:" in run(line, cwd=tmp_path / "here")
+    reviews = {it for page in PAGES for it in commands(page) if it.startswith("protoagent review ../estate")}
+    local = sorted(it for it in reviews if not re.search("--publish|--file-to|--previous|--osv", it))
+    assert local
+    for line in local:
+        assert "Verdict:" in run(line, cwd=tmp_path / "here")
