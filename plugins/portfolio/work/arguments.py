@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from protoagent.sdk import FILLED, Arguments, TextList, Word, parse_json
+from protoagent.sdk import FILLED, Arguments, BadInput, TextList, Word, parse_json, parse_yaml, validate
 
 from ...project_board.api import Criteria, Priority, Prose, Work
 from .records import Until
@@ -95,3 +95,21 @@ class PlanEdit(Arguments):
     items: list[Entry] = []
     remove: TextList = Field([], description="The ids of links to remove.")
     drop: TextList = Field([], description="Held work to drop, each as board:label.")
+
+
+class EditPlanArguments(PlanEdit):
+    text: str = Field("", description="The text of a plan file, in place of items, remove and drop.")
+    dry_run: bool = Field(False, description="Only say what the edit would do.")
+
+    @model_validator(mode="after")
+    def _check_one_form(self) -> Self:
+        if self.text and (self.items or self.remove or self.drop):
+            raise ValueError("give a plan file's text, or else items, remove and drop")
+        return self
+
+    def edit(self) -> PlanEdit:
+        if not self.text:
+            return self
+        if not (given := parse_yaml(self.text.encode(errors="replace"), "The plan file")):
+            raise BadInput("The plan file is empty; it needs items, remove or drop.")
+        return validate(PlanEdit, {"items": given} if isinstance(given, list) else given, "The plan file")

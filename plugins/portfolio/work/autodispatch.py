@@ -80,7 +80,6 @@ class Autodispatcher:
         self._links = links
         self._waits = waits
         self._releases: dict[str, Release] = {}
-        self._last_failure: dict[str, str] = {}
 
     async def run(self, *, dry_run: bool = False) -> Autodispatched:
         graph, known = await self._links.read(), await self._boards.all()
@@ -124,20 +123,22 @@ class Autodispatcher:
         await cancel_all(self._releases.values())
 
     async def _release(self, item: WorkItem, known: Mapping[str, BoardClient], unasked: bool) -> Sent | Failed | None:
-        link = ""
+        link, graph = "", Graph()
         try:
-            link = _first_link(await self._links.read(), item)
+            graph = await self._links.read()
+            link = _first_link(graph, item)
             feature = await self._send(item, link, known, unasked)
         except ProtoagentError as error:
-            if self._last_failure.get(item.key) != error.detail:
+            if graph.send_failures.get(item.key) != error.detail:
+                graph.send_failures[item.key] = error.detail
+                self._links.changed.notify()
                 text = f'"{item.title}" is still held: {error.detail}'
                 log.warning("%s", text)
                 with suppress(StorageError):
                     await self._activity.publish("still_held", text, board=item.board, key=digest(item.key, text))
-            self._last_failure[item.key] = error.detail
             refused = isinstance(error, NotTaken) and error.peer_status == 400
             return Failed(link=link, board=item.board, error=error.detail, refused=refused)
-        self._last_failure.pop(item.key, None)
+        graph.send_failures.pop(item.key, None)
         return feature
 
     async def _send(self, item: WorkItem, link: str, known: Mapping[str, BoardClient], unasked: bool) -> Sent | None:

@@ -25,6 +25,8 @@ class Graph:
         """The features of disposed teams, as they were last."""
         self.checks: dict[str, Check] = {}
         """By link. These are not stored."""
+        self.send_failures: dict[str, str] = {}
+        """By an item's key, why the last try to send it failed. These are not stored either."""
         self._from: dict[Node, dict[str, Link]] = {}
         self._to: dict[Node, dict[str, Link]] = {}
         self._labels: dict[Node, Node] = {}

@@ -34,6 +34,8 @@ class Waiting:
 
 @dataclass
 class Edited:
+    graph: Graph
+    """As the edit leaves it."""
     links: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     dropped: list[WorkItem] = field(default_factory=list)
@@ -50,7 +52,8 @@ class Planner:
         self._sender = sender
         self._holder = holder
 
-    async def edit(self, asked: PlanEdit) -> Edited:
+    async def edit(self, asked: PlanEdit, *, dry_run: bool = False) -> Edited:
+        """A dry run edits a copy of the graph, and tells no team."""
         known = await self._boards.all()
         board_name = cache(lambda typed: find_board(known, typed).name)
 
@@ -64,13 +67,19 @@ class Planner:
 
         waiting = [Waiting(node(f"{it.board}:{it.label}"), list(map(blocker, it.blockers)), it) for it in asked.items]
         dropped = [node(it, any_board=True) for it in asked.drop]
-        await self._sender.settle([it for it in (*(it.node for it in waiting), *dropped) if it.board in known], known)
+        if not dry_run:
+            named = (*(it.node for it in waiting), *dropped)
+            await self._sender.settle([it for it in named if it.board in known], known)
         graph = await self._links.read()
         unlinked = [link.waiter for link in map(graph.links.get, asked.remove) if link]
         mirrors = await self._read_boards(graph, waiting, unlinked, known)
-        edited = await self._links.edit(
-            lambda draft: apply_edit(draft, mirrors, self._name, waiting, asked.remove, dropped)
-        )
+
+        def change(draft: Draft) -> Edited:
+            return apply_edit(draft, mirrors, self._name, waiting, asked.remove, dropped)
+
+        if dry_run:
+            return change(Draft(Graph(graph.everything(), graph.archived)))
+        edited = await self._links.edit(change)
         await self._put_in_force(edited.waiters, known)
         return edited
 
@@ -120,7 +129,7 @@ def apply_edit(
     draft: Draft, mirrors: Mirrors, pm_name: str, waiting: list[Waiting], remove: list[str], drop: list[Node]
 ) -> Edited:
     """Items go in before links, so that an entry may name a label that comes later."""
-    graph, edited = draft.graph, Edited(mirrors=mirrors)
+    graph, edited = draft.graph, Edited(draft.graph, mirrors=mirrors)
     unlinked = [editing.remove_link(draft, link_id) for link_id in dict.fromkeys(remove)]
     edited.dropped = [editing.drop_item(draft, node) for node in dict.fromkeys(drop)]
     for it in waiting:

@@ -7,12 +7,11 @@ from typing import Any
 from protoagent.sdk import Arguments, Model, NoArguments, Registry, omitted_if_empty
 
 from ..boards.directory import Boards, mirrors_of, sync_all
-from .arguments import Entry, LinkArguments, PlanEdit, Wait
+from .arguments import EditPlanArguments, Entry, LinkArguments, PlanEdit, Wait
 from .autodispatch import Autodispatched, Autodispatcher
 from .diagram import Diagram, make_diagram
-from .graph import Graph
 from .link_store import LinkStore
-from .plan import why_stranded
+from .plan import is_due, is_waiting, why_stranded
 from .planner import Edited, Planner
 from .views import HeldWork, LinkPlan, LinkRow, held_work, link_row, link_warnings, make_plan
 from .waits import Waits, due_checks
@@ -38,6 +37,9 @@ class PlanEdited(Model):
     removed: list[str]
     held: list[str]
     dropped: list[str]
+    sending: list[str] = omitted_if_empty(default_factory=list, description="Held work that now goes out by itself.")
+    due: list[str] = omitted_if_empty(default_factory=list, description="Held work that autodispatch would now send.")
+    freed: list[str] = omitted_if_empty(default_factory=list, description="Features whose hold a dry run would lift.")
     warnings: list[str] = omitted_if_empty(default_factory=list)
 
 
@@ -66,7 +68,7 @@ class WorkTools:
             given: dict[str, Any] = {name: getattr(args, name) for name in Wait.model_fields} | {"blockers": blockers}
             asked.items = [Entry.model_construct(board=args.from_board, label=args.from_feature, **given)]
         edited = await self._planner.edit(asked)
-        graph = await self._links.read()
+        graph = edited.graph
         rows = [link_row(graph, graph.links[it]) for it in edited.links if it in graph.links]
         item = graph.held.get(edited.waiters[0])
         return Linked(
@@ -75,19 +77,27 @@ class WorkTools:
             held=held_work(graph, edited.mirrors, item) if item else None,
             holding=bool(item) or edited.waiters[0] in graph.holds,
             removed=args.remove,
-            warnings=_warnings(graph, edited, asked),
+            warnings=_warnings(edited, asked),
         )
 
-    async def portfolio_edit_plan(self, args: PlanEdit) -> PlanEdited:
+    async def portfolio_edit_plan(self, args: EditPlanArguments) -> PlanEdited:
         """Hold, link, unlink and drop any amount of work in one edit, all or nothing."""
-        edited = await self._planner.edit(args)
-        graph = await self._links.read()
+        asked = args.edit()
+        edited = await self._planner.edit(asked, dry_run=args.dry_run)
+        graph, mirrors = edited.graph, edited.mirrors
+        held = [graph.held[it] for it in edited.waiters if it in graph.held]
+        due = [it for it in held if is_due(graph, mirrors, it, unasked=False)]
+        sending = {it.node for it in due if it.released or (self._boards.settings.follow and it.has_waited)}
+        on_hold = [it for it in edited.waiters if it in graph.holds and args.dry_run]
         return PlanEdited(
             links=edited.links,
             removed=edited.removed,
-            held=[str(it) for it in edited.waiters if it in graph.held],
+            held=[str(it.node) for it in held],
             dropped=[str(it.node) for it in edited.dropped],
-            warnings=_warnings(graph, edited, args),
+            sending=[str(it.node) for it in due if it.node in sending],
+            due=[str(it.node) for it in due if it.node not in sending],
+            freed=[str(it) for it in on_hold if not is_waiting(graph, mirrors, it)],
+            warnings=_warnings(edited, asked),
         )
 
     async def portfolio_plan(self, _: NoArguments) -> LinkPlan:
@@ -117,17 +127,20 @@ class WorkTools:
         return await self._sender.run(dry_run=args.dry_run)
 
 
-def _warnings(graph: Graph, edited: Edited, asked: PlanEdit) -> list[str]:
-    found = list(dict.fromkeys(_all_warnings(graph, edited, asked)))
+def _warnings(edited: Edited, asked: PlanEdit) -> list[str]:
+    found = list(dict.fromkeys(_all_warnings(edited, asked)))
     return found if len(found) <= MOST_WARNINGS else [*found[:MOST_WARNINGS], "The plan shows the rest."]
 
 
-def _all_warnings(graph: Graph, edited: Edited, asked: PlanEdit) -> Iterator[str]:
-    wanted_advice = any(it.advisory for it in asked.items)
+def _all_warnings(edited: Edited, asked: PlanEdit) -> Iterator[str]:
+    graph, wanted_advice = edited.graph, any(it.advisory for it in asked.items)
     for link in filter(None, map(graph.links.get, edited.links)):
         yield from link_warnings(graph, edited.mirrors, link)
         if link.advisory and not wanted_advice:
             yield f"{link.from_board} cannot hold a feature, so this is only advice; upgrade that team."
+    for dropped in (it.node for it in edited.dropped if it.node not in graph.held):
+        for link in (it for it in graph.links_to(dropped) if not it.advisory):
+            yield f"{link.waiter} waits for {dropped}, which is dropped; relink, release or cancel it."
     for node in edited.waiters:
         item = graph.held.get(node)
         if item and not item.has_waited and (reason := why_stranded(graph, edited.mirrors, node)):
