@@ -1,14 +1,14 @@
 """The links as a graph to draw: each end once, in the order of building, with the longest open chain. Pure."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from protoagent.sdk import Model
+from protoagent.sdk import Model, omitted_if_empty
 
 from ...project_board.api import ENDINGS
 from .graph import Graph
 from .plan import Mirrors, Status, standing
-from .records import NO_BLOCKER, Node
+from .records import NO_BLOCKER, Link, Node
 
 
 class Box(Model):
@@ -21,6 +21,8 @@ class Box(Model):
     """How many links lie before it, by the longest way."""
     step: int = 0
     """Its place in the longest open chain, from 1; else 0."""
+    is_wait: bool = omitted_if_empty(default=False)
+    """It stands for a command or a question that has no blocker, and `feature` is the id of that link."""
 
 
 class Arrow(Model):
@@ -39,31 +41,33 @@ class Diagram(Model):
     arrows: list[Arrow]
 
 
-def make_diagram(graph: Graph, mirrors: Mirrors) -> Diagram:
+def make_diagram(graph: Graph, mirrors: Mirrors, links: Iterable[Link] | None = None) -> Diagram:
+    """Of these links, or else of all."""
     index: dict[Node, int] = {}
     arrows = []
     waits: dict[Node, Box] = {}
-    for link in graph.links.values():
+    for link in graph.links.values() if links is None else links:
         start, now = graph.resolve(link.blocker), standing(graph, mirrors, link)
         if start == NO_BLOCKER:
             start, state = Node(link.from_board, link.id), "done" if now.status == "satisfied" else "held"
-            waits[start] = Box(board=start.board, feature=link.id, title=str(link.until).capitalize(), state=state)
+            title = str(link.until).capitalize()
+            waits[start] = Box(board=start.board, feature=link.id, title=title, state=state, is_wait=True)
         blocker, waiter = (index.setdefault(end, len(index)) for end in (start, graph.resolve(link.waiter)))
         note = " ".join(filter(None, ("Only advice." * link.advisory, now.reason if link.until else "", link.note)))
         arrows.append(Arrow(link=link.id, blocker=blocker, waiter=waiter, status=now.status, note=note))
-    boxes = [waits.get(node) or _box(graph, mirrors, node) for node in index]
+    boxes = [waits.get(node) or box_of(graph, mirrors, node) for node in index]
     for arrow in _in_order(arrows):
         boxes[arrow.waiter].depth = max(boxes[arrow.waiter].depth, boxes[arrow.blocker].depth + 1)
-    for step, arrow in enumerate(_longest_chain([it for it in arrows if is_open(it, boxes)]), 1):
+    for step, arrow in enumerate(_longest_chain([it for it in arrows if _is_open(it, boxes)]), 1):
         arrow.on_chain, boxes[arrow.blocker].step, boxes[arrow.waiter].step = True, step, step + 1
     return Diagram(boxes=boxes, arrows=arrows)
 
 
-def is_open(arrow: Arrow, boxes: Sequence[Box]) -> bool:
+def _is_open(arrow: Arrow, boxes: Sequence[Box]) -> bool:
     return arrow.status != "satisfied" and boxes[arrow.waiter].state not in ("done", "cancelled", *ENDINGS)
 
 
-def _box(graph: Graph, mirrors: Mirrors, node: Node) -> Box:
+def box_of(graph: Graph, mirrors: Mirrors, node: Node) -> Box:
     if node in graph.held:
         title, state = graph.held[node].title, "held"
     elif feature := (mirrors.get(node.board) or {}).get(node.feature) or graph.archived.get(node):
