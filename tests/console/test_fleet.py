@@ -42,6 +42,7 @@ def test_a_repo_is_added_given_a_coder_stopped_and_removed(page, daemons, tmp_pa
     eventually(lambda: "Nothing builds its 1 ready feature." in needs_you(pm))
     visit(page, pm, "fleet")
     expect(state_of(page, "api")).to_have_text("No coder")
+    expect(row_of(page, "api")).to_contain_text("Its gate will not start")
     key_press(page, "Settings", "link")
     type_into(page, page.locator("[name=coder]"), spawned.BUILDS)
     type_into(page, page.locator("[name=gate]"), " ")
@@ -144,14 +145,14 @@ def test_a_team_that_cannot_start_says_why(daemons, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "delegate", "typed"),
+    ("delegate", "typed"),
     [
-        ("", None, ""),
-        ("", coder_config("claude") | {"permissions": "ask"}, "claude"),
-        ("coder", coder_config("make fix"), "make fix"),
-        ("", {"name": "coder", "type": "command", "command": "python3", "args": ["fix.py"]}, "coder"),
-        ("shared", coder_config("codex", "shared"), "shared"),
+        ({}, ""),
+        (coder_config("claude") | {"permissions": "ask"}, "claude"),
+        (coder_config("make fix"), "make fix"),
+        ({"name": "coder", "type": "command", "command": "python3", "args": ["fix.py"]}, "coder"),
+        (coder_config("codex", "shared"), "shared"),
     ],
 )
-def test_a_coder_is_shown_as_it_would_be_typed(name, delegate, typed):
-    assert typed_coder(name, {delegate["name"]: delegate} if delegate else {}) == typed
+def test_a_coder_is_shown_as_it_would_be_typed(delegate, typed):
+    assert typed_coder(delegate) == typed

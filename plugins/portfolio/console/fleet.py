@@ -1,18 +1,22 @@
 """What a PM adds to the fleet's and the schedules' pages."""
 
 import asyncio
+import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, get_args
 
 from protoagent.sdk import (
+    Agent,
     Concern,
     Conflict,
     Context,
     Host,
     Page,
     Pages,
+    ProtoagentError,
     Query,
     SandboxKind,
     counted,
@@ -24,9 +28,11 @@ from protoagent.sdk import (
 
 from ...forges.api import Source
 from ..boards.client import BoardClient
-from ..teams.config import Delegate, by_name, typed_coder
+from ..teams.commands import CommandChecks
+from ..teams.config import coder_in, typed_coder
 
 NO_CODER = "It has no coder, so it builds only what a campaign sends it."
+RECHECK_COMMANDS_S = 10
 SANDBOXES = get_args(SandboxKind)
 
 
@@ -45,6 +51,8 @@ class FleetPages:
     def __init__(self, host: Host, current: Callable[[], Awaitable[Mapping[str, BoardClient]]]) -> None:
         self._host = host
         self._current = current
+        self._missing: dict[str, dict[str, str]] = {}
+        self._checked: tuple[float, Sequence[Agent]] = (0, ())
 
     def pages(self) -> Pages:
         pages = [
@@ -57,22 +65,25 @@ class FleetPages:
 
     async def fleet(self, _: Query) -> Context:
         known = await self._current()
-        rows = {name: row_of(board) for name, board in known.items()}
+        missing = await self._commands_missing([it.agent for it in known.values() if it.agent.local])
+        rows = {name: row_of(board, will_not_start(missing.get(name, {}))) for name, board in known.items()}
         return {"agents": [it.agent for it in known.values()], "rows": rows, "sandboxes": SANDBOXES}
 
     async def settings(self, query: Query) -> Context:
         """Settings are shown as they are in force, with those that the team inherits from the box's config."""
+        self._checked = (0, ())  # Whoever comes here may change a command next.
         member = await self._host.fleet.members.get(query.get("name", ""))
         workspace = self._host.fleet.members.workspace(member.name)
         config = await asyncio.to_thread(load_config, workspace)
         board = config.section("project_board", dict[str, Any], {})
         if member.spawned or not board.get("repo"):
             raise Conflict(f"{member.name} is not the standing team of a repo, so it has no settings here.")
-        delegates = by_name(config.section("delegates", list[Delegate], []))
+        status: Any = await self._host.tools.get("portfolio_status").call({"boards": [member.name]})
         return {
-            "status": await self._host.tools.get("portfolio_status").call({"boards": [member.name]}),
+            "status": status,
+            "faults": will_not_start(status.teams[0].missing),
             "repo": Source.of(str(board["repo"]), workspace).location,
-            "coder": typed_coder(str(board.get("coder") or ""), delegates),
+            "coder": typed_coder(coder_in(config)),
             "setup": board.get("setup_cmd") or "",
             "sandbox": config.settings.sandbox.kind,
             "sandboxes": SANDBOXES,
@@ -95,6 +106,26 @@ class FleetPages:
             *(_warning(text, names) for text, names in warned.items()),
         ]
 
+    async def _commands_missing(self, local: Sequence[Agent]) -> Mapping[str, Mapping[str, str]]:
+        """The page is drawn at every change of any board, which is too often to look for each team's programs."""
+        when, teams = self._checked
+        if teams != local or time.monotonic() - when > RECHECK_COMMANDS_S:
+            self._missing = await asyncio.to_thread(self._check_commands, local)
+            self._checked = time.monotonic(), local
+        return self._missing
+
+    def _check_commands(self, local: Sequence[Agent]) -> dict[str, dict[str, str]]:
+        checks, missing = CommandChecks(), {}
+        for agent in local:
+            workspace = self._host.fleet.members.workspace(agent.name)
+            with suppress(ProtoagentError):  # The team names the mistake in its config as it starts.
+                missing[agent.name] = checks.missing(load_config(workspace), workspace)
+        return missing
+
+
+def will_not_start(missing: Mapping[str, str]) -> list[str]:
+    return [f"Its {part.replace('setup', 'set-up')} will not start: {why}" for part, why in missing.items()]
+
 
 def _no_coder(board: BoardClient, ready: int) -> Concern:
     is_standing = board.agent.local and not board.agent.spawned
@@ -108,12 +139,12 @@ def _warning(text: str, boards: list[str]) -> Concern:
     return Concern(f"warning {digest(text)}", "Warning", listed(boards, 5), text, page)
 
 
-def row_of(board: BoardClient) -> Row:
+def row_of(board: BoardClient, faults: Sequence[str]) -> Row:
     if board.is_connecting:
         return Row("busy", "Starting" if board.agent.local else "Connecting", [])
     if board.error:
         return Row("unreachable", "Unreachable", [board.error])
-    status, remarks = board.pulse, list(board.warnings)
+    status, remarks = board.pulse, [*faults, *board.warnings]
     if status and not status.has_coder:
         return Row("warn", "Paused" if status.paused else "No coder", [*remarks, NO_CODER], status.paused)
     if status and status.paused:

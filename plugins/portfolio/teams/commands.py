@@ -1,11 +1,14 @@
 """Noticing, before any feature is built, that a team's coder, set-up or gate names a program that is not there."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from protoagent.sdk import Config
+
 from ...delegates.api import coder_config, why_cannot_start
+from ...forges.api import Source
+from .config import checkout_of, coder_in
 
 
 class CommandChecks:
@@ -14,8 +17,10 @@ class CommandChecks:
     def __init__(self) -> None:
         self._on_path: dict[str, bool] = {}
 
-    def missing(self, board: Mapping[str, Any], coder: Mapping[str, Any], checkout: Path | None) -> dict[str, str]:
-        """For each command that will not start, the reason. `board` is the team's project_board section."""
+    def missing(self, config: Config, workspace: Path) -> dict[str, str]:
+        """For each of a team's commands that will not start, the reason."""
+        board, coder = config.section("project_board", dict[str, Any], {}), coder_in(config)
+        checkout = checkout_of(Source.of(str(board.get("repo") or ""), workspace))
         args = coder.get("args") or []
         in_shell = coder.get("command") == "/bin/sh" and len(args) == 2 and args[0] == "-c" and not coder.get("env")
         setup = str(board.get("setup_cmd") or "")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from protoagent.sdk import BadInput, Fleet, Host, merge
+from protoagent.sdk import BadInput, Config, Fleet, Host, merge
 
 from ...delegates.api import coder_config, why_cannot_start
 from ...forges.api import Source
@@ -89,13 +89,16 @@ def coder_delegate(preset_or_command: str, earlier: Delegate | None = None) -> D
     return delegate
 
 
-def typed_coder(name: str, delegates: Mapping[str, Delegate]) -> str:
-    """What a person types to ask for the coder that a team has; `name` is its board's `coder` setting."""
-    if (name or DEFAULT_CODER) not in delegates:
-        return name
-    delegate = delegates[name or DEFAULT_CODER]
+def coder_in(config: Config) -> Delegate:
+    """The entry of `delegates` that a team's config makes its coder; empty if there is none."""
+    name = config.section("project_board", dict[str, Any], {}).get("coder") or DEFAULT_CODER
+    return by_name(config.section("delegates", list[Delegate], [])).get(str(name), {})
+
+
+def typed_coder(delegate: Delegate) -> str:
+    """What a person types to ask for this coder: its preset, its shell command, or else its name."""
     typed = str(delegate.get("preset") or (delegate.get("args") or [""])[-1])
-    return typed if coder_config(typed).items() <= delegate.items() else name or DEFAULT_CODER
+    return typed if coder_config(typed).items() <= delegate.items() else str(delegate.get("name", ""))
 
 
 def find_repo(typed: str) -> Source:

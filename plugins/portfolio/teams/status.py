@@ -25,13 +25,12 @@ from protoagent.sdk import (
     running_daemon,
 )
 
-from ...forges.api import Source
 from ...project_board.api import ROUTES
 from ..boards.client import BoardClient
 from ..boards.directory import Boards
 from ..boards.tools import SomeBoards
 from .commands import CommandChecks
-from .config import DEFAULT_CODER, by_name, checkout_of
+from .config import coder_in
 
 TEAMS_AT_ONCE = 32  # They share a process, so asking more at once only spends each one's timeout on waiting.
 
@@ -152,12 +151,10 @@ class StatusReader:
         with suppress(ProtoagentError):  # The team reads the same files as it starts, and then names the mistake.
             config = load_config(workspace)
             board = config.section("project_board", dict[str, Any], {})
-            named = str(board.get("coder") or "")
-            coder = by_name(config.section("delegates", list[dict[str, Any]], [])).get(named or DEFAULT_CODER, {})
-            team.has_coder = bool(named or coder)
+            team.has_coder = bool(board.get("coder") or coder_in(config))
             team.repo, team.gate = str(board.get("repo") or ""), str(board.get("local_gate_cmd") or "")
             team.auto_merge = bool(config.section("project_board", _Merging, {}).auto_merge)
-            team.missing = checks.missing(board, coder, checkout_of(Source.of(team.repo, workspace)))
+            team.missing = checks.missing(config, workspace)
             if team.has_coder or team.gate:
                 sandbox = open_sandbox(workspace, config, self._shared)
         return team, sandbox
