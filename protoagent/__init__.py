@@ -1,3 +1,3 @@
 """The protoagent host. Plugins import `protoagent.sdk` and nothing else from here."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"

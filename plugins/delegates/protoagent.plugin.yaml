@@ -1,4 +1,4 @@
 id: delegates
-version: 0.2.0
+version: 0.3.0
 description: Hands work to other programs and agents.
 checks: "doctor:checks"

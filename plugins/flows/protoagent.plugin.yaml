@@ -1,5 +1,5 @@
 id: flows
-version: 0.2.0
+version: 0.3.0
 own_process: true  # A process has one DBOS.
 description: Runs flows that survive restarts, with children, ceilings and questions for a person.
 commands:

@@ -1,5 +1,5 @@
 id: portfolio
-version: 0.2.0
+version: 0.3.0
 description: "The PM: dispatches to many team boards, rolls them up, and holds work until its blockers merge."
 checks: "doctor:checks"
 requires: [delegates, forges]

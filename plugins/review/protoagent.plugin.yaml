@@ -1,5 +1,5 @@
 id: review
-version: 0.2.0
+version: 0.3.0
 description: Reviews a repository full of projects, and turns approved follow-ups into work.
 requires: [flows, forges]
 commands:

@@ -129,7 +129,7 @@ def test_a_warning_that_boards_share_needs_a_person_once(daemons):
     pm = daemons.pm(daemons.team("api", coder="true"), daemons.team("web", coder="true"), follow=True)
     pm.call("portfolio_pause")
     eventually(lambda: "api, web" in needs_you(pm))
-    assert needs_you(pm).count("The team is paused; resume it to let it go on.") == 1
+    assert needs_you(pm).count("<li") == 1 and "The team is paused; resume it to let it go on." in needs_you(pm)
     pm.call("portfolio_resume")
     eventually(lambda: "paused" not in needs_you(pm))
 

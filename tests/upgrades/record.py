@@ -16,7 +16,7 @@ from tests.support import flows, spawned
 from tests.support.a2a import saying
 from tests.support.campaigns import BUMP, CampaignAt, make_remote
 from tests.support.daemons import Daemons
-from tests.support.gateway import says, serve_gateway
+from tests.support.gateway import fails, says, serve_gateway
 from tests.support.portfolio import hold
 from tests.support.repos import make_repo
 from tests.support.servers import serve
@@ -90,6 +90,9 @@ def record(daemons, gateway, older):
     run_a_campaign(pm, folder)
     gateway.script(says("Hello to you."))
     task = team.rpc("SendMessage", saying("Hello.", contextId="talk"))["result"]["task"]["id"]
+    gateway.script(fails(402, "Out of credit"))
+    team.call("send_message", text="Still there?", context_id="broken")
+    eventually(lambda: team.call("read_conversation", context_id="broken")["turns"][0]["state"] == "failed")
     ids = {"task": task, "execution": review(pm, folder)}
     pm.call("ask_user", question="Still there?", timeout_seconds=FOR_YEARS, wait=False)
     pm.call("schedule_task", when="2999-01-01T00:00:00Z", tool="portfolio_rollup", job_id="one-day")

@@ -93,6 +93,14 @@ def test_a_team_has_its_board_keys_runs_tasks_and_conversations(fleet):
     assert "Hello to you." in str(team.ok("GET", "/api/conversations/talk"))
 
 
+def test_each_turn_says_how_it_ended(fleet):
+    listed = fleet.team.call("list_conversations", scheduled=False)["conversations"]
+    turns = {it["context_id"]: fleet.team.call("read_conversation", context_id=it["context_id"]) for it in listed}
+    states = {name: [turn["state"] for turn in it["turns"]] for name, it in turns.items()}
+    keeps_failures = fleet.state.name not in ("0.1.0", "0.2.0")
+    assert states == {"talk": ["answered"], **({"broken": ["failed"]} if keeps_failures else {})}
+
+
 def test_a_teams_journal_puts_back_a_board_that_is_rolled_back(fleet):
     board = fleet.team.home / "board" / "issues.jsonl"
     board.write_text(board.read_text().splitlines()[0] + "\n")

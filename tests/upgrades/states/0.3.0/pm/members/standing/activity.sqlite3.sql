@@ -1,0 +1,11 @@
+BEGIN TRANSACTION;
+CREATE TABLE cursors (reader TEXT PRIMARY KEY, event INTEGER NOT NULL);
+CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, body TEXT NOT NULL);
+INSERT INTO "events" VALUES(1,'blocked','{"kind":"blocked","text":"standing bd-xtumbo \"A feature\": The coder exited with status 1. Mend the cause or the spec and unblock it, or finish and merge feat/bd-xtumbo by hand.","board":"standing","data":{"id":"bd-xtumbo","title":"A feature","state":"blocked","priority":2,"attempts":1,"reason":"The coder exited with status 1. Mend the cause or the spec and unblock it, or finish and merge feat/bd-xtumbo by hand."},"id":0,"time":"2026-12-31T13:11:21.059563Z"}');
+CREATE TABLE keys (key TEXT PRIMARY KEY, event INTEGER NOT NULL);
+INSERT INTO "keys" VALUES('62c72471ccb3c8572f4ec7584c61e2c0',1);
+CREATE INDEX keys_by_event ON keys (event);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('events',1);
+COMMIT;
+PRAGMA user_version = 1;

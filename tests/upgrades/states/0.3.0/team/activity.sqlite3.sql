@@ -1,0 +1,13 @@
+BEGIN TRANSACTION;
+CREATE TABLE cursors (reader TEXT PRIMARY KEY, event INTEGER NOT NULL);
+CREATE TABLE events (id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, body TEXT NOT NULL);
+INSERT INTO "events" VALUES(1,'merged','{"kind":"merged","text":"team bd-bfkw6w \"Merged\"","board":"team","data":{"id":"bd-bfkw6w","title":"Merged","state":"done","priority":2,"attempts":1,"merge_commit":"8b4d320b7136b014b438dc83737e2a9f3ba5ca75"},"id":0,"time":"2026-12-31T13:11:09.797606Z"}');
+INSERT INTO "events" VALUES(2,'merged','{"kind":"merged","text":"team bd-rfj5ia \"Keyed\"","board":"team","data":{"id":"bd-rfj5ia","title":"Keyed","state":"done","priority":2,"attempts":1,"merge_commit":"065cf467ef16dc4597f7a237be256ca866ce3659"},"id":0,"time":"2026-12-31T13:11:11.263524Z"}');
+CREATE TABLE keys (key TEXT PRIMARY KEY, event INTEGER NOT NULL);
+INSERT INTO "keys" VALUES('1243c8fd28adb1b305f61bc8d076c924',1);
+INSERT INTO "keys" VALUES('dc27065dcc12dbd81210a4640cf58d2c',2);
+CREATE INDEX keys_by_event ON keys (event);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('events',2);
+COMMIT;
+PRAGMA user_version = 1;

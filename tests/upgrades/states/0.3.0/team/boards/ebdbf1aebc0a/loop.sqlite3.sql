@@ -1,0 +1,32 @@
+BEGIN TRANSACTION;
+CREATE TABLE events (id INTEGER PRIMARY KEY, feature_id TEXT NOT NULL, at TEXT NOT NULL,
+        kind TEXT NOT NULL, text TEXT NOT NULL);
+INSERT INTO "events" VALUES(1,'bd-bfkw6w','2026-12-31T13:11:08.238041+00:00','claimed','Claimed: Merged');
+INSERT INTO "events" VALUES(2,'bd-bfkw6w','2026-12-31T13:11:08.806271+00:00','coder_started','Coder run 1 started in @ROOT@/homes/team/boards/ebdbf1aebc0a/workspaces/bd-bfkw6w.');
+INSERT INTO "events" VALUES(3,'bd-bfkw6w','2026-12-31T13:11:09.174605+00:00','coder_ended','Coder run 1 finished.');
+INSERT INTO "events" VALUES(4,'bd-bfkw6w','2026-12-31T13:11:09.479295+00:00','offered','Offered 8b4d320b71 as feat/bd-bfkw6w.');
+INSERT INTO "events" VALUES(5,'bd-bfkw6w','2026-12-31T13:11:09.680980+00:00','merged','Merged into main as 8b4d320b71.');
+INSERT INTO "events" VALUES(6,'bd-rfj5ia','2026-12-31T13:11:10.096204+00:00','claimed','Claimed: Keyed');
+INSERT INTO "events" VALUES(7,'bd-rfj5ia','2026-12-31T13:11:10.264172+00:00','coder_started','Coder run 1 started in @ROOT@/homes/team/boards/ebdbf1aebc0a/workspaces/bd-rfj5ia.');
+INSERT INTO "events" VALUES(8,'bd-rfj5ia','2026-12-31T13:11:10.579499+00:00','coder_ended','Coder run 1 finished.');
+INSERT INTO "events" VALUES(9,'bd-rfj5ia','2026-12-31T13:11:10.953688+00:00','offered','Offered 231a9a0805 as feat/bd-rfj5ia.');
+INSERT INTO "events" VALUES(10,'bd-rfj5ia','2026-12-31T13:11:11.231926+00:00','merged','Merged into main as 065cf467ef.');
+CREATE TABLE issues (key TEXT PRIMARY KEY, record TEXT NOT NULL);
+CREATE TABLE merges (feature_id TEXT PRIMARY KEY, work TEXT NOT NULL);
+INSERT INTO "merges" VALUES('bd-bfkw6w','{"feature_id":"bd-bfkw6w","commits":["8b4d320b7136b014b438dc83737e2a9f3ba5ca75"],"head":"8b4d320b7136b014b438dc83737e2a9f3ba5ca75","branch_prefix":"feat/","fork":"d99f5a1676d9a73df2560e37046ebf5c8c4649ef","before":{"bd-bfkw6w.txt":""},"reverted_by":null}');
+INSERT INTO "merges" VALUES('bd-rfj5ia','{"feature_id":"bd-rfj5ia","commits":["065cf467ef16dc4597f7a237be256ca866ce3659","231a9a080525b461f311132107d16fdeaaeae844"],"head":"231a9a080525b461f311132107d16fdeaaeae844","branch_prefix":"feat/","fork":"8b4d320b7136b014b438dc83737e2a9f3ba5ca75","before":{"bd-rfj5ia.txt":""},"reverted_by":null}');
+CREATE TABLE runs (id INTEGER PRIMARY KEY, feature_id TEXT NOT NULL, started TEXT NOT NULL,
+        ended TEXT, failure TEXT, tokens INTEGER, cost_usd REAL);
+INSERT INTO "runs" VALUES(1,'bd-bfkw6w','2026-12-31T13:11:08.769592+00:00','2026-12-31T13:11:09.164916+00:00','',NULL,NULL);
+INSERT INTO "runs" VALUES(2,'bd-rfj5ia','2026-12-31T13:11:10.236926+00:00','2026-12-31T13:11:10.573475+00:00','',NULL,NULL);
+CREATE TABLE searched (id INTEGER PRIMARY KEY, base TEXT NOT NULL);
+INSERT INTO "searched" VALUES(1,'065cf467ef16dc4597f7a237be256ca866ce3659');
+CREATE TABLE switches (name TEXT PRIMARY KEY);
+INSERT INTO "switches" VALUES('paused');
+CREATE TABLE work (feature_id TEXT PRIMARY KEY, work TEXT NOT NULL);
+CREATE TABLE "work_in_worktrees" (feature_id TEXT PRIMARY KEY, work TEXT NOT NULL);
+CREATE INDEX runs_by_feature ON runs (feature_id);
+CREATE INDEX runs_by_start ON runs (started);
+CREATE INDEX events_by_feature ON events (feature_id);
+COMMIT;
+PRAGMA user_version = 3;
