@@ -111,7 +111,10 @@ def executions(
     listing = Client(url, token).request("GET", f"/api/v1/executions?{query}")
     if as_json:
         return print_json(listing)
-    rows = [(it["id"], it["flow"], it["state"], it["created_at"][:19], it["detail"]) for it in listing["executions"]]
+    rows = [
+        (it["id"], it["flow"], it["state"], it["created_at"][:19], (it.get("trouble") or it)["detail"])
+        for it in listing["executions"]
+    ]
     print_table(["id", "flow", "state", "started (UTC)", "why"], rows)
     return say("There are more; raise --limit.") if listing["next_offset"] else None
 
@@ -146,6 +149,13 @@ def show(
 def cancel(execution: IdArgument, url: UrlOption = None, token: TokenOption = None) -> None:
     """Cancel an execution, its children and its open questions."""
     say(f"Cancelled {Client(url, token).request('POST', f'/api/v1/executions/{_part(execution)}/cancel')['id']}.")
+
+
+@flows.command()
+def dismiss(execution: IdArgument, url: UrlOption = None, token: TokenOption = None) -> None:
+    """Take a failure out of the console's "Needs you", with the earlier ones that are just like it."""
+    done = Client(url, token).request("POST", f"/api/v1/executions/{_part(execution)}/dismiss")
+    say(f"Dismissed {', '.join(done['dismissed'])}." if done["dismissed"] else "It was dismissed before.")
 
 
 def _print_new(execution: Any, seen: list[str]) -> list[str]:

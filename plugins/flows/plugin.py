@@ -18,18 +18,18 @@ def register(registry: Registry) -> None:
     flows = Flows(variants)
     settings = registry.config(FlowSettings)
     engine = _engine(host, flows, settings)
-    tools = FlowTools(host, engine)
+    tools, history = FlowTools(host, engine), History(engine)
 
     def pages() -> Pages:
-        from .console.pages import flow_pages
+        from .console.pages import FlowPages
 
-        return flow_pages(flows)
+        return FlowPages(flows, history).pages()
 
     registry.provide(Flows, flows)
-    registry.provide(History, History(engine))
+    registry.provide(History, history)
     registry.register_pages(pages)
     registry.register_v1_routes(flow_routes(host.tools, engine))
-    FlowManagement(engine, VariantEditor(flows, variants)).register(registry)
+    FlowManagement(engine, VariantEditor(flows, variants), history).register(registry)
     registry.register_tool(tools.run_flow, on_demand=True)
     registry.register_tool(tools.get_execution, read_only=True, on_demand=True)
     registry.register_tool(tools.ask_user, on_demand=True)

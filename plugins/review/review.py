@@ -4,7 +4,6 @@ import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import PurePosixPath
 from typing import Any
 
 from protoagent.sdk import VERSION, Model, omitted_if_empty
@@ -33,7 +32,7 @@ class Survey(Model):
 
     @property
     def name(self) -> str:
-        return PurePosixPath((self.pinned.remote or self.pinned.source).replace(":", "/")).name.removesuffix(".git")
+        return self.pinned.name
 
 
 class ProjectFinding(Finding):

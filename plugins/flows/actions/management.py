@@ -11,8 +11,9 @@ from ..model.definitions import Flow, Json, Name
 from ..model.executions import Ending, State
 from ..running.engine import Engine
 from ..storage.evidence import evidence_files
+from .history import History
 from .variants import Changes, VariantEditor
-from .views import Detail, Summary, detail, flow_view, summary
+from .views import Detail, Listed, detail, flow_view
 
 
 class OneFlow(Arguments):
@@ -47,8 +48,12 @@ class DeletedFlow(Model):
 
 
 class ExecutionList(Model):
-    executions: list[Summary]
+    executions: list[Listed]
     next_offset: int | None
+
+
+class Dismissed(Model):
+    dismissed: list[str]
 
 
 class EvidenceFile(Model):
@@ -61,15 +66,17 @@ class EvidenceList(Model):
 
 
 class FlowManagement:
-    def __init__(self, engine: Engine, editor: VariantEditor) -> None:
+    def __init__(self, engine: Engine, editor: VariantEditor, history: History) -> None:
         self._engine = engine
         self._flows = engine.flows
         self._editor = editor
+        self._history = history
 
     def register(self, registry: Registry) -> None:
         for reader in (self.list_flows, self.get_flow, self.list_executions, self.list_evidence):
             registry.register_tool(reader, read_only=True, on_demand=True)
-        for writer in (self.clone_flow, self.change_flow, self.delete_flow, self.cancel_execution):
+        writers = (self.clone_flow, self.change_flow, self.delete_flow, self.cancel_execution, self.dismiss_execution)
+        for writer in writers:
             registry.register_tool(writer, for_people=True)
 
     async def list_flows(self, _: NoArguments) -> FlowList:
@@ -95,9 +102,10 @@ class FlowManagement:
 
     async def list_executions(self, args: ExecutionPage) -> ExecutionList:
         """List executions, the latest first."""
-        found = await self._engine.ledger.latest(args.flow, args.state, args.limit + 1, args.offset)
+        known = await (self._history.of_flow(args.flow) if args.flow else self._history.all())
+        found = [it for it in known if args.state in ("", it.state)][args.offset :]
         following = args.offset + args.limit if len(found) > args.limit else None
-        return ExecutionList(executions=[summary(it) for it in found[: args.limit]], next_offset=following)
+        return ExecutionList(executions=found[: args.limit], next_offset=following)
 
     async def cancel_execution(self, args: OneExecution) -> Detail:
         """Cancel an execution and its children."""
@@ -107,6 +115,10 @@ class FlowManagement:
         if now.state != "CANCELLED":
             raise Conflict(f"Execution {now.id} has already ended as {now.state}.", code="execution_ended")
         return now
+
+    async def dismiss_execution(self, args: OneExecution) -> Dismissed:
+        """Take a failure out of "Needs you", with the earlier ones that are just like it."""
+        return Dismissed(dismissed=await self._history.dismiss(args.execution_id))
 
     async def list_evidence(self, args: OneExecution) -> EvidenceList:
         """List the files that an execution has left."""

@@ -31,6 +31,7 @@ def flow_routes(tools: Tools, engine: Engine) -> list[web.RouteDef]:
         route("GET /executions", "list_executions"),
         route("GET /executions/{id}", "get_execution", prepare=_whole_and_in_seconds),
         route("POST /executions/{id}/cancel", "cancel_execution"),
+        route("POST /executions/{id}/dismiss", "dismiss_execution"),
         route("GET /executions/{id}/evidence", "list_evidence"),
         web.get("/executions/{id}/evidence/{path:.+}", evidence),
     ]

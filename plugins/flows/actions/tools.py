@@ -4,27 +4,20 @@ import asyncio
 import uuid
 from contextlib import suppress
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from protoagent.sdk import FILLED, Arguments, Host, Model, Question, Seconds, Text, Word, parse_json
+from protoagent.sdk import FILLED, Arguments, Host, Model, Question, Seconds, Text, Word
 
 from ..hosting.hosted import answer_of
-from ..model.definitions import Dollars, Json
+from ..model.definitions import FROM_TEXT, Dollars, Json, JsonObject
 from ..model.questions import autofilled
 from ..running.engine import Engine
 from .views import Detail, detail
 
 WAIT_S = 60
 SHOWN_LINES = 10
-
-
-def _from_text(given: Any) -> Any:
-    return parse_json(given.encode(), "The text") if isinstance(given, str) else given
-
-
-JsonObject = Annotated[Json, BeforeValidator(_from_text)]
 
 
 class RunFlow(Arguments):
@@ -46,7 +39,7 @@ class GetExecution(Arguments):
 
 class AskUser(Arguments):
     question: Annotated[Text, FILLED]
-    items: Annotated[list[Json], BeforeValidator(_from_text)] = Field([], description="Rows: id, title, description.")
+    items: Annotated[list[Json], FROM_TEXT] = Field([], description="Rows: id, title, description.")
     input_schema: JsonObject = Field({}, description="JSON Schema of the answer. Default: one text.")
     timeout_seconds: Seconds = 86400
     wait: bool = Field(True, description="Wait up to 60 s for the answer.")

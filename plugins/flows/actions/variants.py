@@ -7,7 +7,7 @@ from pydantic import Field
 
 from protoagent.sdk import Arguments, Conflict, JsonFile, NotFound, Seconds, Text, Word, merge
 
-from ..model.definitions import CallableFlow, Flow, Json, Preset, Slug, Variants, find
+from ..model.definitions import CallableFlow, Flow, Json, JsonObject, Preset, Slug, Variants, find
 from ..running.catalog import Flows
 
 
@@ -26,7 +26,7 @@ class Changes(Arguments):
     description: Text | None = None
     timeout_seconds: Seconds | None = None
     callable_flows: list[_Entry] | None = None
-    config: Json = {}
+    config: JsonObject = {}
     git_clone_config: Json | None = None
 
     def applied_to(self, flow: Flow) -> Flow:
@@ -51,6 +51,7 @@ class VariantEditor:
             clone = changes.applied_to(source).model_copy(update={"id": str(uuid.uuid4()), "slug": slug})
             self._check_slug(stored, clone)
             stored.flows.append(clone)
+        self._flows.changed.notify()
         return clone
 
     async def change(self, name: str, changes: Changes) -> Flow:
@@ -59,11 +60,13 @@ class VariantEditor:
             new = changes.applied_to(old)
             self._check_slug(stored, new)
             stored.flows[stored.flows.index(old)] = new
+        self._flows.changed.notify()
         return new
 
     async def delete(self, name: str) -> Flow:
         async with self._file.edit() as stored:
             stored.flows.remove(old := self._variant(stored, name))
+        self._flows.changed.notify()
         return old
 
     def _holder(self, stored: Variants, name: str) -> Flow | None:
@@ -76,7 +79,7 @@ class VariantEditor:
     def _variant(self, stored: Variants, name: str) -> Flow:
         flow = self._holder(stored, name)
         if flow is None:
-            raise NotFound("No flow has that slug or id; `protoagent flows` lists them.", code="unknown_flow")
+            raise NotFound("No flow has that slug or id (`protoagent flows` lists them).", code="unknown_flow")
         if flow.id == flow.preset:
             raise Conflict(f"{flow.slug} is a preset, which stays as it is; clone it first.", code="flow_is_a_preset")
         return flow

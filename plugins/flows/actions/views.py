@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from protoagent.sdk import Model, omitted_if_empty, utc_now
 
 from ..model.definitions import Flow, Json, find
-from ..model.executions import Child, Execution, State, as_child, cost_usd
+from ..model.executions import STATE_WORDS, Child, Execution, State, as_child, cost_usd
+from ..model.presentation import Presentation, Trouble
 from ..running.engine import Engine
 
 
@@ -20,9 +21,28 @@ class Summary(Model):
     ended_at: datetime | None
 
 
+class Listed(Summary):
+    flow_id: str
+    preset: str
+    title: str
+    url: str
+    """Its page in the console."""
+    trouble: Trouble | None
+    """What went wrong, which even one that succeeded may have to tell."""
+    dismissed: bool
+
+    @property
+    def state_words(self) -> str:
+        return self.trouble.state if self.trouble else STATE_WORDS[self.state]
+
+
 class ChildRow(Child):
     id: str | None
     result: Json | None = omitted_if_empty(default=None)
+
+    @property
+    def state_words(self) -> str:
+        return STATE_WORDS[self.state]
 
 
 class Detail(Summary):
@@ -37,8 +57,16 @@ class Detail(Summary):
     result: Json | None
 
 
-def summary(execution: Execution) -> Summary:
-    return Summary(**execution.model_dump(include=set(Summary.model_fields)))
+def listed_as(execution: Execution, presentation: Presentation) -> Listed:
+    definition = execution.definition
+    return Listed(
+        **execution.model_dump(include={*Summary.model_fields, "dismissed"}),
+        flow_id=definition.id if definition else "",
+        preset=definition.preset if definition else "",
+        title=presentation.title(execution),
+        url=presentation.url_of(execution),
+        trouble=presentation.trouble_of(execution),
+    )
 
 
 async def detail(engine: Engine, execution_id: str, wait_s: float = 0) -> Detail:

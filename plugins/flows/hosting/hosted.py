@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
-from protoagent.sdk import Approval, Host, utc_now
+from protoagent.sdk import Approval, Asker, Host, utc_now
 from protoagent.sdk import Question as HostQuestion
 
 from ..model.ceilings import Ceilings
@@ -78,7 +78,9 @@ class HostedEngine(Engine):
         for approval_id in execution.questions:
             await self._host.approvals.withdraw(approval_id)
         if not execution.parent_id:
-            text = f"The flow {execution.flow} ended as {execution.state}. {execution.detail}".strip()
+            trouble = self.flows.presentation_of(execution).trouble_of(execution)
+            ended = "ended in trouble" if trouble and execution.result else f"ended as {execution.state}"
+            text = f"The flow {execution.flow} {ended}. {(trouble or execution).detail}".strip()
             data = {"execution_id": execution.id, "flow": execution.flow, "state": execution.state}
             await self._host.activity.publish("flow_ended", text, key=f"flow_ended:{execution.id}", data=data)
         await super().settle(execution)
@@ -89,9 +91,15 @@ class HostedEngine(Engine):
 
     async def _open(self, execution_id: str, question: Question) -> Approval:
         seconds = max((question.expires_at - utc_now()).total_seconds(), 0.001)
-        wanted = HostQuestion(timeout_s=seconds, **question.model_dump(include={"title", "items", "input_schema"}))
+        asking = await self.ledger.get(execution_id)
+        shown = self.flows.presentation_of(asking)
+        wanted = HostQuestion(
+            timeout_s=seconds,
+            asker=Asker(name=f"{shown.title(asking)} ({execution_id[:6]})", page=shown.url_of(asking)),
+            **question.model_dump(include={"title", "items", "input_schema"}),
+        )
         # With the time, since a run that was removed can be triggered again under its id, and must ask again.
-        created = (await self.ledger.get(execution_id)).created_at.timestamp()
+        created = asking.created_at.timestamp()
         asked = await self._host.approvals.open(f"flows:{execution_id}:{created}:{question.key}", wanted)
         execution = await self.ledger.change(
             execution_id,

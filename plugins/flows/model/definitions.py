@@ -2,13 +2,22 @@
 
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from protoagent.sdk import Arguments, Document, Seconds, Text, Word
+from protoagent.sdk import Arguments, Document, Seconds, Text, Word, parse_json
 
 Json = dict[str, Any]
 Dollars = Annotated[float, Field(ge=0)]
 Name = Annotated[Word, AfterValidator(str.lower)]
+
+
+def _from_text(given: Any) -> Any:
+    return parse_json(given.encode(), "The text") if isinstance(given, str) else given
+
+
+FROM_TEXT = BeforeValidator(_from_text)
+JsonObject = Annotated[Json, FROM_TEXT]
+"""An object, or its text, as a model or a form may give it."""
 
 
 def _slug(text: str) -> str:

@@ -11,6 +11,17 @@ from .definitions import Flow, Json
 _Unfinished = Literal["PENDING", "RUNNING", "WAITING_FOR_ANSWER", "WAITING_FOR_CHILDREN"]
 State = Literal[_Unfinished, "SUCCEEDED", "FAILED", "CANCELLED", "EXPIRED", "TASK_STATE_REJECTED"]
 REJECTED: Final = "TASK_STATE_REJECTED"
+STATE_WORDS: dict[State, str] = {
+    "PENDING": "Pending",
+    "RUNNING": "Running",
+    "WAITING_FOR_ANSWER": "Question",
+    "WAITING_FOR_CHILDREN": "Running",
+    "SUCCEEDED": "Finished",
+    "FAILED": "Failed",
+    "CANCELLED": "Cancelled",
+    "EXPIRED": "Timed out",
+    REJECTED: "Refused",
+}
 
 
 class Ending(Model):
@@ -42,6 +53,8 @@ class Execution(Ending):
     questions: list[str] = []
     created_at: datetime
     ended_at: datetime | None = None
+    dismissed: bool = False
+    """A person has seen what went wrong in it, and needs no more reminding."""
 
 
 class Child(Model):

@@ -4,9 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from protoagent.sdk import JsonFile, NotFound, listed, parse_yaml, shorten, validate
+from protoagent.sdk import JsonFile, NotFound, Signal, listed, parse_yaml, shorten, validate
 
 from ..model.definitions import Flow, Json, Preset, Variants, find
+from ..model.executions import Execution
+from ..model.presentation import Presentation
 from .run import Code
 
 Check = Callable[[Json, Json], object]
@@ -17,19 +19,24 @@ class Registered:
     flow: Flow
     run: Code
     check: Check | None
+    presentation: Presentation
 
 
 class Flows:
     def __init__(self, variants: JsonFile[Variants] | None = None) -> None:
         self.registered: dict[str, Registered] = {}
+        self.changed = Signal()
         self._variants = variants
 
-    def register(self, preset: Path, run: Code, check: Check | None = None) -> None:
+    def register(
+        self, preset: Path, run: Code, check: Check | None = None, presentation: Presentation | None = None
+    ) -> None:
         """`check(payload, config)` raises BadInput to refuse a start."""
         read = validate(Preset, parse_yaml(preset.read_bytes(), str(preset)), str(preset))
         if read.slug in self.registered:
             raise ValueError(f"a flow named {read.slug} already exists")
-        self.registered[read.slug] = Registered(Flow(id=read.slug, preset=read.slug, **dict(read)), run, check)
+        flow = Flow(id=read.slug, preset=read.slug, **dict(read))
+        self.registered[read.slug] = Registered(flow, run, check, presentation or Presentation())
 
     async def all(self) -> list[Flow]:
         """A variant whose plugin is not loaded is kept, and left out."""
@@ -42,6 +49,10 @@ class Flows:
             return flow
         known = listed(it.slug for it in flows)
         raise NotFound(f"No flow is named {shorten(name, 80)}; the flows are: {known}.", code="unknown_flow")
+
+    def presentation_of(self, execution: Execution) -> Presentation:
+        known = self.registered.get(execution.definition.preset) if execution.definition else None
+        return known.presentation if known else Presentation()
 
     def check(self, flow: Flow, payload: Json) -> None:
         if check := self.registered[flow.preset].check:

@@ -32,6 +32,7 @@ class Engine(ABC):
         self.ledger = ledger
         self.ceilings = ceilings
         self.endings: set[asyncio.Task[None]] = set()
+        self.any_change = Signal()
         self._working: dict[str, asyncio.Task[None]] = {}
         self._signals: WeakValueDictionary[str, Signal] = WeakValueDictionary()
         self._lines: WeakValueDictionary[str | None, asyncio.Semaphore] = WeakValueDictionary()
@@ -117,6 +118,7 @@ class Engine(ABC):
         execution = await self.ledger.add(new)
         if not execution.ended_at:
             await self.launch(execution)
+        self.any_change.notify()
         return execution
 
     async def launch(self, execution: Execution) -> None:
@@ -167,6 +169,7 @@ class Engine(ABC):
 
     def wake(self, root_id: str) -> None:
         self._signal(root_id).notify()
+        self.any_change.notify()
 
     def wake_all(self) -> None:
         for signal in list(self._signals.values()):

@@ -22,6 +22,8 @@ from .children import Call, collect, start_child
 from .runtime import Runtime
 from .steps import M, attempt, inside_step, recall
 
+MAX_LINE = 500
+
 Code = Callable[["Run"], Awaitable[Json]]
 
 
@@ -141,7 +143,7 @@ class Run:
     def progress(self, text: str) -> None:
         """Safe to call from a thread that `asyncio.to_thread` started."""
         key = uuid.uuid4().hex if inside_step.get() else str(next(self._lines))
-        self._loop.call_soon_threadsafe(self._notes.put_nowait, (key, shorten(one_line(redact(text)), 500)))
+        self._loop.call_soon_threadsafe(self._notes.put_nowait, (key, shorten(one_line(redact(text)), MAX_LINE)))
 
     async def perform(self, code: Code) -> Ending:
         """For the engine: run the flow's code within its working time."""

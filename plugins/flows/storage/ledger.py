@@ -14,6 +14,8 @@ _ENDED = "state NOT IN ('PENDING', 'RUNNING', 'WAITING_FOR_ANSWER', 'WAITING_FOR
 class ExecutionLedger:
     def __init__(self, store: Store) -> None:
         self.store = store
+        self.rewritten: list[Callable[[str], None]] = []
+        """Each is told the id of an execution that had ended, and has now been amended or removed."""
 
     async def add(self, new: Execution) -> Execution:
         """The same id gives the first record. A child of an execution that has ended is cancelled from the start."""
@@ -31,6 +33,9 @@ class ExecutionLedger:
     async def get(self, execution_id: str) -> Execution:
         return await self.store.read(lambda db: _find(db, execution_id))
 
+    async def find(self, execution_id: str) -> Execution | None:
+        return next(iter(await self.store.read(lambda db: _select(db, "id = :id", id=execution_id))), None)
+
     async def tree(self, root_id: str) -> list[Execution]:
         return await self.store.read(lambda db: _tree(db, root_id))
 
@@ -41,11 +46,10 @@ class ExecutionLedger:
             raise _unknown(execution.id)
         return tree
 
-    async def latest(self, flow: str, state: str, limit: int, offset: int) -> list[Execution]:
-        """Triggered executions, the newest first. An empty filter matches all."""
-        where = """id = root_id AND :flow IN ('', flow) AND :state IN ('', state)
-            ORDER BY number DESC LIMIT :limit OFFSET :offset"""
-        return await self.store.read(lambda db: _select(db, where, flow=flow, state=state, limit=limit, offset=offset))
+    async def triggered(self) -> list[str]:
+        """Their ids, the newest first."""
+        sql = "SELECT id FROM executions WHERE id = root_id ORDER BY number DESC"
+        return await self.store.read(lambda db: [it for (it,) in db.execute(sql, {})])
 
     async def unsettled(self) -> list[Execution]:
         """Those that have not ended, or whose ending has not been acted on."""
@@ -78,6 +82,7 @@ class ExecutionLedger:
             db.execute("DELETE FROM executions WHERE root_id = :root", root)
 
         await self.store.write(delete)
+        self._tell_rewritten(root_id)
 
     async def settle(self, execution_id: str) -> None:
         sql = "UPDATE executions SET settled = 1 WHERE id = :id"
@@ -92,6 +97,12 @@ class ExecutionLedger:
             return _save(db, old.model_copy(update=allowed))
 
         return await self.store.write(update)
+
+    async def amend(self, execution_id: str, fields: dict[str, object]) -> Execution:
+        """Record what a person did about an execution after its end."""
+        amended = await self.store.write(lambda db: _save(db, _find(db, execution_id).model_copy(update=fields)))
+        self._tell_rewritten(execution_id)
+        return amended
 
     async def end(self, execution_id: str, ending: Ending) -> list[Execution]:
         """End it and cancel what it started, in one write. Gives those that ended now."""
@@ -113,6 +124,10 @@ class ExecutionLedger:
 
     def close(self) -> None:
         self.store.close()
+
+    def _tell_rewritten(self, execution_id: str) -> None:
+        for tell in self.rewritten:
+            tell(execution_id)
 
 
 _ORPHANED = Ending(state="CANCELLED", reason="parent_ended", detail="The execution that started it has ended.")
@@ -147,5 +162,5 @@ def _find(db: Sql, execution_id: str) -> Execution:
 
 
 def _unknown(execution_id: str) -> NotFound:
-    detail = f"No execution has the id {shorten(execution_id, 80)}; `protoagent flows executions` lists them."
+    detail = f"No execution has the id {shorten(execution_id, 80)} (`protoagent flows executions` lists them)."
     return NotFound(detail, code="unknown_execution")

@@ -18,13 +18,13 @@ from protoagent.sdk import BadInput, did_you_mean, parse_json, printable, say, u
 from ...flows.api import Answer, Question, run_once
 from .. import parent
 from ..delivery.config import FollowUpFiling
-from ..estate.snapshot import is_url
 from ..findings import DOCS, HEALTH, SECURITY
 from ..full import flow as full_flow
 from ..full.payload import read_table
 from ..lenses.flow import LENS_FLOWS
+from ..lenses.options import naming
 from ..lenses.security.options import OSV_HELP
-from ..lenses.security.osv.sources import clean_source
+from ..lenses.security.osv.sources import check_readable
 from ..reports.cover import LENS_NAMES
 from ..reports.evidence import files_in_the_way
 from ..result import Result
@@ -82,8 +82,7 @@ def review(
     ] = None,
 ) -> None:
     """A terminal is asked which projects to review and which follow-ups to keep. The repository is only read."""
-    knobs = _read_payload(payload) | {"target_repo_path": "", "repository_url": ""}
-    knobs |= {"repository_url": repo} if is_url(repo) else {"target_repo_path": str(Path(repo).expanduser().absolute())}
+    knobs = _read_payload(payload) | {"target_repo_path": "", "repository_url": ""} | naming(repo)
     knobs = {name: value for name, value in knobs.items() if value != ""}
     if lenses is not None:
         knobs["lenses"] = _lenses_named(lenses)
@@ -96,8 +95,7 @@ def review(
     if osv is not None:
         if not osv.strip():
             raise BadInput("--osv is empty; give a URL, a folder or zip of OSV records, or off.")
-        if "://" not in osv and osv.strip().lower() != "off" and not os.access(clean_source(osv.strip()), os.R_OK):
-            raise BadInput(f"--osv is {osv}, which cannot be read; give a URL, a folder or zip of OSV records, or off.")
+        check_readable(osv, "--osv")
         knobs["osv"] = osv
     if previous is not None:
         knobs["previous_result"] = str(previous.expanduser().absolute())

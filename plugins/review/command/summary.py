@@ -5,10 +5,10 @@ from pathlib import Path
 
 from protoagent.sdk import print_table, say
 
-from ..delivery.outcome import filing_lines
-from ..findings import SEVERITIES, Severity
+from ..delivery.wording import filing_lines
+from ..findings import SEVERITIES
 from ..reports.cover import drift_line
-from ..reports.standing import TONES, count, project_words, standing_of
+from ..reports.standing import count, found_in, project_words, standing_of, worst_first
 from ..result import ProjectRow, Result
 
 WORST_SHOWN = 10
@@ -56,27 +56,19 @@ def summarize(result: Result, out: Path) -> None:
     say(f"Report: {out / result.artifacts.report}, and .html beside it.")
 
 
-def _found(project: ProjectRow, severity: Severity) -> int:
-    return sum(lens.counts[severity] for lens in project.lenses)
-
-
 def _worst_projects(result: Result) -> None:
     neglect, words = {it.path: it.triage for it in result.discovery.projects}, project_words(result)
 
     def row(project: ProjectRow) -> list[str]:
         triage = neglect[project.path]
-        findings = ", ".join(f"{n} {it}" for it in SEVERITIES if (n := _found(project, it)))
+        findings = ", ".join(f"{n} {it}" for it in SEVERITIES if (n := found_in(project, it)))
         gaps = (
             it.reason or it.checked_nothing or "parts; see the report" * bool(it.unchecked) for it in project.lenses
         )
         unchecked = "; ".join(dict.fromkeys(filter(None, gaps)))
         return [project.path, words[project.path], f"{triage.score} ({triage.band})", findings, unchecked]
 
-    def order(project: ProjectRow) -> tuple[bool, list[int], bool]:
-        tone = TONES[words[project.path]]
-        return tone != "failing", [-_found(project, it) for it in SEVERITIES], tone == "healthy"
-
-    if worst := sorted(result.projects, key=order)[:WORST_SHOWN]:
+    if worst := worst_first(result)[:WORST_SHOWN]:
         print_table(["project", "status", "neglect", "findings", "not checked"], map(row, worst))
         if (more := result.coverage.projects_discovered - len(worst)) > 0:
             say(f"… and {more} more in the report.")

@@ -1,65 +1,152 @@
+"""The reviews, the form that starts one, one review, and one of its findings."""
+
 import asyncio
-from collections import Counter
-from pathlib import Path
+import json
 
-from protoagent.sdk import Context, Model, NotFound, Page, Pages, Query
+from protoagent.sdk import BadInput, Context, Host, NotFound, Page, Pages, Query
 
-from ...flows.api import Flows, History
-from ..findings import SEVERITIES, Severity
+from ...flows.api import Execution, Flow, Flows, History, page_of
+from ..delivery.config import CloneConfig, clone_config
+from ..findings import DOCS, HEALTH, LENS_SCHEMAS
+from ..full.payload import FullPayload
+from ..lenses.options import Repository
+from ..payload import MAX_CHILDREN, MAX_PROJECTS, Payload
+from ..presentation import PRESETS, source_of, subject_of
+from ..reports.cover import LENS_NAMES
 from ..reports.standing import standing_of
-from ..result import Artifacts, Result
+from ..reports.stored import StoredReview
+from ..result import Result
+from ..tools import review_run
+from .reading import finding_view, result_view
 
-PRESETS = ("portfolio-review", "full-review")
-SHOWN_REVIEWS = 50
-SHOWN_FINDINGS = 200
-
-
-class _Finding(Model):
-    project: str
-    lens: str
-    severity: Severity
-    title: str
-    evidence: str
-
-
-class _Findings(Model):
-    findings: list[_Finding]
+OFFERED_AS_PREVIOUS = 100
+_ON_THE_FORM = {
+    *Repository.model_fields,
+    *("lenses", "projects", "root_path", "max_depth", "include_paths", "exclude_paths", "depth", "as_of", "osv"),
+    *("max_projects", "max_children", "max_cost_usd", "max_cost_usd_per_child", "child_timeout_seconds"),
+    *("use_model", "use_cache", "previous_result"),
+}
 
 
-def review_pages(flows: Flows, history: History) -> Pages:
-    async def reviews(_: Query) -> Context:
-        ours = [it for it in await flows.all() if it.preset in PRESETS]
-        runs = [run for it in ours for run in await history.latest(it.slug, SHOWN_REVIEWS)]
-        runs = sorted(runs, key=lambda it: it.created_at, reverse=True)[:SHOWN_REVIEWS]
-        standings = {it.id: standing_of(Result.model_validate(it.result)) for it in runs if it.result}
-        lens_of = {name: it.preset for it in await flows.all() for name in (it.id, it.slug)}
-        context = {"flows": ours, "runs": runs, "standings": standings, "lens_of": lens_of}
-        return context | ({"refresh_s": 2} if any(not it.ended_at for it in runs) else {})
+class ReviewPages:
+    def __init__(self, host: Host, flows: Flows, history: History) -> None:
+        self._host = host
+        self._flows = flows
+        self._history = history
 
-    async def review(query: Query) -> Context:
-        run = await history.detail(query.get("id", ""))
-        if run.result and run.result.get("flow") not in PRESETS:
-            raise NotFound(f"Execution {run.id} is not a review; open one from Reviews.")
-        findings = await asyncio.to_thread(_findings, await history.folder(run.id)) if run.result else []
-        words = query.get("q", "").casefold().split()
-        found = [it for it in findings if all(word in " ".join(dict(it).values()).casefold() for word in words)]
-        found.sort(key=lambda it: SEVERITIES.index(it.severity))
-        context = {"run": run, "findings": found[:SHOWN_FINDINGS], "found": len(found)}
-        context["is_full"] = any(it.slug == run.flow and it.preset == "full-review" for it in await flows.all())
-        context["by_severity"] = Counter(it.severity for it in findings)
-        context["standing"] = standing_of(Result.model_validate(run.result)) if run.result else None
+    def pages(self) -> Pages:
+        pages = [
+            Page("reviews", "review/reviews.html", self.reviews, "Reviews", 50),
+            Page("start-review", "review/start.html", self.start, "Reviews"),
+            Page("review", "review/review.html", self.review, "Reviews"),
+            Page("finding", "review/finding.html", self.finding, "Reviews"),
+        ]
+        return Pages(pages)
+
+    async def reviews(self, query: Query) -> Context:
+        runs = page_of(await self._history.of_presets(PRESETS), query)
+        whole = {it.id: await self._history.get(it.id) for it in runs.rows}
+        results = {key: Result.model_validate(it.result) for key, it in whole.items() if it.result}
+        return {
+            "runs": runs,
+            "subjects": {key: subject_of(it) for key, it in whole.items()},
+            "results": results,
+            "standings": {key: standing_of(it) for key, it in results.items()},
+            "set_ups": [(it, *_delivery_of(it)) for it in await self._review_flows()],
+            "boards": await self._boards(),
+        }
+
+    async def start(self, query: Query) -> Context:
+        """`again` names a review whose settings fill the form."""
+        flows = await self._review_flows()
+        again = await review_run(self._history, query["again"]) if query.get("again") else None
+        flow = _flow_of(again, flows) if again else await self._flows.get(query.get("flow") or PRESETS[0])
+        if flow.preset not in PRESETS:
+            raise NotFound(f"{flow.slug} is not a review; run it from Flows.")
+        is_full, given = flow.preset == "full-review", again.payload if again else {}
+        delivery, fault = _delivery_of(again.definition if again and again.definition else flow)
+        others = {key: value for key, value in given.items() if key not in _ON_THE_FORM}
+        finished = [it for it in await self._history.of_presets(PRESETS) if it.state == "SUCCEEDED"]
+        return {
+            "flows": flows,
+            "flow": flow,
+            "is_full": is_full,
+            "again": again,
+            "repository": source_of(again) if again else "",
+            "given": _knobs_of(again) if again else {},
+            "others": json.dumps(others, indent=2, ensure_ascii=False) if others else "",
+            "defaults": dict(FullPayload() if is_full else Payload()),
+            "most": {"max_projects": MAX_PROJECTS, "max_children": MAX_CHILDREN},
+            "lenses": await self._lenses(flow, again),
+            "finished": finished[:OFFERED_AS_PREVIOUS],
+            "delivery": delivery,
+            "fault": fault,
+            "boards": await self._boards(),
+        }
+
+    async def review(self, query: Query) -> Context:
+        run = await review_run(self._history, query.get("id", ""))
+        assert run.definition
+        context = {
+            "run": await self._history.detail(run.id),
+            "entry": self._history.listed(run),
+            "repeats": await self._history.repeats_of(run.id),
+            "subject": subject_of(run),
+            "delivery": _delivery_of(run.definition)[0],
+            "boards": await self._boards(),
+            "result": None,
+        }
+        if run.result:
+            return context | await asyncio.to_thread(result_view, await self._stored(run), query)
         return context | ({} if run.ended_at else {"refresh_s": 1})
 
-    return Pages(
-        [
-            Page("reviews", "review/reviews.html", reviews, "Reviews", 50),
-            Page("review", "review/review.html", review, "Reviews"),
+    async def finding(self, query: Query) -> Context:
+        run = await review_run(self._history, query.get("review", ""))
+        found = await asyncio.to_thread(finding_view, await self._stored(run), query)
+        return {"run": run, "subject": subject_of(run)} | found
+
+    async def _stored(self, run: Execution) -> StoredReview:
+        return StoredReview(await self._history.folder(run.id))
+
+    async def _review_flows(self) -> list[Flow]:
+        return [it for it in await self._flows.all() if it.preset in PRESETS]
+
+    async def _boards(self) -> list[str]:
+        return [it.name for it in await self._host.fleet.agents()] if "portfolio" in self._host.plugins.loaded else []
+
+    async def _lenses(self, flow: Flow, again: Execution | None) -> list[tuple[str, str, bool]]:
+        """For each that the flow may run: its name in the payload, what people call it, and whether it is ticked."""
+        is_full = flow.preset == "full-review"
+        known = {name: it for it in await self._flows.all() if it.preset in LENS_SCHEMAS for name in (it.id, it.slug)}
+        names = LENS_SCHEMAS if is_full else [it.flow for it in flow.callable_flows]
+        ticked = _knobs_of(again, whole=True)["lenses"] if again else LENS_SCHEMAS if is_full else (DOCS, HEALTH)
+        return [
+            (
+                it.slug,
+                LENS_NAMES[it.preset].capitalize() + f" ({it.slug})" * (it.id != it.preset),
+                not {it.id, it.slug, it.preset}.isdisjoint(ticked),
+            )
+            for name in names
+            if (it := known.get(name))
         ]
-    )
 
 
-def _findings(folder: Path) -> list[_Finding]:
+def _flow_of(run: Execution, flows: list[Flow]) -> Flow:
+    """The flow that it ran, or the preset if that variant has been deleted."""
+    assert run.definition
+    by_id = {it.id: it for it in flows}
+    return by_id.get(run.definition.id) or by_id[run.definition.preset]
+
+
+def _knobs_of(run: Execution, *, whole: bool = False) -> Context:
+    """Its payload in one spelling. With `whole`, the defaults too."""
+    shape = FullPayload if run.definition and run.definition.preset == "full-review" else Payload
+    return shape.model_validate(run.payload).model_dump(mode="json", exclude_unset=not whole)
+
+
+def _delivery_of(flow: Flow) -> tuple[CloneConfig, str]:
+    """Its settings, or the defaults and what is wrong with its own."""
     try:
-        return _Findings.model_validate_json((folder / Artifacts().findings).read_bytes()).findings
-    except FileNotFoundError:
-        raise NotFound(f"This review's evidence is no longer in {folder}; start the review again.") from None
+        return clone_config(flow.config), ""
+    except BadInput as error:
+        return CloneConfig(), error.detail

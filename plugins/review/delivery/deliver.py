@@ -11,6 +11,7 @@ from ..reports.evidence import write_evidence, write_result
 from ..result import Runner
 from ..review import Review
 from .config import clone_config
+from .finished import FinishedReview
 from .log import write_log
 from .outcome import with_issues, with_receipts
 from .receipts import FilingReceipt, PublicationReceipt
@@ -46,7 +47,9 @@ async def _receipts(
     from .steps import Steps  # A review that sends nothing does not load the forges.
 
     await asyncio.to_thread(write_result, run.folder, review.result(_runner(run)))
-    steps = Steps(run, review, config, channels)
+    pinned, question = review.survey.pinned, review.follow_up_question
+    finished = FinishedReview(run.id, run.folder, review.payload, pinned, review.findings(), question, run.progress)
+    steps = Steps(finished, run.config, channels)
     return (
         await run.step("publish the report", steps.publish, PublicationReceipt) if publishing else None,
         await run.step("file the follow-ups", steps.file, FilingReceipt) if filing else FilingReceipt(),

@@ -9,12 +9,11 @@ from pydantic import ValidationError
 
 from protoagent.sdk import ProtoagentError
 
-from ...flows.api import Run
 from ..result import Result
-from ..review import Review
 from ..stages.questions import Asked
 from .channels import DeliveryChannels
 from .config import FollowUpFiling
+from .finished import FinishedReview
 from .ledger import DeliveryLedger, Filing, held_ledger
 from .receipts import FilingReason, FilingReceipt, FilingRow
 from .repository import Reviewed
@@ -23,33 +22,37 @@ from .trackers import Destination, destination_of, reason_for
 
 
 async def file_follow_ups(
-    run: Run, channels: DeliveryChannels, wanted: FollowUpFiling, reviewed: Reviewed, review: Review
+    review: FinishedReview, channels: DeliveryChannels, wanted: FollowUpFiling, reviewed: Reviewed
 ) -> FilingReceipt:
-    result = await asyncio.to_thread(_read_result, run)
+    result = await asyncio.to_thread(_read_result, review)
     if result is None:
         return FilingReceipt(outcome="failed", reason="not_a_portfolio_result")
     if reason := _nothing_to_file(result, review.follow_up_question):
         return FilingReceipt(reason=reason)
-    work = list(_approved(result, review, reviewed))
+    # A review that is delivered again keeps what it has filed, wherever that went.
+    earlier = {it.id: it for it in result.follow_up_filing.rows if it.issue} if result.follow_up_filing else {}
+    work = [
+        earlier.get(it.follow_up.id, it) if isinstance(it, Ticket) else it for it in _approved(result, review, reviewed)
+    ]
     try:
         destination = await destination_of(channels, wanted, reviewed)
     except ProtoagentError as error:
-        run.progress(f"Nothing can be filed: {error.detail}")
+        review.progress(f"Nothing can be filed: {error.detail}")
         return FilingReceipt.of([_failed(it, error) if isinstance(it, Ticket) else it for it in work])
     rows: list[FilingRow] = []
     async with held_ledger(channels.ledgers, reviewed.identity) as ledger:
-        clerk = _Clerk(run, destination, ledger)
+        clerk = _Clerk(review, destination, ledger)
         for it in work:
-            room = sum(row.outcome == "filed" for row in rows) < wanted.max_issues
+            room = sum(row.outcome == "filed" and row.id not in earlier for row in rows) < wanted.max_issues
             rows.append(await clerk.file(it, room=room) if isinstance(it, Ticket) else it)
     return FilingReceipt.of(rows, destination.kind, destination.project)
 
 
-def _read_result(run: Run) -> Result | None:
+def _read_result(review: FinishedReview) -> Result | None:
     """None also when another review has written into the same folder since."""
     with suppress(OSError, ValidationError):
-        result = Result.model_validate_json((run.folder / "result.json").read_bytes())
-        return result if result.runner.id == run.id else None
+        result = Result.model_validate_json((review.folder / "result.json").read_bytes())
+        return result if result.runner.id == review.id else None
     return None
 
 
@@ -63,18 +66,18 @@ def _nothing_to_file(result: Result, gate: Asked) -> FilingReason:
     return "" if gate.answer.get("approved") else "nothing_approved"
 
 
-def _approved(result: Result, review: Review, reviewed: Reviewed) -> Iterator[Ticket | FilingRow]:
+def _approved(result: Result, review: FinishedReview, reviewed: Reviewed) -> Iterator[Ticket | FilingRow]:
     """Only the recorded answer says what was approved, by whom and with what note. A row's own flags say nothing."""
     gate, seen = review.follow_up_question, set[str]()
     approved, notes = gate.answer["approved"], gate.answer.get("notes", {})
-    findings = {(it.project, it.id): it for it in review.findings()}
+    findings = {(it.project, it.id): it for it in review.findings}
     for row in sorted((it for it in result.follow_ups if it.id in approved), key=lambda it: it.rank):
         if row.id in seen:
             yield FilingRow(id=row.id, outcome="not_filed", reason="duplicate_follow_up")
         elif not row.title.strip():
             yield FilingRow(id=row.id, outcome="not_filed", reason="invalid_row")
         else:
-            finding, repository = findings.get((row.project, row.finding_id or "")), reviewed.url or review.survey.name
+            finding, repository = findings.get((row.project, row.finding_id or "")), reviewed.url or review.pinned.name
             note = notes.get(row.id, "")
             yield Ticket(row, finding, repository, reviewed.identity, result.git.commit, gate.answered_by, note)
         seen.add(row.id)
@@ -87,7 +90,7 @@ def _failed(ticket: Ticket, error: ProtoagentError) -> FilingRow:
 
 @dataclass(frozen=True)
 class _Clerk:
-    run: Run
+    review: FinishedReview
     destination: Destination
     ledger: DeliveryLedger
 
@@ -98,11 +101,11 @@ class _Clerk:
             if not room:
                 return FilingRow(id=follow_up, outcome="not_filed", reason="limit_reached")
             try:
-                filing = await self._send(ticket, tried=filing is not None and filing.run == self.run.id)
+                filing = await self._send(ticket, tried=filing is not None and filing.run == self.review.id)
             except ProtoagentError as error:
-                self.run.progress(f"Could not file {follow_up}: {error.detail}")
+                self.review.progress(f"Could not file {follow_up}: {error.detail}")
                 return _failed(ticket, error)
-        if filing.run == self.run.id:  # Perhaps before a crash.
+        if filing.run == self.review.id:  # Perhaps before a crash.
             return FilingRow(id=follow_up, outcome="filed", issue=filing.issue)
         return FilingRow(id=follow_up, outcome="already_filed", reason="already_filed", issue=filing.issue)
 
@@ -111,9 +114,9 @@ class _Clerk:
 
     async def _send(self, ticket: Ticket, *, tried: bool) -> Filing:
         """If this run `tried` before a crash, an issue that is there already is its own."""
-        await self._record(ticket, Filing(issue=None, run=self.run.id))
+        await self._record(ticket, Filing(issue=None, run=self.review.id))
         issue, created = await self.destination.file(ticket)
-        filing = Filing(issue=issue, run=self.run.id if created or tried else "", is_verified=True)
+        filing = Filing(issue=issue, run=self.review.id if created or tried else "", is_verified=True)
         await self._record(ticket, filing)
         return filing
 

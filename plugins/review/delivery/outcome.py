@@ -1,9 +1,10 @@
-"""Writing the receipts back into a review's result, and saying them in a sentence."""
+"""Writing the receipts back into a review's result."""
 
 from collections.abc import Sequence
 
 from ..result import FollowUp, Publication, Result
 from .receipts import FilingReceipt, PublicationReceipt
+from .wording import publication_line
 
 
 def with_issues(follow_ups: Sequence[FollowUp], filing: FilingReceipt) -> list[FollowUp]:
@@ -24,24 +25,3 @@ def with_receipts(result: Result, published: PublicationReceipt | None, filing: 
             reason=publication_line(published),
         )
     return result.model_copy(update=changes)
-
-
-def publication_line(receipt: PublicationReceipt) -> str:
-    if receipt.outcome == "published":
-        return f"Published {receipt.document} on {receipt.branch}: {receipt.pull_request_url}"
-    if receipt.outcome == "unchanged":
-        return f"{receipt.document} is unchanged, so nothing was published."
-    return f"The report was not published ({receipt.reason}); see {receipt.log}."
-
-
-def filing_lines(receipt: FilingReceipt) -> list[str]:
-    if not receipt.rows:
-        return [f"Nothing was filed ({receipt.reason})."]
-    where = f" on {receipt.tracker} {receipt.project}" if receipt.tracker else ""
-    counts = f"{receipt.already_filed} filed before, {receipt.failed} failed, {receipt.not_filed} left out"
-    rows = [
-        f"  {row.id}: {row.issue.url or row.issue.key if row.issue else row.reason}"
-        for row in receipt.rows
-        if row.outcome != "already_filed"
-    ]
-    return [f"Filed {receipt.filed}{where}; {counts}.", *rows]

@@ -3,14 +3,14 @@
 import asyncio
 import logging
 from contextlib import nullcontext
+from typing import Any
 
-from ...flows.api import Run
 from ..lenses.options import repository_of
-from ..review import Review
 from .channels import DeliveryChannels, without_daemon
 from .clone import Unpublished
-from .config import CloneConfig
+from .config import clone_config
 from .filing import file_follow_ups
+from .finished import FinishedReview
 from .log import write_log
 from .publication import publish
 from .receipts import FilingReceipt, PublicationReceipt
@@ -22,30 +22,29 @@ LONGEST_S = 1800
 
 
 class Steps:
-    def __init__(self, run: Run, review: Review, config: CloneConfig, channels: DeliveryChannels | None) -> None:
-        self._run, self._review, self._config = run, review, config
+    def __init__(self, review: FinishedReview, config: dict[str, Any], channels: DeliveryChannels | None) -> None:
+        self._review, self._config = review, clone_config(config)
         self._channels = (lambda: nullcontext(channels)) if channels else without_daemon
-        payload = review.payload
-        listed = set() if payload.target_repo_path or payload.repository_url else {it.url for it in config.repositories}
-        ambiguous = len(set(map(identity, listed))) > 1
-        self._reviewed = Reviewed(review.survey.pinned, ambiguous, repository_of(payload, run.config)[1])
+        named = review.named.target_repo_path or review.named.repository_url
+        ambiguous = not named and len({identity(it.url) for it in self._config.repositories}) > 1
+        self._reviewed = Reviewed(review.pinned, ambiguous, repository_of(review.named, config)[1])
 
     async def publish(self) -> PublicationReceipt:
-        run, wanted = self._run, self._config.report_publication
+        review, wanted = self._review, self._config.report_publication
         receipt = PublicationReceipt(outcome="failed", branch=wanted.report_branch, document=wanted.destination_path)
         try:
             async with asyncio.timeout(LONGEST_S), self._channels() as channels:
-                receipt = await publish(channels, self._config, self._reviewed, run.folder, run.id)
+                receipt = await publish(channels, self._config, self._reviewed, review.folder, review.id)
             said = receipt.pull_request_url or "The base branch has this report."
         except Unpublished as error:
             receipt.reason, said = error.reason, str(error)
         except Exception as error:
-            log.exception("Publishing the report of %s broke.", run.id)
+            log.exception("Publishing the report of %s broke.", review.id)
             receipt.reason, said = "checkout_unavailable", repr(error)
         if receipt.outcome == "failed":
-            run.progress(f"The report was not published: {said}")
+            review.progress(f"The report was not published: {said}")
         await write_log(
-            run.folder, f"{receipt.document} on {receipt.branch}: {receipt.reason or receipt.outcome}\n{said}"
+            review.folder, f"{receipt.document} on {receipt.branch}: {receipt.reason or receipt.outcome}\n{said}"
         )
         return receipt
 
@@ -53,8 +52,8 @@ class Steps:
         wanted = self._config.follow_up_filing
         try:
             async with asyncio.timeout(LONGEST_S), self._channels() as channels:
-                return await file_follow_ups(self._run, channels, wanted, self._reviewed, self._review)
+                return await file_follow_ups(self._review, channels, wanted, self._reviewed)
         except Exception as error:
-            log.exception("Filing the follow-ups of %s broke.", self._run.id)
-            self._run.progress(f"Filing stopped: {error!r}")
+            log.exception("Filing the follow-ups of %s broke.", self._review.id)
+            self._review.progress(f"Filing stopped: {error!r}")
             return FilingReceipt(outcome="failed", reason="tracker_unavailable")

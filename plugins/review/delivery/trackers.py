@@ -151,7 +151,8 @@ def _project_url(project_id: str, reviewed: Reviewed) -> str:
     if is_url(project_id):
         return without_credentials(project_id)
     if reviewed.ambiguous and not project_id:
-        raise BadInput("The flow lists several repositories; set project_id.", code="project_ambiguous")
+        raise BadInput("The flow lists several repositories; name one (project_id).", code="project_ambiguous")
     if not reviewed.url:
-        raise BadInput("The reviewed folder has no origin with a URL; set project_id to one.", code="project_missing")
+        detail = "The reviewed folder has no origin with a URL; name a repository for the issues (project_id)."
+        raise BadInput(detail, code="project_missing")
     return re.sub(r"[^/:]+/[^/]+/*$", project_id, reviewed.url) if project_id else reviewed.url

@@ -9,7 +9,7 @@ import re
 import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from urllib.parse import urlsplit
 
 from protoagent.sdk import BadInput, Git, GitError, Model, listed
@@ -39,6 +39,10 @@ class Pinned(Model):
     """The folder has uncommitted changes to tracked files. They are not reviewed."""
     has_history: bool = True
     """False for a plain folder, whose files were given a commit of our own."""
+
+    @property
+    def name(self) -> str:
+        return repository_name(self.remote or self.source)
 
 
 @dataclass(frozen=True)
@@ -117,6 +121,11 @@ def is_url(source: str) -> bool:
     return re.match(r"[a-z][a-z0-9+.-]*://|[\w.-]+@[\w.-]+:", source, re.IGNORECASE) is not None
 
 
+def repository_name(source: str) -> str:
+    """The last part of a folder's path or of a URL."""
+    return PurePosixPath(source.replace(":", "/")).name.removesuffix(".git")
+
+
 def without_credentials(url: str) -> str:
     return re.sub(r"^([a-z][a-z0-9+.-]*://)[^/]*@", r"\1", url, flags=re.IGNORECASE).partition("?")[0]
 
@@ -153,7 +162,7 @@ async def _borrow(path: Path, folder: Path, commit: str, branch: str) -> Pinned:
     if prefix:
         top = path.parents[prefix.count("/") - 1]
         raise BadInput(
-            f"{path} is inside the repository {top}; review that, with root_path {prefix[:-1]} in its payload.",
+            f"{path} is inside the repository {top}; review that, and start at its folder {prefix[:-1]} (root_path).",
             code="bad_repo",
         )
     at_head = not (commit or branch)

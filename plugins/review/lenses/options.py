@@ -3,12 +3,14 @@
 import posixpath
 from contextlib import suppress
 from datetime import date, datetime
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from protoagent.sdk import ANY_CASE, Arguments, BadInput, Model, TextList, Word
 
+from ..estate.snapshot import is_url
 from ..findings import Depth, Finding
 
 FILE_BUDGETS: dict[Depth, int] = {"quick": 60, "standard": 150, "deep": 400}
@@ -76,6 +78,16 @@ class Options(Repository):
     @property
     def file_budget(self) -> int:
         return FILE_BUDGETS[self.depth] if self.max_files_opened is None else self.max_files_opened
+
+
+def naming(source: str) -> dict[str, str]:
+    """The knob that names this folder or URL as the repository."""
+    is_folder = not is_url(source)
+    return {"target_repo_path": str(Path(source).expanduser().absolute())} if is_folder else {"repository_url": source}
+
+
+def named_in(payload: dict[str, Any]) -> Repository:
+    return Repository.model_validate({name: payload.get(name) for name in Repository.model_fields})
 
 
 def repository_of(options: Repository, config: dict[str, Any]) -> tuple[str, str]:

@@ -162,7 +162,7 @@ def _pinned(review: Review, key: str) -> int:
 def _version_gaps(review: Review) -> Iterator[Line]:
     if unmatched := _pinned(review, "versions") - _pinned(review, "checked"):
         versions = f"{count(unmatched, 'version')} from lock files and pinned manifests"
-        yield Line(f"Known vulnerabilities in {versions}: no advisories were at hand for them (see --osv).")
+        yield Line(f"Known vulnerabilities in {versions}: no advisories were at hand for them (--osv).")
 
 
 def _referral_gaps(review: Review) -> Iterator[Line]:
@@ -177,15 +177,15 @@ def _referral_gaps(review: Review) -> Iterator[Line]:
 def _outside(review: Review) -> Iterator[Line]:
     inventory = review.survey.inventory
     lists = {
-        "Services with only a Dockerfile, which are not projects (--full reviews them):": inventory.outside.services,
-        "Docs outside every project (--full reads them):": inventory.outside.documents,
+        "Services with only a Dockerfile, which a full review (--full) reads:": inventory.outside.services,
+        "Docs outside every project, which a full review (--full) reads:": inventory.outside.documents,
         "Other files outside every project:": inventory.outside.others,
     }
     yield from (Line(words, names) for words, names in lists.items() if names)
     if inventory.root != ".":
         yield Line("Projects outside root_path, which is", [inventory.root])
     if inventory.root_has_manifest and all(project.path != inventory.root for project in inventory.projects):
-        yield Line("The root's own build: it has a manifest, but is a project only under --full or include_paths.")
+        yield Line("The root's own build: it has a manifest, but only a full review (--full) takes it unasked.")
 
 
 def _drift_gaps(review: Review) -> Iterator[Line]:
@@ -274,11 +274,12 @@ def _next_week(review: Review) -> list[Line]:
         projects = count(without_sbom, "project")
         lines.append(Line(f"Add SBOM generation to the build of the {projects} named above as having none."))
     if any(not row.lenses or all(it.lens_status == "not_run" for it in row.lenses) for row in review.found.projects):
-        lines.append(Line("Review the projects that no lens ran on, the most neglected first; --full takes them all."))
+        advice = "Review the projects that no lens ran on, the most neglected first"
+        lines.append(Line(f"{advice}; a full review (--full) takes them all."))
     if any(row.child and row.lens_status != "ran" for project in review.found.projects for row in project.lenses):
         lines.append(Line("Run the lenses that did not finish again."))
     if not (review.found.projects or _is_full(review)):
-        lines.append(Line("Run the review with --full, which takes the root as a project."))
+        lines.append(Line("Run a full review (--full), which takes the root as a project."))
     return lines or [Line("What was checked gave nothing to do.")]
 
 

@@ -8,8 +8,8 @@ from pydantic_core import to_json
 
 from protoagent.sdk import replace_file
 
-from ..result import WHOLE_RESULT, Artifacts, Result
-from ..review import Review
+from ..result import WHOLE_RESULT, Artifacts, FollowUp, Result
+from ..review import ProjectFinding, Review
 from .fitting import encoded, fit
 from .html_report import html_report
 from .report import portfolio_report, projects_register
@@ -33,7 +33,6 @@ def write_evidence(folder: Path, review: Review) -> None:
         names.report: portfolio_report(review).encode(),
         names.html_report: html_report(review).encode(),
         names.register_: projects_register(review).encode(),
-        names.findings: _json({"version": 1, "findings": review.findings(), "follow_ups": review.follow_ups}),
         names.inventory: _json({"version": 1, **dict(review.survey.inventory)}),
         names.questions: _json({"version": 1, "questions": [review.choice.question, review.follow_up_question]}),
         names.children: _json({"version": 1, "children": audit}),
@@ -45,6 +44,12 @@ def write_evidence(folder: Path, review: Review) -> None:
         shutil.rmtree(stale.parent)
     for name, data in files.items():
         replace_file(folder / name, data, mode=0o644)
+    write_findings(folder, review.findings(), review.follow_ups)
+
+
+def write_findings(folder: Path, findings: list[ProjectFinding], follow_ups: list[FollowUp]) -> None:
+    data = _json({"version": 1, "findings": findings, "follow_ups": follow_ups})
+    replace_file(folder / Artifacts().findings, data, mode=0o644)
 
 
 def write_result(folder: Path, result: Result) -> dict[str, Any]:

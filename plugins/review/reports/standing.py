@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 
-from ..findings import Verdict
+from ..findings import SEVERITIES, Severity, Verdict
 from ..result import LensRow, ProjectRow, Result, Standing, Tone
 
 NOT_REVIEWED = "Not reviewed"
@@ -55,6 +55,20 @@ def project_words(result: Result) -> dict[str, str]:
     """For each project, one of `TONES`."""
     urgent = {it.project for it in result.referrals.findings if it.is_urgent} if result.referrals else set()
     return {it.path: _project_word(it, urgent) for it in result.projects}
+
+
+def found_in(project: ProjectRow, severity: Severity) -> int:
+    return sum(lens.counts[severity] for lens in project.lenses)
+
+
+def worst_first(result: Result) -> list[ProjectRow]:
+    words = project_words(result)
+
+    def order(project: ProjectRow) -> tuple[bool, list[int], bool]:
+        tone = TONES[words[project.path]]
+        return tone != "failing", [-found_in(project, it) for it in SEVERITIES], tone == "healthy"
+
+    return sorted(result.projects, key=order)
 
 
 def _project_word(project: ProjectRow, urgent: Collection[str | None]) -> str:
@@ -121,7 +135,7 @@ def _why_not(result: Result, rows: list[LensRow]) -> str:
     if not result.coverage.projects_discovered:
         if result.flow == "full-review":
             return "No project was found."
-        return "No project was found below the root; --full reviews the root itself."
+        return "No project was found below the root; a full review (--full) takes the root itself."
     if not result.fan_out.lenses:
         return "Every lens was refused." if result.fan_out.lenses_refused else "No lens was chosen."
     if no_answer := _NO_ANSWER.get(result.questions[0].status):

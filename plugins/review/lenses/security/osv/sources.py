@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 from urllib.parse import urlsplit
 
-from protoagent.sdk import environment
+from protoagent.sdk import BadInput, environment
 
 if TYPE_CHECKING:
     from .packages import Package
@@ -67,6 +67,13 @@ def clean_source(typed: str) -> str:
     if url.lower() in (PUBLIC_DOWNLOADS, "https://osv-vulnerabilities.storage.googleapis.com"):
         return DOWNLOAD + url.lower()  # Whoever names the downloads has not asked to send package names.
     return url.removesuffix("/querybatch").removesuffix("/v1")
+
+
+def check_readable(typed: str, called: str) -> None:
+    """Refuse a folder or zip that is not there, which a lens would only report as unchecked."""
+    if "://" not in typed and typed.strip().lower() != OFF and not os.access(clean_source(typed.strip()), os.R_OK):
+        mend = "give a URL, a folder or zip of OSV records, or off"
+        raise BadInput(f"{called} is {typed}, which cannot be read; {mend}.")
 
 
 def chosen_source(typed: str) -> str:
