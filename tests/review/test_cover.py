@@ -151,7 +151,7 @@ def test_the_cover_names_what_lies_outside_and_says_each_thing_once(read):
         files |= project(f"svc/{name}", HOLDS | {"README.md": "```sh\nnpm run gone\n```\n"})
     seen = read(files | project("svc/omega"), lenses=[DOCS, SECURITY], projects="svc/alpha,svc/beta,svc/gamma")
     unchecked, _, advice = seen.cover.partition("did not check")[2].partition("next week")
-    assert "(--full) reads: `svc/worker/`." in unchecked and "(--full reads them): `README.md`." in unchecked
+    assert "(--full) reads: `svc/worker/`." in unchecked and "(--full) reads: `README.md`." in unchecked
     assert "Other files outside every project: `deploy/`." in unchecked
     assert (unchecked + advice).count("`svc/omega`") == (unchecked + advice).count("`svc/beta`") == 1
     assert advice.count("npm run gone") == 1 and "`svc/gamma/README.md:2`" in advice
