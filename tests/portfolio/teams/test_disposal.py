@@ -45,6 +45,18 @@ def test_a_team_is_kept_with_the_reason_until_it_is_drained(pm, name, repo):
     assert not listens(url)
 
 
+def test_a_disposal_that_fails_is_an_error_and_not_only_a_team_that_is_kept(pm, name, repo):
+    spin_up(pm, name, repo)
+    assert "errors" not in pm.call("portfolio_autodispose")
+    drain(pm, name)
+    (team_id,) = [it["id"] for it in pm.call("fleet_list")["agents"] if it["name"] == name]
+    (in_the_way := pm.home / "portfolio_archive" / team_id).parent.mkdir(exist_ok=True)
+    in_the_way.touch()
+    assert "could not be archived" in pm.call("portfolio_autodispose")["errors"][name]
+    in_the_way.unlink()
+    assert pm.call("portfolio_autodispose")["disposed"] == [name]
+
+
 def test_auto_dispose_off_keeps_a_drained_team(pm, name, repo):
     spin_up(pm, name, repo, auto_dispose=False)
     drain(pm, name)

@@ -1,12 +1,13 @@
-"""What a screen says of an action's result, and of the feed."""
+"""What all pages share: how a result is reported, what a redraw keeps, and the feed."""
 
 import re
 
 import pytest
+from jinja2 import Environment, PackageLoader
 from playwright.sync_api import expect
 
 from protoagent.activity.feed import News
-from protoagent.console.filters import on_screen
+from protoagent.console.filters import FILTERS, on_screen
 from protoagent.console.host_pages import SHOWN_EVENTS
 from tests.support.console import key_press
 from tests.support.phone import visit
@@ -46,6 +47,29 @@ def test_success_is_said_only_of_a_result_without_failures_and_hints_for_callers
         assert in_module(page, "toasts", "report", form, result) == toasts
     for message, shown in MESSAGES.items():
         assert in_module(page, "api", "onScreen", message) == on_screen(message) == shown
+
+
+def test_fields_keep_their_values_when_a_redraw_puts_a_notice_before_them(page, solo):
+    templates = Environment(loader=PackageLoader("protoagent.console"), autoescape=True)
+    templates.filters |= FILTERS
+    ui = templates.get_template("parts.html").module
+    fields = (
+        ui.field("Title", "title") + ui.select("Priority", "priority", ["P1", "P2", "P3"], "P2") + ui.flag("Go", "go")
+    )
+    draw = """async (html) => {
+      const { identify, morph } = await import("/console/static/console/morph.js");
+      const fresh = new DOMParser().parseFromString(`<form id="drawn">${html}</form>`, "text/html").forms[0];
+      identify(fresh);
+      const old = document.getElementById("drawn");
+      old ? morph(old, fresh) : document.body.append(fresh);
+    }"""
+    visit(page, solo, "activity")
+    page.evaluate(draw, str(fields))
+    page.get_by_label("Title").fill("Typed")
+    page.get_by_label("Go", exact=True).check()
+    page.evaluate(draw, f"<p>Mind.</p><label>New <input></label>{fields}")
+    sent = page.evaluate("Object.fromEntries(new FormData(document.getElementById('drawn')))")
+    assert sent == {"title": "Typed", "priority": "P2", "go": "on"}
 
 
 def test_the_feed_is_read_back_a_page_at_a_time_for_any_kind(page, solo, shared_daemons):
