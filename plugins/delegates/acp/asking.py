@@ -17,7 +17,7 @@ _FORM = {
 }
 
 
-class Asker:
+class PermissionRequests:
     def __init__(self, approvals: Approvals, name: str, job: Job, folder: Path, timeout_s: float) -> None:
         self._approvals = approvals
         self._who = f"{name} on {job.subject}" if job.subject else name

@@ -9,7 +9,7 @@ from protoagent.sdk import Approvals, CannotStart, NoSandbox, Sandbox, explained
 
 from ..jobs import Job, Outcome
 from ..presets import why_cannot_start
-from .asking import Asker
+from .asking import PermissionRequests
 from .listener import Listener
 from .meter import Meter
 from .permissions import objection
@@ -37,7 +37,9 @@ class AcpDelegate:
         folder = access.folder
         if missing := await asyncio.to_thread(why_cannot_start, settings.model_dump()):
             return Outcome(missing, failure="could not be started")
-        asker = self._approvals and Asker(self._approvals, settings.name, job, folder, settings.ask_timeout_s)
+        asker = self._approvals and PermissionRequests(
+            self._approvals, settings.name, job, folder, settings.ask_timeout_s
+        )
 
         async def refusal(action: Action) -> str:
             if settings.permissions == "worktree":

@@ -35,7 +35,9 @@ class OverviewPages:
         rows = [(it, self._tallies.of(it)) for it in boards]
         ours = [OpenQuestion(**dict(it)) for it in await self._host.approvals.pending()]
         needs = [Need("question", "", it) for it in ours]
-        needs += [need for board, tally in rows for need in needs_of(board, tally.waiting)]
+        starting = {name for name, it in (await self._host.fleet.members.why_down()).items() if it.state == "starting"}
+        starting |= {it.name for it in boards if it.is_connecting}
+        needs += [need for it, tally in rows if it.name not in starting for need in needs_of(it, tally.waiting)]
         try:
             graph, warnings = await self._links.read(), []
         except StorageError as error:
@@ -44,6 +46,7 @@ class OverviewPages:
         return {
             "names": [it.name for it in boards],
             "rows": [row for row in rows if query.get("q", "").strip().lower() in row[0].name.lower()],
+            "starting": starting,
             "wants_concerns": True,
             "list_needs": partial(list_needs, needs, show_all=bool(query.get("needs"))),
             "look": await last_look(self._host.activity, query),

@@ -1,6 +1,6 @@
 """Puts the PM's pages together."""
 
-from protoagent.sdk import Host, Pages
+from protoagent.sdk import Concern, Host, Pages
 
 from ..boards.directory import Boards
 from ..work.link_store import LinkStore
@@ -14,7 +14,11 @@ from .team import TeamPages
 
 def portfolio_pages(host: Host, boards: Boards, links: LinkStore, *, following: bool) -> Pages:
     reads = BoardReads(boards, following=following)
-    overview, fleet = OverviewPages(host, reads, links), FleetPages(host, reads.current).pages()
+    overview, fleet = OverviewPages(host, reads, links), FleetPages(host, reads.current)
     team, plan = TeamPages(boards, reads, links), PlanPages(host, reads, links)
-    pages = [*overview.pages(), *team.pages(), *plan.pages(), report_page(host), *fleet.pages]
-    return Pages(pages, [boards.changed, links.changed], None if following else POLL_S, overview.asking, fleet.concerns)
+    pages = [*overview.pages(), *team.pages(), *plan.pages(), report_page(host), *fleet.pages().pages]
+
+    async def concerns() -> list[Concern]:
+        return [*await fleet.concerns(), *await plan.concerns()]
+
+    return Pages(pages, [boards.changed, links.changed], None if following else POLL_S, overview.asking, concerns)
