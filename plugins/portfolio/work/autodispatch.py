@@ -16,13 +16,13 @@ from protoagent.sdk import Activity, Model, PeerError, ProtoagentError, StorageE
 
 from ...project_board.api import CreateFeature, PmHold, Recipe, Work
 from ..boards.client import BoardClient, NotTaken
-from ..boards.directory import Boards, find_board, mirrors_of, sync_all
+from ..boards.directory import Boards, find_board, mirrors_of
 from .draft import Draft
 from .graph import Graph
 from .link_store import LinkStore
 from .plan import Mirrors, due, is_due, reason_to_hold
 from .records import STAGES, Hold, Link, Node, WorkItem
-from .shipped import Done, as_shipped, done_blockers, with_blockers
+from .shipped import Done, as_shipped, done_blockers, read_blockers, with_blockers
 from .waits import Waits, due_checks
 
 log = logging.getLogger(__name__)
@@ -72,7 +72,7 @@ class _Try:
 
 class Autodispatcher:
     recipe_of: Callable[[str], Recipe]
-    """`register_campaigns` sets this."""
+    """Gives a campaign's recipe by its id. `register_campaigns` sets this."""
 
     def __init__(self, boards: Boards, links: LinkStore, waits: Waits, activity: Activity) -> None:
         self._activity = activity
@@ -83,7 +83,7 @@ class Autodispatcher:
 
     async def run(self, *, dry_run: bool = False) -> Autodispatched:
         graph, known = await self._links.read(), await self._boards.all()
-        await sync_all(known[name] for name in graph.blocker_boards(graph.held) if name in known)
+        await read_blockers(graph, known, graph.held)
         mirrors = mirrors_of(known)
         waiting = [node for node in graph.held if due_checks(graph, mirrors, node)]
         await asyncio.gather(*(self._waits.check(it, known, ["tag"] if dry_run else STAGES) for it in waiting))
@@ -145,7 +145,7 @@ class Autodispatcher:
         board, graph = find_board(known, item.board), await self._links.read()
         blockers = {name: known[name] for name in graph.blocker_boards([item.node]) if name in known}
         if unasked:
-            await sync_all(blockers.values())
+            await read_blockers(graph, known, [item.node])
         await board.check_running()
         tries: list[_Try] = []
 

@@ -23,9 +23,13 @@ def spec_digest(spec: str, criteria: str) -> str:
     return digest(*(" ".join(text.split()) for text in (spec, criteria)))[:12]
 
 
+def _digest_of(work: Fields) -> str:
+    return spec_digest(work["spec"], work.get("acceptance_criteria", ""))
+
+
 def hold_work(draft: Draft, mirrors: Mirrors, pm_name: str, node: Node, work: Fields) -> WorkItem:
     """Hold `work` under a label. More for a label that is held joins it, and a repeat changes nothing."""
-    graph, given = draft.graph, spec_digest(work["spec"], work.get("acceptance_criteria", ""))
+    graph, given = draft.graph, _digest_of(work)
     old = graph.items.get(node)
     if node not in graph.held and (node in graph.holds or node.feature in (mirrors.get(node.board) or ())):
         raise Conflict(
@@ -57,7 +61,7 @@ def replace_spec(draft: Draft, node: Node, blockers: list[Node], work: Fields) -
     """The very links that gave an item its one spec, given again with another, replace that spec."""
     graph = draft.graph
     item, linked = graph.held.get(node), {graph.resolve(link.blocker) for link in graph.links_from(node)}
-    given = spec_digest(work["spec"], work.get("acceptance_criteria", ""))
+    given = _digest_of(work)
     has_one_other = item and item.state == "held" and len(item.given) == 1 and given not in item.given
     if has_one_other and linked >= set(map(graph.resolve, blockers)):
         texts = {"spec": work["spec"], "acceptance_criteria": work.get("acceptance_criteria", "")}
@@ -73,10 +77,15 @@ def edit_item(draft: Draft, node: Node, fields: Fields, **more: object) -> WorkI
 def drop_item(draft: Draft, node: Node) -> WorkItem:
     """What waits for its label stays held, and its links dangle."""
     item = _held(draft, node)
+    forget(draft, node)
+    return item
+
+
+def forget(draft: Draft, node: Node) -> None:
+    """Remove an item in any state, with its own links."""
     for link in draft.graph.links_from(node):
         draft.remove_link(link.id)
     draft.remove_item(node)
-    return item
 
 
 def release(draft: Draft, mirrors: Mirrors, node: Node) -> None:

@@ -12,14 +12,14 @@ from protoagent.sdk import BadInput, NotFound, PeerError
 
 from ...project_board.api import PmHold
 from ..boards.client import BoardClient
-from ..boards.directory import mirrors_of, sync_all
+from ..boards.directory import mirrors_of
 from .draft import Draft
 from .editing import new_hold
 from .graph import Graph
 from .link_store import LinkStore
 from .plan import Mirrors, reason_to_hold
 from .records import Hold, Link, Node
-from .shipped import as_shipped, done_blockers
+from .shipped import as_shipped, done_blockers, read_blockers
 
 
 class Holder:
@@ -43,15 +43,12 @@ class Holder:
         async with self._turns.setdefault(node, asyncio.Lock()):
             graph = await self._links.read()
             if not _reason(graph, mirrors_of(known), node):  # A hold is not lifted on what may be old news.
-                await sync_all(known[name] for name in graph.blocker_boards([node]) if name in known)
+                await read_blockers(graph, known, [node])
             graph, mirrors = await self._links.read(), mirrors_of(known)
             if not self.is_behind(graph, mirrors, node):
                 return
-            links, reason, done = (
-                graph.links_from(node),
-                _reason(graph, mirrors, node),
-                done_blockers(graph, mirrors, node),
-            )
+            links, reason = graph.links_from(node), _reason(graph, mirrors, node)
+            done = done_blockers(graph, mirrors, node)
             hold = graph.holds.get(node) or await self._links.edit(lambda draft: _hold_of(draft, node))
             shipped = None if reason else await as_shipped(done, known, self._links.archived_repos)
             try:
@@ -61,7 +58,7 @@ class Holder:
                     raise
                 await self._links.edit(lambda draft: _only_advise(draft, node))
                 return
-            except (NotFound, BadInput):  # It has gone, or has just merged.
+            except (NotFound, BadInput):  # The feature has gone or has just merged, so no hold is left to lift.
                 if reason:
                     raise
             self._told[hold] = reason

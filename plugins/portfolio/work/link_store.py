@@ -46,7 +46,7 @@ class LinkStore:
     async def close(self) -> None:
         async with self._lock:
             if self._graph and self._files.has_journal and not self._files.changed_outside:
-                with suppress(StorageError):  # The journal has it all.
+                with suppress(StorageError):  # Nothing is lost: the next start replays the journal.
                     await asyncio.to_thread(self._files.rewrite, self._graph.everything(), self._files.boards)
 
     async def _edit(self, change: Callable[[Draft], T]) -> T:

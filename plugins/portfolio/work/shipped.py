@@ -1,12 +1,13 @@
-"""Telling work what its blockers shipped."""
+"""Reading what blockers have shipped, and telling the work that waited for them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from protoagent.sdk import one_line
 
 from ...project_board.api import MAX_SPEC_BYTES, Brief, Shipped
 from ..boards.client import BoardClient
+from ..boards.directory import sync_all
 from .graph import Graph
 from .plan import Mirrors, blocker_standing
 from .records import Node
@@ -16,6 +17,11 @@ class Done(NamedTuple):
     node: Node
     feature: Brief
     tag: str
+
+
+async def read_blockers(graph: Graph, known: Mapping[str, BoardClient], waiters: Iterable[Node]) -> None:
+    """Bring up to date the mirror of each board that has a blocker of theirs."""
+    await sync_all(known[name] for name in graph.blocker_boards(waiters) if name in known)
 
 
 def done_blockers(graph: Graph, mirrors: Mirrors, waiter: Node) -> list[Done]:
