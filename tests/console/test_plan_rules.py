@@ -77,7 +77,14 @@ def test_what_needs_a_person_is_listed_first_and_the_rest_in_the_order_of_buildi
         ("a-last", "waiting"),
         ("shipped", "settled"),
     ]
-    assert [it.kind for it in waiters.at_risk_or_due()] == ["at_risk", "due", "not_sent"]
+    assert [it.kind for it in waiters.of_concern()] == ["at_risk", "due", "not_sent"]
+
+
+def test_work_that_is_held_for_a_board_that_has_left_needs_a_person(plan):
+    plan.link("web:page", "api:open", title="The page")
+    del plan.mirrors["web"]
+    (found,) = Waiters(plan.graph, plan.mirrors).of_concern()
+    assert found.kind == "not_sent" and "web has left the fleet" in found.reason
 
 
 def test_an_item_is_drawn_with_the_nearest_links_before_and_after_it(plan):

@@ -49,7 +49,7 @@ class PlanPages:
 
     async def concerns(self) -> list[Concern]:
         """The overview finds stranded work by itself."""
-        waiters, found = Waiters(*await self._read()).at_risk_or_due(), []
+        waiters, found = Waiters(*await self._read()).of_concern(), []
         for it in waiters:
             if state := {"at_risk": "At risk", "not_sent": "Not sent"}.get(it.kind):
                 address = page_url("plan/held", board=it.node.board, id=it.node.feature)
@@ -64,7 +64,8 @@ class PlanPages:
         graph, mirrors = await self._read()
         waiters = Waiters(graph, mirrors).all()
         words, board = query.get("q", "").casefold().split(), query.get("board")
-        found = [it for it in waiters if it.matches(words) and (not board or any(b.board == board for b in it.boxes))]
+        found = [it for it in waiters if not board or any(box.board == board for box in it.boxes)]
+        found = [it for it in found if not words or it.matches(words)]
         show = query["show"] if query.get("show") in TABS else ""
         rows = list(filter(TABS[show][1], found))
         return await self._shared(graph, mirrors, waiters) | {
@@ -82,6 +83,8 @@ class PlanPages:
         """Held work by its label, which goes on naming it once it is sent; or the links of any feature."""
         graph, mirrors = await self._read()
         asked = Node(query.get("board", ""), query.get("id", ""))
+        if not all(asked):
+            raise NotFound("This address names no work; choose some from the plan.")
         if not (graph.item_of(asked) or graph.links_from(asked) or graph.links_to(asked)):
             asked = Node(find_board(await self._reads.current(), asked.board).name, asked.feature)
         node, waiters = graph.resolve(asked), Waiters(graph, mirrors)

@@ -76,8 +76,11 @@ class Waiters:
         depths = {Node(it.board, it.feature): it.depth for it in unmet.boxes}
         return sorted(found, key=lambda it: (KINDS.index(it.kind), depths.get(it.node, 0), self._priority(it), it.node))
 
-    def at_risk_or_due(self) -> list[WaiterState]:
-        return [self.one(it) for it in (*self._reverted, *(item.node for item in due(self._graph, self._mirrors)))]
+    def of_concern(self) -> list[WaiterState]:
+        """Those that may be at risk, due or not sent. It costs far less than `all`."""
+        boardless = (it for it in self._graph.held if it.board not in self._mirrors)
+        nodes = (*self._reverted, *(item.node for item in due(self._graph, self._mirrors)), *boardless)
+        return list(map(self.one, dict.fromkeys(nodes)))
 
     def one(self, node: Node) -> WaiterState:
         graph, mirrors = self._graph, self._mirrors
@@ -100,6 +103,8 @@ class Waiters:
             return "settled", ""
         if (item or node in graph.holds) and (reason := why_stranded(graph, mirrors, node)):
             return "stranded", reason
+        if item and node.board not in mirrors:
+            return "not_sent", f"{node.board} has left the fleet. Add it again under that name, or cancel this."
         if item and is_due(graph, mirrors, item, unasked=False):
             failure = graph.send_failures.get(item.key, "")
             return "not_sent" if failure else "due", failure

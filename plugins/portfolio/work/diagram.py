@@ -73,7 +73,8 @@ def box_of(graph: Graph, mirrors: Mirrors, node: Node) -> Box:
     elif feature := (mirrors.get(node.board) or {}).get(node.feature) or graph.archived.get(node):
         title, state = feature.title, feature.blocker_state
     else:
-        title, state = node.feature, "unknown" if mirrors.get(node.board, {}) is None else "missing"
+        title = item.title if (item := graph.item_of(node)) else node.feature
+        state = "unknown" if mirrors.get(node.board, {}) is None else "missing"
     return Box(board=node.board, feature=node.feature, title=title, state=state)
 
 
