@@ -39,14 +39,17 @@ from .board.wire import (
 )
 from .clones.archived import settle_workspaces, workspaces_in
 from .clones.choice import stored_choice
-from .console.display import columns, file_diffs, log_parts
+from .console.columns import columns
+from .console.diffs import DiffReader, file_diffs
+from .console.following import REFRESH_S, offset_in
+from .console.relatives import Relative, on_board
 from .habits import Label
 from .intake.records import merged_but_open
 from .recipes.recipe import Recipe, SentFile
 from .recipes.specimen import Specimen, Trial, destination_of, open_specimen
 from .recipes.store import UNCONFIRMED
 from .records.budgets import Spend
-from .records.logs import LogPage
+from .records.logs import LogPage, Output, output_in
 from .records.progress import Progress
 from .service.diffs import Diff
 from .service.dispatch_text import dispatch_text
@@ -58,6 +61,7 @@ __all__ = [
     "ENDINGS",
     "LANES",
     "MAX_SPEC_BYTES",
+    "REFRESH_S",
     "ROUTES",
     "UNCONFIRMED",
     "BoardSettings",
@@ -69,6 +73,7 @@ __all__ = [
     "Criteria",
     "DailyStatus",
     "Diff",
+    "DiffReader",
     "Ending",
     "Feature",
     "FeatureRef",
@@ -82,11 +87,13 @@ __all__ = [
     "LogPage",
     "MergedItem",
     "OpenQuestion",
+    "Output",
     "PmHold",
     "Priority",
     "Progress",
     "Prose",
     "Recipe",
+    "Relative",
     "RetryMode",
     "SentFile",
     "Shipped",
@@ -106,9 +113,11 @@ __all__ = [
     "file_diffs",
     "fold_title",
     "how_to_release",
-    "log_parts",
     "merged_but_open",
+    "offset_in",
+    "on_board",
     "open_specimen",
+    "output_in",
     "read_board",
     "report_on_disk",
     "settle_workspaces",

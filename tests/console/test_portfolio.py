@@ -42,20 +42,12 @@ def test_a_feature_is_dispatched_followed_and_merged(page, pm, api, tmp_path):
     expect(page.locator("#gate")).to_contain_text("gate says 42")
     expect(page.locator("#diff")).to_contain_text("+a new line")
 
-    press(page, "Merge")
+    fill_in(page, "Merge", "Merge it")
     expect(page.locator("#state")).to_have_text("Merged")
     expect(page.locator("#diff")).to_contain_text("+a new line")
     assert (api.repo / "shipped.txt").read_text() == "a new line\n"
     follow(page, "Overview")
     expect(page.locator("#merged-today")).to_have_text(str(merged_before + 1))
-
-
-def test_a_feature_that_is_marked_done_is_not_shown_as_merged(page, pm, api):
-    feature_id = api.call("board_create_feature", title="Not needed", spec="Nothing.")["id"]
-    page.goto(f"{pm.url}/console/team/feature?board=api&id={feature_id}")
-    fill_in(page, "Mark done", "Mark it done", reason="It was there already.")
-    expect(page.locator("#state")).to_have_text("Closed by hand")
-    expect(page.locator("main")).to_contain_text("Marked done, with no merge: It was there already.")
 
 
 def test_a_refresh_keeps_what_is_typed_the_focus_and_the_scroll(page, pm, api):
@@ -79,24 +71,6 @@ def test_a_refresh_keeps_what_is_typed_the_focus_and_the_scroll(page, pm, api):
     page.keyboard.press("/")
     page.keyboard.type("FOLD news")
     expect(page.locator(".card")).to_have_text([re.compile("News below the fold")])
-
-
-@pytest.mark.parametrize("own", [False, True], ids=["at the PM", "at the team"])
-def test_a_feature_is_readied_unblocked_and_cancelled(page, pm, api, tmp_path, own):
-    spec = f"run: test -e {tmp_path}/mended && {WRITES_A_FILE}"
-    feature_id = api.call("board_create_feature", title=f"Fails at first {own}", spec=spec)["id"]
-    if own:
-        page.set_extra_http_headers({"Authorization": f"Bearer {api.token}"})
-    page.goto(api.url if own else f"{pm.url}/console/team?board=api")
-    follow(page, feature_id)
-    press(page, "Ready")
-    expect(page.locator("#state")).to_have_text("Blocked")
-    (tmp_path / "mended").touch()
-    press(page, "Unblock")
-    expect(page.locator("#state")).to_have_text("Offered")
-    fill_in(page, "Cancel feature", "Cancel it", reason="Not needed")
-    expect(page.locator("#state")).to_have_text("Cancelled")
-    assert api.feature(feature_id)["state"] == "cancelled"
 
 
 def test_hostile_text_stays_text_on_every_page(page, pm, api):

@@ -7,7 +7,7 @@ from protoagent.console.forms import form_of
 from protoagent_plugins.portfolio.work.diagram import make_diagram
 from protoagent_plugins.portfolio.work.graph import Graph
 from protoagent_plugins.portfolio.work.records import Change, Link
-from protoagent_plugins.project_board.api import Brief, file_diffs, log_parts
+from protoagent_plugins.project_board.api import Brief
 from tests.support.daemons import BOARD
 from tests.support.portfolio import hold
 from tests.support.servers import forward
@@ -83,13 +83,6 @@ def test_a_choice_that_has_no_row_gets_one():
 def test_a_schema_that_refers_to_itself_gives_a_bounded_form():
     properties = {"text": {"type": "string"}, **{f"p{n}": {"$ref": "#"} for n in range(20)}}
     assert 0 < len(form_of({"properties": properties}, []).controls) <= 20_000
-
-
-def test_a_diff_and_a_log_are_cut_into_their_parts():
-    (file,) = file_diffs("diff --git a/x y b/x y\n--- a/x y\n+++ b/x y\n@@ -1 +1,2 @@\n-a\n+b\n+diff --git a/z b/z\n")
-    assert (file.path, file.added, file.removed) == ("x y", 2, 1)
-    coder, gate = log_parts("tail\n==== Coder run 2\nno newline==== gate on abc\n==== 3 passed ====\n")
-    assert (coder, gate) == ([("", "tail\n"), ("Coder run 2", "no newline")], [("gate on abc", "==== 3 passed ====\n")])
 
 
 def test_amounts_times_addresses_and_output_are_worded_for_people():

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from protoagent.sdk import BadInput, Client, JsonOption, PeerError, TokenOption, UrlOption, print_table, say
+from protoagent.sdk import BadInput, Client, JsonOption, PeerError, TokenOption, UrlOption, print_table, say, shorten
 
 from .shared import (
     BoardArgument,
@@ -18,6 +18,8 @@ from .shared import (
     show,
     show_warnings,
 )
+
+TITLE_WIDTH = 60
 
 
 def boards(url: UrlOption = None, token: TokenOption = None, as_json: JsonOption = False) -> None:
@@ -94,7 +96,7 @@ def board(
 
 def _print_board(result: Any) -> None:
     rows = [
-        (it["id"], it["state"], f"P{it['priority']}", it["title"], it["reason"] or it["pr_url"])
+        (it["id"], it["state"], f"P{it['priority']}", shorten(it["title"], TITLE_WIDTH), it["reason"] or it["pr_url"])
         for it in result["features"]
     ]
     if rows:

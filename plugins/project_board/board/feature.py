@@ -64,6 +64,7 @@ class Feature(Model):
     base_branch: str
     ending: Ending | None = None
     cancel_reason: str = ""
+    """The reason that was given when it was cancelled."""
     commit: str = ""
     """The commit that is offered, which a merge can name."""
     base_commit: str = ""

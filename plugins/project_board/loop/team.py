@@ -24,6 +24,8 @@ from .turns import Turns
 
 ASSIGNEE_PREFIX = "protoagent/"
 
+PAUSED = "The team is paused; resume it to let it go on (`protoagent resume`)."
+
 
 @dataclass(frozen=True)
 class Team:
@@ -70,7 +72,7 @@ class Team:
         if self.repository.lack:
             return self.repository.lack
         if self.work_log.paused:
-            return "The team is paused; resume it to let it go on (`protoagent resume`)."
+            return PAUSED
         budget = self.settings.budget
         if budget.has_daily_cap and (spent := daily_budget_spent(budget, await self.work_log.spent_today())):
             return f"Today's budget is used up: {spent}. Work goes on at midnight UTC, or once it is raised."

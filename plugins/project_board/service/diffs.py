@@ -58,8 +58,10 @@ async def _merged(git: Git, feature: Feature, merged: MergedWork | None) -> tupl
 
 
 async def _unmerged(git: Git, feature: Feature, work: Work | None, branch: str) -> tuple[str | None, str | None]:
+    """The offer comes first, since that is what a merge takes, and someone else may have pushed to it."""
     known = work and (work.head or (work.offer and work.offer.head))
-    head = await git.resolve(f"{known or f'refs/heads/{branch}'}^{{commit}}")
+    head = await git.resolve(f"{feature.commit}^{{commit}}") if feature.commit else None
+    head = head or await git.resolve(f"{known or f'refs/heads/{branch}'}^{{commit}}")
     if head is None:
         return None, None
     names = [f"refs/{kind}/{feature.base_branch}" for kind in ("heads", "remotes/origin")]

@@ -32,6 +32,7 @@ def board_routes(tools: Tools, service: BoardService) -> list[web.RouteDef]:
         route("GET /features/{id}", "board_get_feature"),
         route("GET /features/{id}/progress", "board_feature_progress"),
         route("GET /features/{id}/log", "board_feature_log"),
+        route("GET /features/{id}/output", "board_feature_output"),
         route("GET /features/{id}/diff", "board_feature_diff"),
         route("GET /features/{id}/tags", "board_feature_tags"),
         change("PATCH /features/{id}", "board_update_feature", prepare=_blanks_clear),

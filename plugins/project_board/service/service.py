@@ -7,7 +7,7 @@ from functools import partial
 
 from pydantic import Field
 
-from protoagent.sdk import Conflict, Model, validate
+from protoagent.sdk import BadInput, Conflict, Model, validate
 
 from ...forges.api import USUAL_PREFIX
 from ..board import transitions
@@ -25,7 +25,7 @@ from ..loop.loop import Loop
 from ..loop.stages.holds import needs_person
 from ..recipes.recipe import Recipe
 from ..records.budgets import Spend
-from ..records.logs import FeatureLogs, LogPage
+from ..records.logs import FeatureLogs, LogPage, Output
 from ..records.progress import Progress
 from ..records.work import branch_of
 from ..records.work_log import WorkLog
@@ -131,7 +131,10 @@ class BoardService:
         if merged and merged.head and not merged.head.startswith(commit):
             problem = f"{feature_id} had merged already, at {merged.head[:10]} and not at {commit[:10]}."
             raise Conflict(problem, code="offer_moved")
-        return await self.feature(feature_id)
+        feature = await self.feature(feature_id)
+        if feature.ending != "merged":
+            raise BadInput(f"Nothing of {feature_id} was merged now. {feature.reason}".strip(), code="wrong_lane")
+        return feature
 
     async def progress(self, feature_id: str) -> Progress:
         await self.feature(feature_id)
@@ -159,6 +162,10 @@ class BoardService:
     async def log(self, feature_id: str, offset: int | None) -> LogPage:
         await self.feature(feature_id)
         return await asyncio.to_thread(self._logs.read, feature_id, offset)
+
+    async def output(self, feature_id: str) -> Output:
+        await self.feature(feature_id)
+        return await asyncio.to_thread(self._logs.by_run, feature_id)
 
     async def _branch(self, feature_id: str) -> str:
         if self.loop is None:

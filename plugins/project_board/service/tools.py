@@ -14,7 +14,8 @@ from ..board.dependencies import add_dependency, remove_dependency
 from ..board.feature import Feature
 from ..board.lanes import lane_of
 from ..board.wire import FeatureRef, LaneFilter, Listed, Tags
-from ..records.logs import LogPage
+from ..loop.team import PAUSED
+from ..records.logs import LogPage, Output
 from ..records.progress import Progress
 from .diffs import Diff
 from .report import TeamReport, endings_since
@@ -105,6 +106,7 @@ class BoardTools:
         for rare_reader in (
             self.board_feature_progress,
             self.board_feature_log,
+            self.board_feature_output,
             self.board_feature_diff,
             self.board_feature_tags,
             self.board_report,
@@ -176,6 +178,10 @@ class BoardTools:
         """Read what a feature's coder and gate printed: the end of it, or a page from an offset."""
         return await self._service.log(args.feature_id, args.offset)
 
+    async def board_feature_output(self, args: OneFeature) -> Output:
+        """Read the end of what each of a feature's latest coder runs and gate runs printed."""
+        return await self._service.output(args.feature_id)
+
     async def board_feature_diff(self, args: FromOffset) -> Diff:
         """Read all that a feature changes, also after it has merged."""
         return await self._service.diff(args.feature_id, args.offset or 0)
@@ -194,15 +200,19 @@ class BoardTools:
 
     async def board_pause(self, _: NoArguments) -> Status:
         """Start no coder and merge nothing unasked. Coders that are running finish."""
-        await self._service.work_log.set_paused(True)
-        return await self._service.status()
+        return await self._switch(paused=True)
 
     async def board_resume(self, _: NoArguments) -> Status:
         """Go on after a pause, and try a limited coder at once."""
         if self._service.loop:
             self._service.loop.team.shared.outages.try_at_once()
-        await self._service.work_log.set_paused(False)
-        return await self._service.status()
+        return await self._switch(paused=False)
+
+    async def _switch(self, *, paused: bool) -> Status:
+        """The loop's notice of a pause lags behind the switch, so the answer leaves it out."""
+        await self._service.work_log.set_paused(paused)
+        status = await self._service.status()
+        return status.model_copy(update={"warnings": [it for it in status.warnings if it != PAUSED]})
 
 
 def reference(feature: Feature) -> FeatureRef:
