@@ -151,6 +151,9 @@ def test_cancelling_and_marking_done_say_what_becomes_of_dependents(screens, pag
         type_into(page, page.get_by_label("Waits for"), second)
         key_press(page, "Save")
         expect(page.locator("#blockers li")).to_contain_text([second])
+        api.call("board_hold", feature_id=waiter, hold={"id": "lost", "reason": "It waits for web:gone."})
+        expect(page.locator("#reason")).to_have_text("It waits for web:gone.")
+        key_in(page, "Release", "Release it")
         expect(page.locator("#reason")).to_have_count(0)
         screens.open("/feature", id=first)
         key_in(page, "Delete", "Delete it")
@@ -224,7 +227,8 @@ def test_a_card_holds_still_while_it_is_aimed_at(page, pm, api):
 
 def test_long_output_and_a_long_diff_of_several_commits_are_all_there(screens, page, api):
     name = f"long-{screens.own}"
-    script = f"echo coder speaks; seq -f %0300g 900 > {name}; {COMMIT} one; echo {name} | tee loud > z{name}; {COMMIT} two"
+    script = f"echo coder speaks; seq -f %0300g 900 > {name}; {COMMIT} one; "
+    script += f"echo {name} | tee loud > z{name}; {COMMIT} two"
     feature_id = offered(api, name, script)
     git(api.repo, "merge", "-q", "--ff-only", f"feat/{feature_id}")
     api.reaches(feature_id, "done")
@@ -257,6 +261,10 @@ def test_a_feature_of_another_program_is_shown_without_what_it_lacks(page, daemo
     page.goto(f"{pm.url}/console/team/feature?board=old&id=up-1")
     for text in ("Their spec.", "does not show what its coder and its gate print", "does not say which commit"):
         expect(page.locator("main")).to_contain_text(text)
+    log = {"text": "last words\n==== gate on abc\npassed\n", "offset": 9, "next_offset": 44, "size": 44}
+    answers[f"{BOARD}/features/up-1/log"] = log
+    expect(page.locator("#log")).to_contain_text("last words")
+    expect(page.locator("#gate")).to_contain_text("passed")
 
 
 def test_an_issue_becomes_a_pull_request_that_is_read_sent_back_and_merged(page, daemons, tmp_path, tmp_path_factory):

@@ -33,6 +33,7 @@ def board_pages(service: BoardService, pulse: DailyStatusReader) -> Pages:
             "progress": await service.progress(found.id),
             "output": await service.output(found.id),
             "diff": await diffs.read(partial(service.diff, found.id)),
+            "is_held": bool(view.feature(found.id).holds),
             "blockers": blockers,
             "dependents": dependents,
             "pulse": await pulse.read(),

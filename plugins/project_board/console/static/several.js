@@ -5,9 +5,10 @@ import { Refusal, request } from "../console/api.js";
 // Says whether it worked. One that did is unticked, so that sending the form again tries only the others.
 async function steer(box, action, text) {
   const body = { ...JSON.parse(box.value), ...JSON.parse(action.values) };
+  const row = box.closest("label");
   if (action.text) body[action.text] = text;
-  if ("namesCommit" in action) body.commit = box.dataset.commit;
-  const outcome = box.closest("label").querySelector("output");
+  if ("namesCommit" in action) body.commit = row.dataset.commit;
+  const outcome = row.querySelector("output");
   try {
     await request("POST", `/api/tools/${action.tool}`, body);
   } catch (error) {
