@@ -47,6 +47,10 @@ def pick(page, legend, board, title):
     tick(page, picker.locator("label", has_text=title).locator("input"))
 
 
+def open_questions(pm):
+    return eventually(lambda: pm.ok("GET", "/api/approvals")["approvals"])
+
+
 def row(page, title):
     return page.locator(f"#waiters li:has(b:text-is('{title}'))")
 
@@ -117,11 +121,12 @@ def test_a_feature_is_put_on_hold_and_released_and_a_declined_wait_is_asked_agai
     tick(page, dialog.get_by_label("Remove its other links"))
     key_press(dialog, "Link")
     expect(page.locator("#blocker-rows > li")).to_have_text([re.compile("Is it deployed.*answer it", re.DOTALL)])
-    (question,) = pm.ok("GET", "/api/approvals")["approvals"]
+    (question,) = open_questions(pm)
     pm.call("answer_approval", id=question["id"], answer={"approved": False})
     expect(page.locator("#state")).to_have_text("Stranded")
     key_press(page, "Ask again")
     expect(page.get_by_role("link", name="answer it")).to_be_visible()
+    assert [it["title"] for it in open_questions(pm)] == ["Is it deployed?"]
 
     key_press(page, "Release")
     expect(page.locator("#blocker-rows .tag")).to_have_text("advice")
