@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from protoagent.sdk import Model, utc_now
 
 from .records import ACHIEVED, ENDED, Campaign, Item, Run
-from .rules import is_to_undo, is_unwanted, why_to_pause
+from .rules import is_to_undo, may_retry, may_skip, unfinished, why_to_pause
 
 # A shell or a sandbox reports the signal of its child as 128 plus its number.
 _KILLED = re.compile(r"The [\w -]+ (was killed by signal (9|15)|exited with status (137|143))\b")
@@ -62,6 +62,7 @@ def apply(stored: Campaign, wanted: Campaign) -> Effect:
                 (effect.stay_merged if item.run.state == "merged" else effect.drop).append(name(item))
             item.left_out = "dropped"
             items[key] = item
+    stored.began = utc_now() if was_stopped or not stored.name else stored.began
     stored.name, stored.goal, stored.budget, stored.items = wanted.name, "apply", wanted.budget, items
     stored.repos, stored.steps = stored.repos | wanted.repos, wanted.steps | stored.steps | wanted.steps
     if effect.add or effect.redo or was_stopped:
@@ -72,13 +73,13 @@ def apply(stored: Campaign, wanted: Campaign) -> Effect:
 
 def pause(campaign: Campaign) -> list[Item]:
     campaign.paused = BY_A_PERSON
-    return _unfinished(campaign)
+    return unfinished(campaign)
 
 
 def resume(campaign: Campaign) -> list[Item]:
     was_paused = bool(campaign.paused)
     _clear_the_way(campaign)
-    return _unfinished(campaign) if was_paused else []
+    return unfinished(campaign) if was_paused else []
 
 
 def retry(campaign: Campaign, items: Iterable[Item], *, also_skipped: bool = False) -> list[Item]:
@@ -86,7 +87,7 @@ def retry(campaign: Campaign, items: Iterable[Item], *, also_skipped: bool = Fal
     for item in items:
         if also_skipped and item.left_out in ("skipped", "kept"):
             item.left_out, campaign.skipped = "", [it for it in campaign.skipped if it != item.repo]
-        if item.current.state in ("failed", "cancelled") and not is_unwanted(campaign, item):
+        if may_retry(campaign, item):
             _start_again(campaign, item)
             again.append(item)
     if again:
@@ -96,11 +97,9 @@ def retry(campaign: Campaign, items: Iterable[Item], *, also_skipped: bool = Fal
 
 def skip(campaign: Campaign, items: list[Item], *, every_step: bool = False) -> list[Item]:
     """In a revert, the repository keeps what has merged."""
-    skipped = []
-    for item in (it for it in items if not is_unwanted(campaign, it)):
-        if item.current.state not in (*ACHIEVED, "reverted"):
-            item.left_out = "kept" if item.undo else "skipped"
-            skipped.append(item)
+    skipped = [it for it in items if may_skip(campaign, it)]
+    for item in skipped:
+        item.left_out = "kept" if item.undo else "skipped"
     if every_step and campaign.goal == "apply":
         campaign.skipped = sorted({*campaign.skipped, *(it.repo for it in items)})
     _end_needless_pause(campaign)
@@ -110,12 +109,13 @@ def skip(campaign: Campaign, items: list[Item], *, every_step: bool = False) -> 
 def abort(campaign: Campaign) -> list[Item]:
     campaign.goal = "abort"
     _clear_the_way(campaign)
-    return _unfinished(campaign)
+    return unfinished(campaign)
 
 
 def revert(campaign: Campaign) -> list[Item]:
     """What is unmerged is cancelled, and each merge gets its undoing as it is seen."""
-    campaign.goal = "revert"
+    if campaign.goal != "revert":
+        campaign.goal, campaign.began = "revert", utc_now()
     for item in campaign.items.values():
         if item.undo and item.undo.state == "cancelled" and item.left_out != "kept":
             _start_again(campaign, item)
@@ -146,10 +146,6 @@ def _clear_the_way(campaign: Campaign) -> None:
 def _had_no_fair_try(run: Run) -> bool:
     """It never reached a team, something killed its command, gate or coder, or git broke in its team's clone."""
     return run.state == "failed" and bool(not run.board or _KILLED.match(run.reason) or _GIT_BROKE.match(run.reason))
-
-
-def _unfinished(campaign: Campaign) -> list[Item]:
-    return [it for it in campaign.items.values() if it.current.state not in ENDED]
 
 
 def _start_again(campaign: Campaign, item: Item) -> None:

@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from pydantic import Field
 
-from protoagent.sdk import Model, ProtoagentError, Sandbox
+from protoagent.sdk import Model, ProtoagentError, Sandbox, digest
 
 from ...project_board.api import Recipe, Trial
-from .changes import Effect
+from .changes import Effect, apply
 from .planning.resolving import CLONES_AT_ONCE
 from .records import Campaign, Item, key_of
 from .rules import Sequence, is_passed
@@ -24,6 +24,8 @@ class StepPreview(Model):
     id: str
     title: str
     needs: list[str]
+    auto_merge: bool
+    may_use_coder: bool
     waves: list[list[str]]
     after: dict[str, list[str]] = Field(description="For each repository, those of this step that it waits for.")
 
@@ -38,16 +40,27 @@ class Outcome(Model):
 
 class Preview(Effect):
     name: str
+    digest: str = Field(description="Give it to apply as `previewed`, so that nothing else is applied.")
     repos: list[str]
     destinations: dict[str, list[str]] = Field(description="For each branch and way of merging, its repositories.")
     steps: list[StepPreview]
     outcomes: list[Outcome]
 
 
+def digest_of(wanted: Campaign, stored: Campaign) -> str:
+    """Of what the file asks for, and of what was asked for before. How far the items have come is no part of it."""
+    parts = []
+    for campaign in (wanted, stored):
+        parts.append(campaign.model_dump_json(include={"name", "goal", "budget", "steps", "repos"}))
+        parts += (f"{it.key} {it.wave} {it.after} {it.left_out}" for it in campaign.items.values())
+    return digest(*parts)[:16]
+
+
 async def preview(
-    campaign: Campaign, effect: Effect, recipes: Mapping[str, Recipe], teams: CampaignTeams, sandbox: Sandbox
+    wanted: Campaign, stored: Campaign, recipes: Mapping[str, Recipe], teams: CampaignTeams, sandbox: Sandbox
 ) -> Preview:
-    """`campaign` is as it would be after the file had been applied."""
+    previewed, campaign = digest_of(wanted, stored), stored.model_copy(deep=True)
+    effect = apply(campaign, wanted)
     sequence, places = Sequence(campaign), asyncio.Semaphore(CLONES_AT_ONCE)
     items = [it for it in campaign.items.values() if not it.left_out]
     to_try: dict[str, list[Item]] = {}
@@ -92,6 +105,7 @@ async def preview(
     return Preview(
         **dict(effect),
         name=campaign.name,
+        digest=previewed,
         repos=[campaign.repos[it].location for it in repos],
         destinations=destinations,
         steps=[
@@ -122,6 +136,8 @@ def _step(campaign: Campaign, step_id: str, items: list[Item]) -> StepPreview:
             " ".join(filter(None, (it.step, it.tag and f"tagged {it.tag}", it.command, it.approval)))
             for it in step.needs
         ],
+        auto_merge=step.auto_merge,
+        may_use_coder=step.may_use_coder,
         waves=list(waves.values()),
         after={
             campaign.repos[it.repo].name: [campaign.repos[repo].name for repo in it.after] for it in items if it.after

@@ -52,6 +52,8 @@ class Run(Model):
     number: int = omitted_if_empty(default=0)
     """How many features this item had before it."""
     state: State = "waiting"
+    changed_at: datetime | None = omitted_if_empty(default=None)
+    """When the PM last saw its state change."""
     reason: str = omitted_if_empty(default="")
     trouble: str = omitted_if_empty(default="")
     """Why the PM's last try to do something for it failed. It goes on trying."""
@@ -66,6 +68,8 @@ class Run(Model):
     recipe: str = omitted_if_empty(default="")
     """The step's recipe as it was last sent."""
     pr_url: str = omitted_if_empty(default="")
+    commit: str = omitted_if_empty(default="")
+    """The commit that is offered."""
     merge_commit: str = omitted_if_empty(default="")
     fork: str = omitted_if_empty(default="")
     """Where several commits that were merged by a fast-forward begin."""
@@ -104,6 +108,7 @@ class Wait(Model):
     """The repositories whose merges have their tags; for a command or an approval, one empty name."""
     reason: str = ""
     needs_person: bool = False
+    declined: bool = omitted_if_empty(default=False)
 
 
 class Budget(Model):
@@ -113,11 +118,15 @@ class Budget(Model):
 
 class Campaign(Document):
     name: str = ""
+    file: str = omitted_if_empty(default="")
+    """The path that it was last applied from. It is empty if it was given as text."""
     goal: Literal["apply", "abort", "revert"] = "apply"
     paused: str = ""
     """Why it is."""
     resting: bool = False
     """Nothing more can happen without a person."""
+    began: datetime | None = omitted_if_empty(default=None)
+    """When it was first applied, or applied again after a stop, or began to be reverted."""
     started: datetime = Field(default_factory=utc_now)
     """When the items that are now being worked on were last applied, retried or resumed."""
     ended_before: int = 0

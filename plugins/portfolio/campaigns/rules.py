@@ -24,6 +24,18 @@ def is_to_undo(item: Item) -> bool:
     return item.run.state == "merged" and item.left_out != "kept" and not (item.undo and item.undo.state in ACHIEVED)
 
 
+def may_retry(campaign: Campaign, item: Item) -> bool:
+    return item.current.state in ("failed", "cancelled") and not is_unwanted(campaign, item)
+
+
+def may_skip(campaign: Campaign, item: Item) -> bool:
+    return item.current.state not in (*ACHIEVED, "reverted") and not is_unwanted(campaign, item)
+
+
+def unfinished(campaign: Campaign) -> list[Item]:
+    return [it for it in campaign.items.values() if it.current.state not in ENDED]
+
+
 def why_held(campaign: Campaign, item: Item) -> str:
     """Why its team must neither start nor merge it now."""
     if item.current.redo:

@@ -27,6 +27,7 @@ class ItemRow(Model):
     feature: str
     state: State
     pr_url: str
+    commit: str = Field(description="The commit that is offered, which a merge can name.")
     merge_commit: str
     reason: str
 
@@ -72,27 +73,26 @@ def state_of(item: Item) -> State:
     return "skipped" if item.left_out and item.run.state not in (*ACHIEVED, "reverted") else item.run.state
 
 
+def shown_items(campaign: Campaign) -> list[Item]:
+    """An item that the file no longer has is shown only if it had merged."""
+    return [it for it in campaign.items.values() if it.left_out != "dropped" or it.run.state in ("merged", "reverted")]
+
+
 def status_of(campaign: Campaign) -> CampaignStatus:
-    sequence = Sequence(campaign)
-    shown = [it for it in campaign.items.values() if it.left_out != "dropped" or it.run.state in ("merged", "reverted")]
-    rows = [_row(sequence, it) for it in shown]
+    sequence, shown = Sequence(campaign), shown_items(campaign)
+    rows = [row_of(sequence, it) for it in shown]
     waves: dict[tuple[str, int], Counter[State]] = {}
     failed: dict[str, list[ItemRow]] = {}
     for row in rows:
         waves.setdefault((row.step, row.wave), Counter())[row.state] += 1
         if row.state == "failed":
             failed.setdefault(cause_of(row.reason), []).append(row)
-    over_budget = why_over_budget(campaign) if any(it.state == "waiting" for it in rows) else ""
-    waits = [f"{key.partition('#')[0]}: {it.reason}" for key, it in campaign.waits.items() if it.reason]
-    waits += _held_up(campaign, shown)
-    if local := [campaign.repos[it.repo].name for it in shown if it.current.is_local and it.current.merge_commit]:
-        waits.append(f"Merged in your checkouts, and not pushed: {listed(dict.fromkeys(local), NAMED)}.")
     return CampaignStatus(
         name=campaign.name,
-        state=_state(campaign, {it.state for it in rows}),
+        state=campaign_state(campaign, {it.state for it in rows}),
         reverting=campaign.goal == "revert",
         resting=campaign.resting,
-        reasons=list(filter(None, [campaign.paused, over_budget, *waits])),
+        reasons=reasons_of(campaign, shown),
         counts=Counter(it.state for it in rows),
         waves=[WaveRow(step=step, wave=wave, counts=counts) for (step, wave), counts in waves.items()],
         failures=[
@@ -100,9 +100,18 @@ def status_of(campaign: Campaign) -> CampaignStatus:
             for cause, its in sorted(failed.items(), key=lambda pair: -len(pair[1]))
         ],
         spend=campaign.spend,
-        forecast=_forecast(campaign),
+        forecast=forecast_of(campaign),
         items=rows,
     )
+
+
+def reasons_of(campaign: Campaign, shown: list[Item]) -> list[str]:
+    over_budget = why_over_budget(campaign) if any(state_of(it) == "waiting" for it in shown) else ""
+    waits = [f"{key.partition('#')[0]}: {it.reason}" for key, it in campaign.waits.items() if it.reason]
+    waits += _held_up(campaign, shown)
+    if local := [campaign.repos[it.repo].name for it in shown if it.current.is_local and it.current.merge_commit]:
+        waits.append(f"Merged in your checkouts, and not pushed: {listed(dict.fromkeys(local), NAMED)}.")
+    return list(filter(None, [campaign.paused, over_budget, *waits]))
 
 
 def _held_up(campaign: Campaign, items: list[Item]) -> list[str]:
@@ -116,7 +125,7 @@ def _held_up(campaign: Campaign, items: list[Item]) -> list[str]:
     return [f"Held up ({listed(names, NAMED)}): {cause}" for cause, names in commonest]
 
 
-def _row(sequence: Sequence, item: Item) -> ItemRow:
+def row_of(sequence: Sequence, item: Item) -> ItemRow:
     run, repo, state = item.current, sequence.campaign.repos[item.repo], state_of(item)
     shown = item.run if state == "merged" else run
     return ItemRow(
@@ -126,11 +135,11 @@ def _row(sequence: Sequence, item: Item) -> ItemRow:
         wave=item.wave,
         state=state,
         reason=run.trouble or run.reason or (sequence.why_waiting(item) if state == "waiting" else ""),
-        **{key: getattr(shown, key) for key in ("board", "feature", "pr_url", "merge_commit")},
+        **{key: getattr(shown, key) for key in ("board", "feature", "pr_url", "commit", "merge_commit")},
     )
 
 
-def _state(campaign: Campaign, states: set[State]) -> CampaignState:
+def campaign_state(campaign: Campaign, states: set[State]) -> CampaignState:
     if campaign.paused:
         return "paused"
     if not campaign.resting:
@@ -142,10 +151,10 @@ def _state(campaign: Campaign, states: set[State]) -> CampaignState:
     return "done" if states <= {*ACHIEVED, "skipped"} else "waiting"
 
 
-def _forecast(campaign: Campaign) -> Forecast | None:
+def forecast_of(campaign: Campaign) -> Forecast | None:
     ended = sum(it.current.state in ENDED for it in campaign.items.values())
     left, lately = len(campaign.items) - ended, ended - campaign.ended_before
-    if campaign.resting or not left or lately <= 0:
+    if campaign.resting or campaign.paused or not left or lately <= 0:
         return None
     cost = campaign.spend.cost_usd
     seconds = (utc_now() - campaign.started).total_seconds() / lately * left

@@ -1,15 +1,16 @@
 """The `portfolio_campaign_*` tools."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from protoagent.sdk import (
+    FILLED,
     Arguments,
     BadInput,
     Conflict,
@@ -28,7 +29,7 @@ from protoagent.sdk import (
 )
 
 from ...forges.api import Forges, Source
-from ...project_board.api import Recipe
+from ...project_board.api import CommitName, Recipe
 from ..boards.client import feature_path
 from ..boards.directory import Boards
 from ..boards.tools import Name
@@ -38,10 +39,11 @@ from ..work.steering import MERGE_TIMEOUT_S
 from . import changes
 from .planning.reading import read_campaign
 from .planning.resolving import Resolver
-from .preview import Preview, preview
+from .preview import Preview, digest_of, preview
+from .recent_previews import RecentPreviews
 from .records import ENDED, Campaign, Item
 from .running.waiting import ask_again
-from .status import CampaignStatus, status_of
+from .status import CampaignStatus, state_of, status_of
 from .store import CampaignStore
 from .teams import CampaignTeams
 
@@ -63,6 +65,10 @@ class FileArguments(Arguments):
         return self
 
 
+class ApplyArguments(FileArguments):
+    previewed: Word = Field("", description="A preview's digest. It is refused if the campaign has changed since.")
+
+
 class OneCampaign(Arguments):
     name: Name
 
@@ -77,9 +83,30 @@ class SomeItems(OneCampaign):
     repo: Text = Field("", description="Its name, path or URL.")
 
 
-class SkipArguments(OneCampaign):
-    repo: Text = Field(description="Its name, path or URL.")
+class MergeArguments(SomeItems):
+    commits: dict[str, Annotated[CommitName, FILLED]] | None = Field(
+        None, description="By each repo's path or URL, the commit that you saw. Only those are merged. It needs a step."
+    )
+
+    @model_validator(mode="after")
+    def _commits_are_of_one_step(self) -> Self:
+        if self.commits is not None and not self.step:
+            raise ValueError("needs the step that the commits are of")
+        return self
+
+
+class RetryArguments(SomeItems):
+    repos: list[str] | None = Field(None, description="Only these repos, each by its path or URL.")
+
+
+class SkipArguments(RetryArguments):
     step: Word = Field("", description="Default: every step.")
+
+    @model_validator(mode="after")
+    def _names_a_repo(self) -> Self:
+        if not (self.repo or self.repos):
+            raise ValueError("needs a repo to take out")
+        return self
 
 
 class Applied(changes.Effect):
@@ -106,6 +133,7 @@ class CampaignTools:
         self._forges = forges
         self._boards = boards
         self._links = links
+        self.previews = RecentPreviews()
 
     def register(self, registry: Registry) -> None:
         registry.register_tool(self.portfolio_campaign_status, read_only=True, on_demand=True)
@@ -128,10 +156,12 @@ class CampaignTools:
     async def portfolio_campaign_preview(self, args: FileArguments) -> Preview:
         """Say what applying a campaign would add, redo or drop, and run its commands on copies to show the diffs."""
         wanted, recipes = await self._resolve(args)
-        after = (await self._store.find(wanted.name) or Campaign()).model_copy(deep=True)
-        return await preview(after, changes.apply(after, wanted), recipes, self._teams, self._host.sandbox)
+        stored = await self._store.find(wanted.name) or Campaign()
+        found = await preview(wanted, stored, recipes, self._teams, self._host.sandbox)
+        self.previews.add(found, args.model_dump(exclude_defaults=True))
+        return found
 
-    async def portfolio_campaign_apply(self, args: FileArguments) -> Applied:
+    async def portfolio_campaign_apply(self, args: ApplyArguments) -> Applied:
         """Start a campaign, or bring a running one in line with its file. Applying the same again does nothing."""
         wanted, recipes = await self._resolve(args)
         if is_unattended():
@@ -140,7 +170,12 @@ class CampaignTools:
         async with self._store.edit(wanted.name) as stored:
             if any(it.undo and it.undo.board and it.undo.state not in ENDED for it in stored.items.values()):
                 raise Conflict(f"{stored.name} is being reverted; let that finish, or abort it.")
-            return Applied(name=wanted.name, **dict(changes.apply(stored, wanted)))
+            if args.previewed and args.previewed != digest_of(wanted, stored):
+                problem = f"{wanted.name} has changed since that preview, so nothing was applied; preview it again."
+                raise Conflict(problem, code="changed_since_preview")
+            stored.file, effect = args.file, changes.apply(stored, wanted)
+        self.previews.forget(wanted.name)
+        return Applied(name=wanted.name, **dict(effect))
 
     async def portfolio_campaign_status(self, args: StatusArguments) -> Status:
         """Count a campaign's items by step and wave, and give its failures by cause, its spend and a forecast."""
@@ -154,35 +189,44 @@ class CampaignTools:
         status = Status(**dict(status_of(campaign)), others=[it for it in names if it != campaign.name.lower()])
         return status if args.items else status.model_copy(update={"items": []})
 
-    async def portfolio_campaign_merge(self, args: SomeItems) -> Done:
+    async def portfolio_campaign_merge(self, args: MergeArguments) -> Done:
         """Merge a campaign's offers that may merge."""
         campaign = await self._store.get(args.name)
         done, places = Done(name=campaign.name, items=[]), asyncio.Semaphore(MERGES_AT_ONCE)
 
         async def merge(item: Item) -> None:
+            repo = campaign.repos[item.repo]
+            body = {"commit": args.commits.get(repo.key) or args.commits[repo.location]} if args.commits else None
             try:
                 async with places:
+                    if item.current.state != "offered":
+                        raise Conflict(f"It is {state_of(item)} now, so this did not merge it.")
                     board = await self._boards.get(item.current.board)
                     await board.request(
-                        "POST", feature_path(item.current.feature, "merge"), Model, None, MERGE_TIMEOUT_S
+                        "POST", feature_path(item.current.feature, "merge"), Model, body, MERGE_TIMEOUT_S
                     )
                     await board.sync()
                 done.items.append(_name(campaign, item))
             except ProtoagentError as error:
                 done.errors[_name(campaign, item)] = error.detail
 
-        await asyncio.gather(*(merge(it) for it in _pick(campaign, args) if it.current.state == "offered"))
+        items = _pick(campaign, args, args.commits)
+        await asyncio.gather(*(merge(it) for it in items if args.commits or it.current.state == "offered"))
         await self._change(args, lambda _: [])
         return done
 
-    async def portfolio_campaign_retry(self, args: SomeItems) -> Done:
+    async def portfolio_campaign_retry(self, args: RetryArguments) -> Done:
         """Start a campaign's failed items again from a clean base. A skipped repo comes back if it is named."""
         await self._links.edit(partial(ask_again, campaign=await self._store.get(args.name)))
-        return await self._change(args, lambda it: changes.retry(it, _pick(it, args), also_skipped=bool(args.repo)))
+        return await self._change(
+            args, lambda it: changes.retry(it, _pick(it, args, args.repos), also_skipped=bool(args.repo))
+        )
 
     async def portfolio_campaign_skip(self, args: SkipArguments) -> Done:
         """Take a repo out of a campaign, so that what waits for its step can go on. What has merged there stays."""
-        return await self._change(args, lambda it: changes.skip(it, _pick(it, args), every_step=not args.step))
+        return await self._change(
+            args, lambda it: changes.skip(it, _pick(it, args, args.repos), every_step=not args.step)
+        )
 
     async def portfolio_campaign_pause(self, args: OneCampaign) -> Done:
         """Start and merge nothing more of a campaign. Builds that have begun go on to their offers."""
@@ -251,12 +295,18 @@ def _name(campaign: Campaign, item: Item) -> str:
     return f"{item.step} {campaign.repos[item.repo].name}"
 
 
-def _pick(campaign: Campaign, args: SomeItems | SkipArguments) -> list[Item]:
+def _pick(campaign: Campaign, args: SomeItems, only: Collection[str] | None) -> list[Item]:
+    """`only` has repositories by their keys or locations, exactly as they are stored."""
     if args.step and args.step not in campaign.steps:
         raise NotFound(
             f"{campaign.name} has no step {shorten(args.step, 80)}; its steps are: {listed(campaign.steps)}."
         )
     items = [it for it in campaign.items.values() if args.step in ("", it.step)]
+    if only is not None:
+        spellings = {it.repo: {it.repo, campaign.repos[it.repo].location} for it in items}
+        if unknown := (wanted := set(only)).difference(*spellings.values()):
+            raise NotFound(f"These are none of its repos: {shorten(listed(sorted(unknown)), 400)}.")
+        items = [it for it in items if spellings[it.repo] & wanted]
     if not args.repo:
         return items
     key, name = Source.of(args.repo, Path("/")).identity, args.repo.strip().lower()

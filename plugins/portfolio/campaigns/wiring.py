@@ -1,4 +1,4 @@
-from protoagent.sdk import Registry
+from protoagent.sdk import Pages, Registry
 
 from ...forges.api import Forges
 from ..boards.directory import Boards
@@ -16,10 +16,19 @@ from .tools import CampaignTools
 def register_campaigns(
     registry: Registry, boards: Boards, links: LinkStore, dispatcher: Autodispatcher, waits: Waits, spawned: TeamTools
 ) -> None:
+    """Call it after the PM's own pages are registered, since campaigns add to the overview."""
     host, forges = registry.host, registry.require(Forges)
     store = CampaignStore(host.root)
     teams = CampaignTeams(host, boards, spawned, forges, store)
     dispatcher.recipe_of = store.recipe
     sender = Sender(host.name, store, teams, boards, links, dispatcher, waits)
-    CampaignTools(host, store, teams, forges, boards, links).register(registry)
+    tools = CampaignTools(host, store, teams, forges, boards, links)
+
+    def pages() -> Pages:
+        from ..console.campaigns.pages import CampaignPages
+
+        return CampaignPages(store, tools.previews, boards).pages()
+
+    tools.register(registry)
+    registry.register_pages(pages)
     registry.register_service("Running campaigns", Engine(host, store, boards, links, teams, sender).run)

@@ -99,7 +99,7 @@ def _read_files(written: Written, step: StepEntry) -> dict[str, SentFile]:
     files, size, folder = {}, 0, written.folder
     for number, name in enumerate(step.files):
         if folder is None:
-            raise written.error(step, "files", "files are read beside the campaign's file, so pass that file's path")
+            raise written.error(step, "files", "files are read beside the campaign's file, so give that file's path")
         if not (named := Path(os.path.normpath(folder / name))).exists():
             raise written.error(step, "files", f"{name} is not in {folder}", number)
         for path in sorted(filter(Path.is_file, named.rglob("*"))) if named.is_dir() else [named]:

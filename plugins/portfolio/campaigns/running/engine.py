@@ -11,12 +11,25 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from protoagent.sdk import BadInput, Host, Model, StorageError, Wakeup, backoff, cancel_all, digest, explained, listen
+from protoagent.sdk import (
+    BadInput,
+    Host,
+    Model,
+    StorageError,
+    Wakeup,
+    backoff,
+    cancel_all,
+    digest,
+    explained,
+    listen,
+    utc_now,
+)
 
 from ....project_board.api import UNCONFIRMED, PmHold
 from ...boards.client import BoardClient, feature_path
 from ...boards.directory import Boards, mirrors_of
 from ...boards.following import Following
+from ...work.editing import forget
 from ...work.graph import Graph
 from ...work.link_store import LinkStore
 from ...work.records import Node
@@ -29,7 +42,7 @@ from . import waiting
 from .first_command import FIRST_COMMAND
 from .observing import brief_of, news, stamp_of
 from .reading import Reader
-from .sending import Sender, forget
+from .sending import Sender
 
 log = logging.getLogger(__name__)
 
@@ -294,6 +307,8 @@ class Engine:
 
 
 def _set(run: Run, fields: Fields) -> None:
+    if fields.get("state", run.state) != run.state:
+        run.changed_at = utc_now()
     for name, value in fields.items():
         setattr(run, name, value)
 

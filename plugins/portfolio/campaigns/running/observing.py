@@ -58,4 +58,5 @@ def _seen(campaign: Campaign, item: Item, graph: Graph, mirrors: Mirrors) -> dic
         return {}
     kept_reason = run.state == state and (state == "cancelled" or (state == "offered" and run.needs_person))
     found = {"state": state, "redo": False, "pr_url": brief.pr_url, "merge_commit": brief.merge_commit}
+    found["commit"] = brief.offer.commit if brief.offer else ""
     return found | ({} if kept_reason else {"reason": brief.reason}) | {"excused": run.excused and state == "failed"}

@@ -96,7 +96,7 @@ class Sender:
         def remove(draft: Draft) -> bool:
             if node in draft.graph.items and node not in draft.graph.held:
                 return False
-            forget(draft, node)
+            editing.forget(draft, node)
             return True
 
         return await self._links.edit(remove)
@@ -118,7 +118,7 @@ class Sender:
         """Says whether it is this order that goes out, and not one from before the file was changed."""
         if (earlier := draft.graph.items.get(node)) and earlier.state != "held":
             return earlier.recipe == order.recipe.id and earlier.spec == order.spec
-        forget(draft, node)
+        editing.forget(draft, node)
         work = {"title": order.title, "spec": order.spec, "recipe": order.recipe.id, "released": not waits}
         editing.hold_work(draft, {}, self._pm_name, node, work)
         for blocker, tag in waits.items():
@@ -143,9 +143,3 @@ class Sender:
             else f"{step.title}\n\nThis command makes the change:\n\n{fenced(recipe.run)}"
         )
         return Order(step.title, spec, Recipe(**given))
-
-
-def forget(draft: Draft, node: Node) -> None:
-    for link in draft.graph.links_from(node):
-        draft.remove_link(link.id)
-    draft.remove_item(node)

@@ -57,9 +57,9 @@ def waits_now(campaign: Campaign, wanted: list[Wanted], graph: Graph, mirrors: M
         if now and now.status == "satisfied":
             wait.met.append(it.repo)
         elif now and link:
-            declined = now.to_state == "declined"
-            wait.reason = f'"{it.until.approval}" was declined; retry asks again.' if declined else now.reason
-            wait.needs_person = declined or bool(it.until.approval and link.id in graph.checks)
+            wait.declined = now.to_state == "declined"
+            wait.reason = f'"{it.until.approval}" was declined; retry asks again.' if wait.declined else now.reason
+            wait.needs_person = wait.declined or bool(it.until.approval and link.id in graph.checks)
     return waits
 
 

@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import Any
 
-from protoagent.sdk import listed, one_line, print_table, say, shorten
+from protoagent.sdk import counted, listed, one_line, print_table, say, shorten
 
 from ...reports.causes import advice_in
 from ..morning import cost_of
@@ -29,7 +29,8 @@ def print_effect(effect: Any, *, would: bool) -> None:
     )
     for key, verb in verbs.items():
         if effect[key]:
-            say(f"{'Applying it would ' * would}{verb} {_counted(effect[key], 'item')}: {listed(effect[key], NAMED)}")
+            items = f"{counted(len(effect[key]), 'item')}: {listed(effect[key], NAMED)}"
+            say(f"{'Applying it would ' * would}{verb} {items}")
     if effect["stay_merged"]:
         say(f"These have merged, and stay as they are: {listed(effect['stay_merged'], NAMED)}")
     if not any(effect[key] for key in verbs):
@@ -39,7 +40,7 @@ def print_effect(effect: Any, *, would: bool) -> None:
 
 
 def print_preview(preview: Any, *, whole: bool) -> None:
-    say(f"{preview['name']}: {_counted(preview['steps'], 'step')} in {_counted(preview['repos'], 'repo')}")
+    say(f"{preview['name']}: {counted(len(preview['steps']), 'step')} in {counted(len(preview['repos']), 'repo')}")
     most = 10**6 if whole else NAMED
     for where, repos in preview["destinations"].items():
         say(f"  merges into {where}: {listed(repos, most)}")
@@ -57,7 +58,7 @@ def print_preview(preview: Any, *, whole: bool) -> None:
             if number >= DIFFS and it["outcome"] == "changed" and not whole:
                 continue
             say()
-            say(f"  {_OUTCOMES[it['outcome']]} {_counted(it['repos'], 'repo')}: {listed(it['repos'], most)}")
+            say(f"  {_OUTCOMES[it['outcome']]} {counted(len(it['repos']), 'repo')}: {listed(it['repos'], most)}")
             lines = it["text"].splitlines()
             for line in lines if whole else lines[:DIFF_LINES]:
                 say(f"    {line.expandtabs()}")
@@ -128,7 +129,3 @@ def _print_next(status: Any) -> None:
         hints.append(f"Other campaigns: {listed(status['others'], NAMED)}.")
     for line in ["", *hints] if hints else ():
         say(line)
-
-
-def _counted(things: list[Any], noun: str) -> str:
-    return f"{len(things):,} {noun}{'s' * (len(things) != 1)}"

@@ -1,0 +1,65 @@
+"""How a campaign stands in one line, and what it needs of a person. Pure."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from protoagent.sdk import Concern, counted, page_url
+
+from ...campaigns.changes import BY_A_PERSON
+from ...campaigns.records import ACHIEVED, Campaign, Item, State
+from ...campaigns.rules import why_over_budget
+from ...campaigns.status import CampaignState, Forecast, campaign_state, forecast_of, reasons_of, shown_items, state_of
+
+
+@dataclass(frozen=True)
+class Summary:
+    campaign: Campaign
+    items: list[Item]
+    counts: Counter[State]
+    state: CampaignState
+    forecast: Forecast | None
+    done: list[Item]
+    """Those of `total` that have got to where the campaign is going."""
+    total: int
+    """All of its items or, in a revert, those that had merged."""
+
+    @classmethod
+    def of(cls, campaign: Campaign) -> "Summary":
+        items, reverting = shown_items(campaign), campaign.goal == "revert"
+        counts = Counter(map(state_of, items))
+        to_do = [it for it in items if it.undo or it.run.state == "merged"] if reverting else items
+        goals = ("reverted", "skipped") if reverting else (*ACHIEVED, "skipped")
+        done = [it for it in to_do if state_of(it) in goals]
+        forecast = None if campaign.goal == "abort" else forecast_of(campaign)
+        return cls(campaign, items, counts, campaign_state(campaign, set(counts)), forecast, done, len(to_do))
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in ("running", "paused", "waiting")
+
+    @property
+    def repo_count(self) -> int:
+        return len({it.repo for it in self.items})
+
+
+def concern_of(summary: Summary) -> Concern | None:
+    """A person's own pause is no concern, but what has failed meanwhile is."""
+    campaign, counts = summary.campaign, summary.counts
+    halted = campaign.paused not in ("", BY_A_PERSON)
+    offers = sum(state_of(it) == "offered" and it.current.needs_person for it in summary.items)
+    needs = [
+        f"{counted(counts['failed'], 'item')} failed." if counts["failed"] and not halted else "",
+        f"{counted(offers, 'offer')} to merge." if offers and not campaign.paused else "",
+    ]
+    asks = any(it.needs_person for it in campaign.waits.values())
+    over_budget = counts["waiting"] and why_over_budget(campaign)
+    if not (halted or any(needs) or asks or over_budget or summary.state == "waiting"):
+        return None
+    detail = " ".join(filter(None, [*needs, *reasons_of(campaign, summary.items)]))
+    return Concern(
+        f"campaign {campaign.name}",
+        "Halted" if halted else "Campaign",
+        campaign.name,
+        detail or f"{counted(summary.total - len(summary.done), 'item')} cannot go on without you.",
+        page_url("campaign", name=campaign.name),
+    )

@@ -1,0 +1,165 @@
+"""Campaigns, steered by a person who is signed in on a phone and has only a keyboard."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.campaigns import CampaignAt, make_remote, on, subjects
+from tests.support.console import fits, key_in, key_press, look_away, tab_to
+from tests.support.phone import needs_you, row_of, type_into, visit
+from tests.support.repos import commit, git
+from tests.support.waiting import eventually
+
+
+@pytest.fixture(scope="module")
+def pm(shared_daemons):
+    return shared_daemons.pm(process=True, token="the-operators-token")
+
+
+def confirm(place, opener, submit, *says):
+    """Open a dialog, see that it says these things, and send it."""
+    page = getattr(place, "page", place)
+    key_press(place, opener)
+    dialog = page.get_by_role("dialog")
+    for text in says:
+        expect(dialog).to_contain_text(text)
+    assert fits(page)
+    key_press(dialog, submit)
+
+
+def test_a_campaign_goes_from_its_preview_through_merges_to_a_revert(page, pm, tmp_path):
+    api, web = (make_remote(tmp_path, it) for it in ("api", "web"))
+    make_remote(tmp_path, "cli", {"version": "2\n"})
+    step = on("api", "web", "cli", merge="manual", title="<b>Bump</b>")
+    campaign = CampaignAt(pm, tmp_path, "journey").write(step | {"run": "sed -i s/1/3/ version"})
+    visit(page, pm, "campaigns")
+    key_in(page, "Preview a campaign", "Preview", file="campaign.yaml")
+    expect(page.get_by_role("alert")).to_contain_text("give its full path")
+    type_into(page, page.locator("[name=file]"), str(campaign.file))
+    page.keyboard.press("Enter")
+    changed = page.locator(".outcome", has_text="Would change 2 repos")
+    expect(changed).to_contain_text("api, web")
+    expect(changed).to_contain_text("+3")
+    expect(page.locator(".outcome", has_text="Nothing to do")).to_contain_text("cli")
+    expect(page.locator("#step-bump h2")).to_contain_text("<b>Bump</b>")
+
+    campaign.write(step)
+    confirm(page, "Apply", "Apply", "Adds: 3 items", "main on the remote", "waits for you")
+    expect(page.get_by_role("alert")).to_contain_text("has changed since that preview")
+    assert pm.refusal("portfolio_campaign_status", name="journey")["code"] == "unknown_campaign"
+    page.keyboard.press("Escape")
+    key_press(page, "Preview again")
+    expect(changed).to_contain_text("+2")
+    confirm(page, "Apply", "Apply")
+    expect(page.locator("#state")).to_have_text("Needs you")
+    assert "2 offers to merge." in needs_you(pm) and fits(page)
+
+    key_press(page, "Merge 2 offers")
+    dialog, offers = page.get_by_role("dialog"), campaign.items()
+    expect(dialog).to_contain_text(f"web {offers['bump web']['commit'][:10]}")
+    push_to_offer(web, tmp_path, offers["bump web"]["commit"])
+    key_press(dialog, "Merge")
+    expect(page.locator(".toast.failed")).to_be_visible()
+    assert [len(subjects(it)) for it in (api, web)] == [1, 0]
+
+    pushed = eventually(lambda: (it := campaign.items()["bump web"]["commit"]) != offers["bump web"]["commit"] and it)
+    campaign.rests("waiting")
+    key_press(page.locator("#grid"), "web, offered", "link")
+    key_press(page, "Feature", "link")
+    expect(page.locator("#diff")).to_contain_text("notes")
+    page.go_back()
+    confirm(page, "Merge", "Merge", f"web {pushed[:10]}")
+    expect(page.locator("main")).to_contain_text("Its team has left the fleet")
+    key_press(page, "journey", "link")
+    expect(page.locator("#state")).to_have_text("Done")
+    expect(page.locator("figcaption")).to_contain_text("3 of 3 items done")
+    assert "journey" not in needs_you(pm)
+
+    confirm(page, "Revert", "Revert", "undoes the merges of 2 items in 2 repos", "api, web", "wait for you")
+    confirm(page, "Merge 2 offers", "Merge")
+    expect(page.locator("#state")).to_have_text("Reverted")
+    expect(page.locator("figcaption")).to_contain_text("2 of 2 items undone")
+    assert [git(it, "show", "main:version") for it in (api, web)] == ["1", "1"]
+
+
+def push_to_offer(remote, folder, offered):
+    branch, clone = git(remote, "branch", "--format=%(refname:short)", "--points-at", offered), folder / "theirs"
+    git(folder, "clone", "-q", "--branch", branch, str(remote), str(clone))
+    commit(clone, {"notes": "Unseen.\n"})
+    git(clone, "push", "-q")
+
+
+def test_failures_are_retried_and_skipped_by_cause_and_the_rest_is_paused_and_aborted(page, pm, tmp_path):
+    for name, fault in {"flaky1": "no luck", "flaky2": "no luck", "broken": "no hope", "fine": ""}.items():
+        make_remote(tmp_path, name, {"version": "1\n", "fault": fault})
+    mended = tmp_path / "mended"
+    run = f"if test -s fault && ! test -e {mended}; then cat fault; exit 1; fi; echo 2 > version"
+    campaign = CampaignAt(pm, tmp_path, "mending")
+    campaign.apply(on("flaky1", "flaky2", "broken", "fine", run=run, merge="manual"))
+    campaign.rests("paused")
+    visit(page, pm, "overview?needs=all")
+    expect(page.locator("#needs li", has_text="Halted")).to_contain_text("3 of the items of bump failed.")
+    key_press(page.locator("#campaigns"), "mending", "link")
+    luck, hope = (page.locator("#causes > li", has_text=it) for it in ("no luck", "no hope"))
+    expect(luck).to_contain_text("2 failed")
+    key_press(page, "Resume")
+    expect(page.locator("#state")).to_have_text("Needs you")
+
+    mended.touch()
+    skip = hope.get_by_role("button", name="Skip")
+    tab_to(page, skip)
+    campaign.do("retry", repo="flaky1")
+    expect(luck).to_contain_text("1 failed")
+    expect(skip).to_be_focused()
+    confirm(hope, "Skip", "Skip", "cancels 1 item in 1 repo", "broken")
+    confirm(luck, "Retry", "Retry", "starts 1 item in 1 repo again", "flaky2")
+    expect(page.get_by_role("button", name="Merge 3 offers")).to_be_visible()
+    assert campaign.states()["bump broken"] == "skipped"
+
+    look_away(page)
+    type_into(page, page.get_by_label("Find a repo"), "BROK")
+    expect(page.locator("#item-rows li")).to_have_count(1)
+    key_press(row_of(page, "broken"), "broken", "link")
+    key_press(page, "Bring this repo back")
+    expect(page.locator(".item-state")).to_have_text("Offered")
+    key_press(page, "mending", "link")
+
+    key_press(page, "Pause")
+    expect(page.locator("#state")).to_have_text("Paused")
+    expect(page.get_by_role("button", name="Merge 4 offers")).to_have_count(0)
+    confirm(page, "Abort", "Abort", "cancels 4 items in 4 repos", "flaky1, flaky2, broken, fine")
+    expect(page.locator("#state")).to_have_text("Aborted")
+    assert set(campaign.states().values()) == {"cancelled"} and "mending" not in needs_you(pm)
+
+
+def test_a_step_that_waits_for_approval_needs_a_person_until_it_has_it(page, pm, tmp_path):
+    make_remote(tmp_path, "gated")
+    step = on(repos=[str(tmp_path / "gated.git")], needs=[{"approval": "Is it deployed?"}])
+    later = step | {"id": "later", "needs": ["bump"]}
+    campaign = CampaignAt(pm, tmp_path, "asks").write(step, later)
+    visit(page, pm, "campaigns")
+    key_press(page, "Preview a campaign")
+    type_into(page, page.locator("[name=text]"), campaign.file.read_text())
+    key_press(page.get_by_role("dialog"), "Preview")
+    confirm(page, "Apply", "Apply", "merge by themselves")
+    expect(page.get_by_role("link", name="Answer in Approvals")).to_be_visible()
+    assert "campaign?name=asks" in needs_you(pm)
+
+    key_press(page.locator("#step-later"), "gated, waiting", "link")
+    row = page.locator("main li[data-key=later]")
+    confirm(row, "Skip this step", "Skip", "cancels 1 item")
+    key_press(row, "Bring back")
+    expect(row.locator(".item-state")).to_have_text("Waiting")
+    confirm(row, "Skip this step", "Skip")
+    expect(row.locator(".item-state")).to_have_text("Skipped")
+    key_press(page, "asks", "link")
+
+    def question():
+        return eventually(lambda: pm.call("list_approvals")["approvals"])[0]["id"]
+
+    pm.call("decline_approval", id=question())
+    confirm(page, "Retry all", "Retry", "asked for again")
+    expect(page.get_by_role("link", name="Answer in Approvals")).to_be_visible()
+    pm.call("answer_approval", id=question(), answer={})
+    expect(page.locator("#state")).to_have_text("Done")
+    assert campaign.states() == {"bump gated": "merged", "later gated": "skipped"}
+    assert "campaign?name=asks" not in needs_you(pm)
