@@ -29,6 +29,8 @@ def test_the_commands_print_tables_and_json(fleet, tmp_path):
     assert rows("autodispatch")[1][3] == "Page"
     assert [row[:2] for row in rows("diff")[1:]] == [["team-api", "merged"], ["team-web", "new"]]
     assert out("cancel", "team-web", fleet.web.features()[0]["id"]).endswith("is cancelled.\n")
+    fleet.web.call("board_create_feature", title="Long " * 90)
+    assert len(out("board", "team-web").splitlines()[0]) < 100
 
 
 def test_a_mistake_is_one_sentence_on_stderr(fleet):

@@ -134,7 +134,7 @@ async def _output(board: BoardClient, feature_id: str) -> Output | None:
     if output := await _if_served(board, feature_id, "output", Output):
         return output
     log = await _if_served(board, feature_id, "log", LogPage)
-    return log and output_in(log.text.encode(errors="replace"), log.offset)
+    return output_in(log.text.encode(errors="replace"), log.offset) if log else None
 
 
 def _linked(graph: Graph, mirrors: Mirrors, node: Node) -> tuple[list[Relative], list[Relative]]:

@@ -1,5 +1,6 @@
 """The tools that read and steer one piece of work: a feature on its board, or held work by its label."""
 
+import asyncio
 from contextlib import suppress
 from typing import Annotated, Any, TypeVar
 
@@ -9,13 +10,14 @@ from protoagent.sdk import FILLED, BadInput, Conflict, Model, PeerError, Registr
 
 from ...project_board.api import CommitName, Criteria, Diff, Lane, PmHold, Priority, Prose, RetryMode, Title
 from ..boards.client import BoardClient, feature_path
-from ..boards.directory import Boards, find_board, mirrors_of, sync_all
+from ..boards.directory import Boards, find_board, mirrors_of
 from ..boards.tools import Name, OneBoard
 from . import editing
 from .autodispatch import Autodispatcher, Failed
 from .holder import Holder
 from .link_store import LinkStore
 from .records import Node, WorkItem
+from .shipped import read_blockers
 from .views import held_work
 
 M = TypeVar("M", bound=BaseModel)
@@ -156,7 +158,7 @@ class SteeringTools:
         """Send held work now, or lift the hold on a feature, whatever it waits for. Its open links become advice."""
         (node, _), known = await self._find(args), await self._boards.all()
         board, graph = find_board(known, node.board), await self._links.read()
-        await sync_all([board, *(known[name] for name in graph.blocker_boards([node]) if name in known)])
+        await asyncio.gather(board.sync(), read_blockers(graph, known, [node]))
         await self._links.edit(lambda draft: editing.release(draft, mirrors_of(known), node))
         while item := (await self._links.read()).held.get(node):
             if isinstance(failed := await self._sender.release(item, known), Failed):
@@ -225,7 +227,7 @@ class SteeringTools:
 
     async def _show(self, item: WorkItem, state: str = "held") -> BoardFeature:
         graph, known = await self._links.read(), await self._boards.all()
-        await sync_all(known[name] for name in graph.blocker_boards([item.node]) if name in known)
+        await read_blockers(graph, known, [item.node])
         shown = held_work(graph, mirrors_of(known), item).model_dump(mode="json", exclude={"board"})
         return BoardFeature(board=item.board, feature=AnyFeature(id=item.label, board_state=state, **shown))
 
