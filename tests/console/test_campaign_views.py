@@ -7,10 +7,11 @@ import pytest
 
 from protoagent.sdk import utc_now
 from protoagent_plugins.portfolio.campaigns import changes
-from protoagent_plugins.portfolio.campaigns.preview import digest_of
+from protoagent_plugins.portfolio.campaigns.preview import Outcome, Preview, digest_of
+from protoagent_plugins.portfolio.campaigns.recent_previews import RecentPreviews
 from protoagent_plugins.portfolio.campaigns.records import Campaign, Item, Repo, Run, Step
 from protoagent_plugins.portfolio.console.campaigns.chart import chart_of
-from protoagent_plugins.portfolio.console.campaigns.grouping import causes_of, grid_of, matching
+from protoagent_plugins.portfolio.console.campaigns.grouping import causes_of, grid_of, matching, outcomes_of
 from protoagent_plugins.portfolio.console.campaigns.summary import Summary, concern_of
 from tests.support.phone import needs_you
 
@@ -101,6 +102,23 @@ def test_a_preview_outlasts_progress_but_not_another_file_a_skip_or_an_abort():
         change(stored)
         seen.append(digest_of(wanted, stored))
     assert len(set(seen)) == 4
+
+
+def preview_of(name, digest, *outcomes):
+    return Preview(name=name, digest=digest, repos=[], destinations={}, steps=[], outcomes=outcomes)
+
+
+def test_a_previews_failures_come_first_and_then_its_commonest_diffs():
+    sizes = [("unchanged", 9), ("changed", 1), ("changed", 3), ("failed", 1)]
+    groups = [Outcome(step="bump", outcome=outcome, repos=["a"] * size, text="") for outcome, size in sizes]
+    assert outcomes_of(preview_of("change", "1", *groups), "bump") == groups[::-1]
+
+
+def test_only_the_latest_preview_of_each_of_the_last_few_campaigns_is_kept():
+    previews = RecentPreviews()
+    for number, name in enumerate([*"abcdef", "F"]):
+        previews.add(preview_of(name, str(number)), {})
+    assert list(previews.by_digest) == ["1", "2", "3", "4", "6"]
 
 
 def test_each_of_a_thousand_repos_has_a_square_and_a_row_and_a_broken_record_hides_no_other(daemons):

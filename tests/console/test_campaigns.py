@@ -68,7 +68,7 @@ def test_a_campaign_goes_from_its_preview_through_merges_to_a_revert(page, pm, t
     expect(page.locator("#diff")).to_contain_text("notes")
     page.go_back()
     confirm(page, "Merge", "Merge", f"web {pushed[:10]}")
-    expect(page.locator("main")).to_contain_text("Its team has left the fleet")
+    expect(page.locator("main")).to_contain_text("Its team has been archived")
     key_press(page, "journey", "link")
     expect(page.locator("#state")).to_have_text("Done")
     expect(page.locator("figcaption")).to_contain_text("3 of 3 items done")
@@ -156,7 +156,7 @@ def test_a_step_that_waits_for_approval_needs_a_person_until_it_has_it(page, pm,
     def question():
         return eventually(lambda: pm.call("list_approvals")["approvals"])[0]["id"]
 
-    pm.call("decline_approval", id=question())
+    pm.call("answer_approval", id=question(), decline=True)
     confirm(page, "Retry all", "Retry", "asked for again")
     expect(page.get_by_role("link", name="Answer in Approvals")).to_be_visible()
     pm.call("answer_approval", id=question(), answer={})

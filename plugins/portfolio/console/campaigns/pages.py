@@ -8,11 +8,11 @@ from ....project_board.api import file_diffs
 from ...boards.directory import Boards
 from ...campaigns.recent_previews import RecentPreviews
 from ...campaigns.rules import Sequence, is_to_undo, may_retry, may_skip, unfinished
-from ...campaigns.status import reasons_of, row_of
+from ...campaigns.status import ItemRow, reasons_of, row_of
 from ...campaigns.store import CampaignStore
+from ..paging import paged
 from .chart import chart_of
 from .grouping import causes_of, grid_of, matching, may_merge, outcomes_of
-from .paging import paged
 from .summary import Summary, concern_of
 
 ITEMS_PER_PAGE, OUTCOMES_PER_PAGE = 25, 10
@@ -90,8 +90,14 @@ class CampaignPages:
     async def _one(self, query: Query) -> Context:
         boards = await self._boards.all()
         campaign = await self._store.get(query.get("name", ""))
+
+        def has_page(row: ItemRow) -> bool:
+            """A team that was made for a campaign is archived after it, and a later one may take its name."""
+            board = boards.get(row.board)
+            return bool(board and row.feature and (not board.agent.spawned or row.feature in board.features))
+
         row = partial(row_of, Sequence(campaign))
-        return {"campaign": campaign, "summary": Summary.of(campaign), "row_of": row, "boards": boards}
+        return {"campaign": campaign, "summary": Summary.of(campaign), "row_of": row, "has_page": has_page}
 
     async def _all(self) -> tuple[list[Summary], dict[str, str]]:
         """The open campaigns and then the latest come first. Each that cannot be read is given with the reason."""
