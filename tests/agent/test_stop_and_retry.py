@@ -13,7 +13,7 @@ from tests.support.gateway import Says, calls, fails, says
 TWO_WRITES = Says(calls=[("write", {"text": "first"}), ("write", {"text": "second"})])
 
 
-class Desk:
+class Rig:
     def __init__(self, bench):
         self.bench = bench
         self.restart()
@@ -49,96 +49,96 @@ class Desk:
 
 
 @pytest.fixture
-async def desk(bench):
-    desk = Desk(bench)
-    yield desk
-    await desk.chat.close()
+async def rig(bench):
+    rig = Rig(bench)
+    yield rig
+    await rig.chat.close()
 
 
 def call_states(turn):
     return [it.state for _, shown in steps_of(turn, None) for it in shown]
 
 
-async def test_stop_ends_a_hung_reply_at_once_and_keeps_what_had_arrived(desk, gateway):
+async def test_stop_ends_a_hung_reply_at_once_and_keeps_what_had_arrived(rig, gateway):
     gateway.script(says("So far, so good, but", pause=threading.Event()))
-    await desk.chat.send("c", "Go.")
-    (progress,) = desk.agent.conversations.running.values()
-    await desk.until(lambda: "good" in progress.text)  # The last word is held back, as it may begin a secret.
-    await desk.chat.stop("c", force=False)
-    turn = await desk.ended()
+    await rig.chat.send("c", "Go.")
+    (progress,) = rig.agent.conversations.running.values()
+    await rig.until(lambda: "good" in progress.text)  # The last word is held back, as it may begin a secret.
+    await rig.chat.stop("c", force=False)
+    turn = await rig.ended()
     assert turn.state == "stopped" and turn.halt.partial.startswith("So far, so good")
-    assert await desk.agent.conversations.broken_chats() == []
+    assert await rig.agent.conversations.broken_chats() == []
 
 
-async def test_stop_lets_a_write_finish_and_a_retry_runs_only_the_rest(desk):
-    go_on = await desk.in_first_call()
-    await desk.chat.stop("c", force=False)
+async def test_stop_lets_a_write_finish_and_a_retry_runs_only_the_rest(rig):
+    go_on = await rig.in_first_call()
+    await rig.chat.stop("c", force=False)
     go_on.set()
-    assert call_states(await desk.ended()) == ["answered", "not_run"]
-    await desk.chat.retry("c")
-    assert (await desk.ended()).state == "answered" and desk.written == ["first", "second"]
+    assert call_states(await rig.ended()) == ["answered", "not_run"]
+    await rig.chat.retry("c")
+    assert (await rig.ended()).state == "answered" and rig.written == ["first", "second"]
 
 
-async def test_stop_does_not_wait_for_a_read(desk):
-    await desk.in_first_call(calls("look", text="slow"))
-    await desk.chat.stop("c", force=False)
-    assert (await desk.ended()).state == "stopped"
+async def test_stop_does_not_wait_for_a_read(rig):
+    await rig.in_first_call(calls("look", text="slow"))
+    await rig.chat.stop("c", force=False)
+    assert (await rig.ended()).state == "stopped"
 
 
 @pytest.mark.parametrize("how", ["cut off", "daemon stopped"])
-async def test_a_write_that_was_cut_off_is_never_repeated(desk, how):
-    go_on = await desk.in_first_call()
-    await (desk.chat.stop("c", force=True) if how == "cut off" else desk.chat.close())
-    assert call_states(await desk.ended()) == ["unknown", "not_run"]
+async def test_a_write_that_was_cut_off_is_never_repeated(rig, how):
+    go_on = await rig.in_first_call()
+    await (rig.chat.stop("c", force=True) if how == "cut off" else rig.chat.close())
+    assert call_states(await rig.ended()) == ["unknown", "not_run"]
     go_on.set()
-    desk.restart()
-    await desk.chat.retry("c")
-    await desk.chat.stop("c", force=False)  # Wherever this falls, the doubt must outlast it.
-    if (await desk.ended()).state == "stopped":
-        await desk.chat.retry("c")
-    assert call_states(await desk.ended()) == ["unknown", "answered"] and desk.written == ["first", "second"]
+    rig.restart()
+    await rig.chat.retry("c")
+    await rig.chat.stop("c", force=False)  # Wherever this falls, the doubt must outlast it.
+    if (await rig.ended()).state == "stopped":
+        await rig.chat.retry("c")
+    assert call_states(await rig.ended()) == ["unknown", "answered"] and rig.written == ["first", "second"]
 
 
-async def test_a_failure_is_kept_and_the_same_message_resumes_its_turn(desk, gateway):
+async def test_a_failure_is_kept_and_the_same_message_resumes_its_turn(rig, gateway):
     gateway.script(calls("write", text="once"), fails(400, "Out of credit"))
-    first = await desk.chat.send("c", "Write it.")
-    await desk.ended()
-    desk.restart()
-    (broken,) = await desk.agent.conversations.broken_chats()
-    assert "Out of credit" in broken.halt.detail and (await desk.last()).state == "failed"
+    first = await rig.chat.send("c", "Write it.")
+    await rig.ended()
+    rig.restart()
+    (broken,) = await rig.agent.conversations.broken_chats()
+    assert "Out of credit" in broken.halt.detail and (await rig.last()).state == "failed"
 
-    assert await desk.chat.send("c", " Write it.\r\n") == first
-    assert (await desk.ended()).state == "answered" and desk.written == ["once"]
-    assert await desk.agent.conversations.broken_chats() == []
-    assert await desk.chat.send("c", "Write it.") != first
+    assert await rig.chat.send("c", " Write it.\r\n") == first
+    assert (await rig.ended()).state == "answered" and rig.written == ["once"]
+    assert await rig.agent.conversations.broken_chats() == []
+    assert await rig.chat.send("c", "Write it.") != first
 
 
-async def test_a_running_turn_takes_its_own_message_again_and_no_other(desk):
-    await desk.in_first_call()
-    assert (await desk.chat.send("c", "Go.")).turn_id == (await desk.last()).turn_id
+async def test_a_running_turn_takes_its_own_message_again_and_no_other(rig):
+    await rig.in_first_call()
+    assert (await rig.chat.send("c", "Go.")).turn_id == (await rig.last()).turn_id
     with pytest.raises(Conflict, match="still being answered"):
-        await desk.chat.send("c", "Something else.")
-    assert desk.written == ["first"]
+        await rig.chat.send("c", "Something else.")
+    assert rig.written == ["first"]
 
 
-async def test_a_turn_with_fewer_tools_is_not_retried_with_all_of_them(desk, gateway):
+async def test_a_turn_with_fewer_tools_is_not_retried_with_all_of_them(rig, gateway):
     gateway.script(fails(400))
     with pytest.raises(Exception, match="400"):
-        await desk.agent.run_turn("Go.", context_id="c", turn_id="t", allowed=["look"], scheduled=True)
+        await rig.agent.run_turn("Go.", context_id="c", turn_id="t", allowed=["look"], scheduled=True)
     with pytest.raises(Conflict, match="cannot be retried"):
-        await desk.chat.retry("c")
-    conversations = desk.agent.conversations
+        await rig.chat.retry("c")
+    conversations = rig.agent.conversations
     assert [len(await conversations.recent(scheduled=it)) for it in (True, False, None)] == [1, 0, 1]
 
 
-async def test_a_call_that_had_not_begun_when_the_caller_left_runs_on_a_retry(desk, gateway):
+async def test_a_call_that_had_not_begun_when_the_caller_left_runs_on_a_retry(rig, gateway):
     async def leave(event):
         if event.type == "tool_call":
             raise ConnectionResetError
 
     gateway.script(calls("write", text="once"))
     with pytest.raises(ConnectionError):
-        await desk.agent.run_turn("Go.", context_id="c", turn_id="t", on_event=leave)
-    assert call_states(await desk.last()) == ["not_run"]
-    await desk.chat.retry("c")
-    assert call_states(await desk.ended()) == ["answered"] and desk.written == ["once"]
+        await rig.agent.run_turn("Go.", context_id="c", turn_id="t", on_event=leave)
+    assert call_states(await rig.last()) == ["not_run"]
+    await rig.chat.retry("c")
+    assert call_states(await rig.ended()) == ["answered"] and rig.written == ["once"]
