@@ -29,7 +29,9 @@ SUBJECTS = {
         ),
     },
     "Models and parsing": {
-        "basics.models": "FILLED Arguments Model Seconds Secret Text TextList Word max_bytes omitted_if_empty validate",
+        "basics.models": (
+            "FILLED Arguments Model Seconds Secret SparseModel Text TextList Word max_bytes omitted_if_empty validate"
+        ),
         "basics.moments": "Since",
         "basics.parsing": "parse_json parse_yaml",
         "basics.yaml_files": "YamlFile",
@@ -172,6 +174,7 @@ if TYPE_CHECKING:
     from protoagent.basics.models import Model as Model
     from protoagent.basics.models import Seconds as Seconds
     from protoagent.basics.models import Secret as Secret
+    from protoagent.basics.models import SparseModel as SparseModel
     from protoagent.basics.models import Text as Text
     from protoagent.basics.models import TextList as TextList
     from protoagent.basics.models import Word as Word

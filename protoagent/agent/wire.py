@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, model_validator
 
 from protoagent.agent.usage import Usage
-from protoagent.basics.models import Model
+from protoagent.basics.models import SparseModel
 from protoagent.config.settings import Prices
 
 _Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -20,26 +20,19 @@ def _text_of(content: Any) -> Any:
     return "".join(str(it.get("text") or "") for it in parts if it.get("type", "text") in ("text", "output_text"))
 
 
-class _Wire(Model):
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, given: Any) -> Any:
-        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
-
-
-class _Function(_Wire):
+class _Function(SparseModel):
     name: str = ""
     arguments: Annotated[str, BeforeValidator(lambda it: json.dumps(it) if isinstance(it, dict) else it)] = ""
 
 
-class CallPart(_Wire):
+class CallPart(SparseModel):
     index: int | None = None
     id: str = ""
     function: _Function = Field(default_factory=_Function)
     extra_content: dict[str, Any] = {}
 
 
-class Delta(_Wire):
+class Delta(SparseModel):
     content: Annotated[str, BeforeValidator(_text_of)] = ""
     refusal: str = ""
     tool_calls: list[CallPart] = []
@@ -48,7 +41,7 @@ class Delta(_Wire):
     extra_content: dict[str, Any] = {}
 
 
-class _Choice(_Wire):
+class _Choice(SparseModel):
     delta: Delta = Field(default_factory=Delta)
     message: Delta | None = None
     """In place of `delta`, from a gateway that does not stream."""
@@ -56,11 +49,11 @@ class _Choice(_Wire):
     error: Any = None
 
 
-class _CostDetails(_Wire):
+class _CostDetails(SparseModel):
     upstream_inference_cost: _Dollars | None = None
 
 
-class Counts(_Wire):
+class Counts(SparseModel):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     total_tokens: int = 0
@@ -86,7 +79,7 @@ class Counts(_Wire):
         return self.cost if self.cost or providers is None else providers
 
 
-class Chunk(_Wire):
+class Chunk(SparseModel):
     choices: list[_Choice] = []
     usage: Counts | None = None
     error: Any = None

@@ -23,6 +23,15 @@ class Model(BaseModel):
         return redact(super().__repr__())
 
 
+class SparseModel(Model):
+    """A value from a peer that gives null for what is not set. Such a field takes its default."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
+
+
 class Arguments(Model):
     """A value that a person typed. An unknown key is an error, and null means "not given"."""
 

@@ -2,22 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
-from pydantic import model_validator
-
-from protoagent.sdk import Model
+from protoagent.sdk import SparseModel
 
 _QUICK_ACTION = re.compile(r"^(?=/\w+(\s|$))", re.MULTILINE)
 
 
-class Wire(Model):
+class Wire(SparseModel):
     """GitLab gives null for what is not set yet, and leaves out what a tier, a version or a role lacks."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_nulls(cls, given: Any) -> Any:
-        return {key: value for key, value in given.items() if value is not None} if isinstance(given, dict) else given
 
 
 class User(Wire):
