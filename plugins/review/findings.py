@@ -1,10 +1,10 @@
 """What every lens reports in the same way, and all that the parent reads of a lens's result."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from protoagent.sdk import Model, omitted_if_empty
+from protoagent.sdk import Model, mask_credentials, omitted_if_empty, one_line, shorten
 
 Severity = Literal["high", "medium", "low"]
 Verdict = Literal["pass", "pass_with_findings", "fail"]
@@ -25,16 +25,23 @@ DISCLAIMER = (
 )
 
 
+def _quoting(limit: int) -> AfterValidator:
+    """Masking comes first, since a credential that is cut short is no longer recognised."""
+    return AfterValidator(lambda text: shorten(one_line(mask_credentials(text)), limit) if text else text)
+
+
 class Finding(Model):
+    """Its words may quote the repository, so they are masked here. Give them whole."""
+
     id: str
     """The same from run to run, and when its line moves. It holds the file's repository-relative path."""
     severity: Severity
-    title: str
+    title: Annotated[str, _quoting(250)]
     """One line that says what is wrong, fit to be the title of an issue."""
     evidence: str
     """A repository-relative `path:line`."""
-    detail: str = omitted_if_empty(default="")
-    recommendation: str = omitted_if_empty(default="")
+    detail: Annotated[str, _quoting(2000)] = omitted_if_empty(default="")
+    recommendation: Annotated[str, _quoting(2000)] = omitted_if_empty(default="")
     by_model: bool = omitted_if_empty(default=False)
 
 

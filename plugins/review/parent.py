@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from protoagent.sdk import BadInput, did_you_mean, listed, utc_now, validate
+from protoagent.sdk import BadInput, counted, did_you_mean, listed, utc_now, validate
 
 from ..flows.api import Run
 from .delivery.config import clone_config
@@ -16,7 +16,6 @@ from .findings import LENS_SCHEMAS, SECURITY
 from .lenses.options import repository_of
 from .payload import Payload
 from .reports.evidence import write_evidence
-from .reports.standing import count
 from .result import RefusedLens
 from .review import Review, Survey
 from .stages.aggregate import aggregate
@@ -52,7 +51,7 @@ async def portfolio_review(run: Run, channels: "DeliveryChannels | None" = None)
     baseline = await baseline_of(run, payload.previous_result.strip())
     survey = await run.step("inventory", lambda: _survey(run, payload), Survey)
     inventory = survey.inventory
-    run.progress(f"Found {count(inventory.count, 'project')} in {survey.name}.")
+    run.progress(f"Found {counted(inventory.count, 'project')} in {survey.name}.")
     choice = await choose_projects(run, payload, inventory, survey.name)
 
     callable_lenses = list(dict.fromkeys(survey.callable_lenses.values()))

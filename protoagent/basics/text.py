@@ -45,8 +45,9 @@ def listed(names: Iterable[str], limit: int = 30) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """Such as "1 file" or "1,200 files"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """Such as "1 file" or "1,200 dependencies"."""
+    plural = f"{noun[:-1]}ies" if noun.endswith("y") and noun[-2:-1] not in "aeiou" else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def one_line(text: str) -> str:

@@ -3,12 +3,12 @@
 from enum import StrEnum
 from pathlib import Path
 
-from protoagent.sdk import print_table, say
+from protoagent.sdk import counted, print_table, say
 
 from ..delivery.wording import filing_lines
 from ..findings import SEVERITIES
 from ..reports.cover import drift_line
-from ..reports.standing import count, found_in, project_words, standing_of, worst_first
+from ..reports.standing import found_in, project_words, standing_of, worst_first
 from ..result import ProjectRow, Result
 
 WORST_SHOWN = 10
@@ -41,8 +41,8 @@ def summarize(result: Result, out: Path) -> None:
     say()
     _worst_projects(result)
     _urgent_referrals(result)
-    reviewed = f"{coverage.projects_reviewed} of {count(coverage.projects_discovered, 'project')} reviewed"
-    kept = f"{rollup.follow_ups_approved} of {count(rollup.follow_ups_total, 'follow-up')} approved"
+    reviewed = f"{coverage.projects_reviewed} of {counted(coverage.projects_discovered, 'project')} reviewed"
+    kept = f"{rollup.follow_ups_approved} of {counted(rollup.follow_ups_total, 'follow-up')} approved"
     say(f"Verdict: {standing.label}. {reviewed}; {kept}.")
     say(standing.why)
     _hints(result)
@@ -84,7 +84,7 @@ def _urgent_referrals(result: Result) -> None:
     for it in shown:
         say(f"{it.severity.upper()}: {it.advice}, at {it.evidence}")
     if (more := sum(referrals.counts.values()) - len(shown)) > 0:
-        say(f"The report has {count(more, 'more finding' if shown else 'finding')} on secrets and workflows.")
+        say(f"The report has {counted(more, 'more finding' if shown else 'finding')} on secrets and workflows.")
 
 
 def _hints(result: Result) -> None:

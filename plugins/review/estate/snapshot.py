@@ -94,9 +94,7 @@ class Snapshot:
     async def entries(self) -> dict[str, Entry]:
         """Every tracked path. Bytes of a name that are not UTF-8 are replaced."""
         if self._entries is None:
-            listing = await self.git.run("ls-tree", "-r", "-z", "--full-tree", self.pinned.commit)
-            rows = (row.partition("\t") for row in readable(listing).split("\0") if row)
-            self._entries = {path: Entry(facts[:6], facts.rpartition(" ")[2]) for facts, _, path in rows}
+            self._entries = await _entries_of(self.git, self.pinned.commit)
         return self._entries
 
     async def read(self, blobs: Iterable[str]) -> dict[str, str]:
@@ -136,6 +134,12 @@ def readable(git_output: str) -> str:
 
 def _own_git(folder: Path) -> Git:
     return Git(folder, {**_ALONE, "GIT_DIR": str(folder / "repo.git")})
+
+
+async def _entries_of(git: Git, commit: str) -> dict[str, Entry]:
+    listing = await git.run("ls-tree", "-r", "-z", "--full-tree", commit)
+    rows = (row.partition("\t") for row in readable(listing).split("\0") if row)
+    return {path: Entry(facts[:6], facts.rpartition(" ")[2]) for facts, _, path in rows}
 
 
 async def _clone(url: str, folder: Path, commit: str, branch: str) -> Pinned:
@@ -200,9 +204,9 @@ async def _commit_plain_folder(path: Path, ours: Git) -> Pinned:
     git = Git(path, {**ours.env, **_FIXED_AUTHOR, "GIT_WORK_TREE": str(path)})
     outside = [f":(exclude,literal){ours.folder.relative_to(path)}"] if path in ours.folder.parents else []
     await git.attempt("add", "--all", "--ignore-errors", "--", ".", ":(exclude,glob)**/node_modules/**", *outside)
-    rows = [it.partition("\t") for it in readable(await git.run("ls-files", "--stage", "-z")).split("\0") if it]
-    if rows and all(facts.startswith(_REPOSITORY_MODE) for facts, _, _ in rows):
-        clones = listed((name for _, _, name in rows), 5)
-        raise BadInput(f"{path} holds only git repositories: {clones}. Review each by itself.", code="bad_repo")
     commit = await git.run("commit-tree", "-m", "snapshot", await git.run("write-tree"))
+    entries = await _entries_of(ours, commit)
+    if entries and all(it.mode == _REPOSITORY_MODE for it in entries.values()):
+        detail = f"{path} holds only git repositories: {listed(entries, 5)}. Review each by itself."
+        raise BadInput(detail, code="bad_repo")
     return Pinned(source=str(path), commit=commit, has_history=False)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from protoagent.sdk import Model
+from protoagent.sdk import Model, counted
 
 from ..workspaces import Workspaces
 from .layout import is_dockerfile, is_under
@@ -82,6 +82,6 @@ def _weigh(facts: Facts, ships: bool, dependents: int) -> Stakes:
     weight = 1 + ships + share(dependents, MANY_DEPENDENTS)
     weight += (share(files, LARGE_FILES) + share(commits, BUSY_COMMITS)) / 2
     reasons = ["ships"] * ships + [f"needed by {dependents}"] * bool(dependents)
-    reasons += [f"{files} file{'s' * (files != 1)}"]
-    reasons += [f"{commits} commit{'s' * (commits != 1)} in a year"] * (facts.commits_12m is not None)
+    reasons += [counted(files, "file")]
+    reasons += [f"{counted(commits, 'commit')} in a year"] * (facts.commits_12m is not None)
     return Stakes(weight=round(weight, 2), ships=ships, dependents=dependents, why=", ".join(reasons))

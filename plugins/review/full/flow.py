@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from protoagent.sdk import BadInput, Model, listed, utc_now, validate
+from protoagent.sdk import BadInput, Model, counted, listed, utc_now, validate
 
 from ...flows.api import Child, Run
 from ..delivery.config import clone_config
@@ -25,7 +25,6 @@ from ..lenses.security.options import SecurityOptions
 from ..lenses.security.osv.sources import VARIABLE, chosen_source
 from ..parent import baseline_of, read_payload, survey_of
 from ..reports.evidence import write_evidence
-from ..reports.standing import count
 from ..review import Review, Survey
 from ..stages.aggregate import aggregate
 from ..stages.drift import Baseline, compare
@@ -74,7 +73,7 @@ async def full_review(
         work = _Work(run, payload, baseline, Path(scratch))
         survey = await run.step("inventory", work.survey, Survey)
         inventory = survey.inventory
-        run.progress(f"Found {count(inventory.count, 'project')} in {survey.name}.")
+        run.progress(f"Found {counted(inventory.count, 'project')} in {survey.name}.")
         calls = [Planned(project.path, lens) for project in inventory.projects for lens in payload.lenses]
         notes = await work.read_with_model(survey, calls, open_agent) if payload.use_model else {}
         ended = await run.step("run the lenses", lambda: work.run_lenses(survey, calls, notes), _Ended)

@@ -5,12 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
 
-from protoagent.sdk import digest, one_line, shorten
+from protoagent.sdk import counted, digest, one_line, shorten
 
 from ..estate.inventory import DiscoveredProject, Inventory
 from ..estate.stakes import SAMPLE_WEIGHT, is_sample
 from ..findings import SEVERITIES, Finding
-from ..reports.standing import count
 from ..result import FollowUp, LensRow
 from ..stages.aggregate import Aggregate
 from ..stages.follow_ups import from_finding
@@ -137,7 +136,7 @@ def _follow_up(group: list[_Found], rank: int) -> FollowUp:
     if not others:
         return row
     projects = sorted({it.project.path for it in others} - {row.project})
-    more = f"in {count(len(projects), 'more project')}" if projects else f"at {count(len(others), 'more place')}"
+    more = f"in {counted(len(projects), 'more project')}" if projects else f"at {counted(len(others), 'more place')}"
     row.title = f"{shorten(one_line(first.finding.title).rstrip('.'), 200)}; likewise {more}"
     row.also_in, row.also_at = projects[:MAX_PLACES], sorted({it.finding.evidence for it in others})[:MAX_PLACES]
     # The id names the advice and no project, so it lasts while projects join and leave the row.

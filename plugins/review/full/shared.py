@@ -22,6 +22,8 @@ class SharedReads:
         self.snapshot = snapshot
         self.whole = Project(snapshot, Options(), now)
         self.sizes = self.whole.sizes(self.whole.files)
+        self.doubts: dict[tuple[str, str], str] = {}
+        """What is wrong with a workspace's lock file, by its blob and the advisory source. Its members all ask."""
 
     @cached_property
     def contents(self) -> dict[str, bytes]:
@@ -45,24 +47,24 @@ class SharedReads:
 class SharingProject(Project):
     def __init__(self, shared: SharedReads, options: Options, now: datetime) -> None:
         super().__init__(shared.snapshot, options, now)
-        self._shared = shared
+        self.shared = shared
 
     def sizes(self, paths: Iterable[str]) -> dict[str, int]:
-        return {it: self._shared.sizes[it] for it in paths if it in self._shared.sizes}
+        return {it: self.shared.sizes[it] for it in paths if it in self.shared.sizes}
 
     def read_bytes(self, paths: Iterable[str], limit: int = MAX_WHOLE_BYTES) -> dict[str, bytes]:
-        wanted, ahead = [it for it, size in self.sizes(paths).items() if size <= limit], self._shared.contents
+        wanted, ahead = [it for it, size in self.sizes(paths).items() if size <= limit], self.shared.contents
         rest = super().read_bytes([it for it in wanted if it not in ahead], limit)
         return {it: ahead[it] if it in ahead else rest[it] for it in wanted}
 
     @cached_property
     def workspaces(self) -> Workspaces:
-        return self._shared.whole.workspaces
+        return self.shared.whole.workspaces
 
     @cached_property
     def history(self) -> list[Commit]:
         if not self.folder:
-            return self._shared.whole.history
-        near = self._shared.commits_in.get(self.folder.partition("/")[0], [])
+            return self.shared.whole.history
+        near = self.shared.commits_in.get(self.folder.partition("/")[0], [])
         own = ((it, tuple(path for path in it.paths if is_under(path, self.folder))) for it in near)
         return [replace(it, paths=paths) for it, paths in own if paths]

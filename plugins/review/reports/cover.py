@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from protoagent.sdk import counted
+
 from ..findings import DOCS, HEALTH, LENS_SCHEMAS, SECURITY, SEVERITIES, Referral
 from ..result import DRIFT_STATES, Drift, DriftRow, DriftState, FollowUp
 from ..review import Review
-from .standing import count
 
 LENS_NAMES = {DOCS: "docs currency", HEALTH: "code health", SECURITY: "release security"}
 DRIFT_NAMES: dict[DriftState, str] = {
@@ -87,7 +88,7 @@ def lead(review: Review) -> list[Line]:
         groups.setdefault(f"{it.advice} ({it.severity}), at", []).append(it.evidence)
     lines = [Line(words, places) for words, places in groups.items()]
     if review.referrals and not _is_full(review) and (rest := len(review.referrals.findings) - len(led)):
-        lines.append(Line(f"{count(rest, 'lesser finding')} on secrets and workflows: see Referrals, below."))
+        lines.append(Line(f"{counted(rest, 'lesser finding')} on secrets and workflows: see Referrals, below."))
     return lines
 
 
@@ -117,11 +118,11 @@ def _among(words: str, paths: Sequence[str], review: Review) -> Line:
 def _checked(review: Review) -> list[Line]:
     inventory = review.survey.inventory
     high = sum(project.triage.band == "high" for project in inventory.projects)
-    found = f"Found {count(inventory.count, 'project')} by their manifests, up to depth {inventory.depth_cap}"
+    found = f"Found {counted(inventory.count, 'project')} by their manifests, up to depth {inventory.depth_cap}"
     ranked = f", and ranked them by neglect: {high} in the high band. That ranking does not judge their code"
     if _is_full(review):
         found = (
-            f"Found {count(inventory.count, 'project')}, counting the root, workspace members and Dockerfile services"
+            f"Found {counted(inventory.count, 'project')}, counting the root, workspace members and Dockerfile services"
         )
         ranked = ", and ranked the follow-ups by severity and by how much each project matters"
     lines = [Line(f"{found}{ranked * bool(inventory.count)}.")]
@@ -135,7 +136,7 @@ def _checked(review: Review) -> list[Line]:
             if name == lens and (report.findings or not report.checked_nothing)
         }
         if ran:
-            findings = count(sum(len(report.findings) for report in ran.values()), "finding")
+            findings = counted(sum(len(report.findings) for report in ran.values()), "finding")
             by_projects.setdefault(tuple(ran), []).append(f"{LENS_NAMES[lens]} ({findings})")
     for paths, names in by_projects.items():
         lines.append(_among(f"Checked {', '.join(names)}{depth} in", paths, review))
@@ -144,11 +145,13 @@ def _checked(review: Review) -> list[Line]:
         dated = f" of {inventory.eol_dated}" * bool(inventory.eol_dated)
         lines.append(Line(f"Looked for committed dependency folders, and for ended runtimes by {table}{dated}."))
         if matched := _pinned(review, "checked"):
-            lines.append(Line(f"Matched {count(matched, 'version')} from lock files and pinned manifests with OSV."))
+            lines.append(Line(f"Matched {counted(matched, 'version')} from lock files and pinned manifests with OSV."))
     if (referrals := review.referrals) and not referrals.failure:
-        audited = f", and audited {count(referrals.workflows_audited, 'workflow')}" * bool(referrals.workflows_audited)
-        waived = f" Waived: {count(referrals.waived, 'finding')}." * bool(referrals.waived)
-        searched = count(referrals.files_searched, "file")
+        audited = f", and audited {counted(referrals.workflows_audited, 'workflow')}" * bool(
+            referrals.workflows_audited
+        )
+        waived = f" Waived: {counted(referrals.waived, 'finding')}." * bool(referrals.waived)
+        searched = counted(referrals.files_searched, "file")
         lines.append(Line(f"Searched {searched} across the whole repository for secrets{audited}.{waived}"))
     return lines
 
@@ -161,7 +164,7 @@ def _pinned(review: Review, key: str) -> int:
 
 def _version_gaps(review: Review) -> Iterator[Line]:
     if unmatched := _pinned(review, "versions") - _pinned(review, "checked"):
-        versions = f"{count(unmatched, 'version')} from lock files and pinned manifests"
+        versions = f"{counted(unmatched, 'version')} from lock files and pinned manifests"
         yield Line(f"Known vulnerabilities in {versions}: no advisories were at hand for them (--osv).")
 
 
@@ -190,7 +193,7 @@ def _outside(review: Review) -> Iterator[Line]:
 
 def _drift_gaps(review: Review) -> Iterator[Line]:
     if review.drift and (rows := review.drift.not_rechecked):
-        words = f"Not looked for again, so not resolved: {count(len(rows), 'earlier finding')} in"
+        words = f"Not looked for again, so not resolved: {counted(len(rows), 'earlier finding')} in"
         yield Line(words, list(dict.fromkeys(it.project for it in rows)))
 
 
@@ -204,7 +207,7 @@ def _unreviewed(review: Review) -> Iterator[Line]:
             deadline = f" {question.reason}" * (question.status == "expired")
             yield Line(f"The selection question was {question.status}.{deadline} No lens ran on", paths)
         elif reason in _BECAUSE:
-            yield Line(f"No lens ran on {count(len(paths), 'project')}, because {_BECAUSE[reason]}:", paths)
+            yield Line(f"No lens ran on {counted(len(paths), 'project')}, because {_BECAUSE[reason]}:", paths)
 
 
 def _lens_gaps(review: Review) -> Iterator[Line]:
@@ -242,7 +245,7 @@ def _lens_gaps(review: Review) -> Iterator[Line]:
 def _walk_gaps(review: Review) -> Iterator[Line]:
     inventory = review.survey.inventory
     nested = sorted((it for it in inventory.projects if it.nested_projects), key=lambda it: -it.nested_projects)
-    hidden = count(sum(project.nested_projects for project in nested), "nested manifest folder")
+    hidden = counted(sum(project.nested_projects for project in nested), "nested manifest folder")
     lists = {
         "The depth cap (max_depth) stopped the walk at": inventory.dirs_truncated_at_cap,
         "Excluded from the walk:": inventory.excluded_dirs,
@@ -271,7 +274,7 @@ def _next_week(review: Review) -> list[Line]:
     others = [it for it in review.follow_ups if it.finding_id and it.finding_id not in led]
     lines += map(_ranked_line, others[:NEXT_WEEK]) if _is_full(review) else _most_severe(others)
     if without_sbom := sum(not it.finding_id for it in review.follow_ups):
-        projects = count(without_sbom, "project")
+        projects = counted(without_sbom, "project")
         lines.append(Line(f"Add SBOM generation to the build of the {projects} named above as having none."))
     if any(not row.lenses or all(it.lens_status == "not_run" for it in row.lenses) for row in review.found.projects):
         advice = "Review the projects that no lens ran on, the most neglected first"

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 
+from protoagent.sdk import counted
+
 from ..findings import SEVERITIES, Severity, Verdict
 from ..result import LensRow, ProjectRow, Result, Standing, Tone
 
@@ -28,16 +30,12 @@ _NO_ANSWER = {
 }
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def lens_words(verdict: Verdict, findings: int, unchecked: int, checked_nothing: bool) -> str:
     """How one lens left one project."""
     if verdict == "fail":
         return "fail"
     if findings:
-        return count(findings, "finding") + ", partly checked" * bool(unchecked)
+        return counted(findings, "finding") + ", partly checked" * bool(unchecked)
     return "nothing checked" if checked_nothing else "pass" if verdict == "pass" else "partly checked"
 
 
@@ -98,9 +96,9 @@ def standing_of(result: Result) -> Standing:
     words["not reviewed"] += result.coverage.projects_discovered - len(result.projects)  # Rows cut to fit.
     reviewed = any(map(_checked_something, rows))
     states = ", ".join(f"{words[it]} {it}" for it in TONES if words[it])
-    why = f"Of {count(words.total(), 'project')}: {states}." if reviewed else _why_not(result, rows)
+    why = f"Of {counted(words.total(), 'project')}: {states}." if reviewed else _why_not(result, rows)
     if referrals and referrals.urgent:
-        why = f"{count(referrals.urgent, 'urgent security finding')}. {why}"
+        why = f"{counted(referrals.urgent, 'urgent security finding')}. {why}"
     if result.verdict == "fail":
         return Standing(label="Fail", tone="failing", why=why)
     if referrals and referrals.urgent:

@@ -60,7 +60,7 @@ def test_the_command_files_on_a_board_through_a_running_pm(daemons, tmp_path):
 
     assert filed("web", token="not-the-token")[0] == "credentials_unavailable"
     reason, shown = filed("wbe")
-    assert reason == "project_missing" and "Could not file" in shown
+    assert reason == "project_missing" and "was not filed: the PM has no board named wbe." in shown
     reason, shown = filed("web")
     [feature] = team.features()
     assert "Filed 1 on board web" in shown and feature["id"] in shown and feature["board_state"] == "ready"

@@ -65,6 +65,17 @@ def test_a_configured_model_is_not_called_without_the_switch(lens, gateway):
     assert (result["verdict"], gateway.requests, "model" in result) == ("pass", [], False)
 
 
+def test_a_credential_that_a_model_repeats_is_masked_even_where_its_words_are_cut(lens, gateway, tmp_path):
+    token = "ghp_" + "k3Jd9Qx7Lm2Vb8Rt5Wn1Zc4Hy6Pf0Sg3Ua7E"
+    words = {"title": "Move " * 46 + token, "detail": f"It sends {token}.", "recommendation": f"Revoke {token}."}
+    gateway.script(READ, reports(**words), says("Done."))
+    (finding,) = [it for it in lens()["findings"] if it.get("by_model")]
+    assert finding["title"].endswith("Move [redacted]")
+    assert (finding["detail"], finding["recommendation"]) == ("It sends [redacted].", "Revoke [redacted].")
+    written = [it.read_text() for it in (tmp_path / "out").rglob("*.*") if it.is_file()]
+    assert written and not any(token[:12] in it for it in written)
+
+
 @pytest.mark.parametrize("slug", LENSES)
 def test_every_lens_keeps_a_quoted_finding_and_marks_it(lens, gateway, tmp_path, slug):
     sbom = {"bomFormat": "CycloneDX", "specVersion": "1.5", "version": 1, "components": []}

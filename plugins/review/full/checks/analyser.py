@@ -3,20 +3,21 @@
 import re
 from dataclasses import replace
 
-from protoagent.sdk import listed
+from protoagent.sdk import counted, listed
 
 from ...findings import SEVERITIES, Check, Finding
 from ...lenses import foreign
 from ...lenses.lens import Analysis
 from ...lenses.project import Project
 from ...lenses.security import analyser as audit
-from ...lenses.security.ids import counted, prefix
+from ...lenses.security.ids import prefix
 from ...lenses.security.osv.sources import chosen_source
 from ...lenses.security.practices.gaps import find_gaps, practice_findings
 from ...lenses.security.sboms.documents import is_test_data, read_documents
 from ...lenses.security.vuln_scan import WAIVED, Scan
 from ...lenses.security.waivers import waivers_of
 from ..payload import FullSecurityOptions
+from ..shared import SharingProject
 from .committed import committed_dependencies
 from .end_of_life import past_their_end
 from .runtimes import frameworks_in, names_runtime, runtimes_in
@@ -26,7 +27,7 @@ from .versions import Pinned, doubts_of_shared_locks, read_pins, scan_pins
 _TEMPLATES = re.compile(r"\{\{|(^|/)(archetype-resources|__snapshots__)/")
 
 
-def analyse(project: Project, options: FullSecurityOptions) -> Analysis:
+def analyse(project: SharingProject, options: FullSecurityOptions) -> Analysis:
     documents, waivers = read_documents(project, options.sbom_paths), waivers_of(project, options.waivers)
     base = audit.analyse(project, options) if documents.paths else _without_sbom(project)
     own = [it for it in project.held_files if _describes_the_project(project.relative(it))]

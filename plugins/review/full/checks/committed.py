@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from protoagent.sdk import counted
+
 from ...findings import Finding
-from ...lenses.security.ids import counted, finding
+from ...lenses.security.ids import finding
 
 _BY_NAME = re.compile(r"(.*?/|)(node_modules|bower_components|jspm_packages|site-packages|\.pnpm-store|vendor/bundle)/")
 # A file that only an installer writes, with the folder that it gives away.

@@ -6,17 +6,18 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from protoagent.sdk import listed
+from protoagent.sdk import counted, listed, shorten
 
 from ...estate.layout import is_under
 from ...findings import Finding
 from ...lenses.project import Project
-from ...lenses.security.ids import counted, prefix
+from ...lenses.security.ids import prefix
 from ...lenses.security.nodes import Unreadable, decode
 from ...lenses.security.sboms.documents import Documents
 from ...lenses.security.sboms.sbom import Sbom, Statement
 from ...lenses.security.vuln_scan import Scan, scan
 from ...lenses.security.waivers import Waivers
+from ..shared import SharingProject
 from .lock_files import LOCK_FILES, NOT_READ
 from .manifests import folders_up, is_manifest, read_manifest
 from .pins import Pin
@@ -26,8 +27,6 @@ MAX_LOCK_BYTES = 32 * 1024 * 1024
 
 # A file of another shape than its format's fails wherever a reader first relies on the shape.
 _MALFORMED = (Unreadable, yaml.YAMLError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
-_doubts: dict[tuple[str, str], str] = {}
-"""By a lock file's blob and the advisory source, so that a worker matches it once for all members."""
 
 
 @dataclass
@@ -43,6 +42,7 @@ def read_pins(project: Project, paths: Iterable[str]) -> Pinned:
     locks = [path for path, name in names.items() if name in LOCK_FILES]
     wanted = [*locks, *filter(is_manifest, names)]
     contents, found, loose = project.read_bytes(wanted, MAX_LOCK_BYTES), Pinned(), dict[str, set[str]]()
+    shared = locks_shared_by(project)
     for path in wanted:
         try:
             text = decode(contents[path])
@@ -52,7 +52,7 @@ def read_pins(project: Project, paths: Iterable[str]) -> Pinned:
             found.unread.append(path)
             continue
         found.files[path] = exact
-        locked = {kind for kind in {it.type for it in pins} if _is_locked(project, path, kind)}
+        locked = {kind for kind in {it.type for it in pins} if _is_locked(project, path, kind, shared)}
         if unpinned := {it.name for it in pins if not it.is_exact and it.type not in locked}:
             loose[path] = unpinned
     if found.unread:
@@ -66,24 +66,25 @@ def read_pins(project: Project, paths: Iterable[str]) -> Pinned:
     return found
 
 
-def _is_locked(project: Project, manifest: str, kind: str) -> bool:
-    """A lock file above the project counts only if the project is a member of its workspace."""
+def _is_locked(project: Project, manifest: str, kind: str, shared_locks: list[str]) -> bool:
+    """A lock file above the project counts only if it is among the `shared_locks` of the project's workspaces."""
     names = [name for name, (locked, _) in LOCK_FILES.items() if locked == kind]
     near = [folder + name for folder in folders_up(manifest) if is_under(folder, project.folder) for name in names]
-    return any(it in project.entries and posixpath.basename(it) in names for it in [*near, *locks_shared_by(project)])
+    return any(it in project.entries and posixpath.basename(it) in names for it in [*near, *shared_locks])
 
 
-def doubts_of_shared_locks(project: Project, paths: Iterable[str], source: str) -> Iterator[str]:
+def doubts_of_shared_locks(project: SharingProject, paths: Iterable[str], source: str) -> Iterator[str]:
     """A lock file's findings go to the project that holds it. A member that shares it passes only if it is clean."""
+    doubts = project.shared.doubts
     for path in paths:
         key = (project.entries[path].blob, source)
-        if key not in _doubts:
+        if key not in doubts:
             pinned = read_pins(project, [path])
             scanned = scan_pins(pinned, [], source, Waivers(project.now.date()))
             unsure = "could not all be checked" * bool(pinned.unchecked or scanned.unchecked)
-            _doubts[key] = "include known-vulnerable ones" if scanned.findings else unsure
-        if _doubts[key]:
-            yield f"It shares the versions in {path}, which {_doubts[key]}. They are reported once, for that file."
+            doubts[key] = "include known-vulnerable ones" if scanned.findings else unsure
+        if doubts[key]:
+            yield f"It shares the versions in {path}, which {doubts[key]}. They are reported once, for that file."
 
 
 def scan_pins(pinned: Pinned, statements: list[Statement], source: str, waivers: Waivers) -> Scan:
@@ -108,7 +109,7 @@ def _labelled(finding: Finding, for_development: bool) -> Finding:
     lesser = for_development and not finding.title.startswith("Remove ")
     return finding.model_copy(
         update={
-            "title": f"{finding.title}, from {origin}" + ", for development only" * for_development,
+            "title": f"{shorten(finding.title, 200)}, from {origin}" + ", for development only" * for_development,
             "severity": ("medium" if finding.severity == "high" else "low") if lesser else finding.severity,
         }
     )

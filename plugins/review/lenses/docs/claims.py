@@ -48,7 +48,7 @@ class Claim(Model):
         return Finding(
             id=self.id,
             severity=self.severity,
-            title=shorten(f'{name} {verb} "{shorten(self.claim, 80)}", but {self.code_shows}', 240),
+            title=f'{name} {verb} "{shorten(self.claim, 80)}", but {self.code_shows}',
             evidence=self.doc,
             detail=self.reason or "",
             recommendation="Correct the link, or remove it."

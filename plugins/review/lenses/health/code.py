@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from protoagent.sdk import digest, mask_credentials, one_line, redact, shorten
+from protoagent.sdk import digest, mask_credentials, redact, shorten
 
 from ...findings import Finding, Severity
 from .kinds import is_test, language_of
@@ -79,9 +79,9 @@ class Source:
         return HealthFinding(
             id=f"health:{category}:{self.path}:{slug}",
             severity=severity,
-            title=shorten(one_line(mask_credentials(title)), 200),
+            title=title,
             evidence=f"{self.path}:{line}",
-            detail=mask_credentials(detail),
+            detail=detail,
             recommendation=recommendation,
             category=category,
             rule=rule,

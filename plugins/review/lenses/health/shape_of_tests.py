@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from protoagent.sdk import counted
+
 from .code import Code, Gap, HealthFinding, Outcome, Source
 from .kinds import is_test_case
 from .patterns import matches_in_code
@@ -50,13 +52,13 @@ def _amount(code: Code) -> Iterator[HealthFinding]:
     ):
         return
     start = max(opened, key=lambda it: (it.size * max(it.churn, 1), it.path))
-    has = f"{tested:,} lines of tests" if tested else "no tests"
+    has = f"{counted(tested, 'line')} of tests" if tested else "no tests"
     found = start.finding(
         "test_shape",
         "few-tests" if tested else "no-tests",
         "medium" if lines >= LARGE_LINES else "low",
         1,
-        f"Add tests to {code.label}, which has {has} for {lines:,} line{'s' * (lines != 1)} of code",
+        f"Add tests to {code.label}, which has {has} for {counted(lines, 'line')} of code",
         f"Start with {start.name}, which has the most code and change.",
         weight=lines / LARGE_LINES,
     )

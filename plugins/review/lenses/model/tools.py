@@ -15,8 +15,6 @@ from protoagent.sdk import (
     Text,
     Tool,
     Word,
-    mask_credentials,
-    one_line,
     shorten,
 )
 
@@ -136,10 +134,10 @@ class ReviewTools:
             id=f"model:{self._lens}:{path}:{line_mark(lines[args.line - 1])}",
             # A real quote shows where, and not that the model is right. So it cannot fail a project.
             severity="medium" if args.severity == "high" else args.severity,
-            title=shorten(one_line(mask_credentials(args.title)), 200),
+            title=args.title,
             evidence=f"{path}:{args.line}",
-            detail=shorten(one_line(mask_credentials(args.detail)), 1000),
-            recommendation=shorten(one_line(mask_credentials(args.recommendation)), 500),
+            detail=args.detail,
+            recommendation=args.recommendation,
             by_model=True,
         )
 

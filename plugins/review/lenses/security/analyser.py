@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from protoagent.sdk import BadInput
+from protoagent.sdk import BadInput, counted
 
 from ...findings import SEVERITIES, Check
 from ...reports.markdown import code, table, text
 from ..lens import Analysis
 from ..project import Project
-from .ids import counted, prefix
+from .ids import prefix
 from .options import SecurityOptions
 from .osv.advisories import RATINGS
 from .osv.sources import OFF, VARIABLE, chosen_source

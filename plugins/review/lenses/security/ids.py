@@ -1,7 +1,5 @@
 """A finding of this lens."""
 
-from protoagent.sdk import mask_credentials, one_line, shorten
-
 from ...findings import Finding, Severity
 
 
@@ -15,13 +13,8 @@ def finding(
     return Finding(
         id=f"{prefix(kind)}{path}:{slug}",
         severity=severity,
-        title=shorten(one_line(mask_credentials(title)), 200),
+        title=title,
         evidence=f"{path}:{line}",
-        detail=shorten(one_line(mask_credentials(detail)), 2000),
+        detail=detail,
         recommendation=mend,
     )
-
-
-def counted(number: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith("y") and not noun.endswith("ey") else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from protoagent.sdk import Model, listed
+from protoagent.sdk import Model, counted, listed
 
 from ...findings import Finding, Severity
-from .ids import counted, finding, prefix
+from .ids import finding, prefix
 from .osv.advisories import RATINGS, Advisory, Rating, advisories_of, first_clear_version
 from .osv.matching import match
 from .osv.packages import Package

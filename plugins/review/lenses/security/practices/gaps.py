@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from importlib.metadata import PackageNotFoundError, version
 from typing import Literal
 
-from protoagent.sdk import Model
+from protoagent.sdk import Model, counted
 
 from ....findings import Finding
 from ...project import Project
-from ..ids import counted, finding, prefix
+from ..ids import finding, prefix
 from .secrets import find_secrets
 from .workflows import audit_workflows, find_zizmor, workflows_in
 

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from protoagent.sdk import find_credentials, listed
+from protoagent.sdk import counted, find_credentials, listed
 
 from ....findings import Finding, Severity
 from ...project import MAX_WHOLE_BYTES, Project
-from ..ids import counted, finding
+from ..ids import finding
 from ..nodes import decode
 from ..sboms.documents import is_test_data
 

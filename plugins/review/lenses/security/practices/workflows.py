@@ -7,11 +7,11 @@ import sysconfig
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from protoagent.sdk import listed
+from protoagent.sdk import counted, listed
 
 from ....findings import SEVERITIES, Finding, Severity
 from ...project import Project
-from ..ids import counted, finding
+from ..ids import finding
 from ..nodes import Node, Unreadable, read_json
 
 TIMEOUT_S = 120

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from protoagent.sdk import Model, listed
+from protoagent.sdk import Model, counted, listed
 
 from ....findings import Finding, Verdict
 from ...project import Project
-from ..ids import counted, finding
+from ..ids import finding
 from ..options import SecurityOptions
 from .documents import Documents
 from .licences import licence_findings

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from protoagent.sdk import BadInput, listed
+from protoagent.sdk import BadInput, counted, listed
 
 from ....estate.layout import EXCLUDED_DIRS, is_sbom
 from ....findings import Finding
 from ...project import Project
-from ..ids import counted, finding
+from ..ids import finding
 from ..nodes import Unreadable
 from .reading import MAX_SBOM_BYTES, NotAnSbom, NotChecked, check_size, read_sbom
 from .sbom import Sbom, Statement

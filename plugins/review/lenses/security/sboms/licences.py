@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from protoagent.sdk import listed
+from protoagent.sdk import counted, listed
 
 from ....findings import Finding
-from ..ids import counted, finding
+from ..ids import finding
 from ..osv.packages import SYSTEM_TYPES
 from .sbom import Component, Sbom
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from protoagent.sdk import listed
+from protoagent.sdk import counted, listed
 
 from ....estate.layout import detector_of, is_under
 from ....findings import Finding
 from ...project import Project
-from ..ids import counted, finding
+from ..ids import finding
 from ..nodes import Unreadable, decode
 from ..osv.packages import name_key
 from .manifests import READERS, Declared, locked_by_npm
