@@ -2,10 +2,10 @@
 
 from typing import Any, get_args
 
-from protoagent.sdk import BadInput, Model
+from protoagent.sdk import BadInput, counted
 
 from ..flows.api import Execution, Presentation, Trouble
-from .delivery.receipts import FilingReceipt, PublicationReceipt
+from .delivery.receipts import Receipts
 from .delivery.wording import filing_failure, publication_failure
 from .estate.snapshot import repository_name
 from .lenses.options import named_in, repository_of
@@ -14,12 +14,7 @@ from .payload import PresetName
 PRESETS: tuple[PresetName, ...] = get_args(PresetName)
 
 
-class _Receipts(Model):
-    report_publication: PublicationReceipt | None = None
-    follow_up_filing: FilingReceipt | None = None
-
-
-def source_of(run: Execution) -> str:
+def _source_of(run: Execution) -> str:
     """The folder or URL that it reviews."""
     try:
         return repository_of(named_in(run.payload), run.definition.config if run.definition else {})[0]
@@ -28,11 +23,21 @@ def source_of(run: Execution) -> str:
 
 
 def subject_of(run: Execution) -> str:
-    return run.label or repository_name(source_of(run)) or run.flow
+    return run.label or repository_name(_source_of(run)) or run.flow
 
 
 def trouble_in(result: dict[str, Any]) -> Trouble | None:
-    receipts = _Receipts.model_validate(result)
+    found = [it for it in (undelivered(Receipts.model_validate(result)), _broken_lenses(result["rollup"])) if it]
+    return Trouble(state=found[0].state, detail=" ".join(it.detail for it in found)) if found else None
+
+
+def _broken_lenses(rollup: dict[str, Any]) -> Trouble | None:
+    broken, started = rollup["children_failed"] + rollup["children_expired"], rollup["children_started"]
+    detail = f"{broken} of {counted(started, 'lens run')} failed or ran out of time."
+    return Trouble(state="Incomplete", detail=detail) if broken else None
+
+
+def undelivered(receipts: Receipts) -> Trouble | None:
     filing = receipts.follow_up_filing
     unpublished, unfiled = publication_failure(receipts.report_publication), filing_failure(filing)
     if unpublished and unfiled:

@@ -11,7 +11,7 @@ from protoagent.sdk import Arguments, BadInput, Conflict, Model, NotFound, Text,
 from ..flows.api import Execution, Flow, Flows, History, JsonObject
 from .delivery.channels import DeliveryChannels
 from .delivery.config import clone_config
-from .delivery.receipts import FilingReceipt, PublicationReceipt
+from .delivery.receipts import Receipts
 from .delivery.wording import filing_failure, publication_failure
 from .estate.snapshot import is_url
 from .full.payload import read_table
@@ -41,11 +41,6 @@ class StartedReview(Model):
     execution_id: str
 
 
-class Delivered(Model):
-    report_publication: PublicationReceipt | None
-    follow_up_filing: FilingReceipt | None
-
-
 class ReviewTools:
     def __init__(self, flows: Flows, history: History, channels: DeliveryChannels) -> None:
         self._flows = flows
@@ -66,7 +61,7 @@ class ReviewTools:
         flow = flow.model_copy(update={"config": _config(flow, args.git_clone_config)})
         return StartedReview(execution_id=(await self._history.start(flow, payload, label=args.label, key=args.key)).id)
 
-    async def deliver_review(self, args: DeliverReview) -> Delivered:
+    async def deliver_review(self, args: DeliverReview) -> Receipts:
         """Publish a finished review's report, and file its approved follow-ups that have no issue yet."""
         from .delivery.again import deliver_again  # A daemon that sends nothing does not load the forges.
 
@@ -80,7 +75,7 @@ class ReviewTools:
         async with self._delivering:
             result = await deliver_again(run, await self._history.folder(run.id), config, self._channels, said.append)
             await self._history.revise(run.id, result, said)
-        done = Delivered.model_validate(result)
+        done = Receipts.model_validate(result)
         unpublished = publication_failure(done.report_publication) if publishing else ""
         unfiled = filing_failure(done.follow_up_filing) if filing else ""
         if unpublished or unfiled:

@@ -163,7 +163,7 @@ def test_filing_is_set_up_once_and_a_renamed_or_deleted_variant_keeps_its_review
     assert keep(pm, review, 1)["follow_up_filing"]["outcome"] == "filed"
     expect(page.locator("#ranked")).to_contain_text("Move off Node.js 14")
     go(page, "Follow-ups")
-    expect(page.locator("#kept")).to_contain_text("likewise in 2 more projects")
+    expect(page.locator("#approved")).to_contain_text("likewise in 2 more projects")
 
     pm.call("change_flow", flow="weekly", slug="monthly")
     assert [it["id"] for it in pm.call("list_executions", flow="monthly")["executions"]] == [review]
@@ -173,7 +173,15 @@ def test_filing_is_set_up_once_and_a_renamed_or_deleted_variant_keeps_its_review
     visit(page, pm, "reviews")
     go(page, "ended")
     go(page, "Review again")
-    expect(page.get_by_role("textbox", name="Repository The")).to_have_value(str(repo))
+    assert keep(pm, start(page), 1)["follow_up_filing"]["already_filed"] == 1
+
+
+def test_a_review_whose_lenses_ran_out_of_time_needs_a_person(pm, tmp_path):
+    repo, payload = estate(tmp_path / "slow", "api"), {"child_timeout_seconds": 0.001}
+    review = reaches(pm, pm.call("start_review", repository=str(repo), payload=payload)["execution_id"])
+    assert review["state"] == "SUCCEEDED" and "1 of 1 lens run failed or ran out of time." in needs_you(pm)
+    shown = pm.request("GET", f"/console/review?id={review['id']}").text
+    assert "Incomplete" in shown and "stopped at their time limit" in shown and "Try again" not in shown
 
 
 def test_a_review_is_cancelled(page, pm, tmp_path):

@@ -7,11 +7,12 @@ from protoagent.sdk import BadInput, Context, Host, NotFound, Page, Pages, Query
 
 from ...flows.api import Execution, Flow, Flows, History, page_of
 from ..delivery.config import CloneConfig, clone_config
+from ..delivery.receipts import Receipts
 from ..findings import DOCS, HEALTH, LENS_SCHEMAS
 from ..full.payload import FullPayload
 from ..lenses.options import Repository
 from ..payload import MAX_CHILDREN, MAX_PROJECTS, Payload
-from ..presentation import PRESETS, source_of, subject_of
+from ..presentation import PRESETS, subject_of
 from ..reports.cover import LENS_NAMES
 from ..reports.standing import standing_of
 from ..reports.stored import StoredReview
@@ -72,7 +73,6 @@ class ReviewPages:
             "flow": flow,
             "is_full": is_full,
             "again": again,
-            "repository": source_of(again) if again else "",
             "given": _knobs_of(again) if again else {},
             "others": json.dumps(others, indent=2, ensure_ascii=False) if others else "",
             "defaults": dict(FullPayload() if is_full else Payload()),
@@ -86,13 +86,12 @@ class ReviewPages:
 
     async def review(self, query: Query) -> Context:
         run = await review_run(self._history, query.get("id", ""))
-        assert run.definition
         context = {
             "run": await self._history.detail(run.id),
             "entry": self._history.listed(run),
             "repeats": await self._history.repeats_of(run.id),
             "subject": subject_of(run),
-            "delivery": _delivery_of(run.definition)[0],
+            "delivery": _last_delivery_of(run),
             "boards": await self._boards(),
             "result": None,
         }
@@ -142,6 +141,15 @@ def _knobs_of(run: Execution, *, whole: bool = False) -> Context:
     """Its payload in one spelling. With `whole`, the defaults too."""
     shape = FullPayload if run.definition and run.definition.preset == "full-review" else Payload
     return shape.model_validate(run.payload).model_dump(mode="json", exclude_unset=not whole)
+
+
+def _last_delivery_of(run: Execution) -> CloneConfig:
+    """The settings that it started with, and the tracker that was tried last."""
+    assert run.definition
+    config, filed = _delivery_of(run.definition)[0], Receipts.model_validate(run.result or {}).follow_up_filing
+    if filed and filed.tracker:
+        config.follow_up_filing.tracker = f"board:{filed.project}" if filed.tracker == "board" else "forge"
+    return config
 
 
 def _delivery_of(flow: Flow) -> tuple[CloneConfig, str]:

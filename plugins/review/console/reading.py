@@ -4,8 +4,10 @@ from collections import Counter
 
 from protoagent.sdk import Context, NotFound, Query
 
+from ..delivery.receipts import Receipts
 from ..delivery.wording import filing_summary, why_not_filed
 from ..findings import SEVERITIES
+from ..presentation import undelivered
 from ..reports.cover import DRIFT_NAMES, LENS_NAMES, drift_line
 from ..reports.standing import TONES, project_words, row_words, standing_of, worst_first
 from ..reports.stored import StoredReview
@@ -37,6 +39,7 @@ def result_view(stored: StoredReview, query: Query) -> Context:
         "left_out": left_out(stored),
         "drift": drift_line(result.drift) if result.drift else "",
         "filed": filing_summary(filing) if filing and filing.reason != "filing_disabled" else "",
+        "undelivered": undelivered(Receipts(report_publication=result.report_publication, follow_up_filing=filing)),
         "unfiled": {it.id: why_not_filed(filing, it.reason) for it in filing.rows if not it.issue} if filing else {},
     } | _findings_view(stored, query)
 

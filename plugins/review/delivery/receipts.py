@@ -89,3 +89,10 @@ class FilingReceipt(Model):
             worst = min(rows, key=lambda row: ("failed", "not_filed", "already_filed").index(row.outcome))
             receipt.outcome, receipt.reason = "failed" if receipt.failed else "nothing_filed", worst.reason
         return receipt
+
+
+class Receipts(Model):
+    """The part of a result that says what was delivered."""
+
+    report_publication: PublicationReceipt | None = None
+    follow_up_filing: FilingReceipt | None = None

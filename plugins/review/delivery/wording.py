@@ -77,8 +77,8 @@ def filing_summary(receipt: FilingReceipt) -> str:
     if not receipt.rows:
         return f"Nothing was filed: {why_not_filed(receipt, receipt.reason)}."
     where = f" on {receipt.tracker} {receipt.project}" if receipt.tracker else ""
-    counts = f"{receipt.already_filed} filed before, {receipt.failed} failed, {receipt.not_filed} left out"
-    return f"Filed {receipt.filed}{where}; {counts}."
+    counts = {"filed before": receipt.already_filed, "failed": receipt.failed, "left out": receipt.not_filed}
+    return "; ".join([f"Filed {receipt.filed}{where}", *(f"{n} {words}" for words, n in counts.items() if n)]) + "."
 
 
 def filing_lines(receipt: FilingReceipt) -> list[str]:

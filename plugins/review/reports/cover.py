@@ -147,9 +147,8 @@ def _checked(review: Review) -> list[Line]:
         if matched := _pinned(review, "checked"):
             lines.append(Line(f"Matched {counted(matched, 'version')} from lock files and pinned manifests with OSV."))
     if (referrals := review.referrals) and not referrals.failure:
-        audited = f", and audited {counted(referrals.workflows_audited, 'workflow')}" * bool(
-            referrals.workflows_audited
-        )
+        workflows = referrals.workflows_audited
+        audited = f", and audited {counted(workflows, 'workflow')}" * bool(workflows)
         waived = f" Waived: {counted(referrals.waived, 'finding')}." * bool(referrals.waived)
         searched = counted(referrals.files_searched, "file")
         lines.append(Line(f"Searched {searched} across the whole repository for secrets{audited}.{waived}"))
