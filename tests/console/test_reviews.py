@@ -182,6 +182,9 @@ def test_a_review_whose_lenses_ran_out_of_time_needs_a_person(pm, tmp_path):
     assert review["state"] == "SUCCEEDED" and "1 of 1 lens run failed or ran out of time." in needs_you(pm)
     shown = pm.request("GET", f"/console/review?id={review['id']}").text
     assert "Incomplete" in shown and "stopped at their time limit" in shown and "Try again" not in shown
+    (pm.home / "flows/executions" / review["id"] / "evidence/findings.json").unlink()
+    shown = pm.request("GET", f"/console/review?id={review['id']}").text
+    assert "findings.json is no longer in" in shown and ">Dismiss<" in shown
 
 
 def test_a_review_is_cancelled(page, pm, tmp_path):

@@ -82,6 +82,7 @@ def test_dbos_is_loaded_only_for_work_and_a_broken_database_is_named(daemons):
     daemon, steps = flow_daemon(daemons), daemons.folder / "homes/flows/flows/steps.sqlite3"
     assert daemon.ok("GET", "/api/v1/executions")["executions"] == []
     assert not steps.exists()
+    steps.parent.mkdir(exist_ok=True)
     steps.write_text("not a database, though long enough to have a header")
     refused = daemon.request("POST", "/api/v1/flows/worker/trigger")
     assert (refused.status_code, str(steps) in refused.json()["detail"]) == (503, True)

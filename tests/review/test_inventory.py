@@ -147,7 +147,7 @@ def test_what_history_cannot_give_is_null_and_scores_nothing(repo, tmp_path, inv
 def test_a_url_is_cloned_and_a_folder_inside_a_repository_is_explained(repo, tmp_path, inventory):
     commit_on(repo, "2026-06-01", {"a/b/go.mod": ""})
     assert list(inventory("", repository_url=repo.as_uri())["by_path"]) == ["a/b"]
-    with pytest.raises(BadInput, match="root_path a"):
+    with pytest.raises(BadInput, match=r"start at its folder a \(root_path\)"):
         inventory(repo / "a")
     with pytest.raises(BadInput, match="must not hold a token"):
         inventory("", repository_url="http://x:secret@127.0.0.1:1/a.git")

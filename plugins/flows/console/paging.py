@@ -1,8 +1,7 @@
 """One page of a list of executions."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-
-from protoagent.sdk import Query
 
 from ..actions.views import Listed
 
@@ -18,7 +17,7 @@ class Shown:
     """What leads to the next page, if there is one. An id, so that new executions do not shift that page."""
 
 
-def page_of(executions: list[Listed], query: Query) -> Shown:
+def page_of(executions: list[Listed], query: Mapping[str, str]) -> Shown:
     """Those that have every word of `q`, from after the id `before`."""
     words = query.get("q", "").casefold().split()
     found = [it for it in executions if all(word in _searched(it) for word in words)]

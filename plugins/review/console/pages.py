@@ -94,9 +94,13 @@ class ReviewPages:
             "delivery": _last_delivery_of(run),
             "boards": await self._boards(),
             "result": None,
+            "unreadable": "",
         }
         if run.result:
-            return context | await asyncio.to_thread(result_view, await self._stored(run), query)
+            try:
+                return context | await asyncio.to_thread(result_view, await self._stored(run), query)
+            except (NotFound, BadInput) as error:  # Its trouble can be dismissed even when its files are lost.
+                return context | {"unreadable": error.detail}
         return context | ({} if run.ended_at else {"refresh_s": 1})
 
     async def finding(self, query: Query) -> Context:
