@@ -52,6 +52,7 @@ def test_a_revert_counts_only_what_had_merged_and_neither_a_pause_nor_an_abort_h
     campaign.items["bump /none/svc-0"].undo = Run(state="merged")
     summary = Summary.of(campaign)
     assert (len(summary.done), summary.total) == (1, 2) and campaign.began > BEGAN
+    assert summary.forecast is not None
     for stopped in ({"paused": "Why."}, {"goal": "abort"}):
         assert Summary.of(campaign_of(merged(1), Run(), **stopped)).forecast is None
 
@@ -140,7 +141,8 @@ def test_each_of_a_thousand_repos_has_a_square_and_a_row_and_a_broken_record_hid
     assert "1,000 of 1,000 items done" in get("campaigns").text and "torn.json" in get("campaigns").text
     assert "torn.json" in needs_you(pm)
 
-    for tool, arguments in (("merge", {"commits": {"/none/svc-1": "a" * 40}}), ("skip", {}), ("retry", {"repos": "x"})):
+    no_step, no_commit = {"commits": {"/none/svc-1": "a" * 40}}, {"step": "bump", "commits": {"/none/svc-1": " "}}
+    for tool, arguments in (("merge", no_step), ("merge", no_commit), ("skip", {}), ("retry", {"repos": "x"})):
         assert "Bad arguments" in pm.refusal(f"portfolio_campaign_{tool}", name="change", **arguments)["detail"]
     assert "/none/other" in pm.refusal("portfolio_campaign_skip", name="change", repos=["/none/other"])["detail"]
     late = pm.call("portfolio_campaign_merge", name="change", step="bump", commits={"/none/svc-1": "a" * 40})

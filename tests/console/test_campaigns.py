@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.campaigns import CampaignAt, make_remote, on, subjects
 from tests.support.console import fits, key_in, key_press, look_away, tab_to
-from tests.support.phone import needs_you, row_of, type_into, visit
+from tests.support.phone import confirmations, needs_you, row_of, type_into, visit
 from tests.support.repos import commit, git
 from tests.support.waiting import eventually
 
@@ -101,8 +101,10 @@ def test_failures_are_retried_and_skipped_by_cause_and_the_rest_is_paused_and_ab
     key_press(page.locator("#campaigns"), "mending", "link")
     luck, hope = (page.locator("#causes > li", has_text=it) for it in ("no luck", "no hope"))
     expect(luck).to_contain_text("2 failed")
+    asked = confirmations(page)
     key_press(page, "Resume")
     expect(page.locator("#state")).to_have_text("Needs you")
+    assert asked[0].startswith("3 of the items of bump failed. Resume")
 
     mended.touch()
     skip = hope.get_by_role("button", name="Skip")

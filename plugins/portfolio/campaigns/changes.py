@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from protoagent.sdk import Model, utc_now
 
 from .records import ACHIEVED, ENDED, Campaign, Item, Run
-from .rules import is_to_undo, may_retry, may_skip, unfinished, why_to_pause
+from .rules import ended_and_left, is_to_undo, may_retry, may_skip, unfinished, why_to_pause
 
 # A shell or a sandbox reports the signal of its child as 128 plus its number.
 _KILLED = re.compile(r"The [\w -]+ (was killed by signal (9|15)|exited with status (137|143))\b")
@@ -126,7 +126,7 @@ def revert(campaign: Campaign) -> list[Item]:
 def _go_on(campaign: Campaign) -> None:
     """The forecast counts from here."""
     campaign.resting, campaign.started = False, utc_now()
-    campaign.ended_before = sum(it.current.state in ENDED for it in campaign.items.values())
+    campaign.ended_before, _ = ended_and_left(campaign)
     _end_needless_pause(campaign)
 
 

@@ -36,6 +36,15 @@ def unfinished(campaign: Campaign) -> list[Item]:
     return [it for it in campaign.items.values() if it.current.state not in ENDED]
 
 
+def ended_and_left(campaign: Campaign) -> tuple[int, int]:
+    """How many items have ended, and how many have not. A revert counts only the merges that it undoes."""
+    if campaign.goal == "revert":
+        has_ended = [not is_to_undo(it) for it in campaign.items.values() if it.undo or it.run.state == "merged"]
+    else:
+        has_ended = [it.current.state in ENDED for it in campaign.items.values()]
+    return has_ended.count(True), has_ended.count(False)
+
+
 def why_held(campaign: Campaign, item: Item) -> str:
     """Why its team must neither start nor merge it now."""
     if item.current.redo:

@@ -11,7 +11,7 @@ from protoagent.sdk import Model, listed, omitted_if_empty, utc_now
 from ...project_board.api import Spend
 from ..reports.causes import cause_of
 from .records import ACHIEVED, ENDED, UNDER_WAY, Campaign, Item, State
-from .rules import Sequence, why_over_budget
+from .rules import Sequence, ended_and_left, why_over_budget
 
 NAMED = 10
 _IN_LINE = re.compile("It waits its turn|The campaign |Its PM ")
@@ -152,10 +152,10 @@ def campaign_state(campaign: Campaign, states: set[State]) -> CampaignState:
 
 
 def forecast_of(campaign: Campaign) -> Forecast | None:
-    ended = sum(it.current.state in ENDED for it in campaign.items.values())
-    left, lately = len(campaign.items) - ended, ended - campaign.ended_before
-    if campaign.resting or campaign.paused or not left or lately <= 0:
+    ended, left = ended_and_left(campaign)
+    lately = ended - campaign.ended_before
+    if campaign.resting or campaign.paused or campaign.goal == "abort" or not left or lately <= 0:
         return None
-    cost = campaign.spend.cost_usd
+    cost = campaign.spend.cost_usd if campaign.goal == "apply" else None  # A revert calls no coder.
     seconds = (utc_now() - campaign.started).total_seconds() / lately * left
     return Forecast(seconds=round(seconds), cost_usd=None if cost is None else round(cost / ended * left, 2))

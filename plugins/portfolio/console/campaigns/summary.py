@@ -30,12 +30,17 @@ class Summary:
         to_do = [it for it in items if it.undo or it.run.state == "merged"] if reverting else items
         goals = ("reverted", "skipped") if reverting else (*ACHIEVED, "skipped")
         done = [it for it in to_do if state_of(it) in goals]
-        forecast = None if campaign.goal == "abort" else forecast_of(campaign)
-        return cls(campaign, items, counts, campaign_state(campaign, set(counts)), forecast, done, len(to_do))
+        state = campaign_state(campaign, set(counts))
+        return cls(campaign, items, counts, state, forecast_of(campaign), done, len(to_do))
 
     @property
     def is_open(self) -> bool:
         return self.state in ("running", "paused", "waiting")
+
+    @property
+    def is_halted(self) -> bool:
+        """Whether it has paused itself, for its failures."""
+        return self.campaign.paused not in ("", BY_A_PERSON)
 
     @property
     def repo_count(self) -> int:
@@ -44,8 +49,7 @@ class Summary:
 
 def concern_of(summary: Summary) -> Concern | None:
     """A person's own pause is no concern, but what has failed meanwhile is."""
-    campaign, counts = summary.campaign, summary.counts
-    halted = campaign.paused not in ("", BY_A_PERSON)
+    campaign, counts, halted = summary.campaign, summary.counts, summary.is_halted
     offers = sum(state_of(it) == "offered" and it.current.needs_person for it in summary.items)
     needs = [
         f"{counted(counts['failed'], 'item')} failed." if counts["failed"] and not halted else "",
