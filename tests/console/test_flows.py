@@ -3,6 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from protoagent.sdk import utc_now
+from protoagent_plugins.flows.actions.views import listed_as
+from protoagent_plugins.flows.api import Execution, Presentation, page_of
 from tests.support.console import fits, key_in, key_press, tab_to
 from tests.support.flows import PLUGINS, execution, reaches, trigger
 from tests.support.phone import confirmations, needs_you, tick, type_into, visit
@@ -82,3 +85,15 @@ def test_repeats_of_a_failure_are_one_concern_and_are_dismissed_together(page, p
     assert pm.cli("flows", "dismiss", other, "--token", pm.token).returncode == 0
     assert other not in needs_you(pm)
     assert pm.refusal("dismiss_execution", execution_id=reaches(pm, trigger(pm, "worker"))["id"])
+
+
+def test_a_page_of_older_executions_is_not_shifted_by_newer_ones():
+    def listed(number):
+        ids = dict.fromkeys(("id", "root_id"), f"n{number}")
+        run = Execution(**ids, flow="worker", state="FAILED" if number == 7 else "SUCCEEDED", created_at=utc_now())
+        return listed_as(run, Presentation())
+
+    runs = [listed(number) for number in range(60, 0, -1)]
+    older = page_of([listed(61), *runs], {"before": page_of(runs, {}).older_than})
+    assert ([it.id for it in older.rows], older.older_than) == ([f"n{it}" for it in range(10, 0, -1)], "")
+    assert [it.id for it in page_of(runs, {"q": "Failed worker"}).rows] == ["n7"]
