@@ -22,7 +22,7 @@ from protoagent.daemon.lifecycle import open_host
 from protoagent.host.loading import load_plugins
 from protoagent.plugins.manifest import bundled_manifests
 from protoagent_plugins.delegates.plugin import TYPES
-from protoagent_plugins.portfolio.campaigns.planning.file import CampaignFile
+from protoagent_plugins.portfolio.campaigns.file import CampaignFile
 from protoagent_plugins.review import parent
 from protoagent_plugins.review.delivery.config import CloneConfig
 from protoagent_plugins.review.full.payload import FullPayload

@@ -9,7 +9,7 @@ from .boards.dispatch import Dispatcher
 from .boards.labelled_issues import watch_label
 from .boards.team_questions import announce_team_questions
 from .boards.tools import BoardTools
-from .campaigns.wiring import register_campaigns
+from .campaign_wiring import register_campaigns
 from .prompt import PM_PROMPT
 from .reports.baselines import Baselines
 from .reports.comings_and_goings import watch_fleet
@@ -21,8 +21,8 @@ from .reports.tools import ReportTools
 from .reports.watch import Watch
 from .routes import routes
 from .settings import PortfolioSettings
+from .team_wiring import register_teams
 from .teams.on_demand.archives import Archives
-from .teams.wiring import register_teams
 from .work.autodispatch import Autodispatcher
 from .work.holder import Holder
 from .work.link_store import LinkStore

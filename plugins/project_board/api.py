@@ -46,7 +46,6 @@ from .console.relatives import Relative, on_board
 from .habits import Label
 from .intake.records import merged_but_open
 from .recipes.recipe import Recipe, SentFile
-from .recipes.specimen import Specimen, Trial, destination_of, open_specimen
 from .recipes.store import UNCONFIRMED
 from .records.budgets import Spend
 from .records.logs import LogPage, Output, output_in
@@ -54,6 +53,7 @@ from .records.progress import Progress
 from .service.diffs import Diff
 from .service.dispatch_text import dispatch_text
 from .service.report import MergedItem, TeamReport, report_on_disk
+from .service.specimen import Specimen, Trial, destination_of, open_specimen
 from .settings import BoardSettings
 
 __all__ = [

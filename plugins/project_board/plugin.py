@@ -13,7 +13,6 @@ from .board.beads.store import Store
 from .board.board import Board
 from .board.on_disk import data_folder
 from .intake.intake import Intake
-from .recipes.tools import RecipeTools
 from .records.logs import FeatureLogs
 from .records.work_log import WorkLog
 from .service.daily_status import DailyStatusReader
@@ -21,6 +20,7 @@ from .service.listings import Listings
 from .service.metrics import board_metrics
 from .service.news import Announcer
 from .service.prompt import LEAD_PROMPT
+from .service.recipe_tools import RecipeTools
 from .service.routes import board_routes
 from .service.service import BoardService
 from .service.skills import register_skills

@@ -3,7 +3,7 @@
 import random
 from itertools import combinations
 
-from protoagent_plugins.portfolio.console.layout import BOX_HEIGHT, BOX_WIDTH, lay_out
+from protoagent_plugins.portfolio.console.plan.layout import BOX_HEIGHT, BOX_WIDTH, lay_out
 from protoagent_plugins.portfolio.work.diagram import make_diagram
 from protoagent_plugins.portfolio.work.graph import Graph
 from protoagent_plugins.portfolio.work.records import Change, Link

@@ -2,8 +2,8 @@
 
 import pytest
 
-from protoagent_plugins.portfolio.console.effects import Effects
-from protoagent_plugins.portfolio.console.waiters import Waiters, links_around
+from protoagent_plugins.portfolio.console.plan.effects import Effects
+from protoagent_plugins.portfolio.console.plan.waiters import Waiters, links_around
 from protoagent_plugins.portfolio.work.plan import is_due, reason_to_hold
 from protoagent_plugins.project_board.api import Brief
 from tests.support.plans import Plan, board, node

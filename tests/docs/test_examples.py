@@ -16,7 +16,7 @@ from protoagent_plugins.delegates.plugin import TYPES
 from protoagent_plugins.flows.api import Ceilings
 from protoagent_plugins.flows.model.definitions import Preset
 from protoagent_plugins.forges.settings import ForgeSettings
-from protoagent_plugins.portfolio.campaigns.planning.file import CampaignFile
+from protoagent_plugins.portfolio.campaigns.file import CampaignFile
 from protoagent_plugins.portfolio.settings import PortfolioSettings
 from protoagent_plugins.portfolio.work.arguments import PlanEdit
 from protoagent_plugins.project_board.settings import BoardSettings

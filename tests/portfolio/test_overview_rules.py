@@ -4,8 +4,8 @@ import pytest
 
 from protoagent.activity.feed import Activity
 from protoagent.sdk import Concern
-from protoagent_plugins.portfolio.console.last_look import last_look
-from protoagent_plugins.portfolio.console.needs import Need, list_needs, waits_for_person
+from protoagent_plugins.portfolio.console.overview.last_look import last_look
+from protoagent_plugins.portfolio.console.overview.needs import Need, list_needs, waits_for_person
 from protoagent_plugins.project_board.api import Brief
 from protoagent_plugins.project_board.board.wire import OpenOffer
 

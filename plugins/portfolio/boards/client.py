@@ -56,9 +56,9 @@ class BoardClient:
         self.revision = 0
         """Goes up whenever `features` changes."""
         self.warnings: list[str] = []
-        self.pulse: DailyStatus | None = None
+        self.today: DailyStatus | None = None
         """None for a board that gives none, or has not been asked."""
-        self.wants_pulse = False
+        self.wants_today = False
         """Whether the next read asks for it too, which costs the team a little. Following always does."""
         self.error = f"{agent.name} has not been read yet."
         self._peers = peers
@@ -121,7 +121,7 @@ class BoardClient:
                 await asyncio.sleep(self._settings.poll_interval_s)
                 await self.sync()
                 continue
-            failures, cursor, pulse, started = 0, self._cursor, self.pulse, time.monotonic()
+            failures, cursor, today, started = 0, self._cursor, self.today, time.monotonic()
             try:
                 changes = await self._changes(cursor, wait_s=LONG_POLL_S)
             except PeerError:
@@ -129,7 +129,7 @@ class BoardClient:
             async with self._reading:
                 if changes and cursor == self._cursor:  # Otherwise a `sync` has overtaken this answer.
                     self._apply(changes)
-            if changes is None or (changes.cursor == cursor and changes.pulse in (None, pulse)):
+            if changes is None or (changes.cursor == cursor and changes.pulse in (None, today)):
                 # A board or proxy that will not hold the request open must not make this spin.
                 await asyncio.sleep(0.5 - (time.monotonic() - started))
             if changes is None:
@@ -248,10 +248,10 @@ class BoardClient:
         raise PeerError(f"{self.name} named no feature in its answer, so none counts as made. It said: {said}")
 
     async def _changes(self, cursor: str, wait_s: float) -> Changes:
-        seen = quote(self.pulse.tag, safe="") if self.pulse else "none"
-        pulse = f"&pulse={seen}" if wait_s or self.wants_pulse else ""
-        self.wants_pulse = False
-        path = f"/changes?since={quote(cursor, safe='')}{pulse}&wait={wait_s:g}"
+        seen = quote(self.today.tag, safe="") if self.today else "none"
+        today = f"&pulse={seen}" if wait_s or self.wants_today else ""
+        self.wants_today = False
+        path = f"/changes?since={quote(cursor, safe='')}{today}&wait={wait_s:g}"
         return await self._request("GET", path, Changes, None, self._settings.read_timeout_s + wait_s)
 
     async def _request(self, method: str, path: str, reply: type[M], body: Any, timeout_s: float) -> M:
@@ -286,8 +286,8 @@ class BoardClient:
             self.features.pop(feature_id, None)
         if self._down and not self.agent.local:
             log.info("%s answers again.", self.name)
-        news_of_health = self.error or changes.warnings != self.warnings or changes.pulse not in (None, self.pulse)
-        self.pulse = changes.pulse or self.pulse
+        news_of_health = self.error or changes.warnings != self.warnings or changes.pulse not in (None, self.today)
+        self.today = changes.pulse or self.today
         self._cursor, self.warnings, self.error, self._down = changes.cursor, changes.warnings, "", False
         self.revision += news
         if news or news_of_health:

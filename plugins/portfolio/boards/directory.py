@@ -5,10 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from protoagent.sdk import Host, NotFound, Signal, listed, shorten
 
+from ...project_board.api import Brief
 from ..settings import PortfolioSettings
-from ..work.plan import Mirrors
 from .client import BoardClient
 from .text_dispatch import TextDispatcher
+
+Mirrors = Mapping[str, Mapping[str, Brief] | None]
+"""Each known board's features, or None for a board that cannot be read now."""
 
 
 class Boards:

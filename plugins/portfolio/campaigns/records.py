@@ -9,7 +9,7 @@ from protoagent.sdk import Document, Model, digest, omitted_if_empty, utc_now
 
 from ...forges.api import Source
 from ...project_board.api import Spend
-from .planning.file import Need
+from .file import Need
 
 State = Literal["waiting", "building", "offered", "merged", "unchanged", "failed", "skipped", "cancelled", "reverted"]
 ACHIEVED: tuple[State, ...] = ("merged", "unchanged")

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from .planning.file import Need
+from .file import Need
 from .records import ACHIEVED, ENDED, UNDER_WAY, Campaign, Item, Step, Wait, key_of, wait_key
 
 

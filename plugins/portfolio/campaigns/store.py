@@ -1,6 +1,7 @@
 """portfolio_campaigns/: a file for each campaign, and the recipes that they name."""
 
 import asyncio
+from collections import Counter
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -18,6 +19,8 @@ class CampaignStore:
         self.changed = Signal()
         self.edits = 0
         """How many edits have begun."""
+        self.revisions: Counter[str] = Counter()
+        """By name, how many edits of each campaign have ended."""
         self._folder = root / FOLDER
         self._files = {it.stem: JsonFile(it, Campaign) for it in sorted(self._folder.glob("*.json"))}
         self._recipes: dict[str, Recipe] = {}
@@ -43,6 +46,7 @@ class CampaignStore:
                 self.edits += 1
                 yield campaign
         finally:
+            self.revisions[name.lower()] += 1
             self.changed.notify()
 
     async def add_recipes(self, recipes: Iterable[Recipe]) -> None:

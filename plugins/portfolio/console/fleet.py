@@ -102,7 +102,7 @@ class FleetPages:
             for text in board.warnings:
                 warned[text].append(board.name)
         return [
-            *(_no_coder(it, it.pulse.unbuildable) for it in answering if it.pulse and it.pulse.unbuildable),
+            *(_no_coder(it, it.today.unbuildable) for it in answering if it.today and it.today.unbuildable),
             *(_warning(text, names) for text, names in warned.items()),
         ]
 
@@ -144,7 +144,7 @@ def row_of(board: BoardClient, faults: Sequence[str]) -> Row:
         return Row("busy", "Starting" if board.agent.local else "Connecting", [])
     if board.error:
         return Row("unreachable", "Unreachable", [board.error])
-    status, remarks = board.pulse, [*faults, *board.warnings]
+    status, remarks = board.today, [*faults, *board.warnings]
     if status and not status.has_coder:
         return Row("warn", "Paused" if status.paused else "No coder", [*remarks, NO_CODER], status.paused)
     if status and status.paused:

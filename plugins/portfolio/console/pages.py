@@ -5,8 +5,8 @@ from protoagent.sdk import Concern, Host, Pages
 from ..boards.directory import Boards
 from ..work.link_store import LinkStore
 from .fleet import FleetPages
-from .overview import OverviewPages
-from .plan import PlanPages
+from .overview.pages import OverviewPages
+from .plan.pages import PlanPages
 from .reads import POLL_S, BoardReads
 from .report import report_page
 from .team import TeamPages

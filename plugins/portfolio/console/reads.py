@@ -24,7 +24,7 @@ class BoardReads:
         for board in known.values():
             last = self._reads.get(board)
             if last is None or (not self.following and last[1].done() and now - last[0] > POLL_S / 2):
-                board.wants_pulse = not self.following
+                board.wants_today = not self.following
                 started.append(asyncio.create_task(board.sync(), name=f"read {board.name}"))
                 self._reads[board] = now, started[-1]
         if started:

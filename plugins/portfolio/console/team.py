@@ -23,10 +23,10 @@ from ...project_board.api import (
     output_in,
 )
 from ..boards.client import BoardClient, feature_path
-from ..boards.directory import Boards, find_board, mirrors_of
+from ..boards.directory import Boards, Mirrors, find_board, mirrors_of
 from ..work.graph import Graph
 from ..work.link_store import LinkStore
-from ..work.plan import Mirrors, feature_at, is_finished
+from ..work.plan import feature_at, is_finished
 from ..work.records import NO_BLOCKER, Link, Node
 from .reads import BoardReads
 
@@ -116,7 +116,7 @@ class TeamPages:
 
 
 def _standing(board: BoardClient) -> Context:
-    return {"board": board.name, "pulse": None if board.error else board.pulse, "warnings": board.warnings}
+    return {"board": board.name, "today": None if board.error else board.today, "warnings": board.warnings}
 
 
 async def _if_served(board: BoardClient, feature_id: str, part: str, reply: type[M]) -> M | None:

@@ -103,13 +103,13 @@ class MorningReport:
 
     async def _add_board(self, report: Report, board: BoardClient) -> None:
         try:
-            board.wants_pulse = True
+            board.wants_today = True
             for it in (await board.fresh_features()).values():
                 if it.board_state == "blocked":
                     report.blocked.append(BlockedRow(board=board.name, cause=cause_of(it.reason), **dict(Item.of(it))))
                 elif it.board_state == "in_review":
                     report.offered.append(Row(board=board.name, **dict(Item.of(it))))
-            for warning in [*board.warnings, *[PAUSED] * bool(board.pulse and board.pulse.paused)]:
+            for warning in [*board.warnings, *[PAUSED] * bool(board.today and board.today.paused)]:
                 insort(report.warnings.setdefault(warning, []), board.name)
             _add(
                 report,

@@ -11,14 +11,14 @@ from protoagent.sdk import (
     news_of_turn,
 )
 
-from ..boards.directory import Boards, mirrors_of, sync_all
+from ..boards.directory import Boards, Mirrors, mirrors_of, sync_all
 from ..boards.tools import Name, SomeBoards
-from ..teams.on_demand.last_changes import LastChanges
 from ..work.graph import Graph
 from ..work.link_store import LinkStore
-from ..work.plan import Mirrors, at_risk, awaited, stranded
+from ..work.plan import at_risk, awaited, stranded
 from .baselines import Diff
 from .feed import diff_of
+from .last_changes import LastChanges
 from .rollup import Rollup, Summaries, roll_up
 
 MOST_WARNINGS = 5

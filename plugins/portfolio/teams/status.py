@@ -207,10 +207,10 @@ def _add_host(status: FleetStatus, host: HostStatus) -> None:
 
 
 async def _remote(board: BoardClient) -> TeamStatus:
-    board.wants_pulse = True
+    board.wants_today = True
     await board.sync()
     team = TeamStatus(team=board.name, kind="remote", url=board.agent.url, error=board.error)
     if not board.error:
-        team.state, team.warnings = "paused" if board.pulse and board.pulse.paused else "running", board.warnings
+        team.state, team.warnings = "paused" if board.today and board.today.paused else "running", board.warnings
         team.counts = dict(Counter(it.board_state for it in board.features.values()))
     return team

@@ -16,11 +16,11 @@ from protoagent.sdk import Activity, Model, PeerError, ProtoagentError, StorageE
 
 from ...project_board.api import CreateFeature, PmHold, Recipe, Work
 from ..boards.client import BoardClient, NotTaken
-from ..boards.directory import Boards, find_board, mirrors_of
+from ..boards.directory import Boards, Mirrors, find_board, mirrors_of
 from .draft import Draft
 from .graph import Graph
 from .link_store import LinkStore
-from .plan import Mirrors, due, is_due, reason_to_hold
+from .plan import due, is_due, reason_to_hold
 from .records import STAGES, Hold, Link, Node, WorkItem
 from .shipped import Done, as_shipped, done_blockers, read_blockers, with_blockers
 from .waits import Waits, due_checks

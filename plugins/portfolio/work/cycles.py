@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from protoagent.sdk import BadInput
 
+from ..boards.directory import Mirrors
 from .graph import Graph
-from .plan import Mirrors
 from .records import NO_BLOCKER, Link, Node
 
 

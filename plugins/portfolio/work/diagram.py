@@ -6,8 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from protoagent.sdk import Model, omitted_if_empty
 
 from ...project_board.api import ENDINGS
+from ..boards.directory import Mirrors
 from .graph import Graph
-from .plan import Mirrors, Status, standing
+from .plan import Status, standing
 from .records import NO_BLOCKER, Link, Node
 
 

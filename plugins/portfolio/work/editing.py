@@ -9,9 +9,10 @@ from typing import Any
 from protoagent.sdk import BadInput, Conflict, NotFound, digest, shorten, validate
 
 from ...project_board.api import Work, fold_title
+from ..boards.directory import Mirrors
 from .cycles import check_no_cycle
 from .draft import Draft
-from .plan import Mirrors, feature_at, is_waiting, standing
+from .plan import feature_at, is_waiting, standing
 from .records import Hold, Link, Node, Until, WorkItem
 
 MAX_LINKS = 50_000

@@ -12,12 +12,12 @@ from protoagent.sdk import BadInput, NotFound, PeerError
 
 from ...project_board.api import PmHold
 from ..boards.client import BoardClient
-from ..boards.directory import mirrors_of
+from ..boards.directory import Mirrors, mirrors_of
 from .draft import Draft
 from .editing import new_hold
 from .graph import Graph
 from .link_store import LinkStore
-from .plan import Mirrors, reason_to_hold
+from .plan import reason_to_hold
 from .records import Hold, Link, Node
 from .shipped import as_shipped, done_blockers, read_blockers
 

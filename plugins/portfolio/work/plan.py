@@ -1,11 +1,11 @@
 """What the links mean, given the boards. Pure."""
 
-from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from protoagent.sdk import Model, listed, shorten
 
 from ...project_board.api import Brief, how_to_release
+from ..boards.directory import Mirrors
 from .graph import Check, Graph
 from .records import NO_BLOCKER, Link, Node, WorkItem
 
@@ -13,9 +13,6 @@ Status = Literal["satisfied", "blocking", "unknown", "dangling"]
 
 _GIVEN_UP = ("cancelled", "reverted")
 _STATUSES: dict[str, Status] = {"done": "satisfied", "cancelled": "dangling", "reverted": "dangling"}
-
-Mirrors = Mapping[str, Mapping[str, Brief] | None]
-"""Each known board's features, or None for a board that cannot be read now."""
 
 
 class Standing(NamedTuple):

@@ -9,7 +9,7 @@ from functools import cache
 from protoagent.sdk import BadInput, PeerError, ProtoagentError
 
 from ..boards.client import BoardClient
-from ..boards.directory import Boards, find_board, mirrors_of, sync_all
+from ..boards.directory import Boards, Mirrors, find_board, mirrors_of, sync_all
 from . import editing
 from .arguments import Entry, PlanEdit
 from .autodispatch import Autodispatcher
@@ -17,7 +17,6 @@ from .draft import Draft
 from .graph import Graph
 from .holder import Holder
 from .link_store import LinkStore
-from .plan import Mirrors
 from .records import NO_BLOCKER, Node, WorkItem
 
 BLOCKER_READ_S = 1

@@ -15,13 +15,13 @@ from typing import Literal, get_args
 from protoagent.sdk import Host, Wakeup, backoff, cancel_all, explained, listen
 
 from ..boards.client import BoardClient
-from ..boards.directory import Boards, mirrors_of
+from ..boards.directory import Boards, Mirrors, mirrors_of
 from ..boards.following import Following
 from .autodispatch import Autodispatcher, Failed
 from .graph import Graph
 from .holder import Holder
 from .link_store import LinkStore
-from .plan import Mirrors, is_due, is_finished
+from .plan import is_due, is_finished
 from .records import Node
 from .waits import Waits, due_checks
 

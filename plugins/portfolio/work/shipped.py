@@ -7,9 +7,9 @@ from protoagent.sdk import one_line
 
 from ...project_board.api import MAX_SPEC_BYTES, Brief, Shipped
 from ..boards.client import BoardClient
-from ..boards.directory import sync_all
+from ..boards.directory import Mirrors, sync_all
 from .graph import Graph
-from .plan import Mirrors, blocker_standing
+from .plan import blocker_standing
 from .records import Node
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from protoagent.sdk import Model, omitted_if_empty
 
+from ..boards.directory import Mirrors
 from .graph import Graph
-from .plan import AtRisk, Mirrors, Standing, Status, at_risk, feature_at, is_due, is_finished, standing, why_stranded
+from .plan import AtRisk, Standing, Status, at_risk, feature_at, is_due, is_finished, standing, why_stranded
 from .records import NO_BLOCKER, Link, Until, WorkItem
 
 

@@ -26,12 +26,12 @@ from protoagent.sdk import (
 
 from ...project_board.api import Tags
 from ..boards.client import BoardClient, feature_path
-from ..boards.directory import find_board, mirrors_of
+from ..boards.directory import Mirrors, find_board, mirrors_of
 from ..settings import PortfolioSettings
 from .draft import Draft
 from .graph import Check, Graph
 from .link_store import LinkStore
-from .plan import Mirrors, blocker_standing, is_finished
+from .plan import blocker_standing, is_finished
 from .records import NO_BLOCKER, STAGES, Link, Node, Stage, Until
 from .shipped import as_shipped, done_blockers
 

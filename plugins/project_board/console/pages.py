@@ -12,14 +12,14 @@ from .following import REFRESH_S, offset_in
 from .relatives import on_board
 
 
-def board_pages(service: BoardService, pulse: DailyStatusReader) -> Pages:
+def board_pages(service: BoardService, today: DailyStatusReader) -> Pages:
     diffs = DiffReader()
 
     async def board(query: Query) -> Context:
         view = await service.board.read()
         return {
             "columns": columns([view.brief(it) for it in view.features()], query),
-            "pulse": await pulse.read(),
+            "today": await today.read(),
             "warnings": service.board.warnings,
         }
 
@@ -36,7 +36,7 @@ def board_pages(service: BoardService, pulse: DailyStatusReader) -> Pages:
             "is_held": bool(view.feature(found.id).holds),
             "blockers": blockers,
             "dependents": dependents,
-            "pulse": await pulse.read(),
+            "today": await today.read(),
             "warnings": service.board.warnings,
             "refresh_s": REFRESH_S.get(found.state, 30),
         }
@@ -50,4 +50,4 @@ def board_pages(service: BoardService, pulse: DailyStatusReader) -> Pages:
         Page("board/feature", "project_board/feature.html", feature, "Board"),
         Page("board/log", "project_board/log.html", log, "Board"),
     ]
-    return Pages(pages, changes=pulse.changes)
+    return Pages(pages, changes=today.changes)

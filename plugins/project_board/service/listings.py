@@ -29,12 +29,12 @@ class Listing(Arguments):
 class Since(Arguments):
     since: str = ""
     wait: float = Field(0, ge=0)
-    pulse: str = Field("", description="The tag of the last pulse seen. With any, the answer has the pulse.")
+    pulse: str = Field("", description="The tag of the last daily status seen. With any, the answer has the status.")
 
 
 class Listings:
-    def __init__(self, host: Host, service: BoardService, pulse: DailyStatusReader) -> None:
-        self._pulse = pulse
+    def __init__(self, host: Host, service: BoardService, today: DailyStatusReader) -> None:
+        self._today = today
         self._host = host
         self._service = service
         self._board = service.board
@@ -67,16 +67,16 @@ class Listings:
             return respond(self._board.no_changes())  # What nearly every read by a PM comes to.
         asked = read_query(request, Since)
         deadline = time.monotonic() + min(asked.wait, MAX_WAIT_S)
-        with listen(*self._pulse.changes, self._host.stop_requested) as wakeup:
+        with listen(*self._today.changes, self._host.stop_requested) as wakeup:
             await self._board.read()
             while True:
-                pulse = await self._pulse.read() if asked.pulse else None
-                news = asked.since != self._board.cursor or (pulse and pulse.tag != asked.pulse)
+                today = await self._today.read() if asked.pulse else None
+                news = asked.since != self._board.cursor or (today and today.tag != asked.pulse)
                 if news or self._host.stopping or time.monotonic() >= deadline:
                     break
                 await wakeup.wait(deadline - time.monotonic())
         changes = await self._board.changes(asked.since)
-        changes.pulse = pulse
+        changes.pulse = today
         return await asyncio.to_thread(respond, changes) if changes.reset else respond(changes)
 
     @takes(query=Listing)

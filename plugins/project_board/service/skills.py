@@ -11,7 +11,8 @@ from .service import BoardService
 
 def register_skills(registry: Registry, service: BoardService) -> None:
     async def typed(data: dict[str, Any]) -> SkillReply:
-        known = {key: value for key, value in data.items() if key in CreateFeature.model_fields}  # A newer PM's.
+        # A newer PM may send fields that this team does not know.
+        known = {key: value for key, value in data.items() if key in CreateFeature.model_fields}
         return _reply(await service.dispatch(validate(CreateFeature, known, "Bad dispatch")))
 
     async def in_words(message: TextMessage, _: ReplyStream) -> SkillReply:

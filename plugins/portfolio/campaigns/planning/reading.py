@@ -12,7 +12,7 @@ from protoagent.sdk import BadInput, YamlFile, did_you_mean, listed
 from ....delegates.api import coder_config, why_cannot_start
 from ....project_board.api import Recipe, SentFile
 from ...teams.config import Delegate
-from .file import CampaignFile, StepEntry
+from ..file import CampaignFile, StepEntry
 
 MAX_FILES_BYTES = 512 * 1024
 

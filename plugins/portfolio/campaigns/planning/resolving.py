@@ -8,9 +8,9 @@ from protoagent.sdk import BadInput, ProtoagentError, did_you_mean, digest
 
 from ....forges.api import Forges, Source
 from ....project_board.api import Recipe
+from ..file import RepoEntry, StepEntry
 from ..records import Budget, Campaign, Item, Repo, Run, Step
 from ..teams import CampaignTeams
-from .file import RepoEntry, StepEntry
 from .manifests import Packages, is_manifest, packages_in
 from .ordering import dependencies_among, waves_of
 from .reading import Written

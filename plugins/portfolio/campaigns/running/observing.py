@@ -6,8 +6,9 @@ from typing import Any
 from protoagent.sdk import digest
 
 from ....project_board.api import Brief
+from ...boards.directory import Mirrors
 from ...work.graph import Graph
-from ...work.plan import Mirrors, feature_at
+from ...work.plan import feature_at
 from ...work.records import Node
 from ..records import ENDED, Campaign, Item, Run, State
 from ..rules import is_unwanted

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ...boards.directory import Mirrors
 from ...work import editing
 from ...work.draft import Draft
 from ...work.graph import Graph
-from ...work.plan import Mirrors, standing
+from ...work.plan import standing
 from ...work.records import NO_BLOCKER, Link, Node, Until
 from ..records import Campaign, Wait, wait_key
 from ..rules import Sequence

@@ -23,6 +23,7 @@ class CampaignPages:
         self._store = store
         self._previews = previews
         self._boards = boards
+        self._ended: dict[str, tuple[int, Summary]] = {}
 
     def pages(self) -> Pages:
         pages = [
@@ -99,12 +100,21 @@ class CampaignPages:
         row = partial(row_of, Sequence(campaign))
         return {"campaign": campaign, "summary": Summary.of(campaign), "row_of": row, "has_page": has_page}
 
+    async def _summary(self, name: str) -> Summary:
+        """A campaign that has ended is summed up once, so that the overview does not slow down as they pile up."""
+        campaign, revision = await self._store.get(name), self._store.revisions[name]
+        if (known := self._ended.get(name)) and known[0] == revision and known[1].campaign is campaign:
+            return known[1]
+        if not (summary := Summary.of(campaign)).is_open:
+            self._ended[name] = revision, summary
+        return summary
+
     async def _all(self) -> tuple[list[Summary], dict[str, str]]:
         """The open campaigns and then the latest come first. Each that cannot be read is given with the reason."""
         summaries, unreadable = [], {}
         for name in self._store.names():
             try:
-                summaries.append(Summary.of(await self._store.get(name)))
+                summaries.append(await self._summary(name))
             except StorageError as error:
                 unreadable[name] = error.detail
         return sorted(summaries, key=lambda it: (it.is_open, it.campaign.started), reverse=True), unreadable

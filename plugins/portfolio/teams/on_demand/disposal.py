@@ -8,6 +8,7 @@ be repeated.
 import asyncio
 import logging
 import shutil
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from protoagent.sdk import (
@@ -26,7 +27,6 @@ from ....project_board.api import StoredBoard, merged_but_open, read_board, sett
 from ...work.link_store import LinkStore
 from ...work.waits import awaiting_tags
 from .archives import Archive, Archives
-from .last_changes import LastChanges
 from .records import Disposal, Records, SpawnedTeam
 
 log = logging.getLogger(__name__)
@@ -47,13 +47,18 @@ class Disposer:
     """The caller must hold the team's lock, from `Records.lock`."""
 
     def __init__(
-        self, host: Host, records: Records, links: LinkStore, archives: Archives, last_changes: LastChanges
+        self,
+        host: Host,
+        records: Records,
+        links: LinkStore,
+        archives: Archives,
+        baseline_every_reader: Callable[[str], Awaitable[None]],
     ) -> None:
         self._members = host.fleet.members
         self._records = records
         self._links = links
         self._archives = archives
-        self._last_changes = last_changes
+        self._baseline_every_reader = baseline_every_reader
 
     async def read(self, team: SpawnedTeam) -> StoredBoard:
         workspace = self._members.workspace(team.name)
@@ -120,7 +125,7 @@ class Disposer:
     async def _finish(self, team: SpawnedTeam) -> Disposed:
         folder = self._archives.folder(team.id)
         if not team.shared_board:
-            await self._last_changes.baseline_every_reader(team.id)
+            await self._baseline_every_reader(team.id)
         # The name stays taken until the workspace has moved. After that, neither is this team's to touch.
         if any(member.id == team.id for member in await self._members.all()):
             await self._stop(team)

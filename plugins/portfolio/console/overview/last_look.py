@@ -5,7 +5,7 @@ from datetime import datetime
 
 from protoagent.sdk import Activity, Model, Query, Since, utc_now, validate
 
-from ..reports.morning import DEFAULT_SINCE
+from ...reports.morning import DEFAULT_SINCE
 
 # The kinds of event that are counted by name, in the order in which they are shown.
 NEWS = {

@@ -1,20 +1,22 @@
+"""Joins the tools for teams to the plan and the reports, which outlive a team."""
+
 from protoagent.sdk import Registry
 
-from ..boards.directory import Boards
-from ..reports.baselines import Baselines
-from ..reports.feed import BoardFeed
-from ..settings import PortfolioSettings
-from ..work.link_store import LinkStore
-from .limits import Limits
-from .on_demand.archives import Archives
-from .on_demand.blueprint import Blueprints
-from .on_demand.disposal import Disposer
-from .on_demand.last_changes import LastChanges
-from .on_demand.records import Records
-from .on_demand.spawned_boards import SpawnedBoards
-from .on_demand.tools import TeamTools
-from .standing import StandingTeams
-from .status import StatusTool
+from .boards.directory import Boards
+from .reports.baselines import Baselines
+from .reports.feed import BoardFeed
+from .reports.last_changes import LastChanges
+from .reports.spawned_boards import SpawnedBoards
+from .settings import PortfolioSettings
+from .teams.limits import Limits
+from .teams.on_demand.archives import Archives
+from .teams.on_demand.blueprint import Blueprints
+from .teams.on_demand.disposal import Disposer
+from .teams.on_demand.records import Records
+from .teams.on_demand.tools import TeamTools
+from .teams.standing import StandingTeams
+from .teams.status import StatusTool
+from .work.link_store import LinkStore
 
 
 def register_teams(
@@ -31,7 +33,7 @@ def register_teams(
     links.archived, links.archived_repos = archives.features, archives.repos
     feed.spawned = SpawnedBoards(records, archives)
     last_changes = LastChanges(host.root / "portfolio_snapshots", boards, baselines, archives)
-    disposer = Disposer(host, records, links, archives, last_changes)
+    disposer = Disposer(host, records, links, archives, last_changes.baseline_every_reader)
     limits = Limits(host, settings)
     registry.on_start(limits.apply)
     registry.on_start(archives.load)

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from protoagent.sdk import Concern, page_url
 
-from ...project_board.api import Brief, OpenQuestion
-from ..boards.client import BoardClient
-from ..work.graph import Graph
-from ..work.plan import Mirrors, feature_at, stranded
+from ....project_board.api import Brief, OpenQuestion
+from ...boards.client import BoardClient
+from ...boards.directory import Mirrors
+from ...work.graph import Graph
+from ...work.plan import feature_at, stranded
 
 KINDS = {
     "question": "to answer",
@@ -56,7 +57,7 @@ def needs_of(board: BoardClient, waiting: Sequence[Brief]) -> Iterator[Need]:
         concern = Concern(board.name, "Unreachable", board.name, board.error, page_url("fleet"), "Open fleet")
         yield Need("unreachable", "", concern)
         return
-    yield from (Need("question", board.name, it) for it in (board.pulse.questions if board.pulse else ()))
+    yield from (Need("question", board.name, it) for it in (board.today.questions if board.today else ()))
     yield from (Need(it.blocker_state, board.name, it) for it in waiting)
 
 

@@ -6,17 +6,16 @@ from math import ceil
 
 from protoagent.sdk import Concern, Context, Host, NotFound, Page, Query, counted, page_url, shorten
 
-from ..boards.directory import find_board, mirrors_of
-from ..cli.mermaid import mermaid_lines
-from ..work.diagram import box_of, make_diagram
-from ..work.graph import Graph
-from ..work.link_store import LinkStore
-from ..work.plan import Mirrors
-from ..work.records import Link, Node
-from ..work.waits import due_checks
+from ...boards.directory import Mirrors, find_board, mirrors_of
+from ...cli.mermaid import mermaid_lines
+from ...work.diagram import box_of, make_diagram
+from ...work.graph import Graph
+from ...work.link_store import LinkStore
+from ...work.records import Link, Node
+from ...work.waits import due_checks
+from ..reads import BoardReads
 from .effects import Effects
 from .layout import lay_out
-from .reads import BoardReads
 from .waiters import NEED_A_PERSON, Waiters, WaiterState, links_around, open_links
 
 ROWS_PER_PAGE = 100

@@ -14,9 +14,9 @@ from ..clones.changes import Changes, stage
 from ..clones.choice import Choice, Place, decide
 from ..clones.repository import Repository
 from ..loop.stages.scripts import strict_script
-from ..service.diffs import DIFF_OPTIONS
+from ..recipes.recipe import Recipe
 from ..settings import BoardSettings
-from .recipe import Recipe
+from .diffs import DIFF_OPTIONS
 
 LARGEST_FILE = 1024 * 1024
 

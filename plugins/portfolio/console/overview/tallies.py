@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from ...project_board.api import Brief, DailyStatus, LaneName
-from ..boards.client import BoardClient
+from ....project_board.api import Brief, DailyStatus, LaneName
+from ...boards.client import BoardClient
 from .needs import waits_for_person
 
 
@@ -31,11 +31,11 @@ class Tallies:
         return self._known[board][1]
 
 
-def day_total(pulses: Sequence[DailyStatus]) -> DailyStatus:
-    costs = [it.cost_usd for it in pulses if it.cost_usd is not None]
+def day_total(days: Sequence[DailyStatus]) -> DailyStatus:
+    costs = [it.cost_usd for it in days if it.cost_usd is not None]
     return DailyStatus(
-        merged=sum(it.merged for it in pulses),
-        runs=sum(it.runs for it in pulses),
+        merged=sum(it.merged for it in days),
+        runs=sum(it.runs for it in days),
         cost_usd=sum(costs) if costs else None,
-        runs_without_cost=sum(it.runs_without_cost for it in pulses),
+        runs_without_cost=sum(it.runs_without_cost for it in days),
     )

@@ -4,10 +4,11 @@ from functools import cache
 
 from protoagent.sdk import counted, listed
 
-from ..work.diagram import box_of
-from ..work.graph import Graph
-from ..work.plan import Mirrors, describe, is_finished, standing
-from ..work.records import Link, Node
+from ...boards.directory import Mirrors
+from ...work.diagram import box_of
+from ...work.graph import Graph
+from ...work.plan import describe, is_finished, standing
+from ...work.records import Link, Node
 
 MOST_NAMED = 5
 

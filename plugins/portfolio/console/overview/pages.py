@@ -1,18 +1,16 @@
-"""The first page of a PM."""
-
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 
 from protoagent.sdk import Agent, Context, Host, Page, Query, StorageError
 
-from ...project_board.api import OpenQuestion
-from ..boards.directory import mirrors_of
-from ..work.graph import Graph
-from ..work.link_store import LinkStore
+from ....project_board.api import OpenQuestion
+from ...boards.directory import mirrors_of
+from ...work.graph import Graph
+from ...work.link_store import LinkStore
+from ..reads import BoardReads
 from .last_look import last_look
 from .needs import Need, list_needs, needs_of, stranded_work
-from .reads import BoardReads
 from .tallies import Tallies, day_total
 
 
@@ -28,7 +26,7 @@ class OverviewPages:
 
     async def asking(self) -> Mapping[Agent, int]:
         boards = (await self._reads.current()).values()
-        return {it.agent: len(it.pulse.questions) for it in boards if it.pulse and it.pulse.questions and not it.error}
+        return {it.agent: len(it.today.questions) for it in boards if it.today and it.today.questions and not it.error}
 
     async def overview(self, query: Query) -> Context:
         boards = sorted((await self._reads.current()).values(), key=lambda it: it.name.lower())
@@ -52,7 +50,7 @@ class OverviewPages:
             "look": await last_look(self._host.activity, query),
             "following": self._reads.following,
             "totals": sum((tally.counts for board, tally in rows if not board.error), Counter()),
-            "today": day_total([it.pulse for it in boards if it.pulse and not it.error]),
+            "today": day_total([it.today for it in boards if it.today and not it.error]),
             "held": Counter(it.board for it in graph.held),
             "warnings": warnings,
             "events": (await self._host.activity.latest(10))[::-1],

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, combinations, pairwise
 from statistics import fmean
 
-from ..work.diagram import Arrow, Box, Diagram
+from ...work.diagram import Arrow, Box, Diagram
 
 BOX_WIDTH, BOX_HEIGHT = 164, 66
 COLUMN = BOX_WIDTH + 42

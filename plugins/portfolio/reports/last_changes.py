@@ -6,10 +6,10 @@ from pathlib import Path
 
 from protoagent.sdk import JsonFile, StorageError, safe_name
 
-from ...boards.directory import Boards
-from ...reports.baselines import Baselines, Diff, Snapshot
-from ...reports.diff import BoardChanges, compare
-from .archives import Archive, Archives
+from ..boards.directory import Boards
+from ..teams.on_demand.archives import Archive, Archives
+from .baselines import Baselines, Diff, Snapshot
+from .diff import BoardChanges, compare
 
 
 class LastChanges:

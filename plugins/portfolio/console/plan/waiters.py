@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal, get_args
 
-from ..campaigns.running.waiting import BOARD as CAMPAIGN_BOARD
-from ..work.diagram import Box, box_of, make_diagram
-from ..work.graph import Graph
-from ..work.plan import Mirrors, Standing, at_risk, due, is_due, is_finished, standing, why_stranded
-from ..work.records import NO_BLOCKER, Link, Node, WorkItem
+from ...boards.directory import Mirrors
+from ...campaigns.running.waiting import BOARD as CAMPAIGN_BOARD
+from ...work.diagram import Box, box_of, make_diagram
+from ...work.graph import Graph
+from ...work.plan import Standing, at_risk, due, is_due, is_finished, standing, why_stranded
+from ...work.records import NO_BLOCKER, Link, Node, WorkItem
 
 Kind = Literal["at_risk", "stranded", "not_sent", "due", "waiting", "settled"]
 """In the order in which they are listed. `settled` work has nothing left to wait for, or has finished."""

@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from protoagent.sdk import ANY_CASE, Arguments, Text, Word
 
-from ....forges.api import PullOptions
-from ....project_board.api import Prose
+from ...forges.api import PullOptions
+from ...project_board.api import Prose
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][\w.-]{0,63}$")]
 

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ...reports.feed import Look
-from .archives import Archives
-from .records import Records
+from ..teams.on_demand.archives import Archives
+from ..teams.on_demand.records import Records
+from .feed import Look
 
 
 @dataclass

@@ -1,16 +1,18 @@
+"""Joins campaigns to the PM's boards, plan and console."""
+
 from protoagent.sdk import Pages, Registry
 
-from ...forges.api import Forges
-from ..boards.directory import Boards
-from ..teams.on_demand.tools import TeamTools
-from ..work.autodispatch import Autodispatcher
-from ..work.link_store import LinkStore
-from ..work.waits import Waits
-from .running.engine import Engine
-from .running.sending import Sender
-from .store import CampaignStore
-from .teams import CampaignTeams
-from .tools import CampaignTools
+from ..forges.api import Forges
+from .boards.directory import Boards
+from .campaigns.running.engine import Engine
+from .campaigns.running.sending import Sender
+from .campaigns.store import CampaignStore
+from .campaigns.teams import CampaignTeams
+from .campaigns.tools import CampaignTools
+from .teams.on_demand.tools import TeamTools
+from .work.autodispatch import Autodispatcher
+from .work.link_store import LinkStore
+from .work.waits import Waits
 
 
 def register_campaigns(
@@ -25,7 +27,7 @@ def register_campaigns(
     tools = CampaignTools(host, store, teams, forges, boards, links)
 
     def pages() -> Pages:
-        from ..console.campaigns.pages import CampaignPages
+        from .console.campaigns.pages import CampaignPages
 
         return CampaignPages(store, tools.previews, boards).pages()
 

@@ -15,9 +15,9 @@ from ..board.beads.rows import RECIPE_NOTE
 from ..board.wire import CommitName, FeatureRef, Prose, Shipped, Title
 from ..loop.build import Build
 from ..loop.stages.commands import gate_in_checkout
-from ..service.service import BoardService
-from ..service.tools import OneFeature, reference
-from .recipe import Recipe
+from ..recipes.recipe import Recipe
+from .service import BoardService
+from .tools import OneFeature, reference
 
 T = TypeVar("T")
 

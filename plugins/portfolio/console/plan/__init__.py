@@ -1,0 +1,1 @@
+"""The plan and the pages of held work."""
