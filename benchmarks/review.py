@@ -9,8 +9,8 @@ import sys
 from datetime import date
 
 from benchmarks.support import medians, report_ratio, run, timed
-from protoagent_plugins.review.estate.inventory import take_inventory
 from protoagent_plugins.review.estate.snapshot import Snapshot
+from protoagent_plugins.review.inventory import take_inventory
 from protoagent_plugins.review.payload import Payload
 from tests.support.daemons import PROTOAGENT
 from tests.support.estates import commit_on

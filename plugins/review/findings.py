@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from protoagent.sdk import Model, mask_credentials, omitted_if_empty, one_line, shorten
+from protoagent.sdk import Model, counted, mask_credentials, omitted_if_empty, one_line, shorten
 
 Severity = Literal["high", "medium", "low"]
 Verdict = Literal["pass", "pass_with_findings", "fail"]
@@ -99,3 +99,12 @@ class LensReport(Model):
     checked_nothing: str = ""
     """Why the lens found nothing to check. The spec still calls that a pass, and people must not read it as one."""
     counts: dict[str, object] = {}
+
+
+def lens_words(verdict: Verdict, findings: int, unchecked: int, checked_nothing: bool) -> str:
+    """How one lens left one project."""
+    if verdict == "fail":
+        return "fail"
+    if findings:
+        return counted(findings, "finding") + ", partly checked" * bool(unchecked)
+    return "nothing checked" if checked_nothing else "pass" if verdict == "pass" else "partly checked"

@@ -10,14 +10,14 @@ from protoagent.sdk import BadInput, counted, did_you_mean, listed, utc_now, val
 from ..flows.api import Run
 from .delivery.config import clone_config
 from .delivery.deliver import deliver
-from .estate.inventory import Inventory, take_inventory
 from .estate.snapshot import Snapshot
 from .findings import LENS_SCHEMAS, SECURITY
+from .inventory import Inventory, take_inventory
 from .lenses.options import repository_of
 from .payload import Payload
 from .reports.evidence import write_evidence
+from .reports.review import Review, Survey
 from .result import RefusedLens
-from .review import Review, Survey
 from .stages.aggregate import aggregate
 from .stages.drift import Baseline, compare, read_baseline
 from .stages.fan_out import Planned, plan_calls, run_calls

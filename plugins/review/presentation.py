@@ -5,11 +5,11 @@ from typing import Any, get_args
 from protoagent.sdk import BadInput, counted
 
 from ..flows.api import Execution, Presentation, Trouble
-from .delivery.receipts import Receipts
 from .delivery.wording import filing_failure, publication_failure
 from .estate.snapshot import repository_name
 from .lenses.options import named_in, repository_of
 from .payload import PresetName
+from .receipts import Receipts
 
 PRESETS: tuple[PresetName, ...] = get_args(PresetName)
 

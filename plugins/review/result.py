@@ -7,10 +7,10 @@ from pydantic import ConfigDict, Field
 
 from protoagent.sdk import Model
 
-from .delivery.receipts import FiledIssue, FilingReceipt, PublicationReceipt
-from .estate.inventory import DiscoveryFacts, DiscoveryRow
 from .findings import DISCLAIMER, Assessment, Check, Depth, Referrals, Severity, Verdict
+from .inventory import DiscoveryFacts, DiscoveryRow
 from .payload import PresetName
+from .receipts import FiledIssue, FilingReceipt, PublicationReceipt
 
 Health = Literal["healthy", "findings", "failing", "unknown"]
 LensStatus = Literal["ran", "failed", "refused", "expired", "not_checkable", "not_run"]

@@ -11,13 +11,13 @@ from protoagent.sdk import Arguments, BadInput, Conflict, Model, NotFound, Text,
 from ..flows.api import Execution, Flow, Flows, History, JsonObject
 from .delivery.channels import DeliveryChannels
 from .delivery.config import clone_config
-from .delivery.receipts import Receipts
 from .delivery.wording import filing_failure, publication_failure
 from .estate.snapshot import is_url
 from .full.payload import read_table
 from .lenses.options import naming
 from .lenses.security.osv.sources import check_readable
 from .presentation import PRESETS
+from .receipts import Receipts
 
 
 class StartReview(Arguments):

@@ -7,7 +7,8 @@ from datetime import date
 import pytest
 
 from protoagent.basics.errors import BadInput
-from protoagent_plugins.review.estate.runtimes import Runtime, past_end_of_life, read_runtimes
+from protoagent_plugins.review.estate.runtimes import Runtime, read_runtimes
+from protoagent_plugins.review.inventory import past_end_of_life
 from protoagent_plugins.review.payload import EndOfLife
 from tests.support.estates import commit_on, evidence, review
 from tests.support.repos import git

@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from protoagent.basics.errors import BadInput
 from protoagent_plugins.flows.api import Answer, Child
 from protoagent_plugins.review import parent
-from protoagent_plugins.review.estate.inventory import DiscoveredProject, Inventory
 from protoagent_plugins.review.findings import DOCS, HEALTH, LENS_SCHEMAS, SECURITY
+from protoagent_plugins.review.inventory import DiscoveredProject, Inventory
 from protoagent_plugins.review.result import QuestionRow, Result, Selection
 from protoagent_plugins.review.stages.aggregate import aggregate
 from protoagent_plugins.review.stages.fan_out import plan_calls

@@ -8,8 +8,8 @@ from protoagent.sdk import counted, print_table, say
 from ..delivery.wording import filing_lines
 from ..findings import SEVERITIES
 from ..reports.cover import drift_line
-from ..reports.standing import found_in, project_words, standing_of, worst_first
 from ..result import ProjectRow, Result
+from ..standing import found_in, project_words, standing_of, worst_first
 
 WORST_SHOWN = 10
 

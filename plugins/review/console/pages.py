@@ -7,16 +7,16 @@ from protoagent.sdk import BadInput, Context, Host, NotFound, Page, Pages, Query
 
 from ...flows.api import Execution, Flow, Flows, History, page_of
 from ..delivery.config import CloneConfig, clone_config
-from ..delivery.receipts import Receipts
 from ..findings import DOCS, HEALTH, LENS_SCHEMAS
 from ..full.payload import FullPayload
 from ..lenses.options import Repository
 from ..payload import MAX_CHILDREN, MAX_PROJECTS, Payload
 from ..presentation import PRESETS, subject_of
+from ..receipts import Receipts
 from ..reports.cover import LENS_NAMES
-from ..reports.standing import standing_of
 from ..reports.stored import StoredReview
 from ..result import Result
+from ..standing import standing_of
 from ..tools import review_run
 from .reading import finding_view, result_view
 

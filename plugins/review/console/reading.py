@@ -4,14 +4,14 @@ from collections import Counter
 
 from protoagent.sdk import Context, NotFound, Query
 
-from ..delivery.receipts import Receipts
 from ..delivery.wording import filing_summary, why_not_filed
 from ..findings import SEVERITIES
 from ..presentation import undelivered
+from ..receipts import Receipts
 from ..reports.cover import DRIFT_NAMES, LENS_NAMES, drift_line
-from ..reports.standing import TONES, project_words, row_words, standing_of, worst_first
 from ..reports.stored import StoredReview
 from ..result import DRIFT_STATES, Result
+from ..standing import TONES, project_words, row_words, standing_of, worst_first
 from .left_out import left_out
 
 SHOWN = 200

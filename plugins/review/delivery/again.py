@@ -8,13 +8,13 @@ from typing import Any
 from ...flows.api import Execution
 from ..estate.snapshot import Pinned, is_url
 from ..lenses.options import named_in, repository_of
+from ..receipts import FilingReceipt
 from ..reports.evidence import write_findings, write_result
 from ..reports.stored import StoredReview
 from .channels import DeliveryChannels
 from .config import clone_config
 from .finished import FinishedReview
 from .outcome import with_issues, with_receipts
-from .receipts import FilingReceipt
 from .steps import Steps
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from protoagent.sdk import Git, ProtoagentError
 
 from ...forges.api import Forge, Forges, NotYet
-from .receipts import PublicationReason
-from .repository import Reviewed
+from ..estate.repository import Reviewed
+from ..receipts import PublicationReason
 
 USUAL_DEFAULTS = ("main", "master", "trunk")
 ASKING_S = 20

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 from protoagent.sdk import BadInput
 
 from ...flows.api import Run
+from ..receipts import FilingReceipt, PublicationReceipt
 from ..reports.evidence import write_evidence, write_result
+from ..reports.review import Review
 from ..result import Runner
-from ..review import Review
 from .config import clone_config
 from .finished import FinishedReview
 from .log import write_log
 from .outcome import with_issues, with_receipts
-from .receipts import FilingReceipt, PublicationReceipt
 
 if TYPE_CHECKING:
     from .channels import DeliveryChannels

@@ -9,14 +9,14 @@ from pydantic import ValidationError
 
 from protoagent.sdk import ProtoagentError
 
+from ..estate.repository import Reviewed
+from ..receipts import FilingReason, FilingReceipt, FilingRow
 from ..result import Result
 from ..stages.questions import Asked
 from .channels import DeliveryChannels
 from .config import FollowUpFiling
 from .finished import FinishedReview
 from .ledger import DeliveryLedger, Filing, held_ledger
-from .receipts import FilingReason, FilingReceipt, FilingRow
-from .repository import Reviewed
 from .ticket import Ticket
 from .trackers import Destination, destination_of, reason_for
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..estate.snapshot import Pinned
 from ..lenses.options import Repository
-from ..review import ProjectFinding
+from ..reports.review import ProjectFinding
 from ..stages.questions import Asked
 
 

@@ -10,7 +10,7 @@ import filelock
 
 from protoagent.sdk import Document, JsonFile, Model, StorageError, digest
 
-from .receipts import FiledIssue
+from ..receipts import FiledIssue
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from protoagent.sdk import StorageError, redact, replace_file
 
-from .receipts import PUBLICATION_LOG
+from ..receipts import PUBLICATION_LOG
 
 
 async def write_log(folder: Path, text: str) -> None:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from ..receipts import FilingReceipt, PublicationReceipt
 from ..result import FollowUp, Publication, Result
-from .receipts import FilingReceipt, PublicationReceipt
 from .wording import publication_line
 
 

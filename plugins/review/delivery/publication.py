@@ -7,13 +7,13 @@ from pathlib import Path
 from protoagent.sdk import ProtoagentError
 
 from ...forges.api import Forge
-from ..reports.markdown import code
+from ..estate.repository import Reviewed
+from ..markdown import code
+from ..receipts import PublicationReceipt
 from .channels import DeliveryChannels
 from .clone import USUAL_DEFAULTS, Clone, Unpublished, failing_as
 from .config import CloneConfig, ReportPublication
 from .ledger import DeliveryLedger, Offered, held_ledger
-from .receipts import PublicationReceipt
-from .repository import Reviewed
 
 TEAM_BRANCHES = "feat/"
 

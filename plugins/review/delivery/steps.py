@@ -5,7 +5,9 @@ import logging
 from contextlib import nullcontext
 from typing import Any
 
+from ..estate.repository import Reviewed, identity
 from ..lenses.options import repository_of
+from ..receipts import FilingReceipt, PublicationReceipt
 from .channels import DeliveryChannels, without_daemon
 from .clone import Unpublished
 from .config import clone_config
@@ -13,8 +15,6 @@ from .filing import file_follow_ups
 from .finished import FinishedReview
 from .log import write_log
 from .publication import publish
-from .receipts import FilingReceipt, PublicationReceipt
-from .repository import Reviewed, identity
 
 log = logging.getLogger(__name__)
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from protoagent.sdk import digest, fenced, one_line, printable, shorten
 
+from ..estate.repository import identity
 from ..findings import Finding
+from ..markdown import code, text
 from ..reports.cover import LENS_NAMES
-from ..reports.markdown import code, text
 from ..result import FollowUp
-from .repository import identity
 
 MAX_TITLE_BYTES = 500
 MAX_QUOTE = 4000

@@ -7,12 +7,12 @@ from typing import Protocol
 from protoagent.sdk import BadInput, Model, PeerError, ProtoagentError, digest, validate
 
 from ...forges.api import Tracker
+from ..estate.repository import Reviewed, identity
 from ..estate.snapshot import is_url, without_credentials
 from ..findings import SEVERITIES
+from ..receipts import FiledIssue, FilingReason
 from .channels import DeliveryChannels
 from .config import FollowUpFiling
-from .receipts import FiledIssue, FilingReason
-from .repository import Reviewed, identity
 from .ticket import Ticket
 
 MAX_KEY_BYTES = 500

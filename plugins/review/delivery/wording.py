@@ -2,7 +2,7 @@
 
 from protoagent.sdk import counted
 
-from .receipts import FilingReason, FilingReceipt, PublicationReason, PublicationReceipt
+from ..receipts import FilingReason, FilingReceipt, PublicationReason, PublicationReceipt
 
 _NO_COMMIT = "its commit could not be built"
 _NOT_PUBLISHED: dict[PublicationReason, str] = {

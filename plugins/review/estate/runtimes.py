@@ -3,14 +3,11 @@
 import json
 import re
 import tomllib
-from collections.abc import Callable, Iterable
-from datetime import date
+from collections.abc import Callable
 from typing import Any
 from xml.etree import ElementTree
 
 from protoagent.sdk import Model
-
-from ..payload import EndOfLife
 
 _NAMES = {"nodejs": "node", "node.js": "node", "golang": "go", "jvm": "java", "dotnet-core": "dotnet", ".net": "dotnet"}
 _KNOWN = ("node", "python", "go", "rust", "java", "php", "ruby", "dotnet", "elixir", "deno", "dart", "swift", "scala")
@@ -93,19 +90,6 @@ def read_runtimes(path: str, text: str | None) -> list[Runtime]:
     )
 
 
-def past_end_of_life(runtimes: Iterable[Runtime], table: Iterable[EndOfLife], day: date) -> bool:
-    """A row matches the declared minimum to the row's own precision: 14 matches 14.17.0, and 3.8 does not match 3.7."""
-    ended = [
-        (name := runtime_name(row.runtime), _minimum(name, row.version)) for row in table if row.end_of_life <= day
-    ]
-    return any(
-        name == runtime.name and version and minimum and (*minimum, 0, 0)[: len(version)] == version
-        for runtime in runtimes
-        for minimum in [_minimum(runtime.name, runtime.version or "")]
-        for name, version in ended
-    )
-
-
 def runtime_name(written: str) -> str:
     return _NAMES.get(written, written)
 
@@ -119,5 +103,5 @@ def versions_in(name: str, declared: str) -> list[tuple[int, ...]]:
     return [it[1:] if name == "java" and it[0] == 1 and it[1:] else it for it in versions]
 
 
-def _minimum(name: str, declared: str) -> tuple[int, ...]:
+def lowest_version(name: str, declared: str) -> tuple[int, ...]:
     return min(versions_in(name, declared), default=())

@@ -25,7 +25,7 @@ from ..lenses.security.options import SecurityOptions
 from ..lenses.security.osv.sources import VARIABLE, chosen_source
 from ..parent import baseline_of, read_payload, survey_of
 from ..reports.evidence import write_evidence
-from ..review import Review, Survey
+from ..reports.review import Review, Survey
 from ..stages.aggregate import aggregate
 from ..stages.drift import Baseline, compare
 from ..stages.fan_out import Planned

@@ -7,9 +7,9 @@ from enum import IntEnum
 
 from protoagent.sdk import counted, digest, one_line, shorten
 
-from ..estate.inventory import DiscoveredProject, Inventory
 from ..estate.stakes import SAMPLE_WEIGHT, is_sample
 from ..findings import SEVERITIES, Finding
+from ..inventory import DiscoveredProject, Inventory
 from ..result import FollowUp, LensRow
 from ..stages.aggregate import Aggregate
 from ..stages.follow_ups import from_finding

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from ..findings import DISCLAIMER, Finding
-from ..reports.markdown import code, table, text
+from ..markdown import code, table, text
 from .drift import Drift
 from .envelope import verdict_words
 from .lens import Analysis, Lens

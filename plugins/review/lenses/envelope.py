@@ -6,8 +6,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from ..estate.snapshot import without_credentials
-from ..findings import DISCLAIMER, LENS_SCHEMAS, SEVERITIES, Check, Finding, Verdict
-from ..reports.standing import lens_words
+from ..findings import DISCLAIMER, LENS_SCHEMAS, SEVERITIES, Check, Finding, Verdict, lens_words
 from .drift import Drift, compare
 from .lens import Analysis, Lens
 from .project import Project

@@ -11,7 +11,7 @@ from protoagent.sdk import counted
 
 from ..findings import DOCS, HEALTH, LENS_SCHEMAS, SECURITY, SEVERITIES, Referral
 from ..result import DRIFT_STATES, Drift, DriftRow, DriftState, FollowUp
-from ..review import Review
+from .review import Review
 
 LENS_NAMES = {DOCS: "docs currency", HEALTH: "code health", SECURITY: "release security"}
 DRIFT_NAMES: dict[DriftState, str] = {

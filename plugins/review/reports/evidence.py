@@ -9,10 +9,10 @@ from pydantic_core import to_json
 from protoagent.sdk import replace_file
 
 from ..result import WHOLE_RESULT, Artifacts, FollowUp, Result
-from ..review import ProjectFinding, Review
 from .fitting import encoded, fit
 from .html_report import html_report
 from .report import portfolio_report, projects_register
+from .review import ProjectFinding, Review
 
 
 def files_in_the_way(folder: Path) -> list[Path]:

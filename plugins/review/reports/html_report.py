@@ -10,10 +10,10 @@ import jinja2
 
 from ..estate.triage import POINTS
 from ..findings import DISCLAIMER
-from ..review import Review
+from ..standing import TONES, project_words, standing_of
 from . import cover
 from .report import NO_RUNNER, lens_summary, report_words
-from .standing import TONES, project_words, standing_of
+from .review import Review
 
 WORST_FIRST = ("failing", "findings", "healthy", "unknown")
 HIGHEST_SCORE = sum(POINTS.values()) - POINTS["stale_180"] - POINTS["stale_90"]

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from ..estate.inventory import DiscoveredProject
-from ..findings import DISCLAIMER, LensReport
+from ..findings import DISCLAIMER, LensReport, lens_words
+from ..inventory import DiscoveredProject
+from ..markdown import code, table, text
 from ..result import ProjectRow, Result, Runner
-from ..review import Review
+from ..standing import project_words, row_words, standing_of
 from . import cover
-from .markdown import code, table, text
-from .standing import lens_words, project_words, row_words, standing_of
+from .review import Review
 
 FINDINGS_SHOWN = 15
 REFERRALS_SHOWN = 100

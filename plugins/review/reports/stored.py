@@ -9,8 +9,8 @@ from protoagent.sdk import Model, NotFound, parse_json, validate
 
 from ..findings import Finding
 from ..result import WHOLE_RESULT, Artifacts, LensRow, Result
-from ..review import ProjectFinding
 from ..stages.questions import Asked
+from .review import ProjectFinding
 
 M = TypeVar("M", bound=Model)
 

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from protoagent.sdk import digest, safe_name, shorten
 
-from ..estate.inventory import Inventory
 from ..findings import LENS_SCHEMAS, SEVERITIES, LensReport, Verdict
+from ..inventory import Inventory
 from ..result import (
     HEALTHS,
     ChildRow,

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from protoagent.sdk import BadInput, Model, parse_json, validate
 
-from ..delivery.repository import identity
+from ..estate.repository import identity
 from ..estate.snapshot import is_url
 from ..findings import SEVERITIES, Finding, LensReport
 from ..lenses.drift import Drift as LensDrift

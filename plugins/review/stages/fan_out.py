@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...flows.api import Child, Run
-from ..estate.inventory import DiscoveredProject
 from ..findings import SECURITY
+from ..inventory import DiscoveredProject
 from ..payload import Payload
 from ..result import Budget, Selection
 

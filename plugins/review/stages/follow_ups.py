@@ -4,8 +4,8 @@ import re
 
 from protoagent.sdk import digest, one_line, shorten
 
-from ..estate.inventory import DiscoveredProject, Inventory
 from ..findings import SECURITY, SEVERITIES, Finding
+from ..inventory import DiscoveredProject, Inventory
 from ..result import FollowUp, LensRow, ProjectRow
 from .aggregate import Aggregate
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ...flows.api import Run
-from ..estate.inventory import DiscoveredProject, Inventory
+from ..inventory import DiscoveredProject, Inventory
 from ..payload import Payload
 from ..result import Budget, FollowUp, QuestionRow, Selection
 

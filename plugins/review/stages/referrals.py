@@ -1,9 +1,9 @@
 """The check of secrets and workflows across the whole repository, and the project that each finding lies in."""
 
-from ..estate.inventory import Inventory
 from ..estate.layout import is_under
 from ..estate.snapshot import Snapshot
 from ..findings import SECURITY, Referrals
+from ..inventory import Inventory
 from ..lenses.flow import check_whole_repository
 from ..payload import Payload
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from markdown_it import MarkdownIt
 
-from protoagent_plugins.review.delivery.repository import identity
+from protoagent_plugins.review.estate.repository import identity
 from tests.support.daemons import run_cli
 from tests.support.estates import evidence
 from tests.support.flows import reaches

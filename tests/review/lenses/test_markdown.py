@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from protoagent.sdk import one_line
-from protoagent_plugins.review.reports.markdown import code, table, text
+from protoagent_plugins.review.markdown import code, table, text
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"\\`*_[]()<>|~&#!-+=1. \n\x1ba", "<b>", "&amp;", "@me", "#1", "http://a.b", "```"]

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from protoagent.sdk import BadInput, listed
 
 from ...findings import SEVERITIES, Check
-from ...reports.markdown import code, table, text
+from ...markdown import code, table, text
 from ..lens import Analysis
 from ..project import Project
 from .claims import Claim, ClaimType, Status

@@ -6,8 +6,8 @@ from typing import Literal, get_args
 
 from protoagent.sdk import Model
 
-from ...reports.markdown import code as code_span
-from ...reports.markdown import table, text
+from ...markdown import code as code_span
+from ...markdown import table, text
 from ..project import Project
 from .code import Category, Code, Gap, HealthFinding, Source
 from .sampling import module_of

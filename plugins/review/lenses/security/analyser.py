@@ -5,7 +5,7 @@ from typing import Any
 from protoagent.sdk import BadInput, counted
 
 from ...findings import SEVERITIES, Check
-from ...reports.markdown import code, table, text
+from ...markdown import code, table, text
 from ..lens import Analysis
 from ..project import Project
 from .ids import prefix

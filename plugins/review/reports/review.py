@@ -8,15 +8,27 @@ from typing import Any
 
 from protoagent.sdk import VERSION, Model, omitted_if_empty
 
-from .estate.inventory import Inventory
-from .estate.snapshot import Pinned, without_credentials
-from .findings import LENS_SCHEMAS, SECURITY, Check, Finding, Referrals
-from .payload import Payload, PresetName
-from .reports.standing import standing_of
-from .result import Budget, Call, Discovery, Drift, FanOut, FollowUp, GitFacts, QuestionRow, RefusedLens, Result, Runner
-from .stages.aggregate import Aggregate
-from .stages.fan_out import CHILD_CAP, PROJECT_CAP, Planned
-from .stages.questions import Asked, Choice
+from ..estate.snapshot import Pinned, without_credentials
+from ..findings import LENS_SCHEMAS, SECURITY, Check, Finding, Referrals
+from ..inventory import Inventory
+from ..payload import Payload, PresetName
+from ..result import (
+    Budget,
+    Call,
+    Discovery,
+    Drift,
+    FanOut,
+    FollowUp,
+    GitFacts,
+    QuestionRow,
+    RefusedLens,
+    Result,
+    Runner,
+)
+from ..stages.aggregate import Aggregate
+from ..stages.fan_out import CHILD_CAP, PROJECT_CAP, Planned
+from ..stages.questions import Asked, Choice
+from ..standing import standing_of
 
 
 class Survey(Model):

@@ -1,25 +1,25 @@
 """Discovery and triage of one commit: the facts that the rest of a review stands on."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from typing import Literal
 
 from protoagent.sdk import Model
 
-from ..payload import Payload
-from ..workspaces import Workspaces, build_files
-from ..workspaces.ci import helper_files
-from .all_projects import walk_all
-from .discovery import Folder, Source, Tree, Walk, walk
-from .history import activity_of, read_log
-from .layout import FOLDER_MANIFESTS, detector_of, is_sbom, stack_of
-from .outside import Outside, outside_of
-from .runtimes import Runtime, declares_runtime, past_end_of_life, read_runtimes
-from .snapshot import Snapshot, readable
-from .stakes import Facts, Stakes, stakes_of
-from .triage import SIGNS, Triage, triage
-from .upkeep import Upkeep, ci_files
+from .estate.all_projects import walk_all
+from .estate.discovery import Folder, Source, Tree, Walk, walk
+from .estate.history import activity_of, read_log
+from .estate.layout import FOLDER_MANIFESTS, detector_of, is_sbom, stack_of
+from .estate.outside import Outside, outside_of
+from .estate.runtimes import Runtime, declares_runtime, lowest_version, read_runtimes, runtime_name
+from .estate.snapshot import Snapshot, readable
+from .estate.stakes import Facts, Stakes, stakes_of
+from .estate.triage import SIGNS, Triage, triage
+from .estate.upkeep import Upkeep, ci_files
+from .payload import EndOfLife, Payload
+from .workspaces import Workspaces, build_files
+from .workspaces.ci import helper_files
 
 
 class DiscoveryRow(Model):
@@ -200,3 +200,18 @@ def _add_contents(
         project.found_at = upkeep.signs(folder)
         for sign in project.found_at:
             setattr(project, sign, True)
+
+
+def past_end_of_life(runtimes: Iterable[Runtime], table: Iterable[EndOfLife], day: date) -> bool:
+    """A row matches the declared minimum to the row's own precision: 14 matches 14.17.0, and 3.8 does not match 3.7."""
+    ended = [
+        (name := runtime_name(row.runtime), lowest_version(name, row.version))
+        for row in table
+        if row.end_of_life <= day
+    ]
+    return any(
+        name == runtime.name and version and minimum and (*minimum, 0, 0)[: len(version)] == version
+        for runtime in runtimes
+        for minimum in [lowest_version(runtime.name, runtime.version or "")]
+        for name, version in ended
+    )

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..estate.snapshot import Pinned, is_url, without_credentials
+from .snapshot import Pinned, is_url, without_credentials
 
 _URL = re.compile(r"(?:\w[\w+.-]*://(?P<host>[^/]*?)(?::\d+)?/|[^@]+@(?P<ssh_host>[^:]+):/?)(?P<path>.*)", re.DOTALL)
 

@@ -5,8 +5,8 @@ from collections.abc import Collection
 
 from protoagent.sdk import counted
 
-from ..findings import SEVERITIES, Severity, Verdict
-from ..result import LensRow, ProjectRow, Result, Standing, Tone
+from .findings import SEVERITIES, Severity, lens_words
+from .result import LensRow, ProjectRow, Result, Standing, Tone
 
 NOT_REVIEWED = "Not reviewed"
 
@@ -28,15 +28,6 @@ _NO_ANSWER = {
     "cancelled": "The question of which projects to review was cancelled.",
     "unroutable": "There was nobody to ask which projects to review.",
 }
-
-
-def lens_words(verdict: Verdict, findings: int, unchecked: int, checked_nothing: bool) -> str:
-    """How one lens left one project."""
-    if verdict == "fail":
-        return "fail"
-    if findings:
-        return counted(findings, "finding") + ", partly checked" * bool(unchecked)
-    return "nothing checked" if checked_nothing else "pass" if verdict == "pass" else "partly checked"
 
 
 def findings_in(row: LensRow) -> int:
