@@ -14,7 +14,7 @@ from protoagent.agent.conversations import Conversations, Halt, HaltReason, Orig
 from protoagent.agent.events import OnEvent, TurnResult, ignore
 from protoagent.agent.loop import Transcript, Turn
 from protoagent.agent.messages import Message
-from protoagent.agent.progress import Progress
+from protoagent.agent.progress import TurnProgress
 from protoagent.agent.usage import Meter
 from protoagent.basics.callers import current_caller
 from protoagent.basics.clock import utc_now
@@ -141,8 +141,8 @@ class ModelAgent:
         return result
 
     @asynccontextmanager
-    async def _running(self, context_id: str, turn_id: str) -> AsyncIterator[Progress]:
-        progress = self.conversations.running[context_id, turn_id] = Progress()
+    async def _running(self, context_id: str, turn_id: str) -> AsyncIterator[TurnProgress]:
+        progress = self.conversations.running[context_id, turn_id] = TurnProgress()
         try:
             yield progress
         finally:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from protoagent.agent.loop import Transcript
 from protoagent.agent.messages import Message, unanswered
-from protoagent.agent.progress import Progress
+from protoagent.agent.progress import TurnProgress
 from protoagent.agent.usage import Usage
 from protoagent.basics.clock import utc_now
 from protoagent.basics.errors import NotFound
@@ -111,7 +111,7 @@ class _StoredTranscript(Transcript):
 
 class Conversations:
     def __init__(self, path: Path) -> None:
-        self.running: dict[tuple[str, str], Progress] = {}
+        self.running: dict[tuple[str, str], TurnProgress] = {}
         """The turns under way, by their context id and turn id."""
         self._database = Database(path, _MIGRATIONS)
 

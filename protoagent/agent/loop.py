@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from protoagent.agent.client import ModelClient
 from protoagent.agent.events import OnEvent, Stop, TextStreamed, ToolAnswered, ToolCalled, TurnEvent, TurnResult, ignore
 from protoagent.agent.messages import Message, ToolCall, unanswered
-from protoagent.agent.progress import Progress, TurnStopped
+from protoagent.agent.progress import TurnProgress, TurnStopped
 from protoagent.agent.toolbox import Toolbox, refusal
 from protoagent.agent.trimming import UNKNOWN_OUTCOME, trimmed
 from protoagent.agent.usage import Meter, Usage
@@ -43,7 +43,7 @@ class Turn:
         *,
         meter: Meter | None = None,
         on_event: OnEvent = ignore,
-        progress: Progress | None = None,
+        progress: TurnProgress | None = None,
     ) -> None:
         self._client = client
         self._system = [Message(role="system", text=system)] if system else []
@@ -51,7 +51,7 @@ class Turn:
         self._toolbox = Toolbox(tools, system, transcript.key, client.settings.max_result_bytes)
         self._meter = meter or Meter()
         self._on_event = on_event
-        self._progress = progress or Progress()
+        self._progress = progress or TurnProgress()
         self._resumed_at = len(transcript.messages)
 
     @property

@@ -12,7 +12,7 @@ class TurnStopped(Exception):
     """A person stopped the turn."""
 
 
-class Progress:
+class TurnProgress:
     def __init__(self) -> None:
         self.text = ""
         """As much of the model's reply as has arrived. It is stored only once it is whole."""

@@ -12,7 +12,7 @@ from protoagent_plugins.portfolio.campaigns.recent_previews import RecentPreview
 from protoagent_plugins.portfolio.campaigns.records import Campaign, Item, Repo, Run, Step
 from protoagent_plugins.portfolio.console.campaigns.chart import chart_of
 from protoagent_plugins.portfolio.console.campaigns.grouping import causes_of, grid_of, matching, outcomes_of
-from protoagent_plugins.portfolio.console.campaigns.summary import Summary, concern_of
+from protoagent_plugins.portfolio.console.campaigns.summary import CampaignSummary, concern_of
 from tests.support.phone import needs_you
 
 BEGAN = utc_now() - timedelta(hours=1)
@@ -33,7 +33,7 @@ def merged(minute):
 
 
 def test_the_chart_rises_as_items_are_done_and_the_forecast_goes_on_at_their_pace():
-    summary = Summary.of(campaign_of(merged(15), merged(30), Run(state="failed"), Run()))
+    summary = CampaignSummary.of(campaign_of(merged(15), merged(30), Run(state="failed"), Run()))
     chart = chart_of(summary, BEGAN + timedelta(hours=1))
     assert [it.done for it in chart.readings] == [0, 0, 1, 2, 2, 2]
     assert summary.forecast.seconds >= 3600 and chart.end == BEGAN + timedelta(seconds=3600 + summary.forecast.seconds)
@@ -41,7 +41,7 @@ def test_the_chart_rises_as_items_are_done_and_the_forecast_goes_on_at_their_pac
 
 
 def test_the_chart_of_an_ended_campaign_stops_at_its_last_item_and_counts_those_with_no_time_from_the_start():
-    summary = Summary.of(campaign_of(Run(state="unchanged"), merged(10), resting=True))
+    summary = CampaignSummary.of(campaign_of(Run(state="unchanged"), merged(10), resting=True))
     chart = chart_of(summary, utc_now())
     assert (chart.line, chart.end) == ("0,50 100,50 100,0", BEGAN + timedelta(minutes=10))
 
@@ -50,11 +50,11 @@ def test_a_revert_counts_only_what_had_merged_and_neither_a_pause_nor_an_abort_h
     campaign = campaign_of(merged(1), merged(2), Run(state="cancelled"))
     changes.revert(campaign)
     campaign.items["bump /none/svc-0"].undo = Run(state="merged")
-    summary = Summary.of(campaign)
+    summary = CampaignSummary.of(campaign)
     assert (len(summary.done), summary.total) == (1, 2) and campaign.began > BEGAN
     assert summary.forecast is not None
     for stopped in ({"paused": "Why."}, {"goal": "abort"}):
-        assert Summary.of(campaign_of(merged(1), Run(), **stopped)).forecast is None
+        assert CampaignSummary.of(campaign_of(merged(1), Run(), **stopped)).forecast is None
 
 
 @pytest.mark.parametrize(
@@ -74,13 +74,13 @@ def test_a_revert_counts_only_what_had_merged_and_neither_a_pause_nor_an_abort_h
     ],
 )
 def test_a_campaign_is_a_concern_while_it_needs_a_person(run, fields, said):
-    concern = concern_of(Summary.of(campaign_of(run, **fields)))
+    concern = concern_of(CampaignSummary.of(campaign_of(run, **fields)))
     assert (concern and concern.detail) == said
 
 
 def test_failures_are_grouped_without_their_particulars_and_a_group_can_be_listed():
     reasons = ["It broke.", *(f"The gate exited with status 1 on {it * 10}. It said: took {it}s" for it in "12")]
-    summary = Summary.of(campaign_of(*(Run(state="failed", reason=it) for it in reasons), Run()))
+    summary = CampaignSummary.of(campaign_of(*(Run(state="failed", reason=it) for it in reasons), Run()))
     gate, broke = causes_of(summary)
     assert [len(gate.items), len(broke.items)] == [2, 1]
     assert matching(summary, {"cause": gate.key}) == gate.items
@@ -91,7 +91,7 @@ def test_failures_are_grouped_without_their_particulars_and_a_group_can_be_liste
 def test_only_an_offer_that_waits_for_a_person_at_a_known_commit_is_put_up_to_merge():
     offers = [("abc1234", True), ("abc1234", False), ("", True)]
     runs = (Run(state="offered", commit=commit, needs_person=waits) for commit, waits in offers)
-    assert [it.repo for it in grid_of(Summary.of(campaign_of(*runs)))[0].offers] == ["/none/svc-0"]
+    assert [it.repo for it in grid_of(CampaignSummary.of(campaign_of(*runs)))[0].offers] == ["/none/svc-0"]
 
 
 def test_a_preview_outlasts_progress_but_not_another_file_a_skip_or_an_abort():

@@ -37,7 +37,7 @@ SANDBOXES = get_args(SandboxKind)
 
 
 @dataclass(frozen=True)
-class Row:
+class TeamRow:
     """How a team that is up stands."""
 
     tone: str
@@ -139,15 +139,15 @@ def _warning(text: str, boards: list[str]) -> Concern:
     return Concern(f"warning {digest(text)}", "Warning", listed(boards, 5), text, page)
 
 
-def row_of(board: BoardClient, faults: Sequence[str]) -> Row:
+def row_of(board: BoardClient, faults: Sequence[str]) -> TeamRow:
     if board.is_connecting:
-        return Row("busy", "Starting" if board.agent.local else "Connecting", [])
+        return TeamRow("busy", "Starting" if board.agent.local else "Connecting", [])
     if board.error:
-        return Row("unreachable", "Unreachable", [board.error])
+        return TeamRow("unreachable", "Unreachable", [board.error])
     status, remarks = board.today, [*faults, *board.warnings]
     if status and not status.has_coder:
-        return Row("warn", "Paused" if status.paused else "No coder", [*remarks, NO_CODER], status.paused)
+        return TeamRow("warn", "Paused" if status.paused else "No coder", [*remarks, NO_CODER], status.paused)
     if status and status.paused:
-        return Row("warn", "Paused", remarks, paused=True)
+        return TeamRow("warn", "Paused", remarks, paused=True)
     tone, word = ("warn", "Warning") if remarks else ("good", "Running")
-    return Row(tone, word, remarks, status.paused if status else None)
+    return TeamRow(tone, word, remarks, status.paused if status else None)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from protoagent.agent.conversations import Conversation, StoredTurn
 from protoagent.agent.messages import Message, ToolCall
-from protoagent.agent.progress import Progress
+from protoagent.agent.progress import TurnProgress
 from protoagent.agent.trimming import UNKNOWN_OUTCOME
 from protoagent.basics.clock import utc_now
 from protoagent.basics.errors import NotFound
@@ -73,7 +73,7 @@ class ChatView:
         ]
 
 
-def steps_of(turn: StoredTurn, progress: Progress | None) -> Iterator[tuple[Message, list[ShownCall]]]:
+def steps_of(turn: StoredTurn, progress: TurnProgress | None) -> Iterator[tuple[Message, list[ShownCall]]]:
     """Each reply of the model, with what became of its calls. Calls are answered in order, right after their reply."""
     for index, reply in enumerate(turn.messages):
         if reply.role == "assistant":
@@ -89,7 +89,7 @@ def _answered(call: ToolCall, result: Message) -> ShownCall:
     return ShownCall(call, "failed" if result.failed else "answered", result.text)
 
 
-def _state(turn: StoredTurn, progress: Progress | None, *, is_next: bool) -> CallState:
+def _state(turn: StoredTurn, progress: TurnProgress | None, *, is_next: bool) -> CallState:
     if turn.halt:
         return "unknown" if is_next and turn.halt.in_doubt else "not_run"
     return "running" if is_next and progress and progress.calling else "waiting"

@@ -8,7 +8,7 @@ from protoagent.plugins.catalog import Catalog, PluginRow
 REFRESH_S = 5  # A command can change the plugins without the daemon's knowing.
 
 
-class Standing(NamedTuple):
+class PluginStanding(NamedTuple):
     tone: str
     word: str
     detail: str = ""
@@ -33,18 +33,18 @@ class PluginsView:
         ]
 
 
-def standing_of(plugin: PluginRow) -> Standing:
+def standing_of(plugin: PluginRow) -> PluginStanding:
     """What runs now, and what the next start changes."""
     is_unreadable = not plugin.version and bool(plugin.error)
     if plugin.error and (plugin.enabled or is_unreadable):
-        return Standing("bad", "Failed", plugin.error)
+        return PluginStanding("bad", "Failed", plugin.error)
     if plugin.removed:
-        return Standing("warn", "Restart due", "It was removed, but runs until the daemon restarts.")
+        return PluginStanding("warn", "Restart due", "It was removed, but runs until the daemon restarts.")
     if plugin.outdated:
         then = "the new code loads" if plugin.enabled else "it is off, unless you enable the new code"
-        return Standing("warn", "Restart due", f"Its old code runs until the daemon restarts. Then {then}.")
+        return PluginStanding("warn", "Restart due", f"Its old code runs until the daemon restarts. Then {then}.")
     if plugin.loaded and not plugin.enabled:
-        return Standing("warn", "Restart due", "It was disabled, but runs until the daemon restarts.")
+        return PluginStanding("warn", "Restart due", "It was disabled, but runs until the daemon restarts.")
     if plugin.enabled and not plugin.loaded:
-        return Standing("warn", "Restart due", "It was enabled, and loads when the daemon restarts.")
-    return Standing("good", "Loaded") if plugin.loaded else Standing("backlog", "Off")
+        return PluginStanding("warn", "Restart due", "It was enabled, and loads when the daemon restarts.")
+    return PluginStanding("good", "Loaded") if plugin.loaded else PluginStanding("backlog", "Off")

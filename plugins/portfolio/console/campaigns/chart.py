@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from ...campaigns.records import Item
-from .summary import Summary
+from .summary import CampaignSummary
 
 SAMPLES = 200
 READINGS = 5
@@ -31,7 +31,7 @@ class Chart:
     """The same line, for a table."""
 
 
-def chart_of(summary: Summary, now: datetime) -> Chart:
+def chart_of(summary: CampaignSummary, now: datetime) -> Chart:
     """An item that was done before the campaign began again, or at a time that is not stored, counts from the start."""
     campaign = summary.campaign
     began = campaign.began or campaign.started

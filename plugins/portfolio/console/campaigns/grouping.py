@@ -10,7 +10,7 @@ from ...campaigns.preview import Outcome, Preview
 from ...campaigns.records import Item, State, Step
 from ...campaigns.status import state_of
 from ...reports.causes import cause_of
-from .summary import Summary
+from .summary import CampaignSummary
 
 
 class Cell(NamedTuple):
@@ -42,7 +42,7 @@ def may_merge(item: Item) -> bool:
     return state_of(item) == "offered" and item.current.needs_person and bool(item.current.commit)
 
 
-def grid_of(summary: Summary) -> list[StepGrid]:
+def grid_of(summary: CampaignSummary) -> list[StepGrid]:
     campaign = summary.campaign
     steps = {it.id: StepGrid(it) for it in campaign.steps.values()}
     for item in summary.items:
@@ -54,7 +54,7 @@ def grid_of(summary: Summary) -> list[StepGrid]:
     return [it for it in steps.values() if it.waves]
 
 
-def causes_of(summary: Summary) -> list[Cause]:
+def causes_of(summary: CampaignSummary) -> list[Cause]:
     """The commonest first."""
     groups: dict[tuple[str, str], list[Item]] = {}
     for item in (it for it in summary.items if state_of(it) == "failed"):
@@ -62,7 +62,7 @@ def causes_of(summary: Summary) -> list[Cause]:
     return sorted((Cause(*key, items) for key, items in groups.items()), key=lambda it: -len(it.items))
 
 
-def matching(summary: Summary, query: Query) -> list[Item]:
+def matching(summary: CampaignSummary, query: Query) -> list[Item]:
     """`q` is looked for in a repository's name and address, and in why its item stands as it does."""
     words, repos = query.get("q", "").casefold().split(), summary.campaign.repos
 

@@ -13,7 +13,7 @@ from ...campaigns.store import CampaignStore
 from ..paging import paged
 from .chart import chart_of
 from .grouping import causes_of, grid_of, matching, may_merge, outcomes_of
-from .summary import Summary, concern_of
+from .summary import CampaignSummary, concern_of
 
 ITEMS_PER_PAGE, OUTCOMES_PER_PAGE = 25, 10
 
@@ -23,7 +23,7 @@ class CampaignPages:
         self._store = store
         self._previews = previews
         self._boards = boards
-        self._ended: dict[str, tuple[int, Summary]] = {}
+        self._ended: dict[str, tuple[int, CampaignSummary]] = {}
 
     def pages(self) -> Pages:
         pages = [
@@ -53,7 +53,7 @@ class CampaignPages:
 
     async def campaign(self, query: Query) -> Context:
         context = await self._one(query)
-        summary: Summary = context["summary"]
+        summary: CampaignSummary = context["summary"]
         campaign = summary.campaign
         return context | {
             "reasons": reasons_of(campaign, summary.items),
@@ -98,18 +98,18 @@ class CampaignPages:
             return bool(board and row.feature and (not board.agent.spawned or row.feature in board.features))
 
         row = partial(row_of, Sequence(campaign))
-        return {"campaign": campaign, "summary": Summary.of(campaign), "row_of": row, "has_page": has_page}
+        return {"campaign": campaign, "summary": CampaignSummary.of(campaign), "row_of": row, "has_page": has_page}
 
-    async def _summary(self, name: str) -> Summary:
+    async def _summary(self, name: str) -> CampaignSummary:
         """A campaign that has ended is summed up once, so that the overview does not slow down as they pile up."""
         campaign, revision = await self._store.get(name), self._store.revisions[name]
         if (known := self._ended.get(name)) and known[0] == revision and known[1].campaign is campaign:
             return known[1]
-        if not (summary := Summary.of(campaign)).is_open:
+        if not (summary := CampaignSummary.of(campaign)).is_open:
             self._ended[name] = revision, summary
         return summary
 
-    async def _all(self) -> tuple[list[Summary], dict[str, str]]:
+    async def _all(self) -> tuple[list[CampaignSummary], dict[str, str]]:
         """The open campaigns and then the latest come first. Each that cannot be read is given with the reason."""
         summaries, unreadable = [], {}
         for name in self._store.names():

@@ -12,7 +12,7 @@ from ...campaigns.status import CampaignState, Forecast, campaign_state, forecas
 
 
 @dataclass(frozen=True)
-class Summary:
+class CampaignSummary:
     campaign: Campaign
     items: list[Item]
     counts: Counter[State]
@@ -24,7 +24,7 @@ class Summary:
     """All of its items or, in a revert, those that had merged."""
 
     @classmethod
-    def of(cls, campaign: Campaign) -> "Summary":
+    def of(cls, campaign: Campaign) -> "CampaignSummary":
         items, reverting = shown_items(campaign), campaign.goal == "revert"
         counts = Counter(map(state_of, items))
         to_do = [it for it in items if it.undo or it.run.state == "merged"] if reverting else items
@@ -47,7 +47,7 @@ class Summary:
         return len({it.repo for it in self.items})
 
 
-def concern_of(summary: Summary) -> Concern | None:
+def concern_of(summary: CampaignSummary) -> Concern | None:
     """A person's own pause is no concern, but what has failed meanwhile is."""
     campaign, counts, halted = summary.campaign, summary.counts, summary.is_halted
     offers = sum(state_of(it) == "offered" and it.current.needs_person for it in summary.items)
