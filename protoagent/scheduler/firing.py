@@ -167,7 +167,7 @@ class JobRun:
             if (now.plan.when, now.plan.timezone) != (job.plan.when, job.plan.timezone):
                 job.next_fire = now.next_fire  # It was given another time meanwhile.
             job.plan = now.plan
-            if job.due:
+            if job.due or job.error:  # A last fire that failed stays in sight until a person cancels the job.
                 stored.jobs[job.id] = job.model_copy(deep=True)
             else:
                 del stored.jobs[job.id]

@@ -112,17 +112,17 @@ class Scheduler:
 
 
 def _place(jobs: dict[str, ScheduledJob], new: ScheduledJob, *, any_id: bool, retime: bool) -> ScheduledJob:
-    """The job that stands for `new`: one that is already there, or itself."""
+    """The job that stands for `new`: one that is already there, or itself. It replaces one that ended in failure."""
     for job in jobs.values():
         if job.plan == new.plan and (any_id or job.id == new.id):
             return job
-    if taken := jobs.get(new.id):
+    if (taken := jobs.get(new.id)) and taken.due:
         if not (retime and _but_for_time(taken.plan) == _but_for_time(new.plan)):
             raise Conflict(f"Another job has the id {new.id}; cancel it first, or choose another id.")
         taken.plan = new.plan
         taken.next_fire = fire_after(new.plan.when, new.plan.timezone, taken.created_at, new.created_at)
         return taken
-    if len(jobs) >= MAX_JOBS:
+    if not taken and len(jobs) >= MAX_JOBS:
         raise Conflict(f"There are already {MAX_JOBS} jobs, which is the limit; cancel one first.", code="too_many")
     jobs[new.id] = new
     return new

@@ -1,6 +1,7 @@
 """The fleet's page: repos, their settings, teams on demand and remotes."""
 
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
@@ -12,6 +13,7 @@ from tests.support.console import fits, key_in, key_press, look_away, tab_to
 from tests.support.phone import confirmations, needs_you, row_of, tick, type_into, visit
 from tests.support.ports import reserved_port
 from tests.support.repos import make_repo
+from tests.support.servers import forward
 from tests.support.waiting import eventually
 
 
@@ -156,3 +158,22 @@ def test_a_team_that_cannot_start_says_why(daemons, tmp_path):
 )
 def test_a_coder_is_shown_as_it_would_be_typed(delegate, typed):
     assert typed_coder(delegate) == typed
+
+
+def test_a_team_that_has_not_answered_yet_is_not_called_unreachable(daemons, server):
+    team, answer = daemons.team("api", coder="true"), threading.Event()
+
+    def slowly(request):
+        if "/changes" in request.path:
+            answer.wait()
+        return forward(request, team.url)
+
+    pm = daemons.pm(config={"portfolio": {"read_timeout_s": 600}})
+    pm.add(team, url=server(slowly).url)
+    try:
+        pages = [pm.request("GET", f"/console/{name}").text for name in ("overview", "fleet")]
+    finally:
+        answer.set()
+    assert ">Starting<" in pages[0] and 'class="state busy">Connecting<' in pages[1]
+    assert not any("Unreachable" in it for it in pages)
+    eventually(lambda: ">Running<" in pm.request("GET", "/console/fleet").text)

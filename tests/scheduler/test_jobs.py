@@ -7,6 +7,7 @@ import pytest
 from tests.support.activity import events, job_row, more_fires
 from tests.support.daemons import BOARD
 from tests.support.gateway import fails, says
+from tests.support.phone import needs_you
 from tests.support.servers import forward
 from tests.support.waiting import eventually, stays
 
@@ -128,6 +129,19 @@ def test_a_single_fire_whose_turn_failed_is_retried_after_a_restart(daemons, gat
     daemon.start()
     eventually(lambda: job_row(daemon, "once") is None)
     assert [it["kind"] for it in events(daemon)] == ["job_failed", "report"]
+
+
+def test_a_single_fire_that_failed_needs_a_person_until_it_is_cancelled_or_replaced(daemons):
+    pm = daemons.pm()
+    for job_id in ("cancelled", "replaced"):
+        pm.call("schedule_task", tool="portfolio_pause", arguments={"boards": [job_id]}, when=soon(), job_id=job_id)
+    eventually(lambda: needs_you(pm).count("Job failed") == 2)
+    assert job_row(pm, "cancelled")["next_fire"] is None
+
+    pm.call("cancel_schedule", job_id="cancelled")
+    assert pm.call("schedule_task", tool="portfolio_boards", when=soon(), job_id="replaced")["created"]
+    eventually(lambda: job_row(pm, "replaced") is None)
+    assert "Job failed" not in needs_you(pm) and len(events(pm, "job_failed")) == 2
 
 
 @pytest.mark.processes

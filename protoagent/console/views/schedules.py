@@ -30,7 +30,7 @@ class SchedulesView:
 
     async def concerns(self) -> list[Concern]:
         return [
-            Concern(f"job {it.id}", "Failing", self._what(it), it.error, page_url("schedules"), "Open schedules")
+            Concern(f"job {it.id}", "Job failed", self._what(it), it.error, page_url("schedules"), "Open schedules")
             for it in await self._scheduler.jobs()
             if it.error
         ]
