@@ -57,6 +57,11 @@ def test_a_hung_turn_is_stopped_and_retried_while_a_draft_is_kept(page, pm, gate
     expect(page.locator(".said")).to_have_text(["Hello", "Here I am."])
     expect(page.get_by_label("Message")).to_be_focused()
     expect(page.get_by_label("Message")).to_have_value("A draft")
+    page.reload()
+    expect(page.get_by_label("Message")).to_have_value("A draft")
+    expect(page.get_by_role("button", name="Send")).to_be_in_viewport(ratio=1)
+    key_press(page, "New conversation", role="link")
+    expect(page.get_by_label("Message")).to_have_value("")
 
 
 def test_an_error_outlasts_a_restart_and_needs_a_person_until_it_is_retried_or_given_up(page, pm, gateway):

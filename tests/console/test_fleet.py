@@ -113,7 +113,7 @@ def test_a_remote_is_discovered_edited_and_removed_while_others_come_and_go(page
         expect(page.locator(".toast.warn").last).to_have_text("api refused the token (401); edit the remote to set it.")
         key_in(row_of(page, "api"), "Edit", "Save", name="no good")
         dialog = page.get_by_role("dialog")
-        expect(dialog.get_by_role("alert")).to_have_text(re.compile("^name must be up to 64 letters"))
+        expect(dialog.get_by_role("alert")).to_have_text(re.compile("^Name must be up to 64 letters"))
         type_into(page, dialog.get_by_label("Name"), "core")
         type_into(page, dialog.get_by_label("New token"), api.token)
         key_press(dialog, "Save")

@@ -101,7 +101,22 @@ def test_a_browser_that_lost_its_key_is_asked_to_sign_in_again(page, team):
     page.evaluate("localStorage.clear()")
     press(page, "Pause")
     page.get_by_label("Token").fill(team.token)
-    with page.expect_navigation():
-        press(page, "Sign in")
+    press(page, "Sign in")
+    expect(page.get_by_role("dialog")).to_have_count(0)
     press(page, "Pause")
     expect(page.get_by_role("button", name="Resume")).to_be_visible()
+
+
+def test_what_is_being_typed_outlasts_a_restart_and_signing_in_again(page, daemons):
+    team = daemons.team("restarted", token="the-owners-token")
+    sign_in(page, team)
+    arrives(page, team)
+    press(page, "New feature")
+    page.get_by_role("textbox", name="Title").fill("Half a thought")
+    team.restart()
+    page.get_by_label("Token").fill(team.token)
+    press(page, "Sign in")
+    expect(page.locator("#connection")).to_have_text("Live")
+    page.get_by_role("textbox", name="Spec").fill("And the rest.")
+    press(page, "Create")
+    expect(page.locator("#lanes")).to_contain_text("Half a thought")

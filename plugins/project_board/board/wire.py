@@ -90,7 +90,7 @@ def how_to_release(feature_id: str, board: str = "") -> str:
 class OpenOffer:
     commit: str
     needs_person: bool
-    """It will not merge by itself, however long it waits."""
+    """It will not merge by itself, or its merge keeps failing, as over uncommitted edits in the checkout."""
 
 
 @dataclass(frozen=True, slots=True)

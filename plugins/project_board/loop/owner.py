@@ -38,6 +38,7 @@ T = TypeVar("T")
 GIT_TRIES = 3
 LONGEST_RETRY_S = 60
 LONGEST_MERGE_RETRY_S = {"local": 2}
+FAILURES_UNTIL_STUCK = 3  # An offer is still tried after that, but a person is told of it.
 MERGE_TRIES = 3
 
 
@@ -188,7 +189,8 @@ class Owner:
         if row and work.offer and work.offer.state == "open" and not row.closed:
             build.recipe = team.recipes.of(row)
             by_itself = build.merges_by_itself and team.claimant_of(row) == "this team"
-            shown = OpenOffer(work.offer.head, needs_person=not by_itself or holds.needs_person(row, work))
+            is_stuck = self._failure is not None and self._failure.count >= FAILURES_UNTIL_STUCK
+            shown = OpenOffer(work.offer.head, needs_person=is_stuck or not by_itself or holds.needs_person(row, work))
         await team.board.set_offer(build.id, shown)
 
     async def _facts(self) -> Facts:

@@ -11,6 +11,12 @@ const FOR_CALLERS = new RegExp(document.querySelector("meta[name=for-callers]").
 // A message less what is only for a caller of commands and tools.
 export const onScreen = (message) => message.replace(FOR_CALLERS, "");
 
+// The page stays, and with it whatever was being typed.
+export function askToSignInAgain() {
+  const dialog = document.getElementById("sign-in-again");
+  if (dialog && !dialog.open) dialog.showModal();
+}
+
 export class Refusal extends Error {}
 
 export async function request(method, path, body) {
@@ -20,8 +26,20 @@ export async function request(method, path, body) {
   });
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({ detail: `The daemon answered ${response.status}.` }));
-  if (problem.code === "no_session_key") document.getElementById("sign-in-again").showModal();
+  if (response.status === 401 || problem.code === "no_session_key") askToSignInAgain();
   throw new Refusal(onScreen(problem.detail));
+}
+
+const pathOf = (field) => (field.name.startsWith("[") ? JSON.parse(field.name) : [field.name]);
+
+// A refusal begins each complaint with the key of an argument, which the reader knows by its field's label.
+export function withLabels(message, form) {
+  const labelOf = (field) => field.labels?.[0]?.querySelector("span")?.textContent;
+  const labelled = [...form.elements].filter((it) => it.name && labelOf(it));
+  return message.replace(/(?<=^|[;:] )(?:\w+\.)*([a-z_]+)(?= (?:should|must|is|holds|has|needs) )/g, (whole, key) => {
+    const field = labelled.find((it) => pathOf(it).at(-1) === key);
+    return field ? labelOf(field) : whole;
+  });
 }
 
 const READERS = {
@@ -49,7 +67,7 @@ export function bodyOf(form) {
   for (const field of form.elements) {
     const value = field.name ? valueOf(field) : undefined;
     if (value === undefined) continue;
-    const path = field.name.startsWith("[") ? JSON.parse(field.name) : [field.name];
+    const path = pathOf(field);
     let holder = body;
     path.slice(0, -1).forEach((step, index) => {
       if (!Object.hasOwn(holder, step)) holder[step] = typeof path[index + 1] === "number" ? [] : Object.create(null);

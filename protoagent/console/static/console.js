@@ -1,21 +1,21 @@
 // What the data- attributes in the templates do. docs/console.md lists them.
 
-import { bodyOf, Refusal, rememberKey, request } from "./api.js";
+import { bodyOf, Refusal, rememberKey, request, withLabels } from "./api.js";
 import { parse, refresh, stayLive } from "./live.js";
 import { filled, report, showCarried, toast, toastOnNextPage } from "./toasts.js";
 
 function finish(form, result) {
   if ("session" in form.dataset) {
     rememberKey(result.key);
-    return location.reload();
+    if (!form.closest("#sign-in-again")) return location.reload();
   }
   const toasts = report(form, result);
+  form.reset();
   if (form.dataset.go) {
     toastOnNextPage(toasts);
     return location.assign(filled(form.dataset.go, result, encodeURIComponent));
   }
   for (const it of toasts) toast(...it);
-  form.reset();
   form.closest("dialog")?.close();
   if ("once" in form.dataset) form.remove();
   refresh();
@@ -31,7 +31,7 @@ async function send(form) {
     finish(form, await (await request(method, path, bodyOf(form))).json());
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    if (problem && form.checkVisibility()) problem.textContent = error.message;
+    if (problem && form.checkVisibility()) problem.textContent = withLabels(error.message, form);
     else toast(error.message, "failed");
   } finally {
     form.ariaBusy = null;

@@ -1,6 +1,7 @@
 // Draws the page again whenever the daemon says that something changed.
 
-import { identify, morph } from "./morph.js";
+import { askToSignInAgain } from "./api.js";
+import { identify, isEdited, morph } from "./morph.js";
 import { drawSteadily, onRelease } from "./steady.js";
 
 const SHORTEST_GAP_MS = 250;
@@ -13,10 +14,13 @@ function showConnected(connected) {
   document.getElementById("connection").textContent = connected ? "Live" : "Reconnecting";
 }
 
+const hasTyping = () =>
+  document.getElementById("sign-in-again") && [...document.querySelectorAll("#app :is(input, textarea)")].some(isEdited);
+
 async function draw() {
   const address = location.href;
   const response = await fetch(address, { headers: { Accept: "text/html" } });
-  if (response.status === 401) return location.reload();
+  if (response.status === 401) return hasTyping() ? askToSignInAgain() : location.reload();
   const fresh = parse(await response.text());
   if (address !== location.href || !fresh.getElementById("app")) return;
   // What is being typed outlasts a board that is away for a moment.

@@ -166,6 +166,7 @@ def test_auto_merge_waits_for_a_dirty_base_and_then_goes_on(daemons, method, par
     feature_id = team.ready("Rewrite")
 
     eventually(lambda: "uncommitted edits to README.md" in team.feature(feature_id)["reason"])
+    eventually(lambda: team.ok("GET", f"{BOARD}/changes")["features"][0]["offer"]["needs_person"])
     assert (team.repo / "README.md").read_text() == "mine\n"
     git(team.repo, "stash")
     team.reaches(feature_id, "done")

@@ -114,7 +114,7 @@ async def _join(build: Build, place: Place, tip: str, base: str) -> None:
         raise GiveUp(
             f"{work.branch} has commits in the {place} ({tip[:10]}) that conflict with this work in "
             f"{listed(trial.conflicts, limit=10)}.",
-            f"Merge {other[:10]} by hand in {build.workspace.folder}, then unblock it.",
+            f"Retry it from a clean base, or merge {other[:10]} by hand in {build.workspace.folder}, then unblock it.",
         )
     message = f"Merge {tip[:10]} into {work.branch}\n"
     await move_head(build, await history.commit(trial.tree, [work.head, tip], message, sign=build.repository.signs))

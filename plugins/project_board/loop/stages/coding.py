@@ -176,5 +176,8 @@ async def _run_coder(build: Build, base: str, conflicts: list[str]) -> Outcome:
 
 def _conflict_stands(build: Build, how: str) -> GiveUp:
     base = build.repository.base_branch
-    way_out = f"Merge {base} into {build.work.branch} by hand in {build.workspace.folder}, then unblock it."
+    way_out = (
+        f"Retry it from a clean base, or merge {base} into {build.work.branch} by hand in {build.workspace.folder}, "
+        "then unblock it."
+    )
     return GiveUp(f"The branch conflicts with {base}, and the coder {how}.", way_out)
