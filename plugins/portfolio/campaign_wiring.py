@@ -29,7 +29,7 @@ def register_campaigns(
     def pages() -> Pages:
         from .console.campaigns.pages import CampaignPages
 
-        return CampaignPages(store, tools.previews, boards).pages()
+        return CampaignPages(store, tools.previews, boards, links).pages()
 
     tools.register(registry)
     registry.register_pages(pages)

@@ -55,7 +55,7 @@ def register(registry: Registry) -> None:
     def pages() -> Pages:
         from .console.pages import portfolio_pages
 
-        return portfolio_pages(host, boards, links, following=settings.follow)
+        return portfolio_pages(host, boards, links, archives, following=settings.follow)
 
     registry.register_pages(pages)
     BoardTools(boards, Dispatcher(host)).register(registry)

@@ -13,6 +13,8 @@ from protoagent_plugins.portfolio.campaigns.records import Campaign, Item, Repo,
 from protoagent_plugins.portfolio.console.campaigns.chart import chart_of
 from protoagent_plugins.portfolio.console.campaigns.grouping import causes_of, grid_of, matching, outcomes_of
 from protoagent_plugins.portfolio.console.campaigns.summary import CampaignSummary, concern_of
+from protoagent_plugins.portfolio.console.overview.needs import Need, list_needs
+from protoagent_plugins.project_board.api import Brief
 from tests.support.phone import needs_you
 
 BEGAN = utc_now() - timedelta(hours=1)
@@ -67,7 +69,7 @@ def test_a_revert_counts_only_what_had_merged_and_neither_a_pause_nor_an_abort_h
         (Run(state="cancelled"), {"resting": True, "goal": "abort"}, None),
         (Run(state="failed"), {}, "1 item failed."),
         (Run(state="failed"), {"paused": "3 of the items of bump failed."}, "3 of the items of bump failed."),
-        (Run(state="offered", needs_person=True), {}, "1 offer to merge."),
+        (Run(state="offered", commit="abc1234", needs_person=True), {}, "1 offer to merge."),
         (Run(state="cancelled"), {"resting": True}, "1 item cannot go on without you."),
         (Run(), {"budget": {"runs": 0}}, "Its budget of 0 coder runs is used up; raise it, and apply the file again."),
         (Run(), {"waits": {"bump#1": {"reason": "It waits.", "needs_person": True}}}, "bump: It waits."),
@@ -76,6 +78,41 @@ def test_a_revert_counts_only_what_had_merged_and_neither_a_pause_nor_an_abort_h
 def test_a_campaign_is_a_concern_while_it_needs_a_person(run, fields, said):
     concern = concern_of(CampaignSummary.of(campaign_of(run, **fields)))
     assert (concern and concern.detail) == said
+
+
+def offer(feature, **fields):
+    return Run(
+        **{"state": "offered", "board": "api", "feature": feature, "commit": "a1", "needs_person": True} | fields
+    )
+
+
+def test_an_item_has_no_row_of_its_own_only_while_its_campaigns_row_stands_for_it():
+    def rows(**fields):
+        runs = offer("failed", state="failed"), offer("offered"), offer("unread", needs_person=False)
+        lanes = {"failed": "blocked", "offered": "in_review", "unread": "in_review", "other": "blocked"}
+        needs = [Need(lane, "api", Brief(it, it, lane)) for it, lane in lanes.items()]
+        concern = concern_of(CampaignSummary.of(campaign_of(*runs, **fields)))
+        return {it.subject.title for it in list_needs(needs, [concern], show_all=True).rows}
+
+    assert rows() == {"change", "unread", "other"}
+    assert rows(paused=changes.BY_A_PERSON) == {"change", "offered", "unread", "other"}
+
+
+def test_a_reverts_concern_says_so_and_an_offer_that_it_is_cancelling_is_not_put_up_to_merge():
+    campaign = campaign_of(merged(1), merged(2), offer("forward"))
+    changes.revert(campaign)
+    first, second, _ = campaign.items.values()
+    first.undo, second.undo = offer("undo"), Run(state="failed")
+    concern = concern_of(summary := CampaignSummary.of(campaign))
+    assert (concern.title, concern.detail) == ("Revert of change", "1 revert failed. 1 revert to merge.")
+    assert grid_of(summary)[0].offers == [first]
+
+
+def test_the_cause_of_a_failed_merge_is_kept_only_on_the_offer_that_was_tried():
+    campaign = campaign_of(offer("tried"), offer("moved", commit="b2"), merged(1))
+    for key in campaign.items:
+        changes.not_merged(campaign, key, "a1", "It is locked.")
+    assert [it.run.merge_error for it in campaign.items.values()] == ["The last merge failed: It is locked.", "", ""]
 
 
 def test_failures_are_grouped_without_their_particulars_and_a_group_can_be_listed():
@@ -144,6 +181,8 @@ def test_each_of_a_thousand_repos_has_a_square_and_a_row_and_a_broken_record_hid
     no_step, no_commit = {"commits": {"/none/svc-1": "a" * 40}}, {"step": "bump", "commits": {"/none/svc-1": " "}}
     for tool, arguments in (("merge", no_step), ("merge", no_commit), ("skip", {}), ("retry", {"repos": "x"})):
         assert "Bad arguments" in pm.refusal(f"portfolio_campaign_{tool}", name="change", **arguments)["detail"]
+    for given in ({}, {"file": "/none/a.yaml", "text": "name: a"}):
+        assert "give the campaign's file" in pm.refusal("portfolio_campaign_preview", **given)["detail"]
     assert "/none/other" in pm.refusal("portfolio_campaign_skip", name="change", repos=["/none/other"])["detail"]
     late = pm.call("portfolio_campaign_merge", name="change", step="bump", commits={"/none/svc-1": "a" * 40})
     assert (late["items"], late["errors"]) == ([], {"bump svc-1": "It is merged now, so this did not merge it."})

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from tests.support.campaigns import CampaignAt, make_remote, on, subjects
 from tests.support.console import fits, key_in, key_press, look_away, tab_to
 from tests.support.phone import confirmations, needs_you, row_of, type_into, visit
-from tests.support.repos import commit, git
+from tests.support.repos import commit, git, make_repo
 from tests.support.waiting import eventually
 
 
@@ -68,17 +68,53 @@ def test_a_campaign_goes_from_its_preview_through_merges_to_a_revert(page, pm, t
     expect(page.locator("#diff")).to_contain_text("notes")
     page.go_back()
     confirm(page, "Merge", "Merge", f"web {pushed[:10]}")
-    expect(page.locator("main")).to_contain_text("Its team has been archived")
+    campaign.rests("done")
+    key_press(page, "Feature", "link")
+    expect(page.locator("#archived")).to_be_visible()
+    expect(page.locator("#state")).to_have_text("Merged")
+    expect(page.locator("#facts")).to_contain_text(git(web, "rev-parse", "main")[:10])
+    expect(page.locator("#diff")).to_contain_text("Unseen.")
+    assert fits(page)
+    page.go_back()
     key_press(page, "journey", "link")
     expect(page.locator("#state")).to_have_text("Done")
     expect(page.locator("figcaption")).to_contain_text("3 of 3 items done")
     assert "journey" not in needs_you(pm)
 
     confirm(page, "Revert", "Revert", "undoes the merges of 2 items in 2 repos", "api, web", "wait for you")
-    confirm(page, "Merge 2 offers", "Merge")
+    campaign.rests("waiting")
+    expect(page.locator("h1")).to_have_text("Revert of journey")
+    expect(page.locator("#item-rows .item-state")).to_have_text(["Revert offered", "Revert offered", "Unchanged"])
+    assert "2 reverts to merge." in needs_you(pm)
+    confirm(page, "Merge 2 reverts", "Merge", "This undoes “<b>Bump</b>”")
     expect(page.locator("#state")).to_have_text("Reverted")
     expect(page.locator("figcaption")).to_contain_text("2 of 2 items undone")
     assert [git(it, "show", "main:version") for it in (api, web)] == ["1", "1"]
+
+
+def test_a_merge_that_partly_fails_says_what_merged_and_archived_teams_count_today(page, daemons, tmp_path):
+    pm = daemons.pm(process=True, token="the-operators-token")
+    _, dirty = (make_repo(tmp_path / it, {"version": "1\n"}) for it in ("clean", "dirty"))
+    campaign = CampaignAt(pm, tmp_path, "partly")
+    campaign.apply(on(repos=["clean", "dirty"], merge="manual"))
+    campaign.rests("waiting")
+    assert needs_you(pm).count("<li") == 1
+    (dirty / "version").write_text("mine\n")
+    visit(page, pm, "campaign?name=partly")
+    confirm(page, "Merge 2 offers", "Merge")
+    expect(page.locator(".toast.failed")).to_contain_text("uncommitted edits")
+    expect(page.locator(".toast.warn")).to_have_text("Merged 1 of 2: bump clean.")
+    campaign.rests("waiting")
+    expect(page.locator("#item-rows li", has_text="Offered")).to_contain_text("uncommitted edits to version")
+    assert "uncommitted edits to version" in needs_you(pm)
+
+    git(dirty, "checkout", "version")
+    confirm(page, "Merge 1 offer", "Merge")
+    assert [it["reason"] for it in campaign.rests("done")["items"]] == ["", ""]
+    visit(page, pm, "overview")
+    expect(page.locator("#boards")).to_contain_text("No boards yet")
+    expect(page.locator("#merged-today")).to_have_text("2")
+    assert "released" not in page.locator("#last-look").inner_text() and pm.call("portfolio_report")["released"] == []
 
 
 def push_to_offer(remote, folder, offered):

@@ -5,9 +5,10 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from tests.support import spawned
 from tests.support.console import fits, key_press, tab_to
-from tests.support.phone import confirmations, visit
-from tests.support.repos import commit, git
+from tests.support.phone import confirmations, needs_you, visit
+from tests.support.repos import commit, git, make_repo
 from tests.support.teams import RUNS_THE_SPEC, WRITES_A_FILE, blocked, offered
 
 AN_HOUR_S = 3600
@@ -82,3 +83,19 @@ def test_a_blocked_feature_is_unblocked_from_its_row(page, pm, api, tmp_path):
     visit(page, pm, "overview")
     key_press(page.locator("#needs li", has_text=feature_id), "Unblock")
     api.reaches(feature_id, "in_review")
+
+
+def test_a_stopped_team_is_no_fault_and_an_archived_teams_day_still_counts(daemons, tmp_path):
+    pm = daemons.pm(process=True)
+    spawned.spin_up(pm, "gone", make_repo(tmp_path / "gone"), coder=spawned.BUILDS, auto_dispose=False)
+    spawned.reaches(pm, "gone", feature := spawned.send(pm, "gone"), "in_review")
+    pm.call("portfolio_merge_feature", board="gone", feature_id=feature)
+    assert pm.request("POST", "/api/fleet/gone/stop").is_success
+    overview = pm.request("GET", "/console/overview").text
+    assert overview.count(">Stopped<") == 2 and "Unreachable" not in overview
+    assert "Its work waits until it is started." in needs_you(pm)
+
+    pm.call("portfolio_teardown_team", name="gone")
+    overview = pm.request("GET", "/console/overview").text
+    assert 'id="merged-today">1<' in overview and "1 of 1 coder run reported no cost" in overview
+    assert "Stopped" not in overview

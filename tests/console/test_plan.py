@@ -172,6 +172,19 @@ def test_a_plan_file_says_what_it_will_do_and_ticked_work_is_released_or_cancell
     assert "may have been cancelled" in pm.request("GET", "/console/plan/held?board=web&id=c").text
 
 
+def test_a_removed_link_says_so_while_the_pointer_holds_its_row(page, pm, api):
+    first, second = (offered(api, it) for it in ("Stays", "Goes"))
+    pm.call("portfolio_edit_plan", items=[item("two", f"api:{first}", f"api:{second}")])
+    confirmations(page)
+    visit(page, pm, "plan/held?board=web&id=two")
+    link = page.locator("#blocker-rows > li", has_text="Goes")
+    link.get_by_role("button", name="Remove").click()
+    expect(link.get_by_text("Removed", exact=True)).to_be_visible()
+    expect(link.get_by_text("Blocking", exact=True)).to_be_hidden()
+    look_away(page)
+    expect(link).to_have_count(0)
+
+
 def test_a_press_removes_the_link_that_was_aimed_at_while_rows_come_and_go(page, pm, api):
     blocker = offered(api, "Awaited")
     pm.call("portfolio_edit_plan", items=[item(it, f"api:{blocker}") for it in "abc"])

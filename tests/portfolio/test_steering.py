@@ -74,6 +74,7 @@ def test_one_command_retries_all_that_is_blocked_and_the_report_groups_it(daemon
             "Its branch was deleted or reset without being merged.",
         ),
         ("A file is in the way in /a/b.c/workspaces/bd-1. Then unblock it.", "A file is in the way."),
+        ("git fetch failed in /a/b: fatal: unable to read 298d4d3f00", "git fetch failed: fatal: unable to read …"),
     ],
 )
 def test_a_cause_leaves_out_what_is_particular_to_one_feature(reason, cause):

@@ -106,6 +106,14 @@ def skip(campaign: Campaign, items: list[Item], *, every_step: bool = False) -> 
     return skipped
 
 
+def not_merged(campaign: Campaign, key: str, commit: str, why: str) -> list[Item]:
+    """The cause is kept only on an offer that goes on waiting for a person. A pause is a cause that shows already."""
+    run = campaign.items[key].current
+    if run.state == "offered" and run.commit == commit and run.needs_person and not campaign.paused:
+        run.merge_error = f"The last merge failed: {why}"
+    return [campaign.items[key]]
+
+
 def abort(campaign: Campaign) -> list[Item]:
     campaign.goal = "abort"
     _clear_the_way(campaign)
@@ -153,7 +161,7 @@ def _start_again(campaign: Campaign, item: Item) -> None:
     run = item.current
     if run.board and run.state not in ENDED:
         run.redo, run.state, run.reason, run.needs_person = True, "waiting", "", False
-        run.excused = False
+        run.excused, run.merge_error = False, ""
         return
     _put_aside(campaign, run)
     new = Run(number=run.number + bool(run.board))

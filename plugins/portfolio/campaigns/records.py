@@ -70,6 +70,8 @@ class Run(Model):
     pr_url: str = omitted_if_empty(default="")
     commit: str = omitted_if_empty(default="")
     """The commit that is offered."""
+    merge_error: str = omitted_if_empty(default="")
+    """Why a person's last try to merge that commit failed."""
     merge_commit: str = omitted_if_empty(default="")
     fork: str = omitted_if_empty(default="")
     """Where several commits that were merged by a fast-forward begin."""

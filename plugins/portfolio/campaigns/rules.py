@@ -24,6 +24,12 @@ def is_to_undo(item: Item) -> bool:
     return item.run.state == "merged" and item.left_out != "kept" and not (item.undo and item.undo.state in ACHIEVED)
 
 
+def may_merge(campaign: Campaign, item: Item) -> bool:
+    """Whether a person is shown it to merge. That takes a known commit, and an offer that is not being cancelled."""
+    run = item.current
+    return run.state == "offered" and run.needs_person and bool(run.commit) and not is_unwanted(campaign, item)
+
+
 def may_retry(campaign: Campaign, item: Item) -> bool:
     return item.current.state in ("failed", "cancelled") and not is_unwanted(campaign, item)
 

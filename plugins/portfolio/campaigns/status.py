@@ -119,7 +119,8 @@ def _held_up(campaign: Campaign, items: list[Item]) -> list[str]:
     by_cause: dict[str, list[str]] = {}
     for item in items:
         run = item.current
-        if why := run.trouble or (run.reason if run.state in UNDER_WAY and not _IN_LINE.match(run.reason) else ""):
+        holds_it = run.reason if run.state in UNDER_WAY and not _IN_LINE.match(run.reason) else ""
+        if why := run.trouble or run.merge_error or holds_it:
             by_cause.setdefault(cause_of(why), []).append(f"{item.step} {campaign.repos[item.repo].name}")
     commonest = sorted(by_cause.items(), key=lambda pair: -len(pair[1]))[:5]
     return [f"Held up ({listed(names, NAMED)}): {cause}" for cause, names in commonest]
@@ -127,14 +128,14 @@ def _held_up(campaign: Campaign, items: list[Item]) -> list[str]:
 
 def row_of(sequence: Sequence, item: Item) -> ItemRow:
     run, repo, state = item.current, sequence.campaign.repos[item.repo], state_of(item)
-    shown = item.run if state == "merged" else run
+    shown, reason = item.run if state == "merged" else run, run.trouble or run.merge_error or run.reason
     return ItemRow(
         step=item.step,
         repo=repo.location,
         name=repo.name,
         wave=item.wave,
         state=state,
-        reason=run.trouble or run.reason or (sequence.why_waiting(item) if state == "waiting" else ""),
+        reason=reason or (sequence.why_waiting(item) if state == "waiting" else ""),
         **{key: getattr(shown, key) for key in ("board", "feature", "pr_url", "commit", "merge_commit")},
     )
 

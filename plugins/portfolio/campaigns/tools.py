@@ -25,6 +25,7 @@ from protoagent.sdk import (
     digest,
     is_unattended,
     listed,
+    omitted_if_empty,
     shorten,
 )
 
@@ -43,7 +44,7 @@ from .preview import Preview, digest_of, preview
 from .recent_previews import RecentPreviews
 from .records import ENDED, Campaign, Item
 from .running.waiting import ask_again
-from .status import CampaignStatus, state_of, status_of
+from .status import NAMED, CampaignStatus, state_of, status_of
 from .store import CampaignStore
 from .teams import CampaignTeams
 
@@ -60,8 +61,10 @@ class FileArguments(Arguments):
 
     @model_validator(mode="after")
     def _one_or_the_other(self) -> Self:
-        if bool(self.file) == bool(self.text):
-            raise ValueError("needs either a file or its text")
+        if self.file and self.text:
+            raise ValueError("give the campaign's file or its YAML, but not both")
+        if not (self.file or self.text):
+            raise ValueError("give the campaign's file, or else its YAML")
         return self
 
 
@@ -91,7 +94,7 @@ class MergeArguments(SomeItems):
     @model_validator(mode="after")
     def _commits_are_of_one_step(self) -> Self:
         if self.commits is not None and not self.step:
-            raise ValueError("needs the step that the commits are of")
+            raise ValueError("name the step that the commits are of")
         return self
 
 
@@ -105,7 +108,7 @@ class SkipArguments(RetryArguments):
     @model_validator(mode="after")
     def _names_a_repo(self) -> Self:
         if not (self.repo or self.repos):
-            raise ValueError("needs a repo to take out")
+            raise ValueError("name a repo to take out")
         return self
 
 
@@ -121,6 +124,10 @@ class Done(Model):
     name: str
     items: list[str] = Field(description="Those that it acted on, each as `step repo`.")
     errors: dict[str, str] = {}
+
+
+class Merged(Done):
+    notes: list[str] = omitted_if_empty(default_factory=list, description="What merged, if the rest did not.")
 
 
 class CampaignTools:
@@ -189,13 +196,13 @@ class CampaignTools:
         status = Status(**dict(status_of(campaign)), others=[it for it in names if it != campaign.name.lower()])
         return status if args.items else status.model_copy(update={"items": []})
 
-    async def portfolio_campaign_merge(self, args: MergeArguments) -> Done:
+    async def portfolio_campaign_merge(self, args: MergeArguments) -> Merged:
         """Merge a campaign's offers that may merge."""
         campaign = await self._store.get(args.name)
-        done, places = Done(name=campaign.name, items=[]), asyncio.Semaphore(MERGES_AT_ONCE)
+        done, places = Merged(name=campaign.name, items=[]), asyncio.Semaphore(MERGES_AT_ONCE)
 
         async def merge(item: Item) -> None:
-            repo = campaign.repos[item.repo]
+            repo, tried = campaign.repos[item.repo], item.current.commit
             body = {"commit": args.commits.get(repo.key) or args.commits[repo.location]} if args.commits else None
             try:
                 async with places:
@@ -209,10 +216,15 @@ class CampaignTools:
                 done.items.append(_name(campaign, item))
             except ProtoagentError as error:
                 done.errors[_name(campaign, item)] = error.detail
+                if error.code != "offer_moved":
+                    await self._change(args, partial(changes.not_merged, key=item.key, commit=tried, why=error.detail))
 
         items = _pick(campaign, args, args.commits)
         await asyncio.gather(*(merge(it) for it in items if args.commits or it.current.state == "offered"))
         await self._change(args, lambda _: [])
+        if done.items and done.errors:
+            total = len(done.items) + len(done.errors)
+            done.notes = [f"Merged {len(done.items)} of {total}: {listed(sorted(done.items), NAMED)}."]
         return done
 
     async def portfolio_campaign_retry(self, args: RetryArguments) -> Done:

@@ -18,16 +18,19 @@ from ...project_board.api import (
     Progress,
     Relative,
     columns,
+    file_diffs,
     offset_in,
     on_board,
     output_in,
 )
 from ..boards.client import BoardClient, feature_path
 from ..boards.directory import Boards, Mirrors, find_board, mirrors_of
+from ..teams.on_demand.archives import Archives
 from ..work.graph import Graph
 from ..work.link_store import LinkStore
 from ..work.plan import feature_at, is_finished
 from ..work.records import NO_BLOCKER, Link, Node
+from .archived import diff_of_merge, is_archived
 from .reads import BoardReads
 
 M = TypeVar("M", bound=BaseModel)
@@ -59,10 +62,11 @@ class _Feature(Model):
 
 
 class TeamPages:
-    def __init__(self, boards: Boards, reads: BoardReads, links: LinkStore) -> None:
+    def __init__(self, boards: Boards, reads: BoardReads, links: LinkStore, archives: Archives) -> None:
         self._boards = boards
         self._reads = reads
         self._links = links
+        self._archives = archives
         self._diffs = DiffReader()
 
     def pages(self) -> list[Page]:
@@ -77,9 +81,11 @@ class TeamPages:
         return _standing(board) | {"columns": columns(board.features.values(), query), "error": board.error}
 
     async def feature(self, query: Query) -> Context:
-        known = await self._reads.current()
-        board = find_board(known, query.get("board", ""))
-        feature = await board.request("GET", feature_path(query.get("id") or "?"), _Feature)
+        known, node = await self._reads.current(), Node(query.get("board", ""), query.get("id", ""))
+        if is_archived(self._archives, known, node):
+            return await self._archived(node)
+        board = find_board(known, node.board)
+        feature = await board.request("GET", feature_path(node.feature or "?"), _Feature)
 
         async def diff_page(offset: int) -> Diff:
             return await _if_served(board, feature.id, f"diff?offset={offset}", Diff) or Diff()
@@ -113,6 +119,11 @@ class TeamPages:
             "feature": await board.request("GET", feature_path(feature_id), _Feature),
             "log": await board.request("GET", feature_path(feature_id, f"log?offset={offset_in(query)}"), LogPage),
         }
+
+    async def _archived(self, node: Node) -> Context:
+        feature, repo = self._archives.features[node], self._archives.repos[node]
+        diff = await diff_of_merge(repo, feature.merge_commit)
+        return {"board": node.board, "archived": feature, "repo": repo, "diff": diff, "files": file_diffs(diff.text)}
 
 
 def _standing(board: BoardClient) -> Context:

@@ -4,7 +4,8 @@ import re
 
 from protoagent.sdk import shorten
 
-_PARTICULARS = re.compile(r"( on| at)? \b[0-9a-f]{10,64}\b| (in|on) /\S*[^\s.]")
+_PARTICULARS = re.compile(r" (on|at) [0-9a-f]{10,64}\b| (in|on) /\S*[^\s.,:;]")
+_OBJECT = re.compile(r"(?<= )[0-9a-f]{10,64}\b")
 _BRANCH = re.compile(r"\bfeat/\S*[^\s.]|(?<![\w./-])[\w.+/-]+[/_-][\w.]+-[0-9a-z]{6}\b(?![\w/-]|\.\w)")
 """A team may set its own prefix, but the ids that a board gives end in six random characters."""
 _VARYING = re.compile(r"(?<![\w.])/[^\s:'\"]+|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\bbd-\w+|\b\d+(?:[.:]\d+)*m?s?\b")
@@ -17,7 +18,7 @@ def cause_of(reason: str) -> str:
     what, _, said = _ADVICE.split(reason.strip(), maxsplit=1)[0].partition(_SAID)
     if not said:
         what = _sentences(what)[0]
-    what = _BRANCH.sub("Its branch", _PARTICULARS.sub("", what))
+    what = _BRANCH.sub("Its branch", _OBJECT.sub("…", _PARTICULARS.sub("", what)))
     return shorten(what, 200) + f"{_SAID}{shorten(_VARYING.sub('…', said), 200)}" * bool(said)
 
 

@@ -1,7 +1,6 @@
 """`portfolio_report`: what the fleet has done since some time, and what now waits for a person."""
 
 import asyncio
-import sqlite3
 from bisect import insort
 from collections import Counter
 from datetime import datetime
@@ -21,12 +20,13 @@ from protoagent.sdk import (
     read_approvals,
 )
 
-from ...project_board.api import Item, Spend, TeamReport, report_on_disk
+from ...project_board.api import Item, Spend, TeamReport
 from ..boards.client import BoardClient
 from ..boards.directory import Boards, mirrors_of
 from ..teams.on_demand.archives import Archives
 from ..work.link_store import LinkStore
 from ..work.plan import feature_at, stranded
+from .archived import archived_report, disposed_since
 from .causes import cause_of
 
 DEFAULT_SINCE = "12h"
@@ -121,16 +121,12 @@ class MorningReport:
             report.errors[board.name] = f"{board.name} does not report merges or spend." if too_old else error.detail
 
     async def _add_disposed(self, report: Report) -> None:
-        for team_id, archive in list(self._archives.by_id.items()):
-            if archive.disposed and archive.disposed >= report.since:
-                folder = self._archives.folder(team_id)
-                try:
-                    found = await asyncio.to_thread(
-                        report_on_disk, folder / "issues.jsonl", folder / "workspace", report.since
-                    )
-                    _add(report, archive.team, found)
-                except (OSError, sqlite3.Error) as error:
-                    report.errors[archive.team] = f"The archive of {archive.team} cannot be read: {error}."
+        for team_id in disposed_since(self._archives, report.since):
+            team = self._archives.by_id[team_id].team
+            try:
+                _add(report, team, await archived_report(self._archives, team_id, report.since))
+            except StorageError as error:
+                report.errors[team] = error.detail
 
     async def _add_work(self, report: Report, known: dict[str, BoardClient]) -> None:
         feed = self._host.activity

@@ -176,8 +176,9 @@ class Autodispatcher:
             return None
         title = tries[0].item.title
         text = f'Released "{title}" to {item.board} as {result.feature.id}.'
-        data = result.feature.model_dump() | {"link": link}
-        await self._activity.publish("released", text, board=item.board, data=data, key=f"released:{item.key}")
+        if not item.recipe:  # A campaign's item is held only on its way to its team, so its start is no release.
+            data = result.feature.model_dump() | {"link": link}
+            await self._activity.publish("released", text, board=item.board, data=data, key=f"released:{item.key}")
         await self._links.edit(lambda draft: _record(draft, tries[0], result.feature.id))
         log.info("%s", text)
         return Sent(link=link, board=item.board, title=title, feature=result.feature.id)

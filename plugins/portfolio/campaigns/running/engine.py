@@ -302,13 +302,16 @@ class Engine:
         if stored.resting:
             status = status_of(stored)
             counts = ", ".join(f"{count} {state}" for state, count in status.counts.items())
-            text = " ".join([f"The campaign {status.name} is {status.state}: {counts}.", *status.reasons])
+            subject = "The revert of" if status.reverting and status.state != "reverted" else "The campaign"
+            text = " ".join([f"{subject} {status.name} is {status.state}: {counts}.", *status.reasons])
             await self._host.activity.publish("campaign", text, key=digest(text, stored.started.isoformat()))
 
 
 def _set(run: Run, fields: Fields) -> None:
     if fields.get("state", run.state) != run.state:
-        run.changed_at = utc_now()
+        run.changed_at, run.merge_error = utc_now(), ""
+    if fields.get("commit") not in (None, "", run.commit):
+        run.merge_error = ""
     for name, value in fields.items():
         setattr(run, name, value)
 

@@ -73,7 +73,9 @@ def print_preview(preview: Any, *, whole: bool) -> None:
 def headline(status: Any) -> str:
     counts = ", ".join(f"{status['counts'][it]} {it}" for it in STATES if it in status["counts"])
     state = {"waiting": "waiting for you", "running": "being reverted" if status.get("reverting") else "running"}
-    return f"{status['name']} is {state.get(status['state'], status['state'])}: {counts}."
+    of_revert = status.get("reverting") and status["state"] in ("waiting", "paused")
+    subject = f"The revert of {status['name']}" if of_revert else status["name"]
+    return f"{subject} is {state.get(status['state'], status['state'])}: {counts}."
 
 
 def print_status(status: Any) -> None:
@@ -116,7 +118,8 @@ def print_status(status: Any) -> None:
 def _print_next(status: Any) -> None:
     name, counts, hints = status["name"], status["counts"], []
     if status["resting"] and counts.get("offered") and status["state"] != "paused":
-        hints.append(f"`protoagent campaign merge {name}` merges the offers.")
+        offers = "the offers, which undo the change" if status.get("reverting") else "the offers"
+        hints.append(f"`protoagent campaign merge {name}` merges {offers}.")
     if status["resting"] and counts.get("failed") and status.get("reverting"):
         hints.append(f"Undo those by hand and use `protoagent campaign retry {name}`; `skip {name} REPO` keeps one.")
     elif status["resting"] and counts.get("failed"):

@@ -8,6 +8,7 @@ from protoagent.sdk import Query, digest
 
 from ...campaigns.preview import Outcome, Preview
 from ...campaigns.records import Item, State, Step
+from ...campaigns.rules import may_merge
 from ...campaigns.status import state_of
 from ...reports.causes import cause_of
 from .summary import CampaignSummary
@@ -37,11 +38,6 @@ class Cause(NamedTuple):
         return digest(self.step, self.text)[:10]
 
 
-def may_merge(item: Item) -> bool:
-    """An offer whose commit is not known cannot be shown, and so is not merged from the console."""
-    return state_of(item) == "offered" and item.current.needs_person and bool(item.current.commit)
-
-
 def grid_of(summary: CampaignSummary) -> list[StepGrid]:
     campaign = summary.campaign
     steps = {it.id: StepGrid(it) for it in campaign.steps.values()}
@@ -49,7 +45,7 @@ def grid_of(summary: CampaignSummary) -> list[StepGrid]:
         grid, state = steps[item.step], state_of(item)
         grid.waves.setdefault(item.wave, []).append(Cell(campaign.repos[item.repo].name, state))
         grid.counts[state] += 1
-        if may_merge(item):
+        if may_merge(campaign, item):
             grid.offers.append(item)
     return [it for it in steps.values() if it.waves]
 
@@ -71,7 +67,8 @@ def matching(summary: CampaignSummary, query: Query) -> list[Item]:
         items = next((it.items for it in causes_of(summary) if it.key == cause), [])
 
     def matches(item: Item) -> bool:
-        text = f"{repos[item.repo].name} {repos[item.repo].location} {item.current.reason}".casefold()
+        repo, run = repos[item.repo], item.current
+        text = f"{repo.name} {repo.location} {run.reason} {run.merge_error}".casefold()
         is_in = query.get("step", "") in ("", item.step) and query.get("state", "") in ("", state_of(item))
         return is_in and all(word in text for word in words)
 

@@ -7,22 +7,25 @@ from protoagent.sdk import Concern, Context, NotFound, Page, Pages, Query, Stora
 from ....project_board.api import file_diffs
 from ...boards.directory import Boards
 from ...campaigns.recent_previews import RecentPreviews
-from ...campaigns.rules import Sequence, is_to_undo, may_retry, may_skip, unfinished
+from ...campaigns.rules import Sequence, is_to_undo, may_merge, may_retry, may_skip, unfinished
 from ...campaigns.status import ItemRow, reasons_of, row_of
 from ...campaigns.store import CampaignStore
+from ...work.link_store import LinkStore
+from ...work.records import Node
 from ..paging import paged
 from .chart import chart_of
-from .grouping import causes_of, grid_of, matching, may_merge, outcomes_of
+from .grouping import causes_of, grid_of, matching, outcomes_of
 from .summary import CampaignSummary, concern_of
 
 ITEMS_PER_PAGE, OUTCOMES_PER_PAGE = 25, 10
 
 
 class CampaignPages:
-    def __init__(self, store: CampaignStore, previews: RecentPreviews, boards: Boards) -> None:
+    def __init__(self, store: CampaignStore, previews: RecentPreviews, boards: Boards, links: LinkStore) -> None:
         self._store = store
         self._previews = previews
         self._boards = boards
+        self._links = links
         self._ended: dict[str, tuple[int, CampaignSummary]] = {}
 
     def pages(self) -> Pages:
@@ -74,7 +77,7 @@ class CampaignPages:
             raise NotFound(f"{campaign.name} has no repo called {shorten(name, 80)}.")
         return context | {
             "items": items,
-            "may_merge": may_merge,
+            "may_merge": partial(may_merge, campaign),
             "may_retry": partial(may_retry, campaign),
             "may_skip": partial(may_skip, campaign),
         }
@@ -95,7 +98,8 @@ class CampaignPages:
         def has_page(row: ItemRow) -> bool:
             """A team that was made for a campaign is archived after it, and a later one may take its name."""
             board = boards.get(row.board)
-            return bool(board and row.feature and (not board.agent.spawned or row.feature in board.features))
+            is_live = board and row.feature and (not board.agent.spawned or row.feature in board.features)
+            return bool(is_live) or Node(row.board, row.feature) in self._links.archived
 
         row = partial(row_of, Sequence(campaign))
         return {"campaign": campaign, "summary": CampaignSummary.of(campaign), "row_of": row, "has_page": has_page}

@@ -3,12 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from protoagent.sdk import Concern, counted, page_url
+from protoagent.sdk import counted, page_url
 
 from ...campaigns.changes import BY_A_PERSON
 from ...campaigns.records import ACHIEVED, Campaign, Item, State
-from ...campaigns.rules import why_over_budget
+from ...campaigns.rules import may_merge, why_over_budget
 from ...campaigns.status import CampaignState, Forecast, campaign_state, forecast_of, reasons_of, shown_items, state_of
+from ...work.records import Node
+from ..overview.needs import GroupConcern
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,10 @@ class CampaignSummary:
         return self.state in ("running", "paused", "waiting")
 
     @property
+    def is_reverting(self) -> bool:
+        return self.campaign.goal == "revert" and self.is_open
+
+    @property
     def is_halted(self) -> bool:
         """Whether it has paused itself, for its failures."""
         return self.campaign.paused not in ("", BY_A_PERSON)
@@ -47,23 +53,25 @@ class CampaignSummary:
         return len({it.repo for it in self.items})
 
 
-def concern_of(summary: CampaignSummary) -> Concern | None:
+def concern_of(summary: CampaignSummary) -> GroupConcern | None:
     """A person's own pause is no concern, but what has failed meanwhile is."""
-    campaign, counts, halted = summary.campaign, summary.counts, summary.is_halted
-    offers = sum(state_of(it) == "offered" and it.current.needs_person for it in summary.items)
+    campaign, halted, reverting = summary.campaign, summary.is_halted, summary.is_reverting
+    failed = [it for it in summary.items if state_of(it) == "failed"]
+    offers = [] if campaign.paused else [it for it in summary.items if may_merge(campaign, it)]
     needs = [
-        f"{counted(counts['failed'], 'item')} failed." if counts["failed"] and not halted else "",
-        f"{counted(offers, 'offer')} to merge." if offers and not campaign.paused else "",
+        f"{counted(len(failed), 'revert' if reverting else 'item')} failed." if failed and not halted else "",
+        f"{counted(len(offers), 'revert' if reverting else 'offer')} to merge." if offers else "",
     ]
     asks = any(it.needs_person for it in campaign.waits.values())
-    over_budget = counts["waiting"] and why_over_budget(campaign)
+    over_budget = summary.counts["waiting"] and why_over_budget(campaign)
     if not (halted or any(needs) or asks or over_budget or summary.state == "waiting"):
         return None
     detail = " ".join(filter(None, [*needs, *reasons_of(campaign, summary.items)]))
-    return Concern(
+    return GroupConcern(
         f"campaign {campaign.name}",
         "Halted" if halted else "Campaign",
-        campaign.name,
+        f"Revert of {campaign.name}" if reverting else campaign.name,
         detail or f"{counted(summary.total - len(summary.done), 'item')} cannot go on without you.",
         page_url("campaign", name=campaign.name),
+        features=frozenset(Node(it.current.board, it.current.feature) for it in (*failed, *offers)),
     )

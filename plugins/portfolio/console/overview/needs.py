@@ -12,6 +12,7 @@ from ...boards.client import BoardClient
 from ...boards.directory import Mirrors
 from ...work.graph import Graph
 from ...work.plan import feature_at, stranded
+from ...work.records import Node
 
 KINDS = {
     "question": "to answer",
@@ -22,9 +23,17 @@ KINDS = {
     "blocked": "blocked",
     "in_review": "offered",
     "closed_unmerged": "closed, not merged",
+    "stopped": "stopped",
 }
 """The kinds of need, the most urgent first, each with the words that follow its count."""
 SHOWN, MOST = 8, 500
+
+
+@dataclass(frozen=True)
+class GroupConcern(Concern):
+    """One row for several features, which then have no rows of their own."""
+
+    features: frozenset[Node] = frozenset()
 
 
 class Need(NamedTuple):
@@ -61,6 +70,11 @@ def needs_of(board: BoardClient, waiting: Sequence[Brief]) -> Iterator[Need]:
     yield from (Need(it.blocker_state, board.name, it) for it in waiting)
 
 
+def stopped_team(name: str) -> Need:
+    detail = "Its work waits until it is started."
+    return Need("stopped", "", Concern(name, "Stopped", name, detail, page_url("fleet"), "Open fleet"))
+
+
 def stranded_work(graph: Graph, mirrors: Mirrors) -> Iterator[Need]:
     for node, reason in stranded(graph, mirrors).items():
         work = graph.held.get(node) or feature_at(graph, mirrors, node)
@@ -70,6 +84,8 @@ def stranded_work(graph: Graph, mirrors: Mirrors) -> Iterator[Need]:
 
 
 def list_needs(needs: Sequence[Need], concerns: Sequence[Concern], *, show_all: bool) -> NeedList:
+    grouped = {node for it in concerns if isinstance(it, GroupConcern) for node in it.features}
+    needs = [it for it in needs if not (isinstance(it.subject, Brief) and Node(it.board, it.subject.id) in grouped)]
     needs = sorted([*needs, *(Need("concern", "", it) for it in concerns)], key=lambda it: it.urgency)
     counts = Counter(it.kind for it in needs)
     rows = _first_of_each_kind(needs, MOST if show_all else SHOWN)
