@@ -81,9 +81,7 @@ def test_a_campaign_is_a_concern_while_it_needs_a_person(run, fields, said):
 
 
 def offer(feature, **fields):
-    return Run(
-        **{"state": "offered", "board": "api", "feature": feature, "commit": "a1", "needs_person": True} | fields
-    )
+    return Run(board="api", feature=feature, **{"state": "offered", "commit": "a1", "needs_person": True} | fields)
 
 
 def test_an_item_has_no_row_of_its_own_only_while_its_campaigns_row_stands_for_it():

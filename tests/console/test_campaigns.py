@@ -68,7 +68,7 @@ def test_a_campaign_goes_from_its_preview_through_merges_to_a_revert(page, pm, t
     expect(page.locator("#diff")).to_contain_text("notes")
     page.go_back()
     confirm(page, "Merge", "Merge", f"web {pushed[:10]}")
-    campaign.rests("done")
+    expect(page.locator(".head .state")).to_have_text("Done")
     key_press(page, "Feature", "link")
     expect(page.locator("#archived")).to_be_visible()
     expect(page.locator("#state")).to_have_text("Merged")
@@ -82,7 +82,7 @@ def test_a_campaign_goes_from_its_preview_through_merges_to_a_revert(page, pm, t
     assert "journey" not in needs_you(pm)
 
     confirm(page, "Revert", "Revert", "undoes the merges of 2 items in 2 repos", "api, web", "wait for you")
-    campaign.rests("waiting")
+    expect(page.locator("#state")).to_have_text("Needs you")
     expect(page.locator("h1")).to_have_text("Revert of journey")
     expect(page.locator("#item-rows .item-state")).to_have_text(["Revert offered", "Revert offered", "Unchanged"])
     assert "2 reverts to merge." in needs_you(pm)
@@ -110,11 +110,24 @@ def test_a_merge_that_partly_fails_says_what_merged_and_archived_teams_count_tod
 
     git(dirty, "checkout", "version")
     confirm(page, "Merge 1 offer", "Merge")
+    expect(page.locator("#state")).to_have_text("Done")
     assert [it["reason"] for it in campaign.rests("done")["items"]] == ["", ""]
     visit(page, pm, "overview")
     expect(page.locator("#boards")).to_contain_text("No boards yet")
     expect(page.locator("#merged-today")).to_have_text("2")
     assert "released" not in page.locator("#last-look").inner_text() and pm.call("portfolio_report")["released"] == []
+
+
+def test_a_merge_that_should_be_automatic_needs_a_person_while_it_is_stuck(pm, tmp_path):
+    repo = make_repo(tmp_path / "my own app", {"version": "1\n"})
+    (repo / "version").write_text("mine\n")
+    campaign = CampaignAt(pm, tmp_path, "stuck")
+    campaign.apply(on(repos=[repo.name]))
+    [reason] = campaign.rests("waiting")["reasons"]
+    assert reason.endswith("uncommitted edits to version; commit or stash them.") and reason in needs_you(pm)
+    git(repo, "checkout", "version")
+    eventually(lambda: campaign.do("status")["state"] == "done", 90)
+    assert "campaign?name=stuck" not in needs_you(pm)
 
 
 def push_to_offer(remote, folder, offered):

@@ -173,11 +173,11 @@ def test_a_plan_file_says_what_it_will_do_and_ticked_work_is_released_or_cancell
 
 
 def test_a_removed_link_says_so_while_the_pointer_holds_its_row(page, pm, api):
-    first, second = (offered(api, it) for it in ("Stays", "Goes"))
+    first, second = (offered(api, it) for it in ("Kept blocker", "Needless blocker"))
     pm.call("portfolio_edit_plan", items=[item("two", f"api:{first}", f"api:{second}")])
     confirmations(page)
     visit(page, pm, "plan/held?board=web&id=two")
-    link = page.locator("#blocker-rows > li", has_text="Goes")
+    link = page.locator("#blocker-rows > li", has=page.get_by_role("link", name="Needless blocker"))
     link.get_by_role("button", name="Remove").click()
     expect(link.get_by_text("Removed", exact=True)).to_be_visible()
     expect(link.get_by_text("Blocking", exact=True)).to_be_hidden()

@@ -74,6 +74,8 @@ def test_one_command_retries_all_that_is_blocked_and_the_report_groups_it(daemon
             "Its branch was deleted or reset without being merged.",
         ),
         ("A file is in the way in /a/b.c/workspaces/bd-1. Then unblock it.", "A file is in the way."),
+        ("It would overwrite a.py in /b/my café app; stash it.", "It would overwrite a.py; stash it."),
+        ("It has commits in /b/my app that did not merge.", "It has commits that did not merge."),
         ("git fetch failed in /a/b: fatal: unable to read 298d4d3f00", "git fetch failed: fatal: unable to read …"),
     ],
 )

@@ -4,7 +4,9 @@ import re
 
 from protoagent.sdk import shorten
 
-_PARTICULARS = re.compile(r" (on|at) [0-9a-f]{10,64}\b| (in|on) /\S*[^\s.,:;]")
+_PATH = r"/.*?(?=[.,:;]?$|[.,:;] | \(| (by|that|is|was|has|does|cannot) )"
+"""It may hold spaces, so it runs to the end of its clause."""
+_PARTICULARS = re.compile(rf" (on|at) [0-9a-f]{{10,64}}\b| (in|on) {_PATH}", re.MULTILINE)
 _OBJECT = re.compile(r"(?<= )[0-9a-f]{10,64}\b")
 _BRANCH = re.compile(r"\bfeat/\S*[^\s.]|(?<![\w./-])[\w.+/-]+[/_-][\w.]+-[0-9a-z]{6}\b(?![\w/-]|\.\w)")
 """A team may set its own prefix, but the ids that a board gives end in six random characters."""

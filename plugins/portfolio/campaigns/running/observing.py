@@ -21,8 +21,13 @@ def brief_of(run: Run, graph: Graph, mirrors: Mirrors) -> Brief | None:
     return feature_at(graph, mirrors, Node(run.board, run.feature)) if run.feature else None
 
 
+def is_stuck(brief: Brief) -> bool:
+    """Whether its team says that its offer will not merge by itself, and why."""
+    return bool(brief.offer and brief.offer.needs_person and brief.reason and not brief.holds)
+
+
 def stamp_of(brief: Brief) -> str:
-    return digest(brief.board_state, brief.reason, str(brief.attempts))[:8]
+    return digest(brief.board_state, brief.reason, str(brief.attempts), *["stuck"] * is_stuck(brief))[:8]
 
 
 def news(campaign: Campaign, graph: Graph, mirrors: Mirrors) -> Iterator[tuple[Item, dict[str, Any]]]:

@@ -9,7 +9,7 @@ from ...boards.client import BoardClient, feature_path
 from ..records import Campaign, Item
 from ..store import CampaignStore
 from ..teams import CampaignTeams
-from .observing import stamp_of
+from .observing import is_stuck, stamp_of
 
 GATE_TIMEOUT_S = 24 * 3600  # It may wait long for one of the fleet's slots.
 GATES_AT_ONCE = 4
@@ -40,7 +40,8 @@ class Reader:
             found |= {"needs_person": not step.auto_merge, "reason": brief.reason}
             if consumers or brief.reason:
                 feature = await board.request("GET", feature_path(brief.id), Feature)
-                found["needs_person"] = (feature.needs_person or not step.auto_merge) and feature.verdict != "failed"
+                waits = feature.needs_person or is_stuck(brief) or not step.auto_merge
+                found["needs_person"] = waits and feature.verdict != "failed"
                 if consumers and feature.commit and feature.verdict is None:
                     found |= await self._verify(campaign, item, consumers, board, feature)
         return found
