@@ -12,6 +12,7 @@ from .model.presentation import Presentation as Presentation
 from .model.presentation import Trouble as Trouble
 from .model.questions import Answer as Answer
 from .model.questions import Question as Question
+from .running.catalog import ConfigRules as ConfigRules
 from .running.catalog import Flows as Flows
 from .running.once import run_once as run_once
 from .running.run import Run as Run

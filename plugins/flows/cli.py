@@ -61,14 +61,14 @@ def clone(
     """Make a variant of a flow, with its own settings."""
     body = {**_object(settings, "--set"), "slug": slug}
     made = Client(url, token).request("POST", f"/api/v1/flows/presets/{_part(flow)}/clone", body)
-    say(f"Made {made['slug']}.")
+    say(" ".join([f"Made {made['slug']}.", *made.get("warnings", [])]))
 
 
 @flows.command()
 def change(flow: FlowArgument, settings: SettingsOption, url: UrlOption = None, token: TokenOption = None) -> None:
     """Change a clone. Executions that have started keep the old settings."""
     changed = Client(url, token).request("PATCH", f"/api/v1/flows/{_part(flow)}", _object(settings, "--set"))
-    say(f"Changed {changed['slug']}.")
+    say(" ".join([f"Changed {changed['slug']}.", *changed.get("warnings", [])]))
 
 
 @flows.command()

@@ -9,6 +9,7 @@ from protoagent.sdk import BadInput, counted, did_you_mean, listed, utc_now, val
 
 from ..flows.api import Run
 from .delivery.config import clone_config
+from .delivery.consent import effect_of_approval
 from .delivery.deliver import deliver
 from .estate.snapshot import Snapshot
 from .findings import LENS_SCHEMAS, SECURITY
@@ -81,7 +82,9 @@ async def portfolio_review(run: Run, channels: "DeliveryChannels | None" = None)
         call.flow = named[call.lens]
     budget = await run_calls(run, calls, payload, choice.budget, child_payload)
     found = aggregate(inventory, choice.selection, choice.question, lenses, calls, lens_refused=bool(refused))
-    follow_ups, question = await approve_follow_ups(run, rank_follow_ups(inventory, found), survey.name)
+    candidates = rank_follow_ups(inventory, found)
+    effect = await effect_of_approval(run.config, survey.pinned.source, len(candidates), channels)
+    follow_ups, question = await approve_follow_ups(run, candidates, survey.name, effect)
     drift = compare(baseline, survey.pinned.remote, calls, found.reports) if baseline else None
     review = Review(survey, payload, choice, lenses, refused, calls, budget, found, follow_ups, question, drift)
 

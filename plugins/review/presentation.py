@@ -14,7 +14,7 @@ from .receipts import Receipts
 PRESETS: tuple[PresetName, ...] = get_args(PresetName)
 
 
-def _source_of(run: Execution) -> str:
+def source_of(run: Execution) -> str:
     """The folder or URL that it reviews."""
     try:
         return repository_of(named_in(run.payload), run.definition.config if run.definition else {})[0]
@@ -23,7 +23,7 @@ def _source_of(run: Execution) -> str:
 
 
 def subject_of(run: Execution) -> str:
-    return run.label or repository_name(_source_of(run)) or run.flow
+    return run.label or repository_name(source_of(run)) or run.flow
 
 
 def trouble_in(result: dict[str, Any]) -> Trouble | None:

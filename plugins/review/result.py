@@ -149,6 +149,11 @@ class FollowUp(Model):
     filed: bool = False
     filed_issue: FiledIssue | None = None
 
+    @property
+    def full_title(self) -> str:
+        """With its project, unless that is the repository's root."""
+        return self.title if self.project == "." else f"{self.project}: {self.title}"
+
 
 class DriftRow(Model):
     id: str

@@ -1,5 +1,7 @@
 """Starting, reading and delivering reviews, with the keyboard alone at phone width."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -9,6 +11,7 @@ from tests.support.flows import question, reaches
 from tests.support.phone import confirmations, needs_you, row_of, tick, type_into, visit
 
 BROKEN_LINKS = "".join(f"Read [part {n}](missing-{n}.md).\n" for n in range(7))
+LOOSE_WORKFLOW = "on: push\njobs:\n  test:\n    runs-on: x\n    steps:\n      - uses: someone/action@main\n"
 
 
 @pytest.fixture(scope="module")
@@ -174,6 +177,55 @@ def test_filing_is_set_up_once_and_a_renamed_or_deleted_variant_keeps_its_review
     go(page, "ended")
     go(page, "Review again")
     assert keep(pm, start(page), 1)["follow_up_filing"]["already_filed"] == 1
+
+
+def test_follow_ups_on_the_wrong_board_are_warned_of_and_then_filed_on_the_right_one(page, daemons, tmp_path):
+    pm = daemons.start("pm", {"plugins": {"enabled": ["portfolio", "review"]}}, token="owner")
+    shop, dialog = estate(tmp_path / "shop", "api"), page.get_by_role("dialog")
+    commit_on(shop, "2026-06-02", {".github/workflows/ci.yml": LOOSE_WORKFLOW})
+    pm.call("portfolio_up", repos=[str(shop), str(estate(tmp_path / "blog", "api"))])
+    warning = f"The board blog builds {tmp_path / 'blog'}, not {shop}"
+    visit(page, pm, "reviews")
+    key_press(row_of(page, "Portfolio Review"), "Set up")
+    type_into(page, dialog.get_by_label("Save as"), "weekly")
+    type_into(page, dialog.get_by_role("textbox", name="Repository Reviewed"), str(shop))
+    tick(page, dialog.get_by_label("File the follow-ups"))
+    choose(page, dialog.get_by_label("File in"), "The board blog")
+    key_press(dialog, "Save")
+    expect(page.locator(".toast.warn")).to_contain_text(warning)
+    expect(page.locator("#set-ups")).to_contain_text(warning)
+    visit(page, pm, "start-review?flow=weekly")
+    expect(page.locator(".notice.warn")).to_contain_text(warning)
+    tick(page, page.get_by_label("Release security"))
+    type_into(page, page.get_by_label("Advisories"), "off")
+    review = start(page)
+    expect(page.locator(".toast.warn")).to_contain_text(warning)
+    result = keep(pm, review, 2)
+
+    visit(page, pm, f"review?id={review}&tab=follow-ups")
+    key_press(page, "File or publish")
+    tick(page, dialog.get_by_label("File the follow-ups"))
+    key_press(dialog, "Send")
+    expect(dialog.get_by_role("alert")).to_contain_text(warning)
+    tick(page, dialog.get_by_label("Allow a board that builds another repository"))
+    key_press(dialog, "Send")
+    expect(page.locator(".toast")).to_have_text(["Nothing new was filed on board blog; 2 filed before."])
+    key_press(page, "File or publish")
+    tick(page, dialog.get_by_label("File the follow-ups"))
+    choose(page, dialog.get_by_label("File in"), "The board shop")
+    key_press(dialog, "Send")
+    expect(page.locator(".toast:not(.warn)")).to_have_text("Filed 2 on board shop.")
+    expect(page.locator("#approved li").first).to_contain_text(re.compile("on the board blog, and .* board shop"))
+    go(page, pm.call("portfolio_board_read", board="shop")["features"][0]["id"])
+    expect(page.locator("main")).to_contain_text("A portfolio review of")
+
+    visit(page, pm, f"review?id={review}&tab=findings")
+    found = page.locator("#finding-rows li").count()
+    assert found > sum(result["rollup"]["by_severity"].values())
+    go(page, "Projects")
+    assert sum(map(int, page.locator("#project-rows .num:not(:nth-child(6))").all_text_contents())) == found
+    visit(page, pm, "reviews")
+    expect(page.locator("#review-rows td").nth(4)).to_have_text(str(found))
 
 
 def test_a_review_whose_lenses_ran_out_of_time_needs_a_person(pm, tmp_path):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from protoagent.sdk import Arguments, Conflict, Model, NoArguments, Registry, Word
+from protoagent.sdk import Arguments, Conflict, Model, NoArguments, Registry, Word, omitted_if_empty
 
 from ..model.definitions import Flow, Json, Name
 from ..model.executions import Ending, State
@@ -37,6 +37,8 @@ class ExecutionPage(Arguments):
 
 class FlowView(Model):
     model_config = ConfigDict(extra="allow")
+
+    warnings: list[str] = omitted_if_empty(default_factory=list)
 
 
 class FlowList(Model):
@@ -127,4 +129,4 @@ class FlowManagement:
         return EvidenceList(files=[EvidenceFile(path=path, bytes=size) for path, size in files.items()])
 
     async def _view(self, flow: Flow) -> FlowView:
-        return FlowView(**flow_view(flow, await self._flows.all()))
+        return FlowView(**flow_view(flow, await self._flows.all()), warnings=await self._flows.warnings_about(flow))

@@ -5,7 +5,7 @@ import uuid
 
 from pydantic import Field
 
-from protoagent.sdk import Arguments, Conflict, JsonFile, NotFound, Seconds, Text, Word, merge
+from protoagent.sdk import Arguments, BadInput, Conflict, JsonFile, NotFound, Seconds, Text, Word, merge
 
 from ..model.definitions import CallableFlow, Flow, Json, JsonObject, Preset, Slug, Variants, find
 from ..running.catalog import Flows
@@ -21,6 +21,7 @@ class Changes(Arguments):
     id: str | None = None
     preset: str | None = None
     is_preset: bool | None = None
+    warnings: list[str] | None = None
     slug: Slug | None = None
     name: Word | None = None
     description: Text | None = None
@@ -50,6 +51,7 @@ class VariantEditor:
             slug = changes.slug or next(it for it in free if not self._holder(stored, it))
             clone = changes.applied_to(source).model_copy(update={"id": str(uuid.uuid4()), "slug": slug})
             self._check_slug(stored, clone)
+            self._check_config(clone)
             stored.flows.append(clone)
         self._flows.changed.notify()
         return clone
@@ -59,6 +61,8 @@ class VariantEditor:
             old = self._variant(stored, name)
             new = changes.applied_to(old)
             self._check_slug(stored, new)
+            if new.config != old.config:  # One that was stored with a bad config can still be renamed.
+                self._check_config(new)
             stored.flows[stored.flows.index(old)] = new
         self._flows.changed.notify()
         return new
@@ -75,6 +79,10 @@ class VariantEditor:
     def _check_slug(self, stored: Variants, flow: Flow) -> None:
         if (holder := self._holder(stored, flow.slug)) and holder.id != flow.id:
             raise Conflict(f"A flow named {flow.slug} already exists; choose another slug.", code="slug_taken")
+
+    def _check_config(self, flow: Flow) -> None:
+        if fault := self._flows.fault_of(flow):
+            raise BadInput(fault)
 
     def _variant(self, stored: Variants, name: str) -> Flow:
         flow = self._holder(stored, name)

@@ -39,6 +39,7 @@ class FlowPages:
             "flow": flow_view(flow, known),
             "flows": views,
             "config": _as_text(flow.config),
+            "warnings": await self._flows.warnings_about(flow),
             "callers": [
                 it["slug"] for it in views if any(row["resolves_to"] == flow.slug for row in it["callable_flows"])
             ],

@@ -6,19 +6,22 @@ import json
 from protoagent.sdk import BadInput, Context, Host, NotFound, Page, Pages, Query
 
 from ...flows.api import Execution, Flow, Flows, History, page_of
-from ..delivery.config import CloneConfig, clone_config
+from ..delivery.boards import board_mismatch
+from ..delivery.channels import DeliveryChannels
+from ..delivery.config import config_or_fault
+from ..delivery.places import places_of
+from ..estate.repository import Reviewed
 from ..findings import DOCS, HEALTH, LENS_SCHEMAS
 from ..full.payload import FullPayload
 from ..lenses.options import Repository
 from ..payload import MAX_CHILDREN, MAX_PROJECTS, Payload
-from ..presentation import PRESETS, subject_of
-from ..receipts import Receipts
+from ..presentation import PRESETS, source_of, subject_of
 from ..reports.cover import LENS_NAMES
 from ..reports.stored import StoredReview
 from ..result import Result
 from ..standing import standing_of
-from ..tools import review_run
-from .reading import finding_view, result_view
+from ..tools import last_config_of, review_run
+from .reading import count_findings, finding_view, result_view
 
 OFFERED_AS_PREVIOUS = 100
 _ON_THE_FORM = {
@@ -30,10 +33,11 @@ _ON_THE_FORM = {
 
 
 class ReviewPages:
-    def __init__(self, host: Host, flows: Flows, history: History) -> None:
+    def __init__(self, host: Host, flows: Flows, history: History, channels: DeliveryChannels) -> None:
         self._host = host
         self._flows = flows
         self._history = history
+        self._channels = channels
 
     def pages(self) -> Pages:
         pages = [
@@ -48,12 +52,17 @@ class ReviewPages:
         runs = page_of(await self._history.of_presets(PRESETS), query)
         whole = {it.id: await self._history.get(it.id) for it in runs.rows}
         results = {key: Result.model_validate(it.result) for key, it in whole.items() if it.result}
+        flows = await self._review_flows()
+        warnings = await asyncio.gather(*map(self._flows.warnings_about, flows))
         return {
             "runs": runs,
             "subjects": {key: subject_of(it) for key, it in whole.items()},
             "results": results,
             "standings": {key: standing_of(it) for key, it in results.items()},
-            "set_ups": [(it, *_delivery_of(it)) for it in await self._review_flows()],
+            "findings": {
+                key: await asyncio.to_thread(count_findings, await self._history.folder(key)) for key in results
+            },
+            "set_ups": [(it, *config_or_fault(it.config), said) for it, said in zip(flows, warnings, strict=True)],
             "boards": await self._boards(),
         }
 
@@ -65,7 +74,8 @@ class ReviewPages:
         if flow.preset not in PRESETS:
             raise NotFound(f"{flow.slug} is not a review; run it from Flows.")
         is_full, given = flow.preset == "full-review", again.payload if again else {}
-        delivery, fault = _delivery_of(again.definition if again and again.definition else flow)
+        delivery, fault = config_or_fault((again.definition if again and again.definition else flow).config)
+        source = source_of(again) if again else next((it.url for it in delivery.repositories), "")
         others = {key: value for key, value in given.items() if key not in _ON_THE_FORM}
         finished = [it for it in await self._history.of_presets(PRESETS) if it.state == "SUCCEEDED"]
         return {
@@ -81,6 +91,7 @@ class ReviewPages:
             "finished": finished[:OFFERED_AS_PREVIOUS],
             "delivery": delivery,
             "fault": fault,
+            "mismatch": await board_mismatch(self._channels, delivery.follow_up_filing, source),
             "boards": await self._boards(),
         }
 
@@ -91,22 +102,32 @@ class ReviewPages:
             "entry": self._history.listed(run),
             "repeats": await self._history.repeats_of(run.id),
             "subject": subject_of(run),
-            "delivery": _last_delivery_of(run),
+            "delivery": config_or_fault(last_config_of(run))[0],
             "boards": await self._boards(),
             "result": None,
             "unreadable": "",
         }
         if run.result:
             try:
-                return context | await asyncio.to_thread(result_view, await self._stored(run), query)
+                stored = await self._stored(run)
+                return context | await asyncio.to_thread(result_view, stored, query) | await self._filed(run, stored)
             except (NotFound, BadInput) as error:  # Its trouble can be dismissed even when its files are lost.
                 return context | {"unreadable": error.detail}
         return context | ({} if run.ended_at else {"refresh_s": 1})
 
     async def finding(self, query: Query) -> Context:
         run = await review_run(self._history, query.get("review", ""))
-        found = await asyncio.to_thread(finding_view, await self._stored(run), query)
-        return {"run": run, "subject": subject_of(run)} | found
+        stored = await self._stored(run)
+        found = await asyncio.to_thread(finding_view, stored, query)
+        return (
+            {"run": run, "subject": subject_of(run), "boards": await self._boards()}
+            | found
+            | await self._filed(run, stored)
+        )
+
+    async def _filed(self, run: Execution, stored: StoredReview) -> Context:
+        pinned = await asyncio.to_thread(stored.pinned, source_of(run))
+        return {"places": await places_of(stored.result, Reviewed(pinned), self._channels)}
 
     async def _stored(self, run: Execution) -> StoredReview:
         return StoredReview(await self._history.folder(run.id))
@@ -145,20 +166,3 @@ def _knobs_of(run: Execution, *, whole: bool = False) -> Context:
     """Its payload in one spelling. With `whole`, the defaults too."""
     shape = FullPayload if run.definition and run.definition.preset == "full-review" else Payload
     return shape.model_validate(run.payload).model_dump(mode="json", exclude_unset=not whole)
-
-
-def _last_delivery_of(run: Execution) -> CloneConfig:
-    """The settings that it started with, and the tracker that was tried last."""
-    assert run.definition
-    config, filed = _delivery_of(run.definition)[0], Receipts.model_validate(run.result or {}).follow_up_filing
-    if filed and filed.tracker:
-        config.follow_up_filing.tracker = f"board:{filed.project}" if filed.tracker == "board" else "forge"
-    return config
-
-
-def _delivery_of(flow: Flow) -> tuple[CloneConfig, str]:
-    """Its settings, or the defaults and what is wrong with its own."""
-    try:
-        return clone_config(flow.config), ""
-    except BadInput as error:
-        return CloneConfig(), error.detail

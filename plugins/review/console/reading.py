@@ -1,8 +1,10 @@
 """What the pages show of a finished review. It all reads files, so it runs in a thread."""
 
 from collections import Counter
+from functools import lru_cache
+from pathlib import Path
 
-from protoagent.sdk import Context, NotFound, Query
+from protoagent.sdk import BadInput, Context, NotFound, Query
 
 from ..delivery.wording import filing_summary, why_not_filed
 from ..findings import SEVERITIES
@@ -17,6 +19,19 @@ from .left_out import left_out
 SHOWN = 200
 
 
+def count_findings(folder: Path) -> int | None:
+    """None if its files are lost. The result's own counts leave out some findings on secrets and workflows."""
+    try:
+        return _count_in(folder)
+    except (NotFound, BadInput):
+        return None
+
+
+@lru_cache(maxsize=1000)  # A review's findings never change, and the list is drawn often.
+def _count_in(folder: Path) -> int:
+    return len(StoredReview(folder).findings)
+
+
 def result_view(stored: StoredReview, query: Query) -> Context:
     result, filing = stored.result, stored.result.follow_up_filing
     by_project: dict[str, Counter[str]] = {it.path: Counter() for it in result.projects}
@@ -29,6 +44,7 @@ def result_view(stored: StoredReview, query: Query) -> Context:
         "standing": standing_of(result),
         "by_severity": Counter(it.severity for it in stored.findings),
         "by_project": by_project,
+        "outside": Counter(it.severity for it in stored.findings if it.project not in words),
         "projects": projects[:SHOWN],
         "projects_found": len(projects),
         "words": words,

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from ...flows.api import Execution
-from ..estate.snapshot import Pinned, is_url
 from ..lenses.options import named_in, repository_of
 from ..receipts import FilingReceipt
 from ..reports.evidence import write_findings, write_result
@@ -40,7 +39,5 @@ def _from_files(
     run: Execution, stored: StoredReview, config: dict[str, Any], progress: Callable[[str], None]
 ) -> FinishedReview:
     named = named_in(run.payload)
-    source, git = repository_of(named, config)[0], stored.result.git
-    source = source if is_url(source) else str(Path(source).expanduser().resolve())
-    pinned = Pinned(source=source, commit=git.commit or "", remote=git.remote)
-    return FinishedReview(run.id, stored.folder, named, pinned, stored.findings, stored.follow_up_question, progress)
+    pinned, question = stored.pinned(repository_of(named, config)[0]), stored.follow_up_question
+    return FinishedReview(run.id, stored.folder, named, pinned, stored.findings, question, progress, is_repeat=True)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from protoagent.sdk import FILLED, Arguments, Text, TextList, Word, max_bytes, validate
+from protoagent.sdk import FILLED, Arguments, BadInput, Text, TextList, Word, max_bytes, validate
 
 from ..estate.snapshot import is_url
 from ..lenses.options import clean_path
@@ -104,3 +104,11 @@ class CloneConfig(Arguments):
 
 def clone_config(config: dict[str, Any]) -> CloneConfig:
     return validate(CloneConfig, config.get("git_clone_config") or {}, "Bad git_clone_config")
+
+
+def config_or_fault(config: dict[str, Any]) -> tuple[CloneConfig, str]:
+    """Its settings, or the defaults, which send nothing, and what is wrong with its own."""
+    try:
+        return clone_config(config), ""
+    except BadInput as error:
+        return CloneConfig(), error.detail

@@ -1,4 +1,4 @@
-"""Filing the follow-ups that a person approved: in rank order, and each once for ever."""
+"""Filing the follow-ups that a person approved: in rank order, and each once for ever in each tracker."""
 
 import asyncio
 from collections.abc import Iterator
@@ -29,11 +29,7 @@ async def file_follow_ups(
         return FilingReceipt(outcome="failed", reason="not_a_portfolio_result")
     if reason := _nothing_to_file(result, review.follow_up_question):
         return FilingReceipt(reason=reason)
-    # A review that is delivered again keeps what it has filed, wherever that went.
-    earlier = {it.id: it for it in result.follow_up_filing.rows if it.issue} if result.follow_up_filing else {}
-    work = [
-        earlier.get(it.follow_up.id, it) if isinstance(it, Ticket) else it for it in _approved(result, review, reviewed)
-    ]
+    work = list(_approved(result, review, reviewed))
     try:
         destination = await destination_of(channels, wanted, reviewed)
     except ProtoagentError as error:
@@ -43,7 +39,7 @@ async def file_follow_ups(
     async with held_ledger(channels.ledgers, reviewed.identity) as ledger:
         clerk = _Clerk(review, destination, ledger)
         for it in work:
-            room = sum(row.outcome == "filed" and row.id not in earlier for row in rows) < wanted.max_issues
+            room = sum(row.outcome == "filed" for row in rows) < wanted.max_issues
             rows.append(await clerk.file(it, room=room) if isinstance(it, Ticket) else it)
     return FilingReceipt.of(rows, destination.kind, destination.project)
 
@@ -97,7 +93,9 @@ class _Clerk:
     async def file(self, ticket: Ticket, *, room: bool) -> FilingRow:
         follow_up = ticket.follow_up.id
         filing = (await self.ledger.read()).filed.get(self.destination.key, {}).get(follow_up)
-        if filing is None or not self._is_settled(filing):
+        if filing and self._is_settled(filing):
+            is_new = not self.review.is_repeat  # A run that a crash interrupted reports all that it filed.
+        else:
             if not room:
                 return FilingRow(id=follow_up, outcome="not_filed", reason="limit_reached")
             try:
@@ -105,7 +103,8 @@ class _Clerk:
             except ProtoagentError as error:
                 self.review.progress(f"Could not file {follow_up}: {error.detail}")
                 return _failed(ticket, error)
-        if filing.run == self.review.id:  # Perhaps before a crash.
+            is_new = True
+        if is_new and filing.run == self.review.id:
             return FilingRow(id=follow_up, outcome="filed", issue=filing.issue)
         return FilingRow(id=follow_up, outcome="already_filed", reason="already_filed", issue=filing.issue)
 

@@ -21,3 +21,5 @@ class FinishedReview:
     findings: Sequence[ProjectFinding]
     follow_up_question: Asked
     progress: Callable[[str], None]
+    is_repeat: bool = False
+    """It is being delivered after its end, so what it has sent already is not this delivery's work."""

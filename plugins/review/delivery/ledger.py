@@ -43,6 +43,7 @@ class DeliveryLedger:
     """It saves asking the other side, which also knows. So one that cannot be used is left alone and done without."""
 
     def __init__(self, path: Path, repository: str) -> None:
+        self.path = path
         self._file = JsonFile(path, Deliveries)
         self._repository = repository
 
@@ -62,17 +63,21 @@ class DeliveryLedger:
             log.warning("%s", error.detail)
 
 
+def ledger_of(folder: Path, repository: str) -> DeliveryLedger:
+    return DeliveryLedger(folder / f"{digest(repository)}.json", repository)
+
+
 @asynccontextmanager
 async def held_ledger(folder: Path, repository: str) -> AsyncIterator[DeliveryLedger]:
     """One run at a time, in any process, delivers for a repository. The lock ends with a process that is killed."""
-    path = folder / f"{digest(repository)}.json"
-    lock = filelock.FileLock(path.with_suffix(".lock"))
+    ledger = ledger_of(folder, repository)
+    lock = filelock.FileLock(ledger.path.with_suffix(".lock"))
     while True:
         with suppress(filelock.Timeout):
             lock.acquire(blocking=False)
             break
         await asyncio.sleep(0.1)
     try:
-        yield DeliveryLedger(path, repository)
+        yield ledger
     finally:
         lock.release()

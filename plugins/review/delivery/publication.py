@@ -13,17 +13,18 @@ from ..receipts import PublicationReceipt
 from .channels import DeliveryChannels
 from .clone import USUAL_DEFAULTS, Clone, Unpublished, failing_as
 from .config import CloneConfig, ReportPublication
+from .finished import FinishedReview
 from .ledger import DeliveryLedger, Offered, held_ledger
 
 TEAM_BRANCHES = "feat/"
 
 
 async def publish(
-    channels: DeliveryChannels, config: CloneConfig, reviewed: Reviewed, folder: Path, run_id: str
+    channels: DeliveryChannels, config: CloneConfig, reviewed: Reviewed, review: FinishedReview
 ) -> PublicationReceipt:
     """Raises `Unpublished`."""
     wanted = config.report_publication
-    source = (folder / wanted.source_path).absolute()
+    source = (review.folder / wanted.source_path).absolute()
     if not config.create_pull_request:
         raise Unpublished("pull_request_disabled", "create_pull_request is off, and a direct commit is never made.")
     if reviewed.ambiguous:
@@ -36,7 +37,7 @@ async def publish(
         clone = await Clone.create(Path(scratch), channels.forges, reviewed)
         forge = await clone.forge(await _base_branch(clone, reviewed, wanted.report_branch))
         async with held_ledger(channels.ledgers, reviewed.identity) as ledger:
-            return await _Publisher(clone, forge, ledger, wanted, run_id).publish(await clone.store(source))
+            return await _Publisher(clone, forge, ledger, wanted, review).publish(await clone.store(source))
 
 
 async def _base_branch(clone: Clone, reviewed: Reviewed, branch: str) -> str:
@@ -55,7 +56,7 @@ class _Publisher:
     forge: Forge
     ledger: DeliveryLedger
     wanted: ReportPublication
-    run_id: str
+    review: FinishedReview
 
     @property
     def branch(self) -> str:
@@ -70,7 +71,7 @@ class _Publisher:
         known = (await self.ledger.read()).offered.get(self.branch)
         by = known.run if known and known.head == tip else ""  # It is this run if a crash came after its push.
         if on_branch and known and known.head == tip and known.url:
-            return self._receipt(known.url, published=by == self.run_id)
+            return self._receipt(known.url, published=by == self.review.id and not self.review.is_repeat)
         if on_base and (on_branch or tip is None):
             return self._receipt(None, published=False)
 
@@ -79,7 +80,7 @@ class _Publisher:
         is_open = offer is not None and offer.state == "open"
         if on_branch and offer:
             await self._remember(offer.head, offer.url, by)
-            return self._receipt(offer.url, published=by == self.run_id)
+            return self._receipt(offer.url, published=by == self.review.id)
         if on_base and not is_open:
             return self._receipt(None, published=False)
 
@@ -97,7 +98,7 @@ class _Publisher:
             f"This changes one file, {code(self.wanted.destination_path)}: the report of a portfolio review.\n\n"
             "Later reviews update this pull request for as long as it is open."
         )
-        await self._remember(head, "", self.run_id)
+        await self._remember(head, "", self.review.id)
         try:
             offer = await self.forge.offer(self.branch, head, title, body)
         except ProtoagentError as error:
@@ -106,7 +107,7 @@ class _Publisher:
             except Unpublished:
                 landed = False
             raise Unpublished("pull_request_unavailable" if landed else "push_failed", error.detail) from None
-        await self._remember(offer.head, offer.url, self.run_id)
+        await self._remember(offer.head, offer.url, self.review.id)
         return self._receipt(offer.url, published=True)
 
     async def _remember(self, head: str, url: str, by: str) -> None:

@@ -34,7 +34,7 @@ class Steps:
         receipt = PublicationReceipt(outcome="failed", branch=wanted.report_branch, document=wanted.destination_path)
         try:
             async with asyncio.timeout(LONGEST_S), self._channels() as channels:
-                receipt = await publish(channels, self._config, self._reviewed, review.folder, review.id)
+                receipt = await publish(channels, self._config, self._reviewed, review)
             said = receipt.pull_request_url or "The base branch has this report."
         except Unpublished as error:
             receipt.reason, said = error.reason, str(error)

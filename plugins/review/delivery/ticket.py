@@ -34,7 +34,7 @@ class Ticket:
 
     @property
     def title(self) -> str:
-        whole = shorten(one_line(f"{self.follow_up.project}: {self.follow_up.title}"), 250)
+        whole = shorten(one_line(self.follow_up.full_title), 250)
         return whole.encode()[:MAX_TITLE_BYTES].decode(errors="ignore")
 
     @property

@@ -77,8 +77,9 @@ def filing_summary(receipt: FilingReceipt) -> str:
     if not receipt.rows:
         return f"Nothing was filed: {why_not_filed(receipt, receipt.reason)}."
     where = f" on {receipt.tracker} {receipt.project}" if receipt.tracker else ""
+    filed = f"Filed {receipt.filed}{where}" if receipt.filed else f"Nothing new was filed{where}"
     counts = {"filed before": receipt.already_filed, "failed": receipt.failed, "left out": receipt.not_filed}
-    return "; ".join([f"Filed {receipt.filed}{where}", *(f"{n} {words}" for words, n in counts.items() if n)]) + "."
+    return "; ".join([filed, *(f"{n} {words}" for words, n in counts.items() if n)]) + "."
 
 
 def filing_lines(receipt: FilingReceipt) -> list[str]:

@@ -132,6 +132,12 @@ def readable(git_output: str) -> str:
     return git_output if git_output.isascii() else git_output.encode(errors="surrogateescape").decode(errors="replace")
 
 
+async def origin_of(checkout: Path) -> str:
+    """Empty if it has none."""
+    asked = await Git(checkout, _ASK_ONLY).attempt("config", "--get", "remote.origin.url")
+    return without_credentials(readable(asked.stdout.strip()))
+
+
 def _own_git(folder: Path) -> Git:
     return Git(folder, {**_ALONE, "GIT_DIR": str(folder / "repo.git")})
 
@@ -172,7 +178,7 @@ async def _borrow(path: Path, folder: Path, commit: str, branch: str) -> Pinned:
     at_head = not (commit or branch)
     (commit, branch), remote, _ = await asyncio.gather(
         _resolve(theirs, str(path), commit, branch),
-        theirs.attempt("config", "--get", "remote.origin.url"),
+        origin_of(path),
         ours.run("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}"),
     )
     (folder / "repo.git" / "objects" / "info" / "alternates").write_text(f"{common}/objects\n")
@@ -183,7 +189,7 @@ async def _borrow(path: Path, folder: Path, commit: str, branch: str) -> Pinned:
     return Pinned(
         source=str(path),
         commit=commit,
-        remote=without_credentials(readable(remote.stdout.strip())) or None,
+        remote=remote or None,
         branch=branch or None,
     )
 

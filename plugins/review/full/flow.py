@@ -12,6 +12,7 @@ from protoagent.sdk import BadInput, Model, counted, listed, utc_now, validate
 
 from ...flows.api import Child, Run
 from ..delivery.config import clone_config
+from ..delivery.consent import effect_of_approval
 from ..delivery.deliver import deliver
 from ..estate.layout import is_under
 from ..estate.snapshot import Snapshot
@@ -81,7 +82,9 @@ async def full_review(
         call.child = child
     choice = choose_all(payload, inventory, [it.cost_usd for it in notes.values()], await run.spent())
     found = aggregate(inventory, choice.selection, choice.question, payload.lenses, calls, lens_refused=False)
-    follow_ups, question = await approve_follow_ups(run, rank_by_stakes(inventory, found), survey.name)
+    candidates = rank_by_stakes(inventory, found)
+    effect = await effect_of_approval(run.config, survey.pinned.source, len(candidates), channels)
+    follow_ups, question = await approve_follow_ups(run, candidates, survey.name, effect)
     drift = compare(baseline, survey.pinned.remote, calls, found.reports) if baseline else None
     review = Review(
         survey, payload, choice, payload.lenses, [], calls, choice.budget, found, follow_ups, question, drift

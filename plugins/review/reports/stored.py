@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from protoagent.sdk import Model, NotFound, parse_json, validate
 
+from ..estate.snapshot import Pinned, is_url
 from ..findings import Finding
 from ..result import WHOLE_RESULT, Artifacts, LensRow, Result
 from ..stages.questions import Asked
@@ -51,6 +52,11 @@ class StoredReview:
     @cached_property
     def follow_up_question(self) -> Asked:
         return self._read(Artifacts().questions, _Questions).questions[1]
+
+    def pinned(self, source: str) -> Pinned:
+        """`source` is the folder or URL as the review was given it, which its files do not hold."""
+        source = source if is_url(source) else str(Path(source).expanduser().resolve())
+        return Pinned(source=source, commit=self.result.git.commit or "", remote=self.result.git.remote)
 
     def of_lens(self, row: LensRow) -> LensResult:
         ran = row.lens_status == "ran"

@@ -34,6 +34,16 @@ class Choice:
     question: Asked
 
 
+@dataclass(frozen=True)
+class Effect:
+    """What approving a follow-up does."""
+
+    verb: str
+    fate: str
+    """It follows "should be"."""
+    words: str
+
+
 async def choose_projects(run: Run, payload: Payload, inventory: Inventory, estate: str) -> Choice:
     paths = [project.path for project in inventory.projects]
     source: Literal["human", "auto_below_threshold", "payload", "expired_default"]
@@ -100,7 +110,9 @@ def choose_all(payload: Payload, inventory: Inventory, costs: Sequence[float | N
     return Choice(selection, budget, _not_asked("selection", "A full review takes every project."))
 
 
-async def approve_follow_ups(run: Run, candidates: Sequence[FollowUp], estate: str) -> tuple[list[FollowUp], Asked]:
+async def approve_follow_ups(
+    run: Run, candidates: Sequence[FollowUp], estate: str, effect: Effect
+) -> tuple[list[FollowUp], Asked]:
     """Who approved, and when, is what the engine recorded. The form's own author and date are never believed."""
     if not candidates:
         return [], _not_asked("follow_ups", "There are no candidates.")
@@ -108,7 +120,7 @@ async def approve_follow_ups(run: Run, candidates: Sequence[FollowUp], estate: s
     rows = [
         {
             "id": it.id,
-            "title": f"{it.project}: {it.title}",
+            "title": it.full_title,
             "description": it.evidence + f" ({it.why})" * bool(it.why),
             "severity": it.severity,
             "badges": [it.lens],
@@ -117,12 +129,13 @@ async def approve_follow_ups(run: Run, candidates: Sequence[FollowUp], estate: s
     ]
     notes = {it: {"type": "string", "maxLength": 1000} for it in ids}
     properties = {
-        "approved": _multi_select("Follow-ups to keep", "Leave empty to keep nothing.", ids),
+        "approved": _multi_select(
+            f"Follow-ups to {effect.verb}", f"{effect.words} Leave empty to {effect.verb} nothing.", ids
+        ),
         "notes": {"type": "object", "title": "Notes", "properties": notes, "additionalProperties": False},
     }
-    asked = await _ask(
-        run, "follow_ups", f"Which follow-ups for {estate} should be kept?", rows, ids, _form(properties)
-    )
+    title = f"Which follow-ups for {estate} should be {effect.fate}?"
+    asked = await _ask(run, "follow_ups", title, rows, ids, _form(properties))
     signed = {"status": "approved", "approved_by": asked.answered_by, "approved_at": asked.answered_at}
     return [
         it.model_copy(update=signed | {"note": asked.answer.get("notes", {}).get(it.id) or None})
@@ -175,7 +188,7 @@ def _project_row(project: DiscoveredProject) -> dict[str, Any]:
     changed = f"last changed {project.last_commit_date}" if project.last_commit_date else "last change unknown"
     return {
         "id": project.path,
-        "title": project.path,
+        "title": "The root (.)" if project.path == "." else project.path,
         "description": f"Neglect {project.triage.score}; {changed}; {project.file_count} files",
         "severity": project.triage.band,
         "badges": [*project.stacks, *project.triage.reasons],
