@@ -14,7 +14,7 @@ from typing import IO
 
 from protoagent.basics.errors import Conflict
 from protoagent.basics.redaction import redact
-from protoagent.basics.text import shorten
+from protoagent.basics.text import one_line, shorten
 from protoagent.instance.current import environment
 from protoagent.jobs.processes import environment_without_secrets
 
@@ -32,12 +32,21 @@ _SETTINGS = (
 )
 _FALLBACK_IDENTITY = {"name": "protoagent", "email": "protoagent@localhost"}
 _POINTS_AT_A_REPO = re.compile(r"GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|NAMESPACE|PREFIX)")
+_HINT = re.compile(r"^hint:.*", re.MULTILINE)
+_SEVERITY = re.compile(r"^(?:fatal|error|warning): ", re.MULTILINE)
+_NOT_SUPPLIED = "from promisor remote"
 
 
 class GitError(Conflict):
     """git failed, or could not be run."""
 
     code = "git_failed"
+    said = ""
+    """git's own words; empty if it had none, as when it could not be run."""
+
+    def about(self, what: str) -> str:
+        """The message, with `what` as its first sentence in place of the command and its folder."""
+        return f"{what}. git said: {self.said}." if self.said else f"{what}. {self.detail}"
 
 
 @dataclass(frozen=True)
@@ -47,6 +56,20 @@ class GitResult:
     status: int
     stdout: str
     stderr: str
+
+    @property
+    def said(self) -> str:
+        """git's complaints on one line, without labels such as "fatal:", and with no full stop after the last."""
+        complaints = (one_line(it).rstrip(".") for it in _SEVERITY.split(_HINT.sub("", self.stderr or self.stdout)))
+        return shorten("; ".join(dict.fromkeys(filter(None, complaints))), 600)
+
+    def failure(self, what: str) -> GitError:
+        """An error in whole sentences. `what` is the first, such as "git fetch failed in /src/api"."""
+        if _NOT_SUPPLIED in self.stderr:
+            what = "The repo is a partial clone, and git could not fetch the files that it lacks from its origin"
+        error = GitError(f"{what}. It said: {self.said}." if self.said else f"{what}, with status {self.status}.")
+        error.said = self.said
+        return error
 
 
 @dataclass(frozen=True)
@@ -77,8 +100,7 @@ class Git:
         """What git printed, unless that went to the file `stdout`. A failure raises `GitError`."""
         result = await self.attempt(*args, stdin=stdin, stdout=stdout)
         if result.status:
-            said = shorten(" ".join((result.stderr or result.stdout).split()), 600) or f"status {result.status}"
-            raise GitError(f"git {args[0]} failed in {self.folder}: {said}")
+            raise result.failure(f"git {args[0]} failed in {self.folder}")
         return result.stdout.rstrip("\n")
 
     async def resolve(self, revision: str) -> str | None:

@@ -103,7 +103,7 @@ async def _check_out(source: Source, folder: Path) -> str:
         clone = ("clone", "--quiet", "--no-checkout", "--config", "core.symlinks=false", "--")
         await Git(Path.cwd(), _SAFE_GIT).run(*clone, source.url, str(folder))
     except GitError as error:
-        raise BadInput(f"{source.url} could not be cloned: {error.detail.partition(': ')[2]}", code="bad_url") from None
+        raise BadInput(error.about(f"{source.url} could not be cloned"), code="bad_url") from None
     git, ref = Git(folder, _SAFE_GIT), source.ref or "HEAD"
     commit = await git.resolve(f"{ref}^{{commit}}") or await git.resolve(f"origin/{ref}^{{commit}}")
     if commit is None or not commit.isalnum():

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from protoagent.sdk import FileWatch, Git, GitError, Stamp, counted, file_stamp, one_line, shorten
+from protoagent.sdk import FileWatch, Git, GitError, Stamp, counted, file_stamp, shorten
 
 from ..offers import USUAL_PREFIX, Diverged, NotYet
 from . import lfs
@@ -243,5 +243,5 @@ async def _fast_forward(checkout: Git, ref: str, commit: str) -> None:
             f"in {checkout.folder}; commit or stash them.",
             code="base_is_dirty",
         )
-    said = shorten(one_line(result.stderr), 300).rstrip(".") or f"status {result.status}"
+    said = result.said or f"status {result.status}"
     raise NotYet(f"git would not advance {checkout.folder} ({said}); `git status` there shows what it left.")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from protoagent.sdk import Git, GitError, one_line, shorten
+from protoagent.sdk import Git, GitError
 
 from ..offers import NotYet
 
@@ -49,7 +49,7 @@ class History:
             return known
         result = await self.git.attempt("merge-base", one, other)
         if result.status not in (0, 1) and await self.has(one) and await self.has(other):
-            raise GitError(f"git could not compare two commits in {self.git.folder}: {one_line(result.stderr)}")
+            raise result.failure(f"git could not compare two commits in {self.git.folder}")
         return self._remember(key, result.stdout.strip())
 
     async def contains(self, newer: str, older: str) -> bool:
@@ -82,10 +82,10 @@ class History:
         options = ["--gpg-sign" if sign else "--no-gpg-sign", *(word for it in parents for word in ("-p", it))]
         result = await self.git.with_settings(env).attempt("commit-tree", *options, tree, stdin=message)
         if result.status:
-            said = shorten(one_line(result.stderr), 300).rstrip(".")
             if sign:
-                raise NotYet(f"A commit could not be signed ({said}); unlock the key, or turn commit.gpgsign off.")
-            raise GitError(f"git commit-tree failed in {self.git.folder}: {said}.")
+                mend = "unlock the key, or turn commit.gpgsign off"
+                raise NotYet(f"A commit could not be signed ({result.said}); {mend}.")
+            raise result.failure(f"git commit-tree failed in {self.git.folder}")
         commit = result.stdout.strip()
         self._remember(("tree", commit), tree)
         for parent in parents:
@@ -130,6 +130,6 @@ class History:
 async def _merge_trees(git: Git, base: str, head: str) -> TrialMerge:
     result = await git.attempt("merge-tree", "--write-tree", "--no-messages", "-z", base, head)
     if result.status not in (0, 1) or not result.stdout:
-        raise GitError(f"git could not try a merge in {git.folder}: {one_line(result.stderr)}")
+        raise result.failure(f"git could not try a merge in {git.folder}")
     tree, *stages = result.stdout.rstrip("\0").split("\0")
     return TrialMerge(tree, stages, clean=result.status == 0)

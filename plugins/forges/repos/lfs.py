@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from protoagent.sdk import Git, PeerError, one_line, shorten
+from protoagent.sdk import Git, PeerError
 
 
 def store_of(git_folder: Path) -> Path:
@@ -29,5 +29,4 @@ async def upload(git: Git, url: str, commit: str, published: str | None) -> None
     for first in range(0, len(present), 500):
         result = await sender.attempt("lfs", "push", "--object-id", "upload", *present[first : first + 500])
         if result.status:
-            said = shorten(one_line(result.stderr or result.stdout), 400).rstrip(".")
-            raise PeerError(f"git-lfs could not upload to {url}: {said}.")
+            raise PeerError(result.failure(f"git-lfs could not upload to {url}").detail)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from protoagent.sdk import Git, GitError, GitResult, PeerError, backoff, digest, one_line, redact, shorten
+from protoagent.sdk import Git, GitError, GitResult, PeerError, backoff, digest, redact
 
 from ..offers import Diverged, NotYet
 from . import lfs
@@ -194,8 +194,8 @@ async def _reach(git: Git, access: Access, *args: str) -> str:
         raise NotYet(f"The branch moved on {access.url} while it was being pushed.")
     # A server pads its words with rulers and blank lines, and a refusal's cause would be cut off behind them.
     lines = [it.removeprefix("remote:").strip(" \t-—") for it in redact(result.stderr).splitlines()]
-    said = shorten(one_line(f"{' '.join(lines)} {result.stdout}"), 500).rstrip(".")
-    problem = f"git {args[0]} failed on {access.url}: {access.refused if _NEEDS_LOGIN in said else said}."
+    failed, worded = f"git {args[0]} failed on {access.url}", replace(result, stderr="\n".join([*lines, result.stdout]))
+    problem = f"{failed}: {access.refused}." if _NEEDS_LOGIN in worded.said else worded.failure(failed).detail
     is_refusal = _REFUSED.search(f"{result.stderr} {result.stdout}") and not _MAY_PASS.search(result.stdout)
     if args[0] != "push" or not is_refusal:
         raise PeerError(problem)

@@ -1,7 +1,7 @@
 """Facts about a repository on disk."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from protoagent.sdk import BadInput, Git
@@ -27,7 +27,7 @@ class OnDisk:
         asked = ("--is-bare-repository", "--is-inside-work-tree", "--show-cdup", "--git-common-dir")
         result = await git.attempt("rev-parse", *asked)
         if result.status:
-            said = result.stderr.strip().partition("\n")[0]
+            said = replace(result, stderr=result.stderr.strip().partition("\n")[0]).said
             mend = "if it is new, run `git init` there" if "not a git repo" in said else "mend that first"
             raise BadInput(f"git cannot work in {path} ({said}); {mend}.", code="bad_repo")
         # The way up is printed only in a working tree. The folder comes last, as its name may hold a line break.

@@ -4,11 +4,12 @@ Unlike a push, it runs no hook on either side. Unlike a fetch, it also works fro
 """
 
 import asyncio
+import re
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
-from protoagent.sdk import Git, GitError, replace_file
+from protoagent.sdk import Git, GitError, one_line, replace_file
 
 from .history import History
 
@@ -55,13 +56,28 @@ async def take_from_checkout(
     options = ["--promisor"] if any(source_folder.glob("objects/pack/*.promisor")) else []
     try:
         await take_commits(source, target, wanted, common, *options)
-    except GitError:
+    except GitError as error:
         if not common:
-            raise
+            raise await _lacking(source, wanted, error) or error from None
         await take_from_checkout(source, source_folder, target, wanted, [])
         return
     if ours - theirs:
         await _write_lines(shallow_file, (ours - reached) | (reached & theirs), target)
+
+
+async def _lacking(source: Git, wanted: Collection[str], error: GitError) -> GitError | None:
+    """The error in plain words, if git stopped at an object that is not in `source`. git names only its id."""
+    offline = source.with_settings({"GIT_ALLOW_PROTOCOL": "none"})
+    for name in re.findall(r"\b[0-9a-f]{40,64}\b", error.said):
+        if (await offline.attempt("cat-file", "-e", name)).status:
+            search = ("log", "-1", "--stdin", "--format=", "--name-only", "--no-renames", f"--find-object={name}")
+            path = one_line((await offline.attempt(*search, stdin=_revisions(wanted, []))).stdout.partition("\n")[0])
+            lacks = f"a version of {path}" if path else "a part of its history"
+            return GitError(
+                f"The repo in {source.folder} is incomplete: it lacks {lacks} (object {name[:10]}). "
+                "Fetch it again in full, with `git fetch --refetch`, or replace it with a full clone."
+            )
+    return None
 
 
 def _revisions(wanted: Collection[str], common: Collection[str]) -> str:

@@ -155,7 +155,7 @@ async def _clone(url: str, folder: Path, commit: str, branch: str) -> Pinned:
     try:
         await cloner.run("clone", "--quiet", "--bare", "--template=", "--", url, "repo.git")
     except GitError as error:
-        raise BadInput(f"{url} could not be cloned: {error.detail.partition(': ')[2]}", code="bad_repo") from None
+        raise BadInput(error.about(f"{url} could not be cloned"), code="bad_repo") from None
     commit, branch = await _resolve(_own_git(folder), url, commit, branch)
     return Pinned(source=url, commit=commit, remote=without_credentials(url), branch=branch or None)
 
@@ -167,7 +167,7 @@ async def _borrow(path: Path, folder: Path, commit: str, branch: str) -> Pinned:
     if found.status and "not a git repository" in found.stderr:
         return await _commit_plain_folder(path, ours)
     if found.status:
-        raise BadInput(f"git cannot read {path}: {' '.join(found.stderr.split())}", code="bad_repo")
+        raise BadInput(found.failure(f"git cannot read {path}").detail, code="bad_repo")
     common, own, object_format, bare, prefix = found.stdout.split("\n")[:5]
     if prefix:
         top = path.parents[prefix.count("/") - 1]
