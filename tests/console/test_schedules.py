@@ -29,7 +29,7 @@ def test_boards_are_watched_and_a_job_is_added_and_cancelled_while_the_list_chan
     expect(page.locator(".toast")).to_have_class(["toast failed"])
 
     key_press(page, "Add a schedule")
-    assert not [it for it in dialog.locator("option").all_inner_texts() if re.match(r"\w+_\w+", it)]
+    assert not [it for it in dialog.locator("option").all_inner_texts() if re.search(r"[_`]|\(needs", it)]
     tab_to(page, dialog.get_by_label("What it does"))
     page.keyboard.type("Send held")
     type_into(page, dialog.locator("[name=when]"), "whenever")
@@ -47,6 +47,30 @@ def test_boards_are_watched_and_a_job_is_added_and_cancelled_while_the_list_chan
     look_away(page)
     expect(page.locator("#jobs li")).to_contain_text(["Boards: web"])
     assert asked[0].startswith("Cancel “Send held work that is due”") and fits(page)
+
+
+def test_what_a_job_needs_is_asked_for_in_fields(page, daemons):
+    pm = daemons.pm(daemons.team("api"), token="owner")
+    visit(page, pm, "schedules")
+    key_press(page, "Add a schedule")
+    dialog = page.get_by_role("dialog")
+    for tool in dialog.locator("optgroup option").evaluate_all("all => all.map(it => it.value)"):
+        assert pm.request("GET", f"/console/schedules/fields?tool={tool}").status_code == 200, tool
+    tab_to(page, dialog.get_by_label("What it does"))
+    page.keyboard.type("List one")
+    expect(state := dialog.locator("[name*=state]")).to_be_attached()
+    type_into(page, dialog.locator("#job-fields [required]"), "api")
+    tab_to(page, dialog.get_by_text("Its options"))
+    page.keyboard.press("Enter")
+    type_into(page, dialog.get_by_label("Limit", exact=True), "5")
+    tab_to(page, state)
+    page.keyboard.type("Blocked")
+    type_into(page, dialog.locator("[name=when]"), "every 90m")
+    assert fits(page)
+    key_press(dialog, "Schedule")
+    expect(page.locator("#jobs li")).to_contain_text(["Board: api"])
+    assert [it["arguments"] for it in jobs(pm).values()] == [{"board": "api", "limit": 5, "state": "blocked"}]
+    expect(page.locator("#job-fields *")).to_have_count(0)
 
 
 def test_a_job_of_portfolio_watch_reports_changes_and_wakes_the_model_only_for_them(daemons, gateway):

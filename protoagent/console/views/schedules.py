@@ -4,7 +4,7 @@ from protoagent.basics.text import shorten
 from protoagent.host.host import Host
 from protoagent.host.pages import Concern, Context, Page, Pages, Query, page_url
 from protoagent.scheduler.records import JobRow
-from protoagent.tools.registry import Tool
+from protoagent.scheduler.wording import fields_of, label_of, title_of
 
 
 class SchedulesView:
@@ -14,19 +14,28 @@ class SchedulesView:
 
     def pages(self) -> Pages:
         page = Page("schedules", "console/schedules.html", self.page, "Schedules", 110)
-        return Pages([page], [self._scheduler.changed], concerns=self.concerns)
+        fields = Page("schedules/fields", "console/job_fields.html", self.fields, "Schedules")
+        return Pages([page, fields], [self._scheduler.changed], concerns=self.concerns)
 
     async def page(self, _: Query) -> Context:
         routines = self._scheduler.routines
         usable = [it for it in self._host.tools if not it.for_people and it.name != "schedule_task"]
         offered = [it for it in usable if it.name not in routines or routines[it.name].tool == it.name]
-        offered.sort(key=lambda it: (it.name not in routines, self._title(it.name)))
+        offered.sort(key=lambda it: self._title(it.name))
+        groups: dict[str, list[tuple[str, str]]] = {"Routines": [], "Only reads": [], "Changes something": []}
+        for tool in offered:
+            group = "Routines" if tool.name in routines else "Only reads" if tool.read_only else "Changes something"
+            groups[group].append((tool.name, self._title(tool.name)))
         return {
             "jobs": [(it, self._what(it), list(map(self._title, it.allow))) for it in await self._scheduler.jobs()],
-            "tools": [(it.name, self._title(it.name) + _needs(it)) for it in offered],
+            "groups": groups,
+            "label_of": label_of,
             "writers": [(it.name, self._title(it.name)) for it in offered if not it.read_only],
             "has_model": self._host.agent.configured,
         }
+
+    async def fields(self, query: Query) -> Context:
+        return {"fields": fields_of(self._host.tools.get(query.get("tool", "")))}
 
     async def concerns(self) -> list[Concern]:
         return [
@@ -42,10 +51,4 @@ class SchedulesView:
         """A tool whose plugin is no longer loaded has only its name."""
         if (routine := self._scheduler.routines.get(tool)) and routine.title:
             return routine.title
-        description = self._host.tools.get(tool).description if tool in self._host.tools else ""
-        return description.partition(". ")[0].rstrip(".") or tool
-
-
-def _needs(tool: Tool) -> str:
-    required = [name for name, field in tool.arguments.model_fields.items() if field.is_required()]
-    return f" (needs {', '.join(required)})" if required else ""
+        return (title_of(self._host.tools.get(tool)) if tool in self._host.tools else "") or tool
