@@ -37,6 +37,7 @@ def test_a_plugins_row_says_what_runs_now_and_what_a_restart_changes(page, daemo
     expect(row).to_contain_text(git(repo, "rev-parse", "HEAD")[:10])
     key_press(row, "Enable")
     expect(row.locator(".state")).to_have_text("Restart due")
+    assert "stop the daemon and start it again on the machine where it runs." in needs_you(pm)
     restart()
     expect(row.locator(".state")).to_have_text("Loaded")
     assert "extra" not in needs_you(pm)

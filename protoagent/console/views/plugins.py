@@ -6,6 +6,7 @@ from protoagent.host.pages import Concern, Context, Page, Pages, Query, page_url
 from protoagent.plugins.catalog import Catalog, PluginRow
 
 REFRESH_S = 5  # A command can change the plugins without the daemon's knowing.
+HOW_TO_RESTART = "The console has no restart: stop the daemon and start it again on the machine where it runs."
 
 
 class PluginStanding(NamedTuple):
@@ -39,12 +40,16 @@ def standing_of(plugin: PluginRow) -> PluginStanding:
     if plugin.error and (plugin.enabled or is_unreadable):
         return PluginStanding("bad", "Failed", plugin.error)
     if plugin.removed:
-        return PluginStanding("warn", "Restart due", "It was removed, but runs until the daemon restarts.")
+        return _restart_due("It was removed, but runs until the daemon restarts.")
     if plugin.outdated:
         then = "the new code loads" if plugin.enabled else "it is off, unless you enable the new code"
-        return PluginStanding("warn", "Restart due", f"Its old code runs until the daemon restarts. Then {then}.")
+        return _restart_due(f"Its old code runs until the daemon restarts. Then {then}.")
     if plugin.loaded and not plugin.enabled:
-        return PluginStanding("warn", "Restart due", "It was disabled, but runs until the daemon restarts.")
+        return _restart_due("It was disabled, but runs until the daemon restarts.")
     if plugin.enabled and not plugin.loaded:
-        return PluginStanding("warn", "Restart due", "It was enabled, and loads when the daemon restarts.")
+        return _restart_due("It was enabled, and loads when the daemon restarts.")
     return PluginStanding("good", "Loaded") if plugin.loaded else PluginStanding("backlog", "Off")
+
+
+def _restart_due(why: str) -> PluginStanding:
+    return PluginStanding("warn", "Restart due", f"{why} {HOW_TO_RESTART}")
