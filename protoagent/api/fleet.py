@@ -146,7 +146,7 @@ class FleetTools:
         return Started(agent=_row(member.name, member.id, address.url, address.pid))
 
     async def fleet_stop_member(self, args: OneMember) -> Stopped:
-        """Stop a local team."""
+        """Stop a local team until this daemon next starts."""
         member = await self._fleet.members.get(args.name)
         await self._fleet.members.stop(member.name)
         return Stopped(name=member.name)

@@ -2,12 +2,16 @@
 
 import re
 import threading
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
 from protoagent_plugins.delegates.api import coder_config
+from protoagent_plugins.portfolio.console.fleet import open_work
 from protoagent_plugins.portfolio.teams.config import typed_coder
+from protoagent_plugins.portfolio.teams.problems import in_plain_words
 from tests.support import spawned
 from tests.support.console import fits, key_in, key_press, look_away, tab_to
 from tests.support.phone import confirmations, needs_you, row_of, tick, type_into, visit
@@ -33,7 +37,8 @@ def test_a_repo_is_added_given_a_coder_stopped_and_removed(page, daemons, tmp_pa
     type_into(page, dialog.get_by_label("Repository"), str(tmp_path))
     key_press(dialog, "Add it")
     expect(dialog.get_by_role("alert")).to_contain_text("is not a git repository")
-    type_into(page, dialog.get_by_label("Repository"), str(make_repo(tmp_path / "api", branch="develop")))
+    type_into(page, dialog.get_by_label("Repository"), str(make_repo(tmp_path / "日本語", branch="develop")))
+    type_into(page, dialog.get_by_label("Name of the team"), "api")
     type_into(page, dialog.locator("[name=gate]"), "no-such-gate")
     key_press(dialog, "Add it")
     expect(page.locator("#toasts")).to_contain_text("api is running.")
@@ -45,6 +50,7 @@ def test_a_repo_is_added_given_a_coder_stopped_and_removed(page, daemons, tmp_pa
     visit(page, pm, "fleet")
     expect(state_of(page, "api")).to_have_text("No coder")
     expect(row_of(page, "api")).to_contain_text("Its gate will not start")
+    expect(row_of(page, "api")).to_contain_text(str(tmp_path / "日本語"))
     key_press(page, "Settings", "link")
     type_into(page, page.locator("[name=coder]"), spawned.BUILDS)
     type_into(page, page.locator("[name=gate]"), " ")
@@ -60,10 +66,41 @@ def test_a_repo_is_added_given_a_coder_stopped_and_removed(page, daemons, tmp_pa
     for button, state in [("Stop", "Stopped"), ("Start", "Running"), ("Pause", "Paused"), ("Resume", "Running")]:
         key_press(row_of(page, "api"), button)
         expect(state_of(page, "api")).to_have_text(state)
+    pm.call("portfolio_pause")
+    spawned.send(pm, "api")
+    expect(row_of(page, "api").locator("[data-confirm*='1 ready']")).to_have_count(1)
     key_press(page, "Remove")
     look_away(page)
     expect(page.get_by_text("The fleet is empty")).to_be_visible()
-    assert [it.partition("?")[0] for it in asked] == ["Stop api", "Stop api and remove it from this fleet"]
+    stop, remove = asked
+    assert stop.startswith("Stop api until the daemon next starts?") and stop.endswith("choose Pause instead.")
+    assert remove.startswith("Stop api and remove it from this fleet? It has open work: 1 ready. Its repo")
+
+
+@pytest.mark.parametrize(
+    ("lanes", "error", "told"),
+    [
+        (["done", "cancelled"], "", "It has no open work."),
+        (["ready", "in_review", "ready", "done"], "", "It has open work: 1 offered, 2 ready."),
+        (["blocked"], "Down.", "Its board cannot be read now; when it last was, it had open work: 1 blocked."),
+        ([], "Down.", "Its board cannot be read now, so it may have open work."),
+    ],
+)
+def test_open_work_is_told_and_an_unread_board_is_not_called_empty(lanes, error, told):
+    features = {index: SimpleNamespace(board_state=lane) for index, lane in enumerate(lanes)}
+    assert open_work(SimpleNamespace(features=features, error=error)) == told
+
+
+@pytest.mark.parametrize(
+    ("problem", "plain"),
+    [
+        ("project_board.repo cannot be built in: /src has no branch x.", "/src has no branch x."),
+        ("sandbox.kind should be 'off'.", "Its sandbox should be 'off'."),
+        ("project_board.reviewer is odd.", "/a b/config.yaml: project_board.reviewer is odd."),
+    ],
+)
+def test_only_a_key_that_no_field_sets_is_named(problem, plain):
+    assert in_plain_words(f"/a b/config.yaml: {problem}", Path("/a b")) == plain
 
 
 def test_a_tick_to_force_is_given_anew_and_finished_teams_are_shown_before_they_go(page, daemons, tmp_path):

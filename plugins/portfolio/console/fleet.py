@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -29,11 +29,19 @@ from protoagent.sdk import (
 from ...forges.api import Source
 from ..boards.client import BoardClient
 from ..teams.commands import CommandChecks
-from ..teams.config import coder_in, typed_coder
+from ..teams.config import board_config, coder_in, typed_coder
+from ..teams.problems import in_plain_words
 
 NO_CODER = "It has no coder, so it builds only what a campaign sends it."
 RECHECK_COMMANDS_S = 10
 SANDBOXES = get_args(SandboxKind)
+OPEN_LANES = {
+    "in_review": "offered",
+    "in_progress": "building",
+    "blocked": "blocked",
+    "ready": "ready",
+    "backlog": "in the backlog",
+}
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,7 @@ class FleetPages:
         self._host = host
         self._current = current
         self._missing: dict[str, dict[str, str]] = {}
+        self._repos: dict[str, str] = {}
         self._checked: tuple[float, Sequence[Agent]] = (0, ())
 
     def pages(self) -> Pages:
@@ -65,9 +74,15 @@ class FleetPages:
 
     async def fleet(self, _: Query) -> Context:
         known = await self._current()
-        missing = await self._commands_missing([it.agent for it in known.values() if it.agent.local])
-        rows = {name: row_of(board, will_not_start(missing.get(name, {}))) for name, board in known.items()}
-        return {"agents": [it.agent for it in known.values()], "rows": rows, "sandboxes": SANDBOXES}
+        await self._check([it.agent for it in known.values() if it.agent.local])
+        return {
+            "agents": [it.agent for it in known.values()],
+            "rows": {name: row_of(it, will_not_start(self._missing.get(name, {}))) for name, it in known.items()},
+            "repos": self._repos,
+            "open_work": {name: open_work(it) for name, it in known.items()},
+            "in_plain_words": lambda name, problem: in_plain_words(problem, self._host.fleet.members.workspace(name)),
+            "sandboxes": SANDBOXES,
+        }
 
     async def settings(self, query: Query) -> Context:
         """Settings are shown as they are in force, with those that the team inherits from the box's config."""
@@ -81,7 +96,7 @@ class FleetPages:
         status: Any = await self._host.tools.get("portfolio_status").call({"boards": [member.name]})
         return {
             "status": status,
-            "faults": will_not_start(status.teams[0].missing),
+            "faults": [in_plain_words(status.teams[0].error, workspace), *will_not_start(status.teams[0].missing)],
             "repo": Source.of(str(board["repo"]), workspace).location,
             "coder": typed_coder(coder_in(config)),
             "setup": board.get("setup_cmd") or "",
@@ -106,21 +121,33 @@ class FleetPages:
             *(_warning(text, names) for text, names in warned.items()),
         ]
 
-    async def _commands_missing(self, local: Sequence[Agent]) -> Mapping[str, Mapping[str, str]]:
-        """The page is drawn at every change of any board, which is too often to look for each team's programs."""
+    async def _check(self, local: Sequence[Agent]) -> None:
+        """The page is drawn at every change of any board, which is too often to read each team's config."""
         when, teams = self._checked
         if teams != local or time.monotonic() - when > RECHECK_COMMANDS_S:
-            self._missing = await asyncio.to_thread(self._check_commands, local)
+            self._repos, self._missing = await asyncio.to_thread(self._read_configs, local)
             self._checked = time.monotonic(), local
-        return self._missing
 
-    def _check_commands(self, local: Sequence[Agent]) -> dict[str, dict[str, str]]:
-        checks, missing = CommandChecks(), {}
+    def _read_configs(self, local: Sequence[Agent]) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
+        """Each team's repo, and its commands that will not start."""
+        checks, repos, missing = CommandChecks(), {}, {}
         for agent in local:
             workspace = self._host.fleet.members.workspace(agent.name)
             with suppress(ProtoagentError):  # The team names the mistake in its config as it starts.
+                if repo := board_config(self._host.fleet, agent.name).get("repo"):
+                    repos[agent.name] = Source.of(str(repo), workspace).location
                 missing[agent.name] = checks.missing(load_config(workspace), workspace)
-        return missing
+        return repos, missing
+
+
+def open_work(board: BoardClient) -> str:
+    """What a person is told before a team is removed or torn down."""
+    counts = Counter[str](it.board_state for it in board.features.values())
+    lanes = ", ".join(f"{counts[lane]:,} {word}" for lane, word in OPEN_LANES.items() if counts[lane])
+    if not board.error:
+        return f"It has open work: {lanes}." if lanes else "It has no open work."
+    known = f"; when it last was, it had open work: {lanes}" if lanes else ", so it may have open work"
+    return f"Its board cannot be read now{known}."
 
 
 def will_not_start(missing: Mapping[str, str]) -> list[str]:

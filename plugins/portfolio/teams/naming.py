@@ -26,6 +26,20 @@ def name_teams(
     return teams
 
 
+def name_team(
+    name: str, repos: Sequence[Source], standing: Mapping[str, Source], is_free: Callable[[str, Source], bool]
+) -> dict[str, Source]:
+    """The team of one repo, under the name that a person chose."""
+    if len(repos) != 1:
+        raise BadInput("A name is for the team of one repo; give exactly one.")
+    present = next((team for team, repo in standing.items() if repo.identity == repos[0].identity), None)
+    if present and present.lower() != name.lower():
+        raise BadInput(f"{repos[0].location} already has the team {present}; to name it anew, remove that one first.")
+    if not (present or is_free(name, repos[0])):
+        raise BadInput(f"{name} is the name of another team, or of a removed one; choose another.", code="name_taken")
+    return {present or name: repos[0]}
+
+
 def per_team(given: Sequence[str], teams: Collection[str]) -> dict[str, str]:
     """Each team's value of one option. `TEAM=VALUE` is for that team, and wins over a plain `VALUE`."""
     spelled = {team.lower(): team for team in teams}

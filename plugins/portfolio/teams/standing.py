@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from pydantic import BeforeValidator, Field
 
 from protoagent.sdk import (
     FILLED,
+    AgentName,
     Arguments,
     BadInput,
     ConfigError,
@@ -28,7 +30,8 @@ from ...forges.api import Source
 from .change import TeamChange
 from .config import TeamConfigs, TeamOptions, board_config, find_repo
 from .limits import Limits
-from .naming import name_teams, per_team
+from .naming import name_team, name_teams, per_team
+from .problems import in_plain_words
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +44,7 @@ _PER_TEAM = ("coder", "gate", "setup", "forge", "base", "sandbox")
 
 class UpArguments(Arguments):
     repos: Repos = Field([], description="Absolute paths or URLs. Default: the standing teams' own.")
+    name: AgentName | None = Field(None, description="For the new team of one repo. Default: the repo's name.")
     coder: PerTeam = Field([], description="A delegate's name, a preset or a shell command.")
     gate: PerTeam = Field([], description="A shell command that must pass before a branch is offered.")
     setup: PerTeam = Field([], description="A shell command that runs before the coder and before the gate.")
@@ -92,7 +96,7 @@ class StandingTeams:
                 if args.max_coders:
                     undo.push_async_callback(self._limits.remember, await self._limits.remembered())
                     await self._limits.remember(args.max_coders)
-                undo.push_async_callback(self._take_back, changes)
+                undo.push_async_exit(partial(self._take_back, changes))
                 await self._store(changes)
                 await self._start(wanted, needed, restart=set(changed), written={it.name for it in changes})
                 yield Applied(teams=named, added=added, changed=changed)
@@ -100,7 +104,7 @@ class StandingTeams:
 
     def _teams(self, args: UpArguments, standing: Collection[str], taken: Collection[str]) -> dict[str, Source]:
         repos = {name: repo for name in standing if (repo := self._repo_of(name))}
-        if not args.repos:
+        if not (args.repos or args.name):
             return repos
 
         def is_free(name: str, repo: Source) -> bool:
@@ -110,7 +114,8 @@ class StandingTeams:
             earlier = self._repo_of(name)
             return earlier.identity == repo.identity if earlier else not self._config_file(name).exists()
 
-        return name_teams(map(find_repo, args.repos), repos, is_free)
+        named = list(map(find_repo, args.repos))
+        return name_team(args.name, named, repos, is_free) if args.name else name_teams(named, repos, is_free)
 
     def _repo_of(self, name: str) -> Source | None:
         """A config that cannot be read stops only its own team, which names the cause as it starts."""
@@ -159,19 +164,29 @@ class StandingTeams:
         for name, failure in failures.items():
             if not isinstance(failure, ProtoagentError):
                 raise failure
-            # The file is about to be put back or removed, so naming it would mislead.
-            cause = failure.detail.replace(f"{self._config_file(name)}: ", "") if name in written else failure.detail
+            # A file that was written is about to be put back or removed, so naming it would mislead.
+            cause = in_plain_words(failure.detail, self._members.workspace(name), keep_file=name not in written)
             others = [it for it in failures if it != name]
             raise Conflict(
                 cause + f" These did not start either: {listed(others, 5)}." * bool(others), code=failure.code
             )
 
-    async def _take_back(self, changes: Collection[TeamChange]) -> None:
+    async def _take_back(self, changes: Collection[TeamChange], _: object, error: object, __: object) -> None:
+        """Called as a context manager's exit is, so that it can add to `error` how things stand afterwards."""
         members = {it.name for it in await self._members.all()}
         undone = (it.undo(is_member=it.name in members) for it in changes)
-        for failure in await asyncio.gather(*undone, return_exceptions=True):
-            if failure:
-                log.error("A failed `up` was not wholly taken back: %s", failure)
+        failures = list(filter(None, await asyncio.gather(*undone, return_exceptions=True)))
+        for failure in failures:
+            log.error("A failed `up` was not wholly taken back: %s", failure)
+        if changes and isinstance(error, Conflict):
+            outcome = f"Going back to the old settings failed too: {failures[0]}" if failures else _taken_back(changes)
+            raise Conflict(f"{error.detail.rstrip('.')}. {outcome}", code=error.code) from None
 
     def _config_file(self, name: str) -> Path:
         return self._members.workspace(name) / "config.yaml"
+
+
+def _taken_back(changes: Collection[TeamChange]) -> str:
+    changed = [it.name for it in changes if not it.is_new]
+    back = [f"The old settings of {listed(changed, 5)} are back."] if changed else []
+    return " ".join([*back, *(["No team was added."] if len(changed) < len(changes) else [])])

@@ -76,7 +76,9 @@ def test_a_failure_puts_back_every_team_and_limit(pm, tmp_path):
     file.write_text(before := f"# A person's comment.\n{file.read_text()}")
 
     options = {"repos": [str(api), str(web)], "gate": "false", "forge": "api=gitbuh", "max_coders": 9}
-    assert "forge" in pm.refusal("portfolio_up", **options)["detail"]
+    detail = pm.refusal("portfolio_up", **options)["detail"]
+    assert "forge" in detail and "project_board" not in detail
+    assert detail.endswith(". The old settings of api are back. No team was added.")
     assert file.read_text() == before and not workspace(pm, "web").exists()
     assert {name: it["state"] for name, it in teams(pm).items()} == {"api": "running"}
     assert pm.call("portfolio_status")["coders"]["max"] == 3
@@ -88,8 +90,24 @@ def test_a_failure_puts_back_a_base_that_another_team_had_already_stored(pm, tmp
     up(pm, api, web)
     detail = pm.refusal("portfolio_up", base="develop")["detail"]
     assert detail.startswith("web did not start") and "no branch develop" in detail and "config.yaml" not in detail
+    assert "project_board" not in detail and detail.endswith(". The old settings of api, web are back.")
     assert [(it["state"], it["base"]) for it in teams(pm).values()] == [("running", "main")] * 2
     assert up(pm)["changed"] == [] and "base_branch" not in config_file(pm, "api").read_text()
+
+
+def test_a_person_may_choose_the_name_of_a_new_team(pm, tmp_path):
+    first, second = make_repo(tmp_path / "日本語"), make_repo(tmp_path / "中文")
+    assert up(pm, first, name="nihongo")["added"] == ["nihongo"]
+    assert up(pm, first)["teams"] == up(pm, first, name="Nihongo")["teams"] == ["nihongo"]
+    for repos, name, why in [
+        ([first], "other", "already has the team nihongo"),
+        ([second], "NIHONGO", "the name of another team"),
+        ([second], "中文", "must be up to 64 letters"),
+        ([first, second], "both", "give exactly one"),
+        ([], "none", "give exactly one"),
+    ]:
+        assert why in pm.refusal("portfolio_up", repos=list(map(str, repos)), name=name)["detail"]
+    assert up(pm, second)["added"] == ["team"]
 
 
 def test_a_team_that_cannot_start_fails_only_an_up_that_names_it(pm, tmp_path):

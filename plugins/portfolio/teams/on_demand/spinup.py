@@ -6,6 +6,7 @@ import shutil
 from protoagent.sdk import Conflict, Host, ProtoagentError
 
 from ..change import has_taken_work
+from ..problems import in_plain_words
 from .blueprint import Blueprint
 from .disposal import Disposer
 from .records import OWN_BOARD, Records, SpawnedTeam
@@ -48,7 +49,8 @@ class TeamStarter:
             return await self._records.save(team, id=member.id)
         except ProtoagentError as error:
             await self._roll_back(team)
-            raise Conflict(f"{error.detail.rstrip('.')}. The spin-up was rolled back.", code=error.code) from None
+            cause = in_plain_words(error.detail, self._members.workspace(team.name), keep_file=False)
+            raise Conflict(f"{cause.rstrip('.')}. The spin-up was rolled back.", code=error.code) from None
 
     async def _roll_back(self, team: SpawnedTeam) -> None:
         member = next((it for it in await self._members.all() if it.name.lower() == team.name.lower()), None)
