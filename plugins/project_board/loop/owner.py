@@ -339,7 +339,7 @@ class Owner:
         is_broken = step in BUILD_STEPS.values() and (failure.git_count >= GIT_TRIES or isinstance(error, OwnFault))
         is_refused = isinstance(error, PushRefused) and failure.count >= GIT_TRIES
         if is_broken or is_refused:
-            self._given_up = self._given_up or GiveUp(error.detail)
+            self._given_up = self._given_up or GiveUp(error.detail, "Mend the cause and unblock it.")
         build.refuse_merge(error)
         with suppress(ProtoagentError):
             await build.delay(error.detail)
