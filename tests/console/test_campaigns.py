@@ -85,6 +85,7 @@ def test_a_campaign_goes_from_its_preview_through_merges_to_a_revert(page, pm, t
     expect(page.locator("#state")).to_have_text("Needs you")
     expect(page.locator("h1")).to_have_text("Revert of journey")
     expect(page.locator("#item-rows .item-state")).to_have_text(["Revert offered", "Revert offered", "Unchanged"])
+    expect(page.locator("#step-bump")).to_contain_text("2 reverts offered")
     assert "2 reverts to merge." in needs_you(pm)
     confirm(page, "Merge 2 reverts", "Merge", "This undoes “<b>Bump</b>”")
     expect(page.locator("#state")).to_have_text("Reverted")
