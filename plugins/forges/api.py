@@ -1,6 +1,7 @@
 """What other plugins may use."""
 
 from .choice import Forges, NoForge
+from .failures import needs_person_to_mend
 from .hosted.forge import HostedForge
 from .hosted.inbox import IssueInbox, NotAsked, TakenElsewhere
 from .inert import inert_markdown, inert_text
@@ -74,6 +75,7 @@ __all__ = [
     "lfs",
     "local_branches",
     "merge_commit_of",
+    "needs_person_to_mend",
     "open_repository",
     "origin_of",
     "tags_of",

@@ -90,6 +90,10 @@ class NotYet(Conflict):
     code = "not_yet"
 
 
+class InTheWay(NotYet):
+    """It is worth trying again, but only a person can clear the cause."""
+
+
 class Diverged(Conflict):
     """The published branch has someone else's commits, which the offered commit lacks. Nothing was pushed."""
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from protoagent.sdk import FileWatch, Git, GitError, Stamp, counted, file_stamp, shorten
 
-from ..offers import USUAL_PREFIX, Diverged, NotYet
+from ..offers import USUAL_PREFIX, Diverged, InTheWay, NotYet
 from . import lfs
 from .history import History
 from .repository import OnDisk
@@ -145,7 +145,7 @@ class Checkout:
                 await lfs.upload(self._history.git, self.git_folder.as_uri(), commit, base)
             await give_commits(self._history, self.git, commit, [base or "", expected or ""])
         if await asyncio.to_thread(self._is_being_rebased, branch):
-            raise NotYet(f"A rebase of {branch} is under way; finish or abort it.")
+            raise InTheWay(f"A rebase of {branch} is under way; finish or abort it.")
         ref = f"refs/heads/{branch}"
         tip, folder = await self._where(ref) if expected else (None, None)
         if tip != expected:
@@ -232,16 +232,16 @@ async def _fast_forward(checkout: Git, ref: str, commit: str) -> None:
     if current != ref:
         raise NotYet(f"{checkout.folder} is changing branches.")
     if any(Path(own_folder, marker).exists() for marker in _UNFINISHED):
-        raise NotYet(f"A merge or cherry-pick is under way in {checkout.folder}; finish or abort it.")
+        raise InTheWay(f"A merge or cherry-pick is under way in {checkout.folder}; finish or abort it.")
     options = ("--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
     result = await replace(checkout, timeout_s=None).attempt("merge", "--quiet", *options, commit)
     if result.status == 0:
         return
     if in_the_way := [line.strip() for line in result.stderr.splitlines() if line.startswith("\t")]:
-        raise NotYet(
+        raise InTheWay(
             f"Merging would overwrite uncommitted edits to {shorten(', '.join(in_the_way), 300)} "
             f"in {checkout.folder}; commit or stash them.",
             code="base_is_dirty",
         )
     said = result.said or f"status {result.status}"
-    raise NotYet(f"git would not advance {checkout.folder} ({said}); `git status` there shows what it left.")
+    raise InTheWay(f"git would not advance {checkout.folder} ({said}); `git status` there shows what it left.")

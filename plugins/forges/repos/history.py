@@ -7,7 +7,7 @@ from pathlib import Path
 
 from protoagent.sdk import Git, GitError
 
-from ..offers import NotYet
+from ..offers import InTheWay
 
 KEPT_ANSWERS = 256
 
@@ -84,7 +84,7 @@ class History:
         if result.status:
             if sign:
                 mend = "unlock the key, or turn commit.gpgsign off"
-                raise NotYet(f"A commit could not be signed ({result.said}); {mend}.")
+                raise InTheWay(f"A commit could not be signed ({result.said}); {mend}.")
             raise result.failure(f"git commit-tree failed in {self.git.folder}")
         commit = result.stdout.strip()
         self._remember(("tree", commit), tree)

@@ -198,7 +198,7 @@ async def _reach(git: Git, access: Access, *args: str) -> str:
     problem = f"{failed}: {access.refused}." if _NEEDS_LOGIN in worded.said else worded.failure(failed).detail
     is_refusal = _REFUSED.search(f"{result.stderr} {result.stdout}") and not _MAY_PASS.search(result.stdout)
     if args[0] != "push" or not is_refusal:
-        raise PeerError(problem)
+        raise PeerError(problem, code="needs_login" if _NEEDS_LOGIN in worded.said else None)
     if _ABOUT_CONTENT.search(result.stderr):
         raise ContentRefused(problem, "\n".join(filter(None, lines)))
     raise PushRefused(problem)

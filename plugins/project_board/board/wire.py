@@ -90,7 +90,7 @@ def how_to_release(feature_id: str, board: str = "") -> str:
 class OpenOffer:
     commit: str
     needs_person: bool
-    """It will not merge by itself, or its merge keeps failing, as over uncommitted edits in the checkout."""
+    """It will not merge by itself, or is stuck on something that only a person can clear."""
 
 
 @dataclass(frozen=True, slots=True)

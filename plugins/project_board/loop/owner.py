@@ -22,7 +22,7 @@ from protoagent.sdk import (
     explained,
 )
 
-from ...forges.api import NotYet, PushRefused, Sighting, current_sighting
+from ...forges.api import NotYet, PushRefused, Sighting, current_sighting, needs_person_to_mend
 from ..board.lanes import ending_of, lane_of
 from ..board.wire import LaneName, OpenOffer
 from . import texts
@@ -48,6 +48,7 @@ class _Failure:
     count: int = 0
     git_count: int = 0
     retry_at: float = 0
+    is_stuck: bool = False
 
 
 class Owner:
@@ -189,7 +190,7 @@ class Owner:
         if row and work.offer and work.offer.state == "open" and not row.closed:
             build.recipe = team.recipes.of(row)
             by_itself = build.merges_by_itself and team.claimant_of(row) == "this team"
-            is_stuck = self._failure is not None and self._failure.count >= FAILURES_UNTIL_STUCK
+            is_stuck = self._failure is not None and self._failure.is_stuck
             shown = OpenOffer(work.offer.head, needs_person=is_stuck or not by_itself or holds.needs_person(row, work))
         await team.board.set_offer(build.id, shown)
 
@@ -332,6 +333,7 @@ class Owner:
         failure = self._failure = self._failure if self._failure and self._failure.step is step else _Failure(step)
         self._sighting.forget()
         failure.count += 1
+        failure.is_stuck = failure.count >= FAILURES_UNTIL_STUCK and needs_person_to_mend(error)
         is_locked_out = "lock" in error.detail and build.repository.clone.clear_locks()
         failure.git_count += isinstance(error, GitError) and not is_locked_out
         longest_s = LONGEST_MERGE_RETRY_S.get(build.repository.kind, 15) if step is Step.MERGE else LONGEST_RETRY_S
