@@ -21,6 +21,7 @@ def pm(shared_daemons, api):
 def test_a_press_hits_the_row_that_was_aimed_at_whatever_came_and_went(page, pm, api, hand):
     first, aimed, last = (offered(api, f"{hand} {n}") for n in range(3))
     page.goto(f"{pm.url}/console/overview?needs=all")
+    page.evaluate("() => { window.confirm = () => true; }")  # The browser's own question takes the pointer away.
     rows = page.locator("#needs li")
     button = rows.filter(has_text=aimed).get_by_role("button", name="Merge")
     button.hover() if hand == "pointer" else tab_to(page, button)
