@@ -180,6 +180,8 @@ def _print_state(execution: Any, files: list[Any], address: str) -> None:
         print_table(["file", "bytes"], [(it["path"], it["bytes"]) for it in files])
     cost = "unknown" if execution["cost_usd"] is None else f"{execution['cost_usd']:g} USD"
     say(f"{execution['flow']} is {execution['state']}; its cost is {cost}. {execution['detail']}".strip())
+    if execution["state"] == "SUCCEEDED" and (trouble := execution.get("trouble")):
+        say(f"{trouble['state']}: {trouble['detail']}")
 
 
 def _callable(flow: Any) -> str:

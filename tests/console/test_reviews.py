@@ -121,7 +121,8 @@ def test_a_failed_delivery_needs_a_person_until_it_is_mended_or_dismissed(page, 
     repo = estate(tmp_path / "mistyped", "api")
     review = pm.call("start_review", repository=str(repo), git_clone_config=steps)["execution_id"]
     keep(pm, review, 2)
-    assert "2 of 2 approved follow-ups were not filed: the PM has no board named wbe." in needs_you(pm)
+    for told in (needs_you(pm), pm.cli("flows", "show", review).stdout):
+        assert "2 of 2 approved follow-ups were not filed: the PM has no board named wbe." in told
     visit(page, pm, "reviews")
     expect(page.locator("tr", has_text="mistyped").locator(".state.bad")).to_have_text("Not delivered")
     go(page, "mistyped")

@@ -55,6 +55,8 @@ class Detail(Summary):
     progress: list[str]
     payload: Json
     result: Json | None
+    trouble: Trouble | None = omitted_if_empty(default=None)
+    """What went wrong, which even one that succeeded may have to tell."""
 
 
 def listed_as(execution: Execution, presentation: Presentation) -> Listed:
@@ -83,6 +85,7 @@ async def detail(engine: Engine, execution_id: str, wait_s: float = 0) -> Detail
     children = [as_child(tree, it) for it in tree if it.parent_id == first.id]
     return Detail(
         **itself(tree).model_dump(include=set(Detail.model_fields)),
+        trouble=engine.flows.presentation_of(first).trouble_of(itself(tree)),
         cost_usd=cost_usd(tree, first.id),
         children=[ChildRow(id=it.execution_id, **it.model_dump(exclude={"result"})) for it in children],
         progress=await engine.ledger.progress(first.id),
