@@ -35,6 +35,7 @@ from .board.wire import (
     Work,
     fold_title,
     how_to_release,
+    in_words,
     title_taken,
 )
 from .clones.archived import settle_workspaces, workspaces_in
@@ -113,6 +114,7 @@ __all__ = [
     "file_diffs",
     "fold_title",
     "how_to_release",
+    "in_words",
     "merged_but_open",
     "offset_in",
     "on_board",

@@ -21,7 +21,7 @@ def test_only_the_merge_of_every_blocker_releases(open_board):
     [
         ([issue("a", status="closed", labels=["cancelled"])], "cancelled"),
         ([issue("a", status="tombstone")], "cancelled"),
-        ([issue("a", status="in_progress", labels=["in-review"])], "in_review"),
+        ([issue("a", status="in_progress", labels=["in-review"])], "offered"),
         ([], "missing"),
     ],
 )

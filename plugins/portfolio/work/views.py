@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from protoagent.sdk import Model, omitted_if_empty
 
+from ...project_board.api import in_words
 from ..boards.directory import Mirrors
 from .graph import Graph
 from .plan import AtRisk, Standing, Status, at_risk, feature_at, is_due, is_finished, standing, why_stranded
@@ -121,7 +122,7 @@ def link_warnings(graph: Graph, mirrors: Mirrors, link: Link) -> Iterator[str]:
         yield f"{link.to_feature} {'is done' if by_hand else 'has merged'} already."
     own = feature_at(graph, mirrors, waiter)
     if own and own.finished and now.status != "satisfied":
-        yield f"{own.id} is {own.board_state} already, so it cannot wait."
+        yield f"{own.id} is {in_words(own.board_state)} already, so it cannot wait."
     if own is None and mirrors.get(waiter.board) is not None and not graph.item_of(waiter):
         yield (
             f"{link.from_feature} is not on {link.from_board}, and nothing is held without a title and a spec; "

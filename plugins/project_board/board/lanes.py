@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from .beads.rows import ATTEMPT_LABEL, Row
-from .wire import HOLDING_ENDINGS, Ending, LaneName, how_to_release
+from .wire import HOLDING_ENDINGS, Ending, LaneName, how_to_release, in_words
 
 BLOCKING_EDGES = ("blocks", "conditional-blocks", "waits-for")
 PARENT_EDGE = "parent-child"
@@ -81,4 +81,6 @@ def waits(rows: Mapping[str, Row]) -> dict[str, tuple[str, ...]]:
 def why_waiting(rows: Mapping[str, Row], blockers: tuple[str, ...]) -> str:
     states = {it: (ending_of(rows[it]) or lane_of(rows[it])) if it in rows else "missing" for it in blockers[:10]}
     mends = [how_to_release(it) for it, state in states.items() if state in HOLDING_ENDINGS]
-    return " ".join([f"Waits for {', '.join(f'{it} ({state})' for it, state in states.items())}.", *mends[:1]])
+    return " ".join(
+        [f"Waits for {', '.join(f'{it} ({in_words(state)})' for it, state in states.items())}.", *mends[:1]]
+    )

@@ -11,7 +11,7 @@ from .beads.stops import LANE_LABELS, REVERTED_NOTE, STOPPED_NOTE
 from .holds import hold_on
 from .lanes import ending_of, lane_of, waits
 from .view import attempts_of
-from .wire import LaneName
+from .wire import LaneName, in_words
 
 Resume = Literal["continue", "changes", "fresh", "as_is", "redo"]
 """How a feature that was sent back to ready is to be taken up."""
@@ -45,7 +45,7 @@ def requeue(draft: Draft, feature_id: str, findings: str = "", how: Resume = "co
 def request_changes(draft: Draft, feature_id: str, comment: str) -> None:
     if (lane := lane_of(draft.feature(feature_id))) != "in_review":
         mend = "; edit its spec, or retry it with a comment" if lane in UNFINISHED else ""
-        raise BadInput(f"{feature_id} is {lane}, so it has no offer to send back{mend}.", code="wrong_lane")
+        raise BadInput(f"{feature_id} is {in_words(lane)}, so it has no offer to send back{mend}.", code="wrong_lane")
     requeue(draft, feature_id, comment, "changes")
 
 
@@ -185,7 +185,7 @@ def confirm_done(draft: Draft, feature_id: str, reason: str) -> None:
 def _in_lane(draft: Draft, feature_id: str, lanes: tuple[LaneName, ...], verb: str) -> Row:
     row = draft.feature(feature_id)
     if (lane := lane_of(row)) not in lanes:
-        state = "has merged" if ending_of(row) == "merged" else f"is {lane}"
+        state = "has merged" if ending_of(row) == "merged" else f"is {in_words(lane)}"
         raise BadInput(f"{feature_id} {state}, so it cannot be {verb}.", code="wrong_lane")
     return row
 

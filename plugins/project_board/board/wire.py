@@ -24,6 +24,17 @@ HOLDING_ENDINGS: tuple[Ending, ...] = ("closed_unmerged", "reverted")
 STUCK_AFTER_ATTEMPTS = 2
 
 _OTHER_LANE_NAMES = {"canceled": "cancelled", "closed": "done", "merged": "done"}
+_STATE_WORDS = {
+    "backlog": "in the backlog",
+    "in_progress": "building",
+    "in_review": "offered",
+    "closed_unmerged": "closed, not merged",
+}
+
+
+def in_words(state: str) -> str:
+    """A lane or an ending as a sentence has it after "is"."""
+    return _STATE_WORDS.get(state, state)
 
 
 def _word(given: Any) -> Any:

@@ -24,7 +24,7 @@ from protoagent.sdk import (
 
 from ...forges.api import NotYet, PushRefused, Sighting, current_sighting, needs_person_to_mend
 from ..board.lanes import ending_of, lane_of
-from ..board.wire import LaneName, OpenOffer
+from ..board.wire import LaneName, OpenOffer, in_words
 from . import texts
 from .build import Build, GiveUp, Interrupted
 from .stages import claiming, coding, commands, ending, holds, merging, offering, reviewing, screening, scripting
@@ -312,7 +312,8 @@ class Owner:
             self._team.work_log.changed.notify()
 
     def _refuse_for_lane(self) -> None:
-        problem = f"{self._build.id} is {self._lane} and has no open offer, so it cannot be merged."
+        state = in_words(self._lane) if self._lane else "not on the board"
+        problem = f"{self._build.id} is {state} and has no open offer, so it cannot be merged."
         if self._lane == "in_progress" and (work := self._build.work).offer and work.feedback:
             problem = f"{self._build.id} went back to the coder, so it cannot be merged yet. {work.feedback.summary}"
         self._build.refuse_merge(self._build.why_it_left_review or BadInput(problem, code="wrong_lane"))
