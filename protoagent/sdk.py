@@ -15,7 +15,8 @@ SUBJECTS = {
         "host.metrics": "Metric",
         "host.loading": "load_plugins",
         "plugins.catalog": "Catalog",
-        "doctor.findings": "Examination Finding",
+        "doctor.examination": "Examination",
+        "host.findings": "Finding",
         "doctor.gateway": "check_gateway",
     },
     "Tools and A2A skills": {
@@ -49,6 +50,7 @@ SUBJECTS = {
         "instance.tokens": "OPEN_MODE_ALLOWS ensure_token",
         "instance.lock": "Address is_held running_daemon",
         "daemon.lifecycle": "open_host serving until_stopped",
+        "host.launch": "PROTOAGENT Launch",
     },
     "HTTP routes": {
         "server.http": "read_body read_json read_query respond takes",
@@ -214,8 +216,7 @@ if TYPE_CHECKING:
     from protoagent.daemon.lifecycle import open_host as open_host
     from protoagent.daemon.lifecycle import serving as serving
     from protoagent.daemon.lifecycle import until_stopped as until_stopped
-    from protoagent.doctor.findings import Examination as Examination
-    from protoagent.doctor.findings import Finding as Finding
+    from protoagent.doctor.examination import Examination as Examination
     from protoagent.doctor.gateway import check_gateway as check_gateway
     from protoagent.fleet.fleet import Agent as Agent
     from protoagent.fleet.fleet import Fleet as Fleet
@@ -226,7 +227,10 @@ if TYPE_CHECKING:
     from protoagent.fleet.peers import Peers as Peers
     from protoagent.fleet.roster import AgentName as AgentName
     from protoagent.fleet.roster import NewMember as NewMember
+    from protoagent.host.findings import Finding as Finding
     from protoagent.host.host import Host as Host
+    from protoagent.host.launch import PROTOAGENT as PROTOAGENT
+    from protoagent.host.launch import Launch as Launch
     from protoagent.host.loading import load_plugins as load_plugins
     from protoagent.host.metrics import Metric as Metric
     from protoagent.host.pages import Concern as Concern

@@ -50,5 +50,5 @@ def _teams(daemon: Client, root: Path) -> Iterator[Finding]:
             continue
         mend = f"Its log is {root / 'members' / name / 'daemon.log'}"
         if it["kind"] == "on_demand":
-            mend += f", and `protoagent teams teardown {name} --force` archives it"
+            mend += f", and tearing it down by force archives it (`protoagent teams teardown {name} --force`)"
         yield Finding(f"team {name}", "failed", f"{it['error']} {mend}.")

@@ -10,11 +10,9 @@ from protoagent.basics.redaction import redact
 from protoagent.basics.text import listed
 from protoagent.cli.output import print_json, print_table, say
 from protoagent.doctor.examine import examine
-from protoagent.doctor.findings import Finding
+from protoagent.host.findings import MOST_ROWS, Finding, troubles_among
 from protoagent.instance.client import TokenOption, UrlOption
 from protoagent.instance.paths import instance_root
-
-MOST_ROWS = 200
 
 
 def doctor(
@@ -39,15 +37,7 @@ def doctor(
 
 
 def _print_findings(findings: list[Finding]) -> None:
-    """In a large fleet, what passed is only counted, and checks that found the same thing share a row."""
-    columns = ["status", "check", "detail"]
-    if len(findings) <= MOST_ROWS:
-        print_table(columns, ((it.status, it.check, it.detail) for it in findings))
-        return
-    alike: dict[tuple[str, str], list[str]] = {}
-    for it in findings:
-        if it.status != "ok":
-            alike.setdefault((it.status, it.detail), []).append(it.check)
-    if alike:
-        print_table(columns, ((status, listed(checks, 3), detail) for (status, detail), checks in alike.items()))
-    say(f"{sum(it.status == 'ok' for it in findings):,} checks passed; --json lists them.")
+    if rows := findings if len(findings) <= MOST_ROWS else troubles_among(findings):
+        print_table(["status", "check", "detail"], ((it.status, it.check, it.detail) for it in rows))
+    if len(findings) > MOST_ROWS:
+        say(f"{sum(it.status == 'ok' for it in findings):,} checks passed; --json lists them.")

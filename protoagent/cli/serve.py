@@ -1,4 +1,5 @@
 import asyncio
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -6,6 +7,7 @@ import typer
 
 from protoagent.config.cascade import load_config
 from protoagent.daemon.lifecycle import run_daemon
+from protoagent.host.launch import Launch
 from protoagent.instance.paths import instance_root
 
 
@@ -15,4 +17,6 @@ def serve(
     port: Annotated[int | None, typer.Option(help="The port to listen on (7870); 0 picks a free one.")] = None,
 ) -> None:
     root = instance_root()
-    asyncio.run(run_daemon(root, load_config(root, config, {"network": {"bind": host, "port": port}})))
+    read_config = partial(load_config, root, config, {"network": {"bind": host, "port": port}})
+    options = [f"--{name}={value}" for name, value in {"config": config, "host": host}.items() if value is not None]
+    asyncio.run(run_daemon(root, Launch(["serve", *options], read_config)))

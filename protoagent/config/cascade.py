@@ -45,8 +45,11 @@ class Layer:
 class Config:
     """The merged layers, which remember where each value came from."""
 
-    def __init__(self, layers: Sequence[Layer]) -> None:
+    def __init__(self, layers: Sequence[Layer], stand_in: Path | None = None) -> None:
         self.layers = layers
+        self.stand_in = stand_in
+        """The file that was read in place of the instance's config.yaml."""
+        self._defaults_of_sections_read: dict[tuple[str, Any], Any] = {}
         self._values: dict[str, Any] = {}
         for layer in layers:
             self._values = merge(_without_another_gateways_options(self._values, layer.values), layer.values)
@@ -54,8 +57,14 @@ class Config:
         self.settings = self._validate(Settings, ours, ())
 
     def section(self, name: str, shape: type[T], default: Any) -> T:
+        self._defaults_of_sections_read[name, shape] = default
         value = self._values.get(name)
         return self._validate(shape, default if value is None else value, (name,))
+
+    def check_as_read_from(self, earlier: "Config") -> None:
+        """Raise if a section that was read from `earlier` could not be read from this config."""
+        for (name, shape), default in list(earlier._defaults_of_sections_read.items()):
+            self.section(name, shape, default)
 
     def file_digests(self) -> dict[str, str]:
         return {it.source: digest(repr(it.values)) for it in self.layers if it.folder}
@@ -124,7 +133,7 @@ def load_config(
     layers.append(Layer("The command line", flags or {}))
     if not allow_open and _lacks_token(layers) and (token := stored_token(root)):
         layers.append(Layer(str(root / STORED_TOKEN), {"auth": {"token": token}}))
-    return Config(layers)
+    return Config(layers, file and file.absolute())
 
 
 def _lacks_token(layers: Sequence[Layer]) -> bool:

@@ -5,8 +5,10 @@ import sys
 
 from protoagent.console.views.approvals import ApprovalsView, Asking
 from protoagent.console.views.chat import ChatView
+from protoagent.console.views.daemon import DaemonView
 from protoagent.console.views.plugins import PluginsView
 from protoagent.console.views.schedules import SchedulesView
+from protoagent.console.views.tools import ToolsView
 from protoagent.host.discovery import discover
 from protoagent.host.host import Host
 from protoagent.host.pages import Context, Page, Pages, Query
@@ -39,4 +41,6 @@ def host_pages(host: Host, asking: Asking) -> list[Pages]:
         Pages(fleet_pages, [host.fleet.changed]),
         SchedulesView(host).pages(),
         PluginsView(host.plugins).pages(),
+        ToolsView(host.tools).pages(),
+        DaemonView(host).pages(),
     ]

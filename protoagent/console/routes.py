@@ -79,12 +79,12 @@ class ConsoleRoutes:
             detail = "That is not this daemon's token; use the one that `protoagent token` prints, not the PM token."
             raise Forbidden(detail, code="wrong_token")
         self._sessions.end(request)
-        session = self._sessions.begin(request)
-        response = respond({"key": session.key})
+        cookie, key = self._sessions.begin(request)
+        response = respond({"key": key})
         response.headers["Cache-Control"] = "no-store"
         secure = request.headers.get("Origin", "").startswith("https:")
         response.set_cookie(
-            cookie_name(request), session.id, max_age=LIFETIME_S, httponly=True, samesite="Strict", secure=secure
+            cookie_name(request), cookie, max_age=LIFETIME_S, httponly=True, samesite="Strict", secure=secure
         )
         return response
 

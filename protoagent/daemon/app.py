@@ -6,6 +6,7 @@ from protoagent.a2a.endpoint import A2aEndpoint
 from protoagent.api.activity import ActivityRoutes
 from protoagent.api.approvals import ApprovalTools
 from protoagent.api.chat import ChatRoutes, conversation_tools
+from protoagent.api.daemon import daemon_tools
 from protoagent.api.fleet import FleetTools
 from protoagent.api.metrics import MetricsRoutes
 from protoagent.api.openapi import openapi_routes
@@ -24,7 +25,8 @@ from protoagent.server.http import MAX_BODY_BYTES
 
 def add_own_tools(host: Host) -> None:
     private = [*SchedulerTools(host.scheduler).all(), *ActivityRoutes(host).tools(), *FleetTools(host).all()]
-    for tool in (*private, *plugin_tools(host.plugins), *conversation_tools(host.agent, host.chat)):
+    private += [*plugin_tools(host.plugins), *conversation_tools(host.agent, host.chat), *daemon_tools(host)]
+    for tool in private:
         host.tools.add(tool)
     for tool in ApprovalTools(host).all():
         host.tools.add(tool, for_pm=True)

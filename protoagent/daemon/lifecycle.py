@@ -21,10 +21,11 @@ from protoagent.basics.redaction import redact, remember_secret
 from protoagent.basics.text import shorten
 from protoagent.config.cascade import Config, load_config
 from protoagent.daemon.app import add_own_tools, build_app
-from protoagent.daemon.process import on_stop_signals, prepare_process
+from protoagent.daemon.process import become, on_stop_signals, prepare_process
 from protoagent.fleet.fleet import Fleet
 from protoagent.fleet.peers import Peers
 from protoagent.host.host import Hook, Host
+from protoagent.host.launch import PROTOAGENT, Launch
 from protoagent.host.loading import load_plugins
 from protoagent.instance.current import Instance, acting_as
 from protoagent.instance.lock import announce, hold_instance, note_open_mode
@@ -81,6 +82,10 @@ async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
     async with open_instance(instance, config, Shared()) as host:
         on_stop_signals(host.stop)
         yield host
+        if host.restarting:
+            await host.sessions.hand_over()
+    if host.restarting and host.launch:
+        become([*PROTOAGENT, *host.launch.words, f"--port={URL(host.url).port}"])
 
 
 @asynccontextmanager
@@ -114,6 +119,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
         stack.enter_context(acting_as(host.instance))
         webhook = Webhook(host.activity, host.settings)
         await webhook.open()
+        await host.sessions.take_over()
         add_own_tools(host)
         plugins = await load_plugins(host, also)
         for plugin in plugins:
@@ -129,7 +135,7 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
         assert runner.server
         refuse_odd_expectations(runner.server)
         stack.push_async_callback(runner.cleanup)
-        stack.callback(host.stop)
+        stack.callback(lambda: host.stop(restart=host.restarting))
         bind, token = host.settings.network.bind, host.settings.auth.token
         host.url = await _listen(runner, bind, host.settings.network.port)
         # A token that comes from the environment is never written to the disk.
@@ -158,8 +164,9 @@ async def until_stopped(host: Host) -> None:
             await wakeup.wait()
 
 
-async def run_daemon(root: Path, config: Config) -> None:
-    async with open_host(root, config) as host, serving(host):
+async def run_daemon(root: Path, launch: Launch) -> None:
+    async with open_host(root, launch.read_config()) as host, serving(host):
+        host.launch = launch
         if not host.settings.auth.token and (root / "members.json").exists():
             log.warning("This fleet has no token, so %s; set auth.token, or use `protoagent up`.", OPEN_MODE_ALLOWS)
         await until_stopped(host)

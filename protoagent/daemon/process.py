@@ -3,12 +3,13 @@
 import asyncio
 import gc
 import logging
+import os
 import resource
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, NoReturn
 
 from protoagent.basics.errors import ProtoagentError
 from protoagent.instance.current import current_instance
@@ -45,6 +46,14 @@ def on_stop_signals(stop: Callable[[], None]) -> None:
         # Under nohup, SIGHUP is ignored already, and must stay so.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             asyncio.get_running_loop().add_signal_handler(number, stop)
+
+
+def become(argv: Sequence[str]) -> NoReturn:
+    """Run another program as this very process, so that whatever waits for it, such as systemd, goes on waiting."""
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):  # Its reader may be gone.
+            stream.flush()
+    os.execv(argv[0], list(argv))
 
 
 def _create_owned_task(loop: asyncio.AbstractEventLoop, coroutine: Any, **options: Any) -> asyncio.Task[Any]:

@@ -13,10 +13,11 @@ import httpx
 
 from protoagent.basics.errors import BadInput, ProtoagentError, StorageError
 from protoagent.config.cascade import Config, Layer, load_config
-from protoagent.doctor.findings import Examination, Finding
+from protoagent.doctor.examination import Examination
 from protoagent.doctor.gateway import check_gateway
 from protoagent.fleet.fleet import Fleet
 from protoagent.fleet.roster import Member
+from protoagent.host.findings import Finding
 from protoagent.host.loading import load_order
 from protoagent.instance.client import Client
 from protoagent.instance.lock import running_daemon

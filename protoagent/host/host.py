@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -10,12 +11,15 @@ from protoagent.activity.feed import Activity
 from protoagent.agent.agent import ModelAgent
 from protoagent.agent.chat import Chat
 from protoagent.approvals.store import Approvals
+from protoagent.basics.clock import utc_now
 from protoagent.basics.concurrency import Signal
 from protoagent.config.cascade import Config
 from protoagent.config.settings import Settings
 from protoagent.fleet.fleet import Fleet
 from protoagent.fleet.peers import Peers
+from protoagent.host.launch import Launch
 from protoagent.host.sandbox import open_sandbox
+from protoagent.host.setup_check import SetupCheck
 from protoagent.instance.current import Instance
 from protoagent.jobs.sandbox.sandbox import Sandbox
 from protoagent.jobs.shared import Shared
@@ -43,6 +47,11 @@ class Host:
     """Its claims on the code of plugins that are not bundled."""
     url: str = ""
     """Where this daemon listens; empty until it does."""
+    started_at: datetime = field(default_factory=utc_now)
+    launch: Launch | None = None
+    """Set by a command whose daemon can restart itself."""
+    restarting: bool = False
+    """Once it has stopped, its process turns into `launch`."""
     stopping: bool = False
     stop_requested: Signal = field(default_factory=Signal)
     """Sent as `stopping` turns true, so that requests which are waiting for something can end."""
@@ -70,7 +79,11 @@ class Host:
 
     @cached_property
     def sessions(self) -> Sessions:
-        return Sessions()
+        return Sessions(self.settings.auth.token, self.root / "sessions.json")
+
+    @cached_property
+    def setup_check(self) -> SetupCheck:
+        return SetupCheck(self.instance, self.config.stand_in)
 
     def console_path(self) -> str:
         """What follows the daemon's URL in a link to the console. With a token set, the link signs in once."""
@@ -96,6 +109,8 @@ class Host:
     def chat(self) -> Chat:
         return Chat(self.agent)
 
-    def stop(self) -> None:
+    def stop(self, *, restart: bool = False) -> None:
+        """A plain stop also calls off a restart that was asked for."""
+        self.restarting = restart and (self.restarting or not self.stopping)
         self.stopping = True
         self.stop_requested.notify()

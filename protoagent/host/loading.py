@@ -12,7 +12,7 @@ from protoagent.basics.text import did_you_mean, listed, shorten
 from protoagent.config.cascade import Config
 from protoagent.host.host import Host
 from protoagent.host.registry import Registry
-from protoagent.plugins.catalog import with_requirements
+from protoagent.plugins.catalog import Catalog, with_requirements
 from protoagent.plugins.imported import using_code
 from protoagent.plugins.manifest import Manifest
 
@@ -25,13 +25,8 @@ async def load_plugins(host: Host, also: Iterable[str] = ()) -> list[Registry]:
     catalog.also = list(also)
     await catalog.prune()
     manifests = await catalog.manifests()
-    host.config.check_sections([*catalog.errors, *(manifest.config_section for manifest in manifests.values())])
-    wanted = await catalog.wanted()
-    for plugin_id in wanted:
-        if missing := with_requirements(manifests, [plugin_id]) - manifests.keys() - {plugin_id}:
-            catalog.errors[plugin_id] = f"It requires {listed(sorted(missing))}, which is not there."
     loaded: list[Registry] = []
-    for manifest in load_order(host.config, manifests, [it for it in wanted if it not in catalog.errors]):
+    for manifest in await plugins_to_load(catalog, manifests):
         registry = Registry(host, manifest, loaded[-1].provided if loaded else {})
         if failed := [it for it in manifest.requires if it not in catalog.loaded]:
             catalog.errors[manifest.id] = f"It requires {listed(failed)}, which did not load."
@@ -59,6 +54,16 @@ async def load_plugins(host: Host, also: Iterable[str] = ()) -> list[Registry]:
     for plugin_id, error in catalog.errors.items():
         log.error("The plugin %s did not load: %s", plugin_id, error)
     return loaded
+
+
+async def plugins_to_load(catalog: Catalog, manifests: dict[str, Manifest]) -> list[Manifest]:
+    """In their order. This raises for a mistake in the config, and runs no plugin's code."""
+    catalog.config.check_sections([*catalog.errors, *(manifest.config_section for manifest in manifests.values())])
+    wanted = await catalog.wanted()
+    for plugin_id in wanted:
+        if missing := with_requirements(manifests, [plugin_id]) - manifests.keys() - {plugin_id}:
+            catalog.errors[plugin_id] = f"It requires {listed(sorted(missing))}, which is not there."
+    return load_order(catalog.config, manifests, [it for it in wanted if it not in catalog.errors])
 
 
 async def _register(registry: Registry) -> None:

@@ -1,4 +1,4 @@
-"""Browsers that have signed in to the console. They are kept in memory, so a restart signs everyone out.
+"""Browsers that have signed in to the console. They are kept in memory, so a stop signs everyone out.
 
 A browser sends a host's cookies to every port of it, so the cookie alone only reads, and only for the user of this
 machine who signed in. A write also needs the session's key, which is given out once, at sign-in, and which the page
@@ -7,16 +7,23 @@ keeps in storage that belongs to its origin.
 
 import asyncio
 import hmac
+import logging
 import secrets
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from protoagent.basics.concurrency import Signal, cancel_all, listen
+from protoagent.basics.errors import StorageError
+from protoagent.basics.text import digest
 from protoagent.server.errors import error_response
 from protoagent.server.local_user import local_user
+from protoagent.storage.json_file import Document, JsonFile
+
+log = logging.getLogger(__name__)
 
 LIFETIME_S = 7 * 86400
 CODE_LIFETIME_S = 600
@@ -27,8 +34,7 @@ KEY_HEADER = "X-Console-Key"
 
 @dataclass
 class Session:
-    id: str
-    key: str
+    key_digest: str
     ends: float
     uid: int | None
     _cut_short: Signal = field(default_factory=Signal)
@@ -43,13 +49,21 @@ class Session:
                 await wakeup.wait(min(left_s, CLOCK_CHECK_S))
 
     def may_write(self, request: web.Request) -> bool:
-        given = request.headers.get(KEY_HEADER, "")
-        return given.isascii() and hmac.compare_digest(given, self.key)
+        return hmac.compare_digest(digest(request.headers.get(KEY_HEADER, "")), self.key_digest)
+
+
+class _HandedOver(Document):
+    """What a daemon that restarts itself leaves for its next run. Nothing in it lets anybody in."""
+
+    sessions: dict[str, tuple[str, float, int | None]] = {}
 
 
 class Sessions:
-    def __init__(self) -> None:
+    def __init__(self, token: str, handover: Path) -> None:
+        self._token = token
+        self._handover = JsonFile(handover, _HandedOver)
         self._open: dict[str, Session] = {}
+        """By a digest of the cookie and the token, so that no session outlasts a change of token."""
         self._codes: dict[str, float] = {}
         self._responses: dict[int, web.StreamResponse | None] = {}
         """For the id of each session's request that is being answered, the response that it has begun."""
@@ -65,22 +79,40 @@ class Sessions:
     def use_code(self, code: str) -> bool:
         return self._codes.pop(code, 0) > time.time()
 
-    def begin(self, request: web.Request) -> Session:
+    def begin(self, request: web.Request) -> tuple[str, str]:
+        """The new session's cookie and key."""
         if len(self._open) >= MAX_SESSIONS:
             self._open.pop(next(iter(self._open))).end()
-        session = Session(
-            secrets.token_urlsafe(32), secrets.token_urlsafe(32), time.time() + LIFETIME_S, local_user(request)
-        )
-        self._open[session.id] = session
-        return session
+        cookie, key = secrets.token_urlsafe(32), secrets.token_urlsafe(32)
+        self._open[digest(cookie, self._token)] = Session(digest(key), time.time() + LIFETIME_S, local_user(request))
+        return cookie, key
 
     def of(self, request: web.Request) -> Session | None:
-        session = self._open.get(request.cookies.get(cookie_name(request), ""))
+        session = self._open.get(self._id_of(request))
         return session if session and session.ends > time.time() and session.uid == local_user(request) else None
 
     def end(self, request: web.Request) -> None:
-        if session := self.of(request):
-            self._open.pop(session.id).end()
+        if self.of(request):
+            self._open.pop(self._id_of(request)).end()
+
+    async def hand_over(self) -> None:
+        """Whoever restarts the daemon from the console may have no terminal to get a new link from."""
+        try:
+            async with self._handover.edit() as stored:
+                stored.sessions = {name: (it.key_digest, it.ends, it.uid) for name, it in self._open.items()}
+        except StorageError as error:
+            log.warning("Browsers must sign in again: %s", error.detail)
+
+    async def take_over(self) -> None:
+        try:
+            self._open = {name: Session(*it) for name, it in (await self._handover.read()).sessions.items()}
+        except StorageError as error:
+            log.warning("Browsers must sign in again: %s", error.detail)
+        else:
+            self._handover.path.unlink(missing_ok=True)
+
+    def _id_of(self, request: web.Request) -> str:
+        return digest(request.cookies.get(cookie_name(request), ""), self._token)
 
     async def answer(self, session: Session, request: web.Request, handler: Handler) -> web.StreamResponse:
         """Run `handler`, and let nothing more of its answer out once `session` is over.

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.support.console import fits, key_in, key_press, look_away
-from tests.support.phone import confirmations, needs_you, row_of, visit
+from tests.support.phone import confirmations, needs_you, restart_on_screen, row_of, visit
 from tests.support.repos import commit, git, make_repo
 
 MANIFEST = {"protoagent.plugin.yaml": "id: extra\nversion: 1.0.0\n"}
@@ -10,12 +10,12 @@ BROKEN, SOUND = "def register(registry):\n    import no_such_module\n", "def reg
 
 def test_a_plugins_row_says_what_runs_now_and_what_a_restart_changes(page, daemons, tmp_path):
     repo = make_repo(tmp_path / "extra", MANIFEST | {"plugin.py": BROKEN})
-    pm, asked = daemons.pm(token="owner", process=True), confirmations(page)
+    pm, asked = daemons.pm(token="owner", process=True, forked=False), confirmations(page)
     row = row_of(page, "extra")
 
     def restart():
-        pm.restart()
-        page.goto("about:blank")
+        key_press(page, "restart the daemon", role="link")
+        restart_on_screen(page, pm)
         visit(page, pm, "plugins")
 
     visit(page, pm, "plugins")
@@ -37,7 +37,7 @@ def test_a_plugins_row_says_what_runs_now_and_what_a_restart_changes(page, daemo
     expect(row).to_contain_text(git(repo, "rev-parse", "HEAD")[:10])
     key_press(row, "Enable")
     expect(row.locator(".state")).to_have_text("Restart due")
-    assert "stop the daemon and start it again on the machine where it runs." in needs_you(pm)
+    assert "loads when the daemon restarts." in needs_you(pm)
     restart()
     expect(row.locator(".state")).to_have_text("Loaded")
     assert "extra" not in needs_you(pm)

@@ -2,7 +2,8 @@
 
 from playwright.sync_api import expect
 
-from tests.support.console import fits, sign_in, tab_to
+from tests.support.console import fits, key_press, sign_in, tab_to
+from tests.support.restarts import restarting
 
 PHONE = {"width": 390, "height": 800}
 
@@ -38,6 +39,14 @@ def confirmations(page):
     asked = []
     page.on("dialog", lambda dialog: asked.append(dialog.message))
     return asked
+
+
+def restart_on_screen(page, daemon):
+    """From the daemon's page."""
+    expect(page.get_by_role("heading", name="Daemon")).to_be_visible()
+    with restarting(daemon):
+        key_press(page, "Restart")
+        expect(page.locator("#toasts")).to_contain_text(f"{daemon.name} is restarting.")
 
 
 def needs_you(pm):

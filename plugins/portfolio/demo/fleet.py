@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from protoagent.sdk import DEFAULT_PORT, Conflict, environment_without_secrets, running_daemon
+from protoagent.sdk import DEFAULT_PORT, PROTOAGENT, Conflict, environment_without_secrets, running_daemon
 
 from . import coder
 from .samples import make_samples
@@ -44,7 +44,7 @@ def _launch(folder: Path, port: int) -> subprocess.Popen[bytes]:
         "--gate": shlex.join([sys.executable, "-m", "unittest", "--quiet"]),
         "--port": str(port),
     }
-    argv = [sys.executable, "-P", "-m", "protoagent", "up", *map(str, repos), "--auto-merge"]
+    argv = [*PROTOAGENT, "up", *map(str, repos), "--auto-merge"]
     argv += [word for option in options.items() for word in option]
     env = environment_without_secrets() | {"PROTOAGENT_BOX_ROOT": str(folder), "PROTOAGENT_HOME": str(folder / "pm")}
     with (folder / "pm.log").open("wb") as log:

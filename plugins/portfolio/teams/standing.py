@@ -75,14 +75,18 @@ class StandingTeams:
         async with self.applying(args) as applied:
             return applied
 
+    async def check_resumable(self) -> None:
+        if not (await self._fleet.agents() or (self._host.root / "portfolio_campaigns").exists()):
+            raise BadInput("There is no team to resume; name a repo first (`protoagent up ~/src/api`).")
+
     @asynccontextmanager
     async def applying(self, args: UpArguments) -> AsyncIterator[Applied]:
         """The teams run as asked by the time the block starts. If they cannot, or the block fails, all is put back."""
         async with self._one_at_a_time:
             agents = await self._fleet.agents()
             standing = [it.name for it in agents if it.local and not it.spawned]
-            if not (args.repos or agents or (self._host.root / "portfolio_campaigns").exists()):
-                raise BadInput("There is no team to resume; name a repo, as in `protoagent up ~/src/api`.")
+            if not args.repos:
+                await self.check_resumable()
             teams = await asyncio.to_thread(self._teams, args, standing, {it.name.lower() for it in agents})
             changes = await asyncio.to_thread(self._changes, args, teams, set(standing))
             added, changed = ([it.name for it in changes if it.is_new == new] for new in (True, False))

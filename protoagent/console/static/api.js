@@ -31,15 +31,30 @@ export async function request(method, path, body) {
 }
 
 const pathOf = (field) => (field.name.startsWith("[") ? JSON.parse(field.name) : [field.name]);
+const labelOf = (field) => field.labels?.[0]?.querySelector("span")?.textContent;
 
 // A refusal begins each complaint with the key of an argument, which the reader knows by its field's label.
 export function withLabels(message, form) {
-  const labelOf = (field) => field.labels?.[0]?.querySelector("span")?.textContent;
   const labelled = [...form.elements].filter((it) => it.name && labelOf(it));
   return message.replace(/(?<=^|[;:] )(?:\w+\.)*([a-z_]+)(?= (?:should|must|is|holds|has|needs) )/g, (whole, key) => {
     const field = labelled.find((it) => pathOf(it).at(-1) === key);
     return field ? labelOf(field) : whole;
   });
+}
+
+// A line for each field that was filled in, for a question that must say what an action applies to.
+export const recited = (form) =>
+  [...form.elements]
+    .filter((it) => labelOf(it) && it.value.trim())
+    .map((it) => `${labelOf(it)}: ${it.type === "password" ? "(hidden)" : (it.selectedOptions?.[0].text ?? it.value)}`);
+
+export function checkJson(field) {
+  try {
+    if (field.value.trim()) JSON.parse(field.value);
+    field.setCustomValidity("");
+  } catch {
+    field.setCustomValidity("This is not JSON.");
+  }
 }
 
 const READERS = {

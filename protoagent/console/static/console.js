@@ -1,6 +1,6 @@
 // What the data- attributes in the templates do. docs/console.md lists them.
 
-import { bodyOf, Refusal, rememberKey, request, withLabels } from "./api.js";
+import { bodyOf, checkJson, recited, Refusal, rememberKey, request, withLabels } from "./api.js";
 import { parse, refresh, stayLive } from "./live.js";
 import { filled, report, showCarried, toast, toastOnNextPage } from "./toasts.js";
 
@@ -10,6 +10,7 @@ function finish(form, result) {
     if (!form.closest("#sign-in-again")) return location.reload();
   }
   const toasts = report(form, result);
+  if (form.dataset.result) document.getElementById(form.dataset.result).textContent = JSON.stringify(result, null, 2);
   form.reset();
   if (form.dataset.go) {
     toastOnNextPage(toasts);
@@ -21,11 +22,14 @@ function finish(form, result) {
   refresh();
 }
 
+const questionOf = (form) => [form.dataset.confirm, ...("recite" in form.dataset ? recited(form) : [])].join("\n");
+
 async function send(form) {
-  if (form.ariaBusy === "true" || (form.dataset.confirm && !confirm(form.dataset.confirm))) return;
+  if (form.ariaBusy === "true" || (form.dataset.confirm && !confirm(questionOf(form)))) return;
   const [method, path] = form.dataset.send.split(" ");
   const problem = form.querySelector(".problem");
   problem?.replaceChildren();
+  if (form.dataset.result) document.getElementById(form.dataset.result).replaceChildren();
   form.ariaBusy = "true";
   try {
     finish(form, await (await request(method, path, bodyOf(form))).json());
@@ -74,6 +78,7 @@ document.addEventListener("submit", (event) => {
 
 document.addEventListener("input", ({ target }) => {
   if (target.form?.role === "search") search(target.form);
+  if (target.dataset.as === "json") checkJson(target);
   if (target.dataset.with && target.value) document.getElementById(target.dataset.with).checked = true;
 });
 

@@ -13,22 +13,8 @@ async function showFields(select) {
   const response = await fetch(address, { headers: { Accept: "text/html" } }).catch(() => undefined);
   if (!response?.ok) return toast("Its fields could not be loaded; choose it again.", "failed");
   const page = parse(await response.text());
-  for (const number of page.querySelectorAll("[type=number]")) number.step = "any";
   if (select.value === tool) holder().replaceChildren(...page.querySelector("main").children);
 }
 
-function checkJson(field) {
-  try {
-    if (field.value.trim()) JSON.parse(field.value);
-    field.setCustomValidity("");
-  } catch {
-    field.setCustomValidity("This is not JSON.");
-  }
-}
-
-document.addEventListener("input", ({ target }) => {
-  if (target.id === "job-tool") showFields(target);
-  else if (target.matches("#job-fields [data-as=json]")) checkJson(target);
-});
-
+document.addEventListener("input", ({ target }) => target.id === "job-tool" && showFields(target));
 document.addEventListener("reset", ({ target }) => target.contains(holder()) && holder().replaceChildren());

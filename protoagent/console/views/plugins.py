@@ -6,7 +6,6 @@ from protoagent.host.pages import Concern, Context, Page, Pages, Query, page_url
 from protoagent.plugins.catalog import Catalog, PluginRow
 
 REFRESH_S = 5  # A command can change the plugins without the daemon's knowing.
-HOW_TO_RESTART = "The console has no restart: stop the daemon and start it again on the machine where it runs."
 
 
 class PluginStanding(NamedTuple):
@@ -52,4 +51,4 @@ def standing_of(plugin: PluginRow) -> PluginStanding:
 
 
 def _restart_due(why: str) -> PluginStanding:
-    return PluginStanding("warn", "Restart due", f"{why} {HOW_TO_RESTART}")
+    return PluginStanding("warn", "Restart due", why)

@@ -4,7 +4,7 @@ from protoagent.basics.text import shorten
 from protoagent.host.host import Host
 from protoagent.host.pages import Concern, Context, Page, Pages, Query, page_url
 from protoagent.scheduler.records import JobRow
-from protoagent.scheduler.wording import fields_of, label_of, title_of
+from protoagent.tools.wording import fields_of, label_of, title_of
 
 
 class SchedulesView:

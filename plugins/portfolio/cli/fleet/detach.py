@@ -1,19 +1,18 @@
 """Starting `up` as a process that outlives its terminal."""
 
 import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from protoagent.sdk import Conflict, StorageError, make_private, running_daemon
+from protoagent.sdk import PROTOAGENT, Conflict, StorageError, make_private, running_daemon
 
 MAX_LOG_BYTES = 10 * 1024 * 1024
 
 
 def start_detached(root: Path, arguments: Sequence[str]) -> Path:
     """Returns the PM's log file once the fleet is ready. If it never is, no process is left."""
-    log_file, argv = root / "daemon.log", [sys.executable, "-P", "-m", "protoagent", "up", *arguments]
+    log_file, argv = root / "daemon.log", [*PROTOAGENT, "up", *arguments]
     make_private(root)
     try:
         if log_file.exists() and log_file.stat().st_size > MAX_LOG_BYTES:

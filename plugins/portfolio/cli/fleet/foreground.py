@@ -3,10 +3,11 @@
 import asyncio
 from collections.abc import Coroutine
 from contextlib import AsyncExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from protoagent.sdk import Config, Conflict, Host, cancel_all, open_host, say, serving, until_stopped, validate
+from protoagent.sdk import Config, Conflict, Host, Launch, cancel_all, open_host, say, serving, until_stopped, validate
 
 from ...settings import PortfolioSettings
 from ...teams.limits import Limits
@@ -14,7 +15,7 @@ from ...teams.standing import StandingTeams, UpArguments
 from .introduction import introduce
 
 
-async def run_fleet(root: Path, config: Config, arguments: dict[str, Any]) -> None:
+async def run_fleet(root: Path, config: Config, arguments: dict[str, Any], launch: Launch) -> None:
     args = validate(UpArguments, arguments, "Bad options")
     settings = config.section("portfolio", PortfolioSettings, {})
     async with open_host(root, config) as host, AsyncExitStack() as stack:
@@ -23,6 +24,7 @@ async def run_fleet(root: Path, config: Config, arguments: dict[str, Any]) -> No
             teams = StandingTeams(host, Limits(host, settings))
             await _unless_stopped(host, starting.enter_async_context(teams.applying(args)))
             await stack.enter_async_context(serving(host, also=["portfolio", "review"]))
+        host.launch = replace(launch, check=teams.check_resumable)
         introduce(
             (await host.tools.get("portfolio_status").call({})).model_dump(), root, host.url + host.console_path()
         )

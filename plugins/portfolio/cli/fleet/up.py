@@ -1,12 +1,13 @@
 """The `up` command: start the fleet, here or in the background, or else change the one that runs."""
 
 import asyncio
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from protoagent.sdk import Conflict, ensure_token, instance_root, launch_team_host, listed, load_config, say
+from protoagent.sdk import Conflict, Launch, ensure_token, instance_root, launch_team_host, listed, load_config, say
 
 from ...settings import PortfolioSettings
 from ..shared import REPO_HELP, full_repo
@@ -59,13 +60,16 @@ def up(
 
 def _in_foreground(root: Path, port: int | None, arguments: dict[str, Any], *, open_mode: bool) -> None:
     ensure_token(root)  # Also when this start does not use it, so that a later `serve` does not open the fleet.
-    config = load_config(root, None, {"network": {"port": port}, "portfolio": {"follow": True}}, allow_open=open_mode)
+    flags = {"network": {"port": port}, "portfolio": {"follow": True}}
+    read_config = partial(load_config, root, None, flags, allow_open=open_mode)
+    config = read_config()
     if open_mode and config.settings.auth.token:
         say("Warning: --open has no effect, since auth.token or A2A_AUTH_TOKEN sets a token.")
     launch_team_host(root, config.section("portfolio", PortfolioSettings, {}).team_gateway_keys.values())
     from .foreground import run_fleet  # The PM's server loads here, while the team host loads its own.
 
-    asyncio.run(run_fleet(root, config, arguments))
+    # A restart only resumes. Given again, the repos and options would undo what was changed since.
+    asyncio.run(run_fleet(root, config, arguments, Launch(["up", "--open"] if open_mode else ["up"], read_config)))
 
 
 def _in_background(root: Path, arguments: list[str]) -> None:

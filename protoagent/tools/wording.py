@@ -1,4 +1,4 @@
-"""A tool and its arguments in a screen's words, for a person who schedules it. Pure."""
+"""A tool and its arguments in a screen's words, for a person who calls or schedules it. Pure."""
 
 import re
 from dataclasses import dataclass
@@ -20,6 +20,10 @@ class ArgumentField:
     choices: list[tuple[Any, str]]
 
 
+def description_of(tool: Tool) -> str:
+    return _plain(tool.description, tool)
+
+
 def title_of(tool: Tool) -> str:
     return _plain(tool.description.partition(". ")[0].rstrip("."), tool)
 
@@ -32,7 +36,7 @@ def label_of(argument: str) -> str:
 def fields_of(tool: Tool) -> list[ArgumentField]:
     schema = tool.arguments.model_json_schema()
     fields = []
-    for name, given in schema["properties"].items():
+    for name, given in schema.get("properties", {}).items():
         shape = _shape(given, schema)
         choices = [(it, label_of(str(it))) for it in shape.get("enum", []) if it != ""]
         choices = [(True, "Yes"), (False, "No")] if shape.get("type") == "boolean" else choices

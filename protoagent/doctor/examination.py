@@ -1,4 +1,4 @@
-"""What a check is given, and what it gives."""
+"""What a check is given."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -6,10 +6,10 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, TypeVar
 
-from protoagent.basics.errors import ProtoagentError
 from protoagent.config.cascade import Config
+from protoagent.host.findings import Finding
 from protoagent.host.sandbox import open_sandbox
 from protoagent.instance.client import Client
 from protoagent.jobs.sandbox.daemons import Daemons
@@ -46,25 +46,7 @@ class Examination:
             sandbox.hide(*Daemons(self.root, has_token=True).roots)
             yield sandbox, folder
 
-    async def sandbox_finding(self) -> "Finding":
+    async def sandbox_finding(self) -> Finding:
         """For a plugin that runs jobs: what confines them, or the mend if nothing can."""
         status = await open_sandbox(self.root, self.config, self.shared).status()
         return Finding("sandbox", "note" if status.kind == "off" else "ok" if status.kind else "failed", status.detail)
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One line of `protoagent doctor`: what was checked, and how it stands."""
-
-    check: str
-    status: Literal["ok", "note", "failed"]
-    detail: str
-    """For a failure, the cause and the mend."""
-
-    @classmethod
-    async def of(cls, check: str, attempt: Awaitable[str]) -> Self:
-        """`attempt` says what it found, or raises a `ProtoagentError`."""
-        try:
-            return cls(check, "ok", await attempt)
-        except ProtoagentError as error:
-            return cls(check, "failed", error.detail)
