@@ -40,7 +40,9 @@ def test_a_detached_fleet_ships_grows_and_stops(cli, tmp_path):
     said = cli("up", "api", *options, "--port", 0, "--detach").stdout
     assert ["api", str(api), "local", "main", "true", "automatically"] in map(str.split, said.splitlines())
     assert "/#sign-in=" in said and cli("token").stdout.strip() not in said + (tmp_path / "home/daemon.log").read_text()
-    assert "listening" in (tmp_path / "home/daemon.log").read_text()
+    log = tmp_path / "home/daemon.log"
+    eventually(lambda: "Ctrl-C" in log.read_text())
+    assert "listening" in log.read_text() and "#sign-in" not in log.read_text()
     cli("dispatch", "api", "A title", "A spec")
 
     said = cli("up", "web", "--port", 1, GITEA_TOKEN="only-in-this-shell").stdout

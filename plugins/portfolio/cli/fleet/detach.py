@@ -7,12 +7,13 @@ from pathlib import Path
 
 from protoagent.sdk import PROTOAGENT, Conflict, StorageError, make_private, running_daemon
 
+PM_LOG = "daemon.log"
 MAX_LOG_BYTES = 10 * 1024 * 1024
 
 
 def start_detached(root: Path, arguments: Sequence[str]) -> Path:
     """Returns the PM's log file once the fleet is ready. If it never is, no process is left."""
-    log_file, argv = root / "daemon.log", [*PROTOAGENT, "up", *arguments]
+    log_file, argv = root / PM_LOG, [*PROTOAGENT, "up", *arguments]
     make_private(root)
     try:
         if log_file.exists() and log_file.stat().st_size > MAX_LOG_BYTES:

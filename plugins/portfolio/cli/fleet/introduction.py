@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from protoagent.sdk import OPEN_MODE_ALLOWS, listed, print_table, say
 
 from ....delegates.api import installed_presets
+from .detach import PM_LOG
 
 K = TypeVar("K", bound=Hashable)
 
@@ -24,7 +25,7 @@ def introduce(status: Any, root: Path, link: str) -> None:
     if is_open(link):
         say(f"The console is at {link}")
         warn_of_open_mode()
-    elif _prints_to_the_journal():
+    elif _prints_to_a_log(root):
         say(f"The console is at {url}/, and `protoagent console` prints a link that signs in.")
     else:
         say(f"The console is at {link}")
@@ -42,9 +43,11 @@ def warn_of_open_mode() -> None:
     say(f"Warning: the PM has no token, so {OPEN_MODE_ALLOWS}. The next start by `up` without --open has a token.")
 
 
-def _prints_to_the_journal() -> bool:
-    """Other users may read systemd's journal, and the first to use a link is signed in."""
+def _prints_to_a_log(root: Path) -> bool:
+    """Others may read systemd's journal or be sent the PM's log, and the first to use a link is signed in."""
     output = os.fstat(sys.stdout.fileno())
+    if (log_file := root / PM_LOG).exists() and os.path.samestat(output, log_file.stat()):
+        return True
     return os.environ.get("JOURNAL_STREAM") == f"{output.st_dev}:{output.st_ino}"
 
 
