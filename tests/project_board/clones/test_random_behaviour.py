@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import pytest
 
+from tests.support.files import files_under
 from tests.support.repos import PERSON, git, make_repo
 from tests.support.teams import COMMIT, RUNS_THE_SPEC, Latch, lane
 from tests.support.waiting import eventually
@@ -62,7 +63,7 @@ def attempt(folder, *args):
 
 
 def snapshot(repo):
-    files = [it for it in repo.rglob("*") if it.is_file() and not {".git", ".beads"} & set(it.relative_to(repo).parts)]
+    files = [it for it in files_under(repo) if not {".git", ".beads"} & set(it.relative_to(repo).parts)]
     found = {(str(it.relative_to(repo)), it.read_text()) for it in files}
     found |= {tuple(reversed(line.split("\t"))) for line in git(repo, "ls-files", "--stage").splitlines()}
     found |= {("stash", git(repo, "stash", "list", "--format=%H")), ("branch", git(repo, "branch", "--show-current"))}
