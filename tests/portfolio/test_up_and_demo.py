@@ -118,3 +118,21 @@ def test_ctrl_c_leaves_no_process_behind(tmp_path, moment, status):
         assert demo.wait(60) == status
     assert len(started) >= 2 and not any(map(is_running, started))
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_demo_waits_out_a_restart_and_ends_at_a_stop(tmp_path):
+    def ask(tool):
+        [home] = tmp_path.glob("protoagent-demo-*/pm")
+        assert run_cli("call", tool, env={"PROTOAGENT_HOME": str(home)}).returncode == 0
+
+    env = {**os.environ, "TMPDIR": str(tmp_path)}
+    with subprocess.Popen([*PROTOAGENT, "demo", "--port", "0"], env=env, stdout=subprocess.PIPE, text=True) as demo:
+        try:
+            assert any("Claimed" in line for line in demo.stdout)
+            ask("restart_daemon")
+            assert any("still running" in line for line in demo.stdout)
+            ask("stop_daemon")
+            assert demo.wait(60) == 0
+        finally:
+            demo.terminate()
+    assert list(tmp_path.iterdir()) == []

@@ -11,8 +11,18 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any, NoReturn
 
-from protoagent.sdk import DEFAULT_PORT, PROTOAGENT, Conflict, environment_without_secrets, running_daemon
+from protoagent.sdk import (
+    DEFAULT_PORT,
+    PROTOAGENT,
+    Client,
+    Conflict,
+    PeerError,
+    ensure_token,
+    environment_without_secrets,
+    running_daemon,
+)
 
 from . import coder
 from .samples import make_samples
@@ -21,16 +31,40 @@ START_TIMEOUT_S = 90
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
+class DemoPm(Client):
+    """Its console can restart or stop it. A restart is waited for, and a stop ends the demo as Ctrl-C does."""
+
+    def __init__(self, process: subprocess.Popen[bytes], folder: Path) -> None:
+        super().__init__(_wait_for(process, folder), ensure_token(folder / "pm"))
+        self._process = process
+
+    def request(self, method: str, path: str, body: Any = None) -> Any:
+        deadline = time.monotonic() + START_TIMEOUT_S
+        while self._process.poll() is None:
+            try:
+                return super().request(method, path, body)
+            except PeerError as error:
+                if error.code != "peer_unreachable" or time.monotonic() > deadline:
+                    raise
+            time.sleep(0.1)
+        return self.until_stopped()
+
+    def until_stopped(self) -> NoReturn:
+        if status := self._process.wait():
+            raise Conflict(f"The demo's PM ended with status {status}.")
+        raise KeyboardInterrupt
+
+
 @contextmanager
-def demo_fleet(port: int | None) -> Iterator[tuple[str, Path]]:
-    """The PM's URL and the folder of the sample repos. However the block ends, every process and file goes."""
+def demo_fleet(port: int | None) -> Iterator[tuple[DemoPm, Path]]:
+    """The PM and the folder of the sample repos. However the block ends, every process and file goes."""
     for number in _STOP_SIGNALS:
         signal.signal(number, _interrupt)
     with tempfile.TemporaryDirectory(prefix="protoagent-demo-") as name:
         folder = Path(name).resolve()
         pm = _launch(folder, _usual_port_if_free() if port is None else port)
         try:
-            yield _wait_for(pm, folder), folder
+            yield DemoPm(pm, folder), folder
         finally:
             _ignore_stop_signals()
             pm.terminate()  # The PM stops its teams before it exits.

@@ -2,14 +2,13 @@
 
 import os
 import shlex
-import signal
 import time
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from protoagent.sdk import Client, Conflict, ensure_token, print_table, say
+from protoagent.sdk import Client, Conflict, print_table, say
 
 from ..cli.boards import print_dispatched
 from ..cli.campaign.following import follow
@@ -33,17 +32,15 @@ def demo(
     say("Starting a PM and two teams, on two small repos in a temporary folder.")
     say("The coder is a script that knows these two features. Everything else is the real product.")
     try:
-        with demo_fleet(port) as (url, folder):
-            pm = Client(url, ensure_token(folder / "pm"))
+        with demo_fleet(port) as (pm, folder):
             say(f"Watch it in the console, at {pm.console_link()}")
             _tell(pm, folder)
             told = True
             if not exit_at_end:
                 _heading(f"The fleet is still running, and its console is at {pm.console_link()}")
-                _suggest_commands(url, folder / "pm")
+                _suggest_commands(pm.url, folder / "pm")
                 say("Ctrl-C stops it and deletes the folder.")
-                while True:
-                    signal.pause()
+                pm.until_stopped()
     except KeyboardInterrupt:
         say()
         say("Stopped. No process or file is left.")
