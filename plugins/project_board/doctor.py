@@ -14,7 +14,7 @@ from .loop.crew import dollar_budget, why_unmeasured
 from .settings import BoardSettings
 from .team import board_folder, source_of
 
-NO_CODER = "Nothing will be built; give the team a coder (`protoagent up --coder`, or a delegate named coder)."
+NO_CODER = "It builds only campaigns' scripts; give it a coder (`protoagent up --coder`, or a delegate named coder)."
 
 
 async def checks(subject: Examination) -> AsyncIterator[Finding]:

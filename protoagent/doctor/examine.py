@@ -155,6 +155,9 @@ async def _plugins(subject: Examination, loaded: Sequence[str]) -> list[Manifest
 
 async def _plugin_findings(manifest: Manifest, subject: Examination) -> AsyncIterator[Finding]:
     if not manifest.checks:
+        if subject.config.has_section(section := manifest.config_section):
+            unchecked = f"The config's {section} section was not checked. A mistake in it stops the daemon's start."
+            yield Finding(manifest.id, "note", unchecked)
         return
     module, _, function = manifest.checks.partition(":")
     try:

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from pathlib import Path
 
 import pytest
 
@@ -61,10 +62,18 @@ def test_every_failure_is_reported_in_one_run(daemons, server, tmp_path):
         ({"plugins": {"enabled": ["portfolio"]}, "portfolio": {"team_template": "gone.yaml"}}, "team template"),
         ({"plugins": {"enabled": ["project_board"]}, "project_board": {"local_gate_cmd": "echo '"}}, "gate"),
         ({"plugins": {"enabled": ["delegates"]}, "delegates": [{"name": "coder"}]}, "delegates"),
+        ({"plugins": {"enabled": ["flows"]}, "flows": {"bogus": 1}}, "flows"),
+        ({"plugins": {"enabled": ["forges"]}, "forges": {"bogus": 1}}, "forges"),
     ],
 )
 def test_a_mistake_in_the_config_fails_its_check(daemons, config, check):
     assert list(examine(daemons.new("it", config))[1]) == [check]
+
+
+def test_a_section_that_no_check_reads_is_not_passed_in_silence(daemons):
+    config = {"plugins": {"dir": str(Path(__file__).parents[2] / "examples"), "enabled": ["hello"]}, "hello": {"x": 1}}
+    report = json.loads(run_cli("doctor", "--json", env=daemons.new("it", config).env).stdout)
+    assert [it["status"] for it in report["findings"] if "hello section was not checked" in it["detail"]] == ["note"]
 
 
 def test_a_dollar_budget_that_nothing_measures_fails(daemons):
