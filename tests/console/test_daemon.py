@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from playwright.sync_api import expect
 
-from tests.support.console import fits, key_press, look_away, tab_to
+from tests.support.console import fits, key_press, look_away
 from tests.support.daemons import BUNDLED
 from tests.support.phone import confirmations, needs_you, restart_on_screen, row_of, type_into, visit
 from tests.support.repos import make_repo
@@ -30,9 +30,10 @@ def test_a_fleet_is_checked_mended_restarted_and_stopped(page, daemons, tmp_path
     restart_on_screen(page, pm)
     look_away(page)
     expect(page.locator("#set-up")).to_contain_text("Not checked since the daemon started")  # With no new sign-in.
+    expect(page.locator("#offline")).to_be_hidden()
     key_press(page, "Stop")
     assert pm.process.wait(timeout=60) == 0
-    expect(page.locator("#connection")).to_have_text("Reconnecting")
+    expect(page.locator("#offline")).to_be_visible()
     assert [it.partition("?")[0] for it in asked] == ["Restart pm and its 1 local team", "Stop pm and its 1 local team"]
 
 
@@ -51,8 +52,6 @@ def test_any_tool_is_called_from_its_page(page, daemons):
     expect(row_of(page, "list_plugins")).to_have_count(0)
     key_press(page, "board_create_feature", role="link")
     type_into(page, page.get_by_role("textbox", name="Title"), "<b>Bold</b>")
-    tab_to(page, page.locator("main summary"))
-    page.keyboard.press("Enter")
     type_into(page, page.get_by_role("textbox", name="Spec"), "One.\nTwo.")
     type_into(page, page.get_by_label("Priority"), "99")
     key_press(page, "Call")
@@ -75,7 +74,6 @@ def test_any_tool_is_called_from_its_page(page, daemons):
 def test_a_token_is_not_shown_in_the_question(page, daemons):
     pm, team, asked = daemons.pm(token="owner"), daemons.team(token="the-teams-token"), confirmations(page)
     visit(page, pm, "tool?name=fleet_add_remote")
-    page.locator("main summary").click()
     for label, value in {"Name": "api", "Url": team.url, "Token": team.token}.items():
         type_into(page, page.locator("main").get_by_label(label), value)
     key_press(page, "Call")
