@@ -87,10 +87,23 @@ def test_a_campaign_goes_from_its_preview_through_merges_to_a_revert(page, pm, t
     expect(page.locator("#item-rows .item-state")).to_have_text(["Revert offered", "Revert offered", "Unchanged"])
     expect(page.locator("#step-bump")).to_contain_text("2 reverts offered")
     assert "2 reverts to merge." in needs_you(pm)
+    assert "is being reverted" in pm.refusal("portfolio_campaign_preview", file=str(campaign.file))["detail"]
     confirm(page, "Merge 2 reverts", "Merge", "This undoes “<b>Bump</b>”")
     expect(page.locator("#state")).to_have_text("Reverted")
     expect(page.locator("figcaption")).to_contain_text("2 of 2 items undone")
     assert [git(it, "show", "main:version") for it in (api, web)] == ["1", "1"]
+
+
+def test_a_preview_says_how_far_it_is(page, daemons, tmp_path):
+    pm = daemons.pm(process=True, token="the-operators-token")
+    make_remote(tmp_path, "quick")
+    make_remote(tmp_path, "slow", {"slow": ""})
+    step = on("quick", "slow") | {"run": "while [ -e slow ]; do sleep 0.1; done; touch new"}
+    visit(page, pm, "campaigns")
+    key_in(page, "Preview a campaign", "Preview", file=str(CampaignAt(pm, tmp_path, "long").write(step).file))
+    expect(page.get_by_text("It is being tried.")).to_be_visible()
+    key_press(page.get_by_role("dialog"), "Close")
+    expect(page.locator("main")).to_contain_text("Previewing long: 1 of 2 repos tried.")
 
 
 def test_a_merge_that_partly_fails_says_what_merged_and_archived_teams_count_today(page, daemons, tmp_path):

@@ -3,6 +3,7 @@
 import uuid
 
 from tests.support.campaigns import CampaignAt
+from tests.support.waiting import eventually
 
 STEP = {"id": "note", "title": "Add a note", "run": "echo 1 > note"}
 
@@ -29,6 +30,17 @@ def test_a_pull_request_has_its_options_is_kept_through_a_redo_and_is_closed_by_
     campaign.do("abort")
     campaign.rests("aborted")
     assert [it["state"] for it in site.pulls()] == ["closed"] and list(site.branches()) == ["main"]
+
+
+def test_a_merge_that_checks_held_up_leaves_no_reason_once_they_have_passed(on_gitea, daemons, tmp_path):
+    site = on_gitea
+    pm = daemons.pm(process=True, env=site.env, config={"forges": site.settings(checks_grace_s=3600)})
+    campaign = CampaignAt(pm, tmp_path)
+    campaign.apply(STEP | {"repos": [site.url]})
+    [item] = campaign.rests("waiting")["items"]
+    assert "may yet start" in str(campaign.do("merge")["errors"])
+    site.status(item["commit"], "success")
+    eventually(lambda: [it["reason"] for it in campaign.do("status")["items"]] == [""])
 
 
 def test_a_query_on_gitea_reads_every_page_and_leaves_out_archived_repos_and_forks(on_gitea, daemons, tmp_path):

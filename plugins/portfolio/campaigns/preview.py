@@ -2,8 +2,9 @@
 
 import asyncio
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import count
 
 from pydantic import Field
 
@@ -16,6 +17,8 @@ from .records import Campaign, Item, key_of
 from .rules import Sequence, is_passed
 from .teams import CampaignTeams
 
+OnProgress = Callable[[int, int], None]
+"""It is told how many repositories have been tried, and of how many."""
 LONGEST_TEXT = 100_000
 _PLACES = re.compile(r"^(index \w+\.\.\w+.*|@@ .*| .*)\n", re.MULTILINE)
 
@@ -57,7 +60,12 @@ def digest_of(wanted: Campaign, stored: Campaign) -> str:
 
 
 async def preview(
-    wanted: Campaign, stored: Campaign, recipes: Mapping[str, Recipe], teams: CampaignTeams, sandbox: Sandbox
+    wanted: Campaign,
+    stored: Campaign,
+    recipes: Mapping[str, Recipe],
+    teams: CampaignTeams,
+    sandbox: Sandbox,
+    on_progress: OnProgress,
 ) -> Preview:
     previewed, campaign = digest_of(wanted, stored), stored.model_copy(deep=True)
     effect = apply(campaign, wanted)
@@ -74,6 +82,9 @@ async def preview(
         else:
             found[item.key] = Trial("needs_coder")
 
+    tried = count(1)
+    on_progress(0, len(to_try))
+
     async def try_in(repo: str, its: list[Item]) -> None:
         try:
             async with places, teams.specimen(campaign.repos[repo]) as specimen:
@@ -81,6 +92,7 @@ async def preview(
                     found[item.key] = await specimen.try_out(recipes[campaign.steps[item.step].recipe], sandbox)
         except ProtoagentError as error:
             found.update({it.key: Trial("failed", error.detail) for it in its if it.key not in found})
+        on_progress(next(tried), len(to_try))
 
     async def destination_of(repo: str) -> str:
         with suppress(ProtoagentError):  # Its items say what is wrong.

@@ -1,11 +1,13 @@
 """The previews that the console can still show and apply. They are kept in memory only."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import NamedTuple
 
 from protoagent.sdk import Signal, utc_now
 
-from .preview import Preview
+from .preview import OnProgress, Preview
 
 KEPT = 5
 
@@ -17,11 +19,30 @@ class Previewed(NamedTuple):
     at: datetime
 
 
+class UnderWay(NamedTuple):
+    name: str
+    tried: int
+    total: int
+
+
 class RecentPreviews:
     def __init__(self) -> None:
         self.changed = Signal()
         self.by_digest: dict[str, Previewed] = {}
         """The latest of each campaign, the oldest first."""
+        self.under_way: dict[object, UnderWay] = {}
+
+    @contextmanager
+    def making(self, name: str) -> Iterator[OnProgress]:
+        def on_progress(tried: int, total: int) -> None:
+            self.under_way[on_progress] = UnderWay(name, tried, total)
+            self.changed.notify()
+
+        try:
+            yield on_progress
+        finally:
+            self.under_way.pop(on_progress, None)
+            self.changed.notify()
 
     def add(self, preview: Preview, source: dict[str, str]) -> None:
         self.forget(preview.name)

@@ -164,7 +164,9 @@ class CampaignTools:
         """Say what applying a campaign would add, redo or drop, and run its commands on copies to show the diffs."""
         wanted, recipes = await self._resolve(args)
         stored = await self._store.find(wanted.name) or Campaign()
-        found = await preview(wanted, stored, recipes, self._teams, self._host.sandbox)
+        _refuse_during_a_revert(stored)
+        with self.previews.making(wanted.name) as on_progress:
+            found = await preview(wanted, stored, recipes, self._teams, self._host.sandbox, on_progress)
         self.previews.add(found, args.model_dump(exclude_defaults=True))
         return found
 
@@ -175,8 +177,7 @@ class CampaignTools:
             await self._ask_a_person(wanted, recipes)
         await self._store.add_recipes(recipes.values())
         async with self._store.edit(wanted.name) as stored:
-            if any(it.undo and it.undo.board and it.undo.state not in ENDED for it in stored.items.values()):
-                raise Conflict(f"{stored.name} is being reverted; let that finish, or abort it.")
+            _refuse_during_a_revert(stored)
             if args.previewed and args.previewed != digest_of(wanted, stored):
                 problem = f"{wanted.name} has changed since that preview, so nothing was applied; preview it again."
                 raise Conflict(problem, code="changed_since_preview")
@@ -216,7 +217,8 @@ class CampaignTools:
                 done.items.append(_name(campaign, item))
             except ProtoagentError as error:
                 done.errors[_name(campaign, item)] = error.detail
-                if error.code != "offer_moved":
+                # The offer shows these, for as long as they last.
+                if error.code not in ("offer_moved", "held_by_forge"):
                     await self._change(args, partial(changes.not_merged, key=item.key, commit=tried, why=error.detail))
 
         items = _pick(campaign, args, args.commits)
@@ -289,6 +291,11 @@ class CampaignTools:
             )
         if asked.state != "answered":
             raise Conflict(f"It was not applied, as the question {asked.id} was {asked.state}.", code="not_approved")
+
+
+def _refuse_during_a_revert(stored: Campaign) -> None:
+    if any(it.undo and it.undo.board and it.undo.state not in ENDED for it in stored.items.values()):
+        raise Conflict(f"{stored.name} is being reverted; let that finish, or abort it.")
 
 
 def _read(path: Path) -> bytes:

@@ -237,7 +237,8 @@ class Owner:
             claimed = f"{build.id} is claimed by {(await build.row()).assignee}, so only that team merges it."
             build.refuse_merge(BadInput(claimed, code="other_team"))
         elif objection:
-            build.refuse_merge(NotYet(objection))
+            is_in_its_status = objection == holds.what_holds_a_persons_merge(build.work)
+            build.refuse_merge(NotYet(objection, code="held_by_forge" if is_in_its_status else None))
         else:
             self._refuse_for_lane()
         self._failure = None

@@ -41,7 +41,7 @@ class CampaignPages:
     async def listing(self, _: Query) -> Context:
         summaries, unreadable = await self._all()
         previews = list(self._previews.by_digest.values())[::-1]
-        return {"campaigns": summaries, "unreadable": unreadable, "previews": previews}
+        return {"campaigns": summaries, "unreadable": unreadable, "previews": previews, **self._previewing()}
 
     async def overview(self, _: Query) -> Context:
         summaries, _unreadable = await self._all()
@@ -59,6 +59,7 @@ class CampaignPages:
         summary: CampaignSummary = context["summary"]
         campaign = summary.campaign
         return context | {
+            **self._previewing(),
             "reasons": reasons_of(campaign, summary.items),
             "chart": chart_of(summary, utc_now()),
             "grid": grid_of(summary),
@@ -89,7 +90,10 @@ class CampaignPages:
         for step in found.preview.steps:
             page = query.get("page", "") if query.get("step") == step.id else ""
             outcomes[step.id] = paged(outcomes_of(found.preview, step.id), page, OUTCOMES_PER_PAGE)
-        return {**found._asdict(), "outcomes": outcomes, "file_diffs": file_diffs}
+        return {**found._asdict(), "outcomes": outcomes, "file_diffs": file_diffs, **self._previewing()}
+
+    def _previewing(self) -> Context:
+        return {"previewing": list(self._previews.under_way.values())}
 
     async def _one(self, query: Query) -> Context:
         boards = await self._boards.all()

@@ -55,7 +55,7 @@ def _forges_objection(work: Work, *, automatic: bool) -> str:
     if offer.hold and offer.hold.kind != "behind" and (automatic or offer.hold.kind != "refused"):
         return offer.hold.text
     if offer.checks == "pending":
-        return "Its checks are still running."
+        return "Its checks are still running, or may yet start."
     return _LEFT_QUEUE if automatic and work.queued == offer.head else ""
 
 
