@@ -184,10 +184,10 @@ class Owner:
         return _PLAIN_STEPS[step](build)
 
     async def _show_offer(self) -> None:
-        """This comes before the step that hands it over, so the board never has it as offered without its commit."""
+        """The board never has it as offered without its commit: neither as it is handed over, nor as it merges."""
         team, build, work = self._team, self._build, self._build.work
         row, shown = (await team.board.read()).rows.get(build.id), None
-        if row and work.offer and work.offer.state == "open" and not row.closed:
+        if row and work.offer and work.offer.state in ("open", "merged") and not row.closed:
             build.recipe = team.recipes.of(row)
             by_itself = build.merges_by_itself and team.claimant_of(row) == "this team"
             is_stuck = self._failure is not None and self._failure.is_stuck

@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from protoagent_plugins.project_board.board.board import Board
+from protoagent_plugins.project_board.board.lanes import lane_of
 from tests.support.daemons import BOARD
 from tests.support.repos import commit, git, make_repo
 from tests.support.teams import (
@@ -204,3 +206,16 @@ def test_nothing_lands_that_was_stopped_while_the_merged_result_was_gated(daemon
     if stop == "pause":
         team.ok("POST", f"{BOARD}/resume")
         team.reaches(feature_id, "done")
+
+
+def test_an_offer_keeps_its_commit_until_the_board_has_it_as_done(daemons, monkeypatch):
+    """Without one it would seem to wait for a person, and its row would lose its button."""
+    team, seen, publish = daemons.team(coder="echo 1 > file", auto_merge=True), [], Board._publish
+
+    def noting(board, view, changed):
+        seen.extend((lane_of(view.rows[it]), it in view.offers) for it in changed if it in view.rows)
+        publish(board, view, changed)
+
+    monkeypatch.setattr(Board, "_publish", noting)
+    team.reaches(team.ready("Merge"), "done")
+    assert {has_offer for lane, has_offer in seen if lane == "in_review"} == {True}
