@@ -119,7 +119,7 @@ def test_a_merge_that_partly_fails_says_what_merged_and_archived_teams_count_tod
     expect(page.locator(".toast.failed")).to_contain_text("uncommitted edits")
     expect(page.locator(".toast.warn")).to_have_text("Merged 1 of 2: bump clean.")
     campaign.rests("waiting")
-    expect(page.locator("#item-rows li", has_text="Offered")).to_contain_text("uncommitted edits to version")
+    expect(page.locator("#item-rows li", has_text="dirty")).to_contain_text("uncommitted edits to version")
     assert "uncommitted edits to version" in needs_you(pm)
 
     git(dirty, "checkout", "version")

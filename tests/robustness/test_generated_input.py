@@ -17,6 +17,7 @@ MORE_TRIES = {"/a2a": 60, "/mcp": 12, "/console/{name}": 40}
 PAGES = [
     *("", "approvals", "chat", "activity", "fleet", "fleet/discover", "schedules", "plugins", "reviews", "review"),
     *("flows", "overview", "team", "team/feature", "plan", "plan/preview", "board", "board/feature", "console.css"),
+    *("daemon", "tools", "tool"),
 ]
 ENV = {"no_proxy": "*", "PROTOAGENT_OSV": "off"}
 REPLY = b'data: {"choices":[{"index":0,"delta":{"content":"Done."},"finish_reason":"stop"}]}\n\ndata: [DONE]\n\n'
@@ -96,6 +97,8 @@ def test_no_route_or_tool_gives_500_or_logs_a_traceback(role, daemons, server, t
     estate = make_repo(tmp_path / "estate", {f"{name}/package.json": "{}" for name in "abc"})
     paths = [str(estate), str(estate), str(tmp_path / "missing"), str(estate / "a" / "package.json")]
     fuzzer = Fuzzer(target, Random(SEED), Confined([stranger.url, stranger.url + "/a2a"], paths))
+    for tool in ("restart_daemon", "stop_daemon"):  # They take no input, and would end the run.
+        del fuzzer.operations["POST", f"/api/tools/{tool}"]
 
     for round_number in range(ROUNDS):
         target.add(team, name=f"spare{round_number}", url=f"{stranger.url}/{round_number}")

@@ -28,8 +28,11 @@ SOURCES = {
     for path in (ROOT / folder).rglob("*.py")
 }
 ALL_SOURCE = "\n".join(SOURCES.values())
-# The first lasts only as long as a daemon, and no bundled plugin writes the second.
-NEVER_LEFT_BEHIND = {"Address", "IssueFile"}
+NEVER_LEFT_BEHIND = {
+    "Address",  # It lasts only as long as a daemon.
+    "IssueFile",  # No bundled plugin writes it.
+    "_HandedOver",  # It lasts only through a restart.
+}
 DOCUMENTS = {
     "Announced": "team/boards/*/announced.json",
     "Archive": "pm/portfolio_archive/*/*board*.json",
