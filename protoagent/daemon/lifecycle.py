@@ -81,6 +81,7 @@ async def open_host(root: Path, config: Config) -> AsyncIterator[Host]:
     prepare_process(instance.log)
     async with open_instance(instance, config, Shared()) as host:
         on_stop_signals(host.stop)
+        await host.sessions.take_over()
         yield host
         if host.restarting:
             await host.sessions.hand_over()
@@ -119,7 +120,6 @@ async def serving(host: Host, also: Iterable[str] = ()) -> AsyncIterator[None]:
         stack.enter_context(acting_as(host.instance))
         webhook = Webhook(host.activity, host.settings)
         await webhook.open()
-        await host.sessions.take_over()
         add_own_tools(host)
         plugins = await load_plugins(host, also)
         for plugin in plugins:
