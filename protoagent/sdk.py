@@ -114,7 +114,7 @@ SUBJECTS = {
         "scheduler.routines": "Routine Topics news_of_turn",
     },
     "Text, secrets and graphs": {
-        "basics.text": "counted did_you_mean digest fenced listed one_line printable safe_name shorten",
+        "basics.text": "counted did_you_mean digest fenced last_line listed one_line printable safe_name shorten",
         "basics.redaction": "holds_secret redact remember_secret",
         "basics.credentials": "find_credentials mask_credentials",
         "basics.graphs": "find_path",
@@ -193,6 +193,7 @@ if TYPE_CHECKING:
     from protoagent.basics.text import did_you_mean as did_you_mean
     from protoagent.basics.text import digest as digest
     from protoagent.basics.text import fenced as fenced
+    from protoagent.basics.text import last_line as last_line
     from protoagent.basics.text import listed as listed
     from protoagent.basics.text import one_line as one_line
     from protoagent.basics.text import printable as printable

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from protoagent.sdk import Examination, Finding, NoSandbox, one_line, shorten, validate
+from protoagent.sdk import Examination, Finding, NoSandbox, last_line, one_line, shorten, validate
 
 from .acp.delegate import AcpDelegate
 from .acp.settings import AcpSettings
@@ -29,7 +29,7 @@ async def try_login(subject: Examination, check: str, entry: Mapping[str, Any]) 
         return Finding(check, "note", f"{settings.label} is installed; with no sandbox, its login cannot be tried.")
     if not outcome.failure:
         return Finding(check, "ok", f"{settings.label} is logged in, and its model answers.")
-    said = shorten(one_line(outcome.text.strip().rpartition("\n")[2]), 300).rstrip(".")
+    said = shorten(one_line(last_line(outcome.text)), 300).rstrip(".")
     problem = f"{settings.label} {outcome.failure}{f' ({said})' if said else ''}."
     match outcome.trouble and outcome.trouble.kind:
         case "rate_limit" | "usage_limit" | "overloaded":

@@ -55,6 +55,11 @@ def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
 
 
+def last_line(text: str) -> str:
+    """The last line that is not blank, which is where a program that fails says why."""
+    return text.strip().rpartition("\n")[2]
+
+
 def fenced(text: str) -> str:
     """A Markdown code block that nothing in `text` can close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"`+", text))])

@@ -12,7 +12,7 @@ from protoagent.basics.concurrency import Signal
 from protoagent.basics.errors import Conflict
 from protoagent.basics.models import Model, omitted_if_empty
 from protoagent.basics.redaction import redact
-from protoagent.basics.text import listed
+from protoagent.basics.text import last_line, listed
 from protoagent.host.findings import Finding
 from protoagent.host.launch import PROTOAGENT
 from protoagent.instance.current import Instance
@@ -61,7 +61,7 @@ class SetupCheck:
         try:
             report = SetupReport.model_validate_json(printed)
         except ValidationError:
-            last_words = redact(complaints.decode(errors="replace")).strip().rpartition("\n")[2]
+            last_words = last_line(redact(complaints.decode(errors="replace")))
             raise Conflict(f"The check broke off: {last_words or 'its process was ended.'}") from None
         if failed := [it.check for it in report.findings if it.status == "failed"]:
             report.error = f"These failed the check: {listed(failed, 5)}."

@@ -21,6 +21,7 @@ from protoagent.sdk import (
     PeerError,
     ensure_token,
     environment_without_secrets,
+    last_line,
     running_daemon,
 )
 
@@ -89,7 +90,7 @@ def _wait_for(pm: subprocess.Popen[bytes], folder: Path) -> str:
     deadline = time.monotonic() + START_TIMEOUT_S
     while (address := running_daemon(folder / "pm")) is None:
         if pm.poll() is not None or time.monotonic() > deadline:
-            last_words = (folder / "pm.log").read_text(errors="replace").strip().rpartition("\n")[2]
+            last_words = last_line((folder / "pm.log").read_text(errors="replace"))
             raise Conflict(f"The demo's fleet did not start: {last_words}")
         time.sleep(0.05)
     return address.url

@@ -18,6 +18,7 @@ from protoagent.sdk import (
     Question,
     digest,
     job_environment,
+    last_line,
     listed,
     one_line,
     redact,
@@ -141,7 +142,7 @@ class Waits:
             return self._not_yet(graph, links, Check("unknown", f"Its command cannot be run: {error.detail}"))
         if finished.ok:
             return await self._record(links, command=True)
-        said = shorten(one_line(redact(finished.output).strip().rpartition("\n")[2]), 200)
+        said = shorten(one_line(last_line(redact(finished.output))), 200)
         reason = " ".join(filter(None, (f"Its command {finished.ending}.", finished.hint, said and f"It said: {said}")))
         answered = finished.status is not None and finished.status > 0 and finished.status not in _COULD_NOT_RUN
         return self._not_yet(graph, links, Check("blocking" if answered else "unknown", reason))

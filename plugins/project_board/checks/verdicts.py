@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from protoagent.sdk import fenced, one_line
+from protoagent.sdk import fenced, last_line, one_line
 
 from ..board.feature import Feature
 
@@ -25,5 +25,5 @@ def question(feature: Feature, diff: str) -> str:
 
 def verdict_of(answer: str) -> Verdict | None:
     """Only the last line counts, so a verdict that is quoted from the change or the question is none."""
-    found = _VERDICT.fullmatch(answer.strip().rpartition("\n")[2])
+    found = _VERDICT.fullmatch(last_line(answer))
     return None if found is None else "approve" if found[1].lower() == "approve" else "reject"

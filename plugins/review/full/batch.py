@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from protoagent.sdk import run_command, shorten
+from protoagent.sdk import last_line, run_command, shorten
 
 from ...flows.api import Child
 from ..estate.snapshot import Snapshot
@@ -49,7 +49,7 @@ async def run_tasks(
             mine = [it for it in waiting if batch.claim(it).exists() and batch.claim(it).read_text() == name]
             if not done.ok:
                 log.error("A review's worker %s:\n%s", done.ending, done.output)
-            last = shorten(done.output.strip().rpartition("\n")[2], 200)
+            last = shorten(last_line(done.output), 200)
             detail = f"Its worker {done.ending}" + ("." if last.startswith(PROGRESS) else f": {last}")
             for number in mine or ([] if done.ok else [it for it in waiting if not batch.claim(it).exists()]):
                 if outcome := await asyncio.to_thread(recall, batch.outcome(number), Outcome):

@@ -13,6 +13,7 @@ from protoagent.sdk import (
     ProtoagentError,
     environment_without_secrets,
     instance_root,
+    last_line,
     run_command,
     shorten,
     validate,
@@ -93,7 +94,7 @@ async def _in_worker(job: LensJob) -> Outcome:
     done = await run_command(argv, cwd=Path.cwd(), env=env, timeout_s=LONGEST_S, stdin=job.model_dump_json())
     if not done.ok:
         log.error("%s %s:\n%s", job.lens, done.ending, done.output)
-        last = shorten(done.output.strip().rpartition("\n")[2], 300)
+        last = shorten(last_line(done.output), 300)
         raise ProtoagentError(f"{job.lens} {done.ending}: {last}", code="lens_failed")
     outcome = Outcome.model_validate_json(await asyncio.to_thread(job.outcome.read_bytes))
     if outcome.refusal:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from protoagent.sdk import PROTOAGENT, Conflict, StorageError, make_private, running_daemon
+from protoagent.sdk import PROTOAGENT, Conflict, StorageError, last_line, make_private, running_daemon
 
 PM_LOG = "daemon.log"
 MAX_LOG_BYTES = 10 * 1024 * 1024
@@ -32,6 +32,6 @@ def start_detached(root: Path, arguments: Sequence[str]) -> Path:
         raise
     # With status 0 and a PM running, another `up` started the fleet first, and this one has changed it.
     if pm.returncode or not running_daemon(root):
-        said = log_file.read_bytes()[start:].decode(errors="replace").strip().rpartition("\n")[2]
+        said = last_line(log_file.read_bytes()[start:].decode(errors="replace"))
         raise Conflict(said if pm.returncode == 1 else f"The PM was stopped before it was ready; see {log_file}.")
     return log_file

@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import dataclass, replace
 
-from protoagent.sdk import one_line, shorten
+from protoagent.sdk import last_line, one_line, shorten
 
 from ....delegates.api import Delegate, Job, Outcome
 from ...records.budgets import feature_budget_spent
@@ -37,7 +37,7 @@ class BookedRun:
     def _learn_from(self, delegate: Delegate, outcome: Outcome) -> None:
         team, settings = self.build.team, delegate.settings
         if trouble := outcome.trouble:
-            said = shorten(one_line(outcome.text.strip().rpartition("\n")[2]), 200).rstrip(".")
+            said = shorten(one_line(last_line(outcome.text)), 200).rstrip(".")
             reason = f"The delegate {settings.label} {trouble.words}{f' ({said})' if said else ''}. {outcome.hint}"
             team.shared.outages.report(delegate.login, reason.strip(), settings.retry_after_s, trouble.resets_at)
         elif not outcome.failure:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from protoagent.sdk import Model, basic_environment, shorten
+from protoagent.sdk import Model, basic_environment, last_line, shorten
 
 from ...findings import Severity
 from .code import Category, Code, Gap, Outcome, Source
@@ -75,7 +75,7 @@ def python_faults(code: Code) -> Iterator[Outcome]:
     try:
         found = _run_ruff(sources) if sources else []
     except subprocess.SubprocessError as error:
-        said = (getattr(error, "stderr", None) or b"").decode(errors="replace").strip().rpartition("\n")[2]
+        said = last_line((getattr(error, "stderr", None) or b"").decode(errors="replace"))
         reason = f"Python was not checked for faults: ruff failed ({shorten(said, 200) or 'it ran out of time'})."
         yield Gap("correctness", reason, tuple(it.path for it in sources), lapse=True)
         return
