@@ -27,6 +27,7 @@ from protoagent.sdk import (
 )
 
 from ...forges.api import Source
+from ...project_board.api import in_words
 from ..boards.client import BoardClient
 from ..teams.commands import CommandChecks
 from ..teams.config import board_config, coder_in, typed_coder
@@ -35,13 +36,7 @@ from ..teams.problems import in_plain_words
 NO_CODER = "It has no coder, so it builds only what a campaign sends it."
 RECHECK_COMMANDS_S = 10
 SANDBOXES = get_args(SandboxKind)
-OPEN_LANES = {
-    "in_review": "offered",
-    "in_progress": "building",
-    "blocked": "blocked",
-    "ready": "ready",
-    "backlog": "in the backlog",
-}
+OPEN_LANES = ("in_review", "in_progress", "blocked", "ready", "backlog")
 
 
 @dataclass(frozen=True)
@@ -143,7 +138,7 @@ class FleetPages:
 def open_work(board: BoardClient) -> str:
     """What a person is told before a team is removed or torn down."""
     counts = Counter[str](it.board_state for it in board.features.values())
-    lanes = ", ".join(f"{counts[lane]:,} {word}" for lane, word in OPEN_LANES.items() if counts[lane])
+    lanes = ", ".join(f"{counts[lane]:,} {in_words(lane)}" for lane in OPEN_LANES if counts[lane])
     if not board.error:
         return f"It has open work: {lanes}." if lanes else "It has no open work."
     known = f"; when it last was, it had open work: {lanes}" if lanes else ", so it may have open work"
