@@ -2,11 +2,11 @@
 
 import signal
 
-import httpx
 import pytest
 
 from tests.support.repos import make_repo
 from tests.support.restarts import restarting
+from tests.support.sessions import signed_in
 from tests.support.waiting import eventually
 
 # Its stop hook holds the daemon between the request to restart and the restart.
@@ -31,12 +31,6 @@ def start(daemons, config=None, **options):
 def restart(daemon):
     with restarting(daemon):
         assert daemon.call("restart_daemon")["restarts"] is True
-
-
-def signed_in(daemon):
-    browser = httpx.Client(base_url=daemon.url, trust_env=False, limits=httpx.Limits(max_keepalive_connections=0))
-    browser.headers["X-Console-Key"] = browser.post("/console/sign-in", json={"token": daemon.token}).json()["key"]
-    return browser
 
 
 def test_a_restart_keeps_the_process_the_port_and_the_config_file_and_reads_that_anew(daemons, tmp_path):

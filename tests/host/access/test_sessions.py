@@ -13,6 +13,7 @@ from protoagent.server import sessions
 from tests.support.a2a import agent_config, saying
 from tests.support.daemons import BOARD
 from tests.support.gateway import says
+from tests.support.sessions import signed_in
 from tests.support.waiting import eventually
 
 STREAM = {"Accept": "text/event-stream"}
@@ -21,12 +22,6 @@ STREAM = {"Accept": "text/event-stream"}
 @pytest.fixture(scope="module")
 def team(shared_daemons):
     return shared_daemons.team(token="the-owners-token", env={"A2A_FEDERATION_TOKEN": "the-narrow-token"})
-
-
-def signed_in(daemon):
-    browser = httpx.Client(base_url=daemon.url, timeout=10, trust_env=False)
-    browser.headers["X-Console-Key"] = browser.post("/console/sign-in", json={"token": daemon.token}).json()["key"]
-    return browser
 
 
 def sign_out(browser):
